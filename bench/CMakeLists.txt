@@ -1,0 +1,12 @@
+if(MCSIM_HAS_CUDA)
+  foreach(variant precise fast)
+    add_library(textbook_${variant} OBJECT textbook.cu)
+    target_compile_definitions(textbook_${variant} PRIVATE TEXTBOOK=textbook_${variant})
+    mcsim_own_flags(textbook_${variant})
+  endforeach()
+  target_compile_options(textbook_fast PRIVATE -use_fast_math)
+
+  add_executable(bench_gpu gpu_main.cpp gpu_rates.cu table.cpp)
+  target_link_libraries(bench_gpu PRIVATE mcsim::mcsim textbook_precise textbook_fast)
+  mcsim_own_flags(bench_gpu)
+endif()

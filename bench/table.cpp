@@ -1,0 +1,23 @@
+#include "table.hpp"
+
+#include <fmt/format.h>
+
+namespace bench {
+
+void check(const std::string& what, const Answer& answer, const Exact& exact) {
+  if (std::abs(answer.mean - exact.value) <= 4.5 * answer.error + exact.slack) return;
+  throw std::runtime_error(fmt::format("{} gave {:.9g} +- {:.2g}, not {:.9g}", what, answer.mean, answer.error, exact.value));
+}
+
+void heading(const std::string& title, const std::string& ours, const std::string& other) {
+  fmt::print("\n| {:<46} | {:>10} | {:>10} | {:>8} | {:<14} |\n", title, ours, other, "Ratio", "Target");
+  fmt::print("|{0:-<48}|{0:->11}:|{0:->11}:|{0:->9}:|{0:-<16}|\n", "");
+}
+
+void row(const std::string& job, double ours, double other, double ratio, double target) {
+  const std::string verdict = target > 0 ? fmt::format("{:g}{}", target, ratio >= target ? "" : ", missed") : "";
+  fmt::print("| {:<46} | {:>10.4g} | {:>10.4g} | {:>8.2f} | {:<14} |\n", job, ours, other, ratio, verdict);
+  std::fflush(stdout);
+}
+
+}  // namespace bench

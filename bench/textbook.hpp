@@ -1,0 +1,17 @@
+// The kernels that a competent CUDA user writes by hand. textbook.cu is compiled with and without -use_fast_math.
+#pragma once
+
+#include <functional>
+
+#include "terms.hpp"
+
+namespace bench {
+
+enum class Job { pi, european_single, european_double, asian_single, asian_double, slab };
+
+/// Sets up a full grid's states, and returns the function to time, which runs about so many samples.
+using Textbook = std::function<Answer(double samples)>;
+Textbook textbook_precise(Job job, bool xorwow);
+Textbook textbook_fast(Job job, bool xorwow);
+
+}  // namespace bench

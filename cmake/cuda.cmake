@@ -1,0 +1,41 @@
+# Enables CUDA if there is a toolkit, and sets MCSIM_HAS_CUDA and MCSIM_MODEL_SUFFIX.
+set(MCSIM_HAS_CUDA OFF)
+set(MCSIM_MODEL_SUFFIX cpp)
+if(NOT MCSIM_CUDA)
+  return()
+endif()
+
+find_program(MCSIM_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND MCSIM_NVCC)
+  execute_process(COMMAND ${MCSIM_NVCC} --version OUTPUT_VARIABLE about)
+  if(about MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12)
+    set(CMAKE_CUDA_COMPILER ${MCSIM_NVCC} CACHE FILEPATH "The CUDA compiler")
+  endif()
+endif()
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  message(STATUS "mcsim: no CUDA toolkit of version 12 or later, so this build is for the CPU only")
+  return()
+endif()
+
+# Machine code for this machine's GPUs. Without one, PTX that the driver compiles for any GPU, and an H100's machine
+# code made from that same PTX.
+set(MCSIM_CUDA_FALLBACK "")
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE found RESULT_VARIABLE failed ERROR_QUIET)
+  string(REPLACE "." "" found "${found}")
+  string(REGEX MATCHALL "[0-9]+" found "${found}")
+  list(REMOVE_DUPLICATES found)
+  if(failed OR NOT found)
+    set(found 75-virtual)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${found} CACHE STRING "The GPUs to compile for")
+endif()
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual")
+  set(MCSIM_CUDA_FALLBACK --generate-code=arch=compute_75,code=sm_90)
+endif()
+
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+set(MCSIM_HAS_CUDA ON)
+set(MCSIM_MODEL_SUFFIX cu)

@@ -1,0 +1,54 @@
+# How mcsim's own targets are built. Nothing here reaches a project that uses them.
+
+function(mcsim_own_flags target)
+  # Unfused arithmetic gives the same bits on every CPU.
+  set(host -Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off)
+  set(device ${MCSIM_CUDA_FALLBACK})
+  if(MCSIM_WERROR)
+    list(APPEND host -Werror)
+    list(APPEND device --Werror=all-warnings)
+  endif()
+  if(MCSIM_SANITIZE)
+    list(APPEND host -fsanitize=${MCSIM_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=${MCSIM_SANITIZE})
+  endif()
+  # A project that includes mcsim without a build type would otherwise run it unoptimised.
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    list(APPEND host -O2)
+  endif()
+  set(through_nvcc ${host})
+  list(REMOVE_ITEM through_nvcc -Wshadow)
+  list(TRANSFORM through_nvcc PREPEND -Xcompiler=)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>"
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:${device};${through_nvcc}>")
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:Boost::headers>)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  if(MCSIM_HAS_CUDA)
+    # CMake knows nvcc's C++20 only from 3.25.2.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  endif()
+endfunction()
+
+# A static library mcsim_<name>, which users know as mcsim::<name>.
+function(mcsim_library name)
+  add_library(mcsim_${name} STATIC ${ARGN})
+  add_library(mcsim::${name} ALIAS mcsim_${name})
+  set_target_properties(mcsim_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  mcsim_own_flags(mcsim_${name})
+  target_compile_options(mcsim_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+endfunction()
+
+# Users see only <mc/...>, so that our rng/, kernels/ and models/ cannot clash with folders of theirs. Each public
+# header is a line that includes the real one, from the source tree or from its installed copy.
+set(MCSIM_PUBLIC_HEADERS mc/mc.hpp mc/curand.hpp mc/seeding.hpp mc/cli.hpp models/models.hpp)
+function(mcsim_public_headers target)
+  foreach(header IN LISTS MCSIM_PUBLIC_HEADERS)
+    cmake_path(GET header FILENAME name)
+    file(CONFIGURE OUTPUT include/mc/${name} CONTENT "#include \"${PROJECT_SOURCE_DIR}/${header}\"\n")
+    file(CONFIGURE OUTPUT to_install/mc/${name} CONTENT "#include \"../mcsim/${header}\"\n")
+  endforeach()
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_options(${target} INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+endfunction()

@@ -1,0 +1,392 @@
+// Runs streams on one GPU: it cuts work into launches that fit memory, and picks the kernel for each.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cuda_passes.hpp"
+#include "cuda_states.hpp"
+#include "histogram_axis.hpp"
+#include "launch_plan.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Larger tallies would cost too much occupancy in shared memory.
+constexpr std::size_t most_shared_bytes = 40 << 10;
+constexpr u64 most_streams = 1 << 24;
+
+/// Consecutive sweep points that share their launches.
+struct Group {
+  u32 first = 0, points = 1;
+};
+
+class CudaExecutor final : public Executor {
+ public:
+  CudaExecutor(int device, const Tuning& tuning, void* const* stream)
+      : device_(device), tuning_(tuning), limits_(device), stream_(device, stream), device_facts_(cuda_device_facts(device)) {}
+
+  void load(const Job& job) override {
+    const DeviceGuard guard(device_);
+    job_ = &job;
+    arena_.reset();
+    analyses_ = nullptr;
+    std::vector<char> samplers;
+    for (const Point& point : job.points) {
+      const SamplerBytes sampler = point.sampler(placer());
+      const auto* bytes = reinterpret_cast<const char*>(sampler.data());
+      samplers.insert(samplers.end(), bytes, bytes + job.kernels->sampler_bytes);
+    }
+    samplers_ = static_cast<const char*>(placer()(samplers.data(), samplers.size()));
+  }
+
+  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
+    const DeviceGuard guard(device_);
+    const u32 together = points_together(work);
+    for (u32 first = 0; first < partials.size() && !cancel; first += together) {
+      const Group group{first, std::min<u32>(together, partials.size() - first)};
+      const std::span<Partial> own(&partials[first], group.points);
+      Launch launch = describe(group, job_->streams);
+      launch.streams.offset = job_->points[first].stream_offset;
+      open_scores(launch, group);
+      if (job_->rules.layout.chain) {
+        run_chains(launch, group, work, own.front(), cancel);
+      } else {
+        run_samples(launch, group, work, own, cancel);
+      }
+      collect_scores(launch, own);
+    }
+    for (Partial& partial : partials) partial.attempt(*job_, work);
+    return !cancel;
+  }
+
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) override {
+    const DeviceGuard guard(device_);
+    const Layout& layout = job_->rules.layout;
+    Launch launch = describe({low_half(point), 1}, streams);
+    if (layout.chain) launch.streams.samples_per_stream = std::max(1U, low_half(work.measurements(job_->rules.warmup)));
+    const u32 length = launch.streams.samples_per_stream;
+    RawSamples raw;
+    for_each_piece(launch, work, fit(launch, 1, true), [&](const Work& piece) {
+      launch.blocks_used = blocks_used_.reserve<u64>(piece.streams);
+      aim(launch, piece, 1, true);
+      if (layout.chain) {
+        launch.last_samples = low_half(work.measurements(job_->rules.warmup));
+        launch.chains = chains_.reserve<u64>(std::size_t{launch.slots.size()} * launch.cells.size);
+        stream_.zero(launch.chains, sizeof(u64) * launch.slots.size() * launch.cells.size);
+      }
+      start(job_->kernels->record, launch, 1);
+      const auto used = download(launch.blocks_used, launch.slots.size());
+      const auto append = [&]<class Real>(const Real* on_device) {
+        const auto values = download(on_device, std::size_t{launch.slots.size()} * length * layout.columns());
+        for (u32 place = 0; place < piece.streams; ++place) {
+          const u32 slot = launch.slots.slot(place);
+          const ValueTable<const Real> table{&values[slot], launch.slots.size(), layout.columns()};
+          for (u32 sample = 0; sample < launch.samples(place); ++sample) {
+            for (u32 column = 0; column < layout.first_probe(); ++column) raw.values.push_back(table.get(sample, column));
+          }
+          raw.blocks_used += used[slot];
+        }
+      };
+      job_->kernels->single ? append(static_cast<float*>(launch.values)) : append(static_cast<double*>(launch.values));
+      return true;
+    });
+    return raw;
+  }
+
+  u64 width() override {
+    const DeviceGuard guard(device_);
+    const LaunchPlan& plan = plan_for(main_kernel());
+    return u64{plan.blocks} * plan.block_size;
+  }
+
+  [[nodiscard]] double nominal_speed() const override { return 4e9 * limits_.sms; }
+
+  Facts facts() override {
+    const DeviceGuard guard(device_);
+    Facts facts = device_facts_;
+    facts.emplace_back("kernel", summing_kernel() != nullptr ? "summing" : "recording");
+    for (auto& fact : plan_for(main_kernel()).facts()) facts.push_back(std::move(fact));
+    return facts;
+  }
+
+ private:
+  Placer placer() {
+    return [this](const void* data, std::size_t bytes) -> const void* {
+      void* copy = arena_.take(bytes);
+      stream_.copy(copy, data, bytes);
+      return copy;
+    };
+  }
+
+  template <class T>
+  std::span<const T> download(const T* from, std::size_t count) {
+    T* copy = (std::is_floating_point_v<T> ? pinned_values_ : pinned_).template reserve<T>(count);
+    stream_.copy(copy, from, count * sizeof(T));
+    stream_.wait();
+    return {copy, count};
+  }
+
+  /// Null if the job needs more than the moments of the returned outputs.
+  [[nodiscard]] const void* summing_kernel() const {
+    const KernelTable& kernels = *job_->kernels;
+    const Streams& streams = job_->streams;
+    const Layout& layout = job_->rules.layout;
+    if (layout.columns() != layout.returned || layout.pairs > 0 || job_->histograms) return nullptr;
+    if (streams.samples_per_stream % kernels.group != 0) return nullptr;
+    if (streams.generator == Generator::xorwow || kernels.owns_generator) return kernels.sum_xorwow;
+    if (streams.generator != Generator::philox) return nullptr;
+    return streams.seeding == Seeding::seed ? kernels.sum_philox_by_seed : kernels.sum_philox;
+  }
+  [[nodiscard]] const void* main_kernel() const {
+    return summing_kernel() != nullptr ? summing_kernel() : job_->kernels->record;
+  }
+
+  [[nodiscard]] std::size_t tally_bytes() const { return sizeof(u32) * TallyBins::limbs * job_->tally_bins; }
+  [[nodiscard]] std::size_t shared_bytes() const { return tally_bytes() <= most_shared_bytes ? tally_bytes() : 0; }
+  [[nodiscard]] u32 thread_scratch() const { return job_->rules.layout.chain ? 0 : job_->scratch_cells; }
+  [[nodiscard]] std::size_t budget() const { return std::min<std::size_t>(limits_.memory / 6, std::size_t{2} << 30); }
+
+  const LaunchPlan& plan_for(const void* kernel) {
+    const std::size_t scratch = thread_scratch() * sizeof(u64);
+    return plans_.try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels->runtime, kernel, shared_bytes(), scratch, tuning_)
+        .first->second;
+  }
+
+  [[nodiscard]] std::size_t stream_bytes(const Launch& launch, bool recorded) const {
+    const Layout& layout = launch.rules.layout;
+    const std::size_t values = std::size_t{launch.streams.samples_per_stream} * layout.columns() * (job_->kernels->single ? 4 : 8);
+    return sizeof(u64) * (layout.chain ? 2 * launch.cells.size : layout.fields()) + sizeof(State) + (recorded ? values : 0);
+  }
+
+  /// The most streams that one launch can hold.
+  [[nodiscard]] u64 fit(const Launch& launch, u32 points, bool recorded) const {
+    const u64 streams = std::min(budget() / stream_bytes(launch, recorded), most_streams) / points;
+    // A launch has a slot in every batch, used or not.
+    const u64 least = launch.streams.batches * stream_bytes(launch, recorded);
+    if (least <= limits_.memory / 3) return std::max<u64>(streams, launch.streams.batches);
+    throw InputError(fmt::format("the least launch needs {} bytes of GPU memory and {} can be spared; lower rng.samples_per_stream or the model's size",
+                                 least, limits_.memory / 3));
+  }
+
+  [[nodiscard]] u32 histogram_copies() const {
+    const Layout& layout = job_->rules.layout;
+    return layout.chain ? job_->streams.batches : std::clamp<u32>(64 / std::max(layout.outputs, 1U), 1, 16);
+  }
+  [[nodiscard]] std::size_t histogram_counts() const {
+    return job_->histograms ? std::size_t{job_->rules.layout.outputs} * histogram_size : 0;
+  }
+
+  u32 points_together(const Work& work) {
+    const Job& job = *job_;
+    if (job.points.size() == 1 || job.rules.layout.chain || job.points[1].stream_offset != 0) return 1;
+    const u64 slots = work.streams + job.streams.batches;
+    const std::size_t each = slots * stream_bytes(describe({}, job.streams), summing_kernel() == nullptr) +
+                             8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) +
+                                  job.streams.batches * tally_bytes() + sizeof(u64) * histogram_copies() * histogram_counts());
+    u64 most = std::min({budget() / each, most_streams / slots, u64{65535}});
+    if (thread_scratch() > 0) most = std::min<u64>(most, plan_for(job.kernels->record).blocks / 4);
+    return low_half(std::max<u64>(most, 1));
+  }
+
+  Launch describe(const Group& group, const Streams& streams) {
+    Launch launch;
+    launch.streams = streams;
+    launch.rules = job_->rules;
+    launch.samplers = samplers_ + std::size_t{group.first} * job_->kernels->sampler_bytes;
+    launch.scratch_cells = thread_scratch();
+    launch.cells = job_->chain_cells();
+    if (streams.generator == Generator::sobol) {
+      if (sobol_table_ == nullptr) sobol_table_ = sobol_.assign(Sobol::table().data(), Sobol::table().size(), stream_);
+      launch.sobol_table = sobol_table_;
+    }
+    return launch;
+  }
+
+  /// Calls body on even pieces of at most `most` streams, until it returns false.
+  template <class Body>
+  static void for_each_piece(const Launch& launch, const Work& work, u64 most, const Body& body) {
+    if (work.streams == 0) return;
+    const u64 size = divide_up(work.streams, divide_up(work.streams, most));
+    for (u64 begin = 0; begin < work.streams; begin += size) {
+      if (!body(work.part(begin, std::min(begin + size, work.streams), launch.streams.samples_per_stream))) return;
+    }
+  }
+
+  /// Points a launch at a piece of work, with the memory and states that it needs.
+  void aim(Launch& launch, const Work& piece, u32 points, bool recorded) {
+    // An inspection sums nothing, so it needs no slots as padding between batches.
+    const u32 batches = launch.blocks_used != nullptr ? 1 : launch.streams.batches;
+    const u32 streams = low_half(piece.streams);
+    launch.slots = {piece.first_stream, streams, batches, divide_up(streams, batches)};
+    launch.last_samples = piece.last_samples;
+    launch.first_step = piece.first_step;
+    launch.end_step = piece.end_step;
+    launch.states = piece.first_step == 0 ? states_.make(launch.streams, piece.first_stream, streams, stream_) : nullptr;
+    const std::size_t slots = std::size_t{launch.slots.size()} * points;
+    launch.records = records_.reserve<double>(slots * launch.rules.layout.fields());
+    if (recorded) {
+      launch.values = values_.reserve<char>(slots * (stream_bytes(launch, true) - stream_bytes(launch, false)));
+    }
+  }
+
+  void start(const void* kernel, Launch launch, u32 points) {
+    const LaunchPlan& plan = plan_for(kernel);
+    const u32 slots = launch.slots.size();
+    // Points that share a launch are left to the hardware to balance, unless each thread needs scratch.
+    const u32 blocks = points > 1 && launch.scratch_cells == 0 ? divide_up(slots, plan.block_size) : std::max(plan.blocks / points, 1U);
+    // A small launch is spread thinly, one warp to each of an SM's four schedulers.
+    launch.slice = std::max(divide_up(slots, blocks), std::min(32U, divide_up<u32>(slots * points, 4 * limits_.sms)));
+    if (launch.slice > 32) launch.slice = divide_up(launch.slice, 32U) * 32;
+    const dim3 grid(divide_up(slots, launch.slice), points);
+    const u32 block_size = std::min(plan.block_size, divide_up(launch.slice, 32U) * 32);
+    launch.scratch = scratch_.reserve<u64>(std::size_t{launch.scratch_cells} * grid.x * points * block_size);
+    void* arguments[] = {&launch};
+    check(job_->kernels->runtime->launch(kernel, grid, block_size, arguments, launch.shared_tally ? shared_bytes() : 0, stream_),
+          "launching the model's kernel");
+  }
+
+  /// Placed when first needed, which for most runs is never.
+  void place_analyses() {
+    if (analyses_ != nullptr) return;
+    std::vector<Analysis> analyses;
+    for (const Point& point : job_->points) analyses.push_back(place_analysis(*job_, point, placer()));
+    pairs_ = analyses.front().pairs;
+    analyses_ = static_cast<const Analysis*>(placer()(analyses.data(), analyses.size() * sizeof(Analysis)));
+  }
+
+  void record(const Launch& launch, const Group& group) {
+    place_analyses();
+    start(job_->kernels->record, launch, group.points);
+    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, histograms_, job_->chains, stream_);
+  }
+
+  void run_samples(Launch launch, const Group& group, const Work& work, std::span<Partial> partials,
+                   const std::atomic<bool>& cancel) {
+    const void* summing = summing_kernel();
+    const u32 length = launch.streams.samples_per_stream;
+    const auto reduce = [&] { return reducer_.reduce(launch, pairs_, partials, stream_); };
+    // The summing kernel takes whole groups of samples only.
+    const u64 summed = summing == nullptr ? 0 : work.streams - (work.last_samples % job_->kernels->group != 0 ? 1 : 0);
+
+    for_each_piece(launch, work.part(0, summed, length), fit(launch, group.points, false), [&](const Work& piece) {
+      aim(launch, piece, group.points, false);
+      start(summing, launch, group.points);
+      if (reduce()) return !cancel;
+      // Some streams need care. They are recorded, the others summed again, and neither scores a second time.
+      const Launch scoring = launch;
+      launch.tallies = nullptr;
+      launch.counters = nullptr;
+      launch.shared_tally = false;
+      for_each_piece(launch, piece, fit(launch, group.points, true), [&](const Work& part) {
+        aim(launch, part, group.points, true);
+        launch.repair = false;
+        start(summing, launch, group.points);
+        launch.repair = true;
+        record(launch, group);
+        return reduce() && !cancel;
+      });
+      launch = scoring;
+      return !cancel;
+    });
+
+    if (summed == work.streams) return;
+    for_each_piece(launch, work.part(summed, work.streams, length), fit(launch, group.points, true), [&](const Work& piece) {
+      aim(launch, piece, group.points, true);
+      record(launch, group);
+      return reduce() && !cancel;
+    });
+  }
+
+  void run_chains(Launch launch, const Group& group, const Work& work, Partial& partial, const std::atomic<bool>& cancel) {
+    const ChainCells cells = launch.cells;
+    // The values buffer holds this many steps of each chain.
+    const u32 steps = std::clamp<u32>(4096 / std::max(launch.rules.layout.columns(), 1U), 1, 256);
+    launch.streams.samples_per_stream = steps;
+    for_each_piece(launch, work, fit(launch, 1, true), [&](const Work& piece) {
+      aim(launch, piece, 1, true);
+      u64* stored = &partial.chains[(piece.first_stream - work.first_stream) * cells.size];
+      u64* by_chain = staging_.assign(stored, piece.streams * cells.size, stream_);
+      launch.chains = chains_.reserve<u64>(std::size_t{launch.slots.size()} * cells.size);
+      launch.records = reinterpret_cast<double*>(launch.chains + std::size_t{cells.record} * launch.slots.size());
+      transpose_chains(launch, by_chain, true, stream_);
+      for (; launch.first_step < work.end_step; launch.first_step = launch.end_step) {
+        launch.end_step = std::min(std::max(launch.first_step, launch.rules.warmup) + steps, work.end_step);
+        record(launch, group);
+      }
+      transpose_chains(launch, by_chain, false, stream_);
+      stream_.copy(stored, by_chain, sizeof(u64) * piece.streams * cells.size);
+      stream_.wait();
+      for (u64 chain = 0; chain < piece.streams; ++chain) {
+        const auto first = bit_copy<double>(stored[chain * cells.size + cells.record + Layout::first_nonfinite]);
+        partial.first_nonfinite = std::min(partial.first_nonfinite, first);
+      }
+      return !cancel;
+    });
+  }
+
+  template <class T>
+  T* zeroed(DeviceBuffer& buffer, std::size_t count) {
+    if (count == 0) return nullptr;
+    T* memory = buffer.reserve<T>(count);
+    stream_.zero(memory, count * sizeof(T));
+    return memory;
+  }
+
+  /// Tallies, histograms and counters gather on the device over all of a group's launches.
+  void open_scores(Launch& launch, const Group& group) {
+    launch.tally_bins = job_->tally_bins;
+    launch.shared_tally = shared_bytes() > 0;
+    launch.tallies = zeroed<u32>(tallies_, tally_bytes() / sizeof(u32) * launch.streams.batches * group.points);
+    const bool counted = job_->tally_bins > 0 || job_->kernels->kind == Kind::walk;
+    launch.counters = zeroed<Counters>(counters_, counted ? group.points : 0);
+    histograms_ = {zeroed<unsigned long long>(counts_, histogram_counts() * histogram_copies() * group.points), histogram_copies()};
+  }
+
+  void collect_scores(const Launch& launch, std::span<Partial> partials) {
+    const u32 batches = launch.streams.batches;
+    if (launch.counters != nullptr) {
+      const auto counters = download(launch.counters, partials.size());
+      for (std::size_t point = 0; point < partials.size(); ++point) partials[point].counters += counters[point];
+    }
+    if (launch.tallies != nullptr) {
+      const std::size_t size = tally_bytes() / sizeof(u32);
+      const auto limbs = download(launch.tallies, size * batches * partials.size());
+      for (u32 i = 0; i < batches * partials.size(); ++i) partials[i / batches].add_tally(i % batches, &limbs[i * size], launch.tally_bins);
+    }
+    if (histograms_.counts != nullptr) {
+      const std::size_t size = histogram_counts();
+      const u32 copies = histograms_.copies;
+      const auto counts = download(histograms_.counts, size * copies * partials.size());
+      for (u32 i = 0; i < copies * partials.size(); ++i) partials[i / copies].add_histograms(i % copies, counts.subspan(i * size, size));
+    }
+  }
+
+  int device_;
+  Tuning tuning_;
+  DeviceLimits limits_;
+  CudaStream stream_;
+  Facts device_facts_;
+  std::map<std::tuple<const void*, std::size_t, std::size_t>, LaunchPlan> plans_;
+
+  const Job* job_ = nullptr;
+  const char* samplers_ = nullptr;
+  const Analysis* analyses_ = nullptr;
+  const ColumnPair* pairs_ = nullptr;
+  const u32* sobol_table_ = nullptr;
+  DeviceHistograms histograms_;
+
+  DeviceArena arena_;
+  DeviceBuffer records_, values_, scratch_, tallies_, counters_, counts_, chains_, staging_, blocks_used_, sobol_;
+  PinnedBuffer pinned_, pinned_values_;
+  StateMaker states_;
+  Reducer reducer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream) {
+  return std::make_unique<CudaExecutor>(device, tuning, stream);
+}
+
+}  // namespace mc::detail

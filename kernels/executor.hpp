@@ -1,0 +1,80 @@
+// An executor turns a range of streams into partials. A GPU, the CPU's threads, several GPUs and a cluster are each one.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "partial.hpp"
+
+namespace mc::detail {
+
+/// Named facts about hardware or a launch plan, in the order in which to show them.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+/// Choices that change speed only. Zero means automatic.
+struct Tuning {
+  int threads = 0, block_size = 0, blocks = 0;
+  bool operator==(const Tuning&) const = default;
+};
+
+/// Samples as the model gave them.
+struct RawSamples {
+  /// [sample][column], over Layout::first_probe() columns. Chains come one after another.
+  std::vector<double> values;
+  u64 blocks_used = 0;
+};
+
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  /// Places the job's samplers. The job must outlive the calls that follow, and be loaded again if it changes.
+  virtual void load(const Job& job) = 0;
+
+  /// Adds `work` to a partial for each point. Chains are taken from these partials, and put back, further on.
+  /// Returns false, leaving the partials unfit for use, if `cancel` was raised before the end.
+  virtual bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) = 0;
+
+  /// Runs `work` for one point on these streams, scoring no tallies. Chains start from their first step.
+  virtual RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) = 0;
+
+  /// How many streams keep all the hardware busy, for the loaded job.
+  virtual u64 width() = 0;
+
+  /// A cautious guess at the random words that it gets through in a second.
+  [[nodiscard]] virtual double nominal_speed() const = 0;
+
+  /// The hardware and the plan for the loaded job.
+  virtual Facts facts() = 0;
+};
+
+/// The cores that this process may use.
+int usable_cores();
+Facts cpu_facts();
+std::unique_ptr<Executor> make_cpu_executor(const Tuning& tuning);
+
+/// How many CUDA devices there are; if none, `why_none` says why.
+int cuda_device_count(std::string& why_none);
+int current_cuda_device();
+Facts cuda_device_facts(int device);
+/// The device's compute capability, as 90 for 9.0.
+int cuda_architecture(int device);
+/// `stream` is the caller's cudaStream_t, or null for one of the executor's own.
+std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream);
+
+/// Hands out pieces of each call to its members, as each becomes free.
+std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> members);
+
+/// Empty partials for a piece of `whole`, holding copies of that piece's chains.
+std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole, const Work& piece);
+/// Merges a finished piece back, and puts its chains in their place.
+void rejoin(const Job& job, std::vector<Partial>& partials, const Work& whole, const Work& piece,
+            const std::vector<Partial>& done);
+
+}  // namespace mc::detail

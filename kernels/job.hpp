@@ -1,0 +1,61 @@
+// What an executor is asked to do.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "kernel_table.hpp"
+
+namespace mc::detail {
+
+/// Copies bytes to the memory of a back end and returns their address there. They stay until the next job is loaded.
+using Placer = std::function<const void*(const void* data, std::size_t bytes)>;
+
+/// A sampler's bytes, in units that keep it aligned.
+using SamplerBytes = std::vector<std::max_align_t>;
+
+/// One sweep point.
+struct Point {
+  /// Makes the sampler, with its arrays placed for one back end.
+  std::function<SamplerBytes(const Placer&)> sampler;
+  /// Added to the numbers of its streams.
+  u64 stream_offset = 0;
+  /// From the pilot: [output][control], and [output][edge].
+  std::vector<double> slopes, histogram_edges;
+};
+
+struct Job {
+  const KernelTable* kernels = nullptr;
+  Streams streams;
+  Rules rules;
+  std::vector<ColumnPair> pairs;
+  u32 state_bytes = 0, scratch_cells = 0, tally_bins = 0;
+  bool histograms = false;
+  /// The chains in the whole run.
+  u64 chains = 0;
+  std::vector<Point> points;
+
+  [[nodiscard]] ChainCells chain_cells() const {
+    const u32 scratch = ChainCells::state + divide_up<u32>(state_bytes, sizeof(u64));
+    return {scratch, scratch + scratch_cells, scratch + scratch_cells + rules.layout.fields()};
+  }
+};
+
+/// A range of streams, for every point. For chains, a range of their steps as well, counted from the warm-up's first.
+struct Work {
+  u64 first_stream = 0, streams = 0;
+  /// Samples in the last stream.
+  u32 last_samples = 0;
+  u64 first_step = 0, end_step = 0;
+
+  /// Streams [begin, end) of these.
+  [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
+    return {first_stream + begin, end - begin, end == streams ? last_samples : samples_per_stream, first_step, end_step};
+  }
+
+  /// How many of a chain's steps are measured.
+  [[nodiscard]] u64 measurements(u64 warmup) const { return end_step - mc::min(end_step, mc::max(first_step, warmup)); }
+};
+
+}  // namespace mc::detail

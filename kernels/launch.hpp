@@ -1,0 +1,70 @@
+// The arguments of the per-model code: a GPU launch, or a call on the CPU.
+#pragma once
+
+#include "loops.hpp"
+
+namespace mc::detail {
+
+/// Where each of a launch's streams lies. Slots are sorted by batch, so that a batch's records are adjacent and a block
+/// of threads stays within one batch for long: slot = lane * rows + row holds stream first + row * batches + lane.
+struct Slots {
+  u64 first_stream = 0;
+  u32 streams = 0, batches = 0, rows = 0;
+
+  [[nodiscard]] MC_INLINE u32 size() const { return rows * batches; }
+  /// The stream's place in the launch; `streams` or more for a slot that is only padding.
+  [[nodiscard]] MC_INLINE u32 place(u32 slot) const { return slot % rows * batches + slot / rows; }
+  [[nodiscard]] MC_INLINE u32 slot(u32 place) const { return place % batches * rows + place / batches; }
+  [[nodiscard]] MC_INLINE u32 batch(u32 slot) const { return low_half((first_stream + slot / rows) % batches); }
+};
+
+/// blockIdx.y picks the sweep point; every array but `states` has a part for each.
+struct Launch {
+  Streams streams;
+  Rules rules;
+  Slots slots;
+  /// The slots that one block takes.
+  u32 slice = 0;
+  /// Samples in the last stream, which may be short.
+  u32 last_samples = 0;
+  const void* samplers = nullptr;
+  /// The streams' opening states by place, when seeding takes jumps.
+  const State* states = nullptr;
+  const u32* sobol_table = nullptr;
+  double* records = nullptr;
+  void* values = nullptr;
+  /// If set, receives the blocks that each slot's stream used.
+  u64* blocks_used = nullptr;
+  u64* scratch = nullptr;
+  u32 scratch_cells = 0;
+  u32* tallies = nullptr;
+  u32 tally_bins = 0;
+  bool shared_tally = false;
+  Counters* counters = nullptr;
+  /// Run only the streams whose records say that they need care.
+  bool repair = false;
+  /// Chains: [cell][slot], and the steps to take.
+  u64* chains = nullptr;
+  ChainCells cells;
+  u64 first_step = 0, end_step = 0;
+
+  [[nodiscard]] MC_INLINE u32 samples(u32 place) const {
+    return place + 1 == slots.streams ? last_samples : streams.samples_per_stream;
+  }
+};
+
+/// Samples [first, end) of the streams that a DrawBuffer is on, or those steps of a chain.
+struct HostCall {
+  const void* sampler = nullptr;
+  void* buffer = nullptr;
+  Rules rules;
+  Surroundings around;
+  void* values = nullptr;
+  u64 first = 0, end = 0;
+  u64* chain_state = nullptr;
+  /// For a replay: hears of every draw, as its bits and its value as a uniform, or as a normal with `normal` set.
+  void (*listen)(void* listener, bool normal, u64 bits, double value) = nullptr;
+  void* listener = nullptr;
+};
+
+}  // namespace mc::detail

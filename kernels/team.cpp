@@ -1,0 +1,91 @@
+// Several executors as one.
+#include <algorithm>
+#include <mutex>
+
+#include "executor.hpp"
+#include "parallel.hpp"
+
+namespace mc::detail {
+namespace {
+
+class Team final : public Executor {
+ public:
+  explicit Team(std::vector<std::unique_ptr<Executor>> members) : members_(std::move(members)) {}
+
+  void load(const Job& job) override {
+    job_ = &job;
+    for (const auto& member : members_) member->load(job);
+  }
+
+  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
+    // Up to four pieces a member, so long as each fills a device.
+    const u64 rounds = std::clamp<u64>(work.streams / width(), 1, 4);
+    const u64 size = divide_up<u64>(work.streams, rounds * members_.size());
+    TaskQueue queue(divide_up(work.streams, size));
+    std::mutex lock;
+    std::atomic<bool> finished = true;
+    queue.run(members_.size(), [&](std::size_t member) {
+      for (std::size_t task = 0; finished && queue.take(task);) {
+        const Work piece = work.part(task * size, std::min(work.streams, (task + 1) * size), job_->streams.samples_per_stream);
+        std::vector<Partial> done = split_off(*job_, partials, work, piece);
+        if (!members_[member]->run(piece, done, cancel)) finished = false;
+        const std::lock_guard guard(lock);
+        rejoin(*job_, partials, work, piece, done);
+      }
+    });
+    return finished;
+  }
+
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) override {
+    return members_.front()->inspect(point, streams, work);
+  }
+
+  u64 width() override {
+    u64 total = 0;
+    for (const auto& member : members_) total += member->width();
+    return total;
+  }
+
+  [[nodiscard]] double nominal_speed() const override {
+    return members_.front()->nominal_speed() * static_cast<double>(members_.size());
+  }
+
+  Facts facts() override {
+    Facts facts = members_.front()->facts();
+    for (std::size_t i = 1; i < members_.size(); ++i) facts.front().second += "; " + members_[i]->facts().front().second;
+    return facts;
+  }
+
+ private:
+  std::vector<std::unique_ptr<Executor>> members_;
+  const Job* job_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> members) {
+  if (members.size() == 1) return std::move(members.front());
+  return std::make_unique<Team>(std::move(members));
+}
+
+std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole, const Work& piece) {
+  std::vector<Partial> parts(job.points.size(), Partial(shape_of(job)));
+  const u64 cells = job.chain_cells().size;
+  for (std::size_t point = 0; job.rules.layout.chain && point < parts.size(); ++point) {
+    const u64* first = partials[point].chains.data() + (piece.first_stream - whole.first_stream) * cells;
+    parts[point].chains.assign(first, first + piece.streams * cells);
+  }
+  return parts;
+}
+
+void rejoin(const Job& job, std::vector<Partial>& partials, const Work& whole, const Work& piece,
+            const std::vector<Partial>& done) {
+  for (std::size_t point = 0; point < done.size(); ++point) {
+    partials[point].merge(done[point]);
+    if (!job.rules.layout.chain) continue;
+    std::ranges::copy(done[point].chains,
+                      partials[point].chains.data() + (piece.first_stream - whole.first_stream) * job.chain_cells().size);
+  }
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,87 @@
+// What a model's describe() is given. One call names a parameter for the config, validation, help and the result file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../../rng/portability.hpp"
+
+namespace mc {
+
+/// The values that a number may take. NaN is never among them, and infinity only if `infinite` is set.
+struct Range {
+  double low = -detail::infinity, high = detail::infinity;
+  bool excludes_low = false, excludes_high = false, infinite = false;
+};
+
+inline constexpr Range positive{.low = 0, .excludes_low = true};
+inline constexpr Range non_negative{.low = 0};
+/// With both ends.
+constexpr Range between(double low, double high) { return {low, high}; }
+
+/// A table whose keys are the user's own names, in the order written.
+using NamedNumbers = std::vector<std::pair<std::string, double>>;
+
+namespace detail {
+class Fields;
+}
+
+class Description {
+ public:
+  explicit Description(detail::Fields& fields) : fields_(fields) {}
+
+  /// One line on what the model computes.
+  void summary(const std::string& text);
+
+  /// `value` holds the default, and receives what the config says. Integer types accept whole numbers only.
+  template <class Number>
+  requires std::is_arithmetic_v<Number>
+  void parameter(const std::string& name, Number& value, const std::string& help, Range range = {}) {
+    if constexpr (std::is_same_v<Number, bool>) {
+      flag(name, value, help);
+    } else if constexpr (std::is_integral_v<Number>) {
+      auto wide = static_cast<std::int64_t>(value);
+      whole(name, wide, help, range, 8 * sizeof(Number), std::is_signed_v<Number>);
+      value = static_cast<Number>(wide);
+    } else {
+      double wide = value;
+      real(name, wide, help, range);
+      value = static_cast<Number>(wide);
+    }
+  }
+  void parameter(const std::string& name, std::string& value, const std::string& help);
+  void parameter(const std::string& name, std::vector<double>& values, const std::string& help, Range range = {});
+  void parameter(const std::string& name, NamedNumbers& values, const std::string& help, Range range = {});
+
+  /// A list of tables, each of which has a describe() of its own.
+  template <class Item>
+  void parameter(const std::string& name, std::vector<Item>& items, const std::string& help) {
+    list(name, items.size(), help, [&](std::size_t size) { items.assign(size, Item{}); },
+         [&](std::size_t i, Description& description) { items[i].describe(description); });
+  }
+
+  /// An enumeration, whose values count from 0 in the order of `names`.
+  template <class Enum>
+  void choice(const std::string& name, Enum& value, const std::string& help, const std::vector<std::string>& names) {
+    value = static_cast<Enum>(choose(name, static_cast<std::size_t>(value), help, names));
+  }
+
+  /// Names the next value that the sampler returns.
+  void output(const std::string& name, const std::string& help = "");
+
+ private:
+  void flag(const std::string& name, bool& value, const std::string& help);
+  void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits, bool is_signed);
+  void real(const std::string& name, double& value, const std::string& help, Range range);
+  std::size_t choose(const std::string& name, std::size_t value, const std::string& help, const std::vector<std::string>& names);
+  void list(const std::string& name, std::size_t size, const std::string& help, const std::function<void(std::size_t)>& resize,
+            const std::function<void(std::size_t, Description&)>& describe);
+
+  detail::Fields& fields_;
+};
+
+}  // namespace mc

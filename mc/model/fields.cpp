@@ -1,0 +1,108 @@
+#include "fields.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "names.hpp"
+
+namespace mc::detail {
+namespace {
+
+[[noreturn]] void refuse(const Setting& setting, const std::string& key, const std::string& wanted) {
+  const bool quoted_number = setting.type == Setting::Type::text && wanted.find("number") != std::string::npos &&
+                             !setting.text.empty() && setting.text.find_first_not_of("0123456789+-.,eE_ ") == std::string::npos;
+  throw InputError(key, fmt::format("must be {}, not {}{}", wanted, setting.brief(),
+                                    quoted_number ? "; write a number without quotes, and with a decimal point" : ""));
+}
+
+std::string in_words(const char* noun, const Range& range) {
+  std::string words = noun;
+  if (range.low > -infinity) words += fmt::format(" {} {}", range.excludes_low ? "above" : "of at least", range.low);
+  if (range.high < infinity) {
+    words += fmt::format("{} {} {}", range.low > -infinity ? " and" : "", range.excludes_high ? "below" : "at most", range.high);
+  }
+  return words;
+}
+
+bool within(double x, const Range& range) {
+  return (range.excludes_low ? x > range.low : x >= range.low) && (range.excludes_high ? x < range.high : x <= range.high) &&
+         (range.infinite || std::isfinite(x));
+}
+
+}  // namespace
+
+double read_real(const Setting& setting, const std::string& key, const Range& range) {
+  if (setting.is_number() && within(setting.number(), range)) return setting.number();
+  refuse(setting, key, in_words(setting.is_number() && !std::isfinite(setting.number()) ? "a finite number" : "a number", range));
+}
+
+std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range) {
+  const double x = setting.number();
+  if (!setting.is_number() || !within(x, range)) refuse(setting, key, in_words("a whole number", range));
+  if (setting.type == Setting::Type::integer) return setting.integer;
+  if (x != std::floor(x) || std::abs(x) >= 0x1p63) refuse(setting, key, in_words("a whole number", range));
+  return static_cast<std::int64_t>(x);
+}
+
+std::vector<double> read_reals(const Setting& setting, const std::string& key, const Range& range) {
+  if (setting.type != Setting::Type::list) refuse(setting, key, "a list such as [1, 2]");
+  std::vector<double> values;
+  for (const Setting& item : setting.items) {
+    const bool good = item.is_number() && within(item.number(), range);
+    values.push_back(good ? item.number() : read_real(item, fmt::format("{}[{}]", key, values.size()), range));
+  }
+  return values;
+}
+
+const std::string& read_text(const Setting& setting, const std::string& key) {
+  if (setting.type != Setting::Type::text) refuse(setting, key, "text in quotes");
+  return setting.text;
+}
+
+const Setting& read_table(const Setting& setting, const std::string& key) {
+  if (setting.type != Setting::Type::table) refuse(setting, key, "a table");
+  return setting;
+}
+
+void require_identifier(const std::string& name, const std::string& key) {
+  if (is_identifier(name)) return;
+  const std::string message = in_quotes(name.substr(0, 80)) + " is not a name: use up to 64 letters, digits and _, not starting with a digit";
+  throw key.empty() ? InputError(message) : InputError(key, message);
+}
+
+Fields::Fields(const Setting* given, std::string path) : given_(given), path_(std::move(path)) {
+  if (given != nullptr) read_table(*given, path_);
+}
+
+const Setting* Fields::take(const std::string& name) {
+  if (given_ == nullptr) return nullptr;
+  known_.push_back(name);
+  return given_->find(name);
+}
+
+const Setting& Fields::need(const std::string& name, const std::string& what) {
+  if (const Setting* setting = take(name)) return *setting;
+  for (std::size_t i = 0; given_ != nullptr && i < given_->items.size(); ++i) {
+    const std::string& key = given_->items[i].key;
+    const std::string message = unknown_name("key", key, {name});
+    if (std::ranges::count(known_, key) == 0 && message.ends_with("?")) throw InputError(path_of(key), message);
+  }
+  throw InputError(path_of(name), "is missing; give " + what);
+}
+
+void Fields::record(const std::string& name, Setting value, const std::string& help) {
+  value.help = help;
+  resolved_.set(name, std::move(value));
+}
+
+Setting Fields::finish() {
+  for (std::size_t i = 0; given_ != nullptr && i < given_->items.size(); ++i) {
+    const std::string& key = given_->items[i].key;
+    if (std::ranges::count(known_, key) == 0) throw InputError(path_of(key_text(key)), unknown_name("key", key, known_));
+  }
+  return std::move(resolved_);
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,44 @@
+// Reads one table of a config into variables, strictly, and keeps what they came to.
+#pragma once
+
+#include "description.hpp"
+#include "schema.hpp"
+#include "setting.hpp"
+
+namespace mc::detail {
+
+class Fields {
+ public:
+  /// With a null `given`, variables keep their values and are only checked. `path` names the table in errors.
+  Fields(const Setting* given, std::string path);
+
+  /// The setting of this name, if one was given. The name is known from now on.
+  const Setting* take(const std::string& name);
+  /// As take, but refuses its absence.
+  const Setting& need(const std::string& name, const std::string& what);
+  void record(const std::string& name, Setting value, const std::string& help);
+  /// Refuses any key that was not taken, and returns the values recorded.
+  Setting finish();
+
+  [[nodiscard]] std::string path_of(const std::string& name) const { return path_.empty() ? name : path_ + "." + name; }
+
+  std::string summary;
+  std::vector<OutputInfo> outputs;
+
+ private:
+  const Setting* given_;
+  std::string path_;
+  std::vector<std::string> known_;
+  Setting resolved_;
+};
+
+/// These throw InputError for `key` if the setting is of another type, or out of range.
+double read_real(const Setting& setting, const std::string& key, const Range& range = {});
+std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range = {});
+std::vector<double> read_reals(const Setting& setting, const std::string& key, const Range& range = {});
+const std::string& read_text(const Setting& setting, const std::string& key);
+const Setting& read_table(const Setting& setting, const std::string& key);
+/// Refuses a name of the user's that is not an identifier.
+void require_identifier(const std::string& name, const std::string& key);
+
+}  // namespace mc::detail

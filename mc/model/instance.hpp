@@ -1,0 +1,62 @@
+// A model with its parameters set and its type erased.
+#pragma once
+
+#include <memory>
+
+#include "../../kernels/instantiate.hpp"
+#include "setup.hpp"
+
+namespace mc::detail {
+
+struct Instance {
+  const KernelTable* kernels = nullptr;
+  /// Binds the model's parameters. Call it before prepare.
+  std::function<void(Description&)> describe;
+  /// Writes the sampler's bytes.
+  std::function<void(Setup&, void* sampler)> prepare;
+};
+
+template <class Model>
+concept Prepares = requires(const Model& model, Setup& setup) { model.prepare(setup); };
+
+template <class Model>
+auto sampler_of(const Model& model, [[maybe_unused]] Setup& setup) {
+  if constexpr (Prepares<Model>) {
+    return model.prepare(setup);
+  } else {
+    return model;
+  }
+}
+
+/// A model's precision: its template's argument, or its `Real`, or else double.
+template <class Model>
+struct OwnReal {
+  using Type = double;
+};
+template <template <class> class Model>
+struct OwnReal<Model<float>> {
+  using Type = float;
+};
+template <class Model>
+struct ModelReal : OwnReal<Model> {};
+template <class Model>
+requires requires { typename Model::Real; }
+struct ModelReal<Model> {
+  using Type = typename Model::Real;
+};
+
+template <class Real, unsigned Wanted, class Model>
+Instance instance_of(const std::shared_ptr<Model>& model) {
+  static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>, "a model's Real is float or double");
+  using Sampler = decltype(sampler_of(*model, std::declval<Setup&>()));
+  return {&kernel_table<Sampler, Real, Wanted>(),
+          [model]([[maybe_unused]] Description& description) {
+            if constexpr (requires { model->describe(description); }) model->describe(description);
+          },
+          [model](Setup& setup, void* bytes) {
+            const Sampler sampler = sampler_of(*model, setup);
+            __builtin_memcpy(bytes, static_cast<const void*>(&sampler), sizeof sampler);
+          }};
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,134 @@
+#include "setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "../formula/parser.hpp"
+#include "declarations.hpp"
+#include "fields.hpp"
+
+namespace mc {
+namespace detail {
+
+u32 Declarations::add(OutputInfo output) {
+  require_identifier(output.name, "");
+  if (std::ranges::count(outputs, output.name, &OutputInfo::name) > 0) throw InputError("two outputs are named " + output.name);
+  const bool tally = output.kind == Output::Kind::tally;
+  for (const Axis& axis : output.axes) {
+    require_identifier(axis.name, "");
+    const auto& edges = axis.values;
+    const bool rising = std::ranges::adjacent_find(edges, [](double a, double b) { return !(a < b); }) == edges.end();
+    if (edges.size() < (tally ? 2U : 1U) || (tally && !rising)) {
+      throw InputError(fmt::format("the axis {} of {} needs {}", axis.name, output.name, tally ? "rising edges" : "a value"));
+    }
+  }
+  if (output.axes.size() == 2 && output.axes[0].name == output.axes[1].name) {
+    throw InputError(fmt::format("both axes of {} are named {}", output.name, output.axes[0].name));
+  }
+  if (output.kind != Output::Kind::derived) {
+    u32& used = tally ? tally_bins : values;
+    const std::size_t most = tally ? most_tally_bins : most_output_values;
+    if (used + output.size() > most) {
+      throw InputError(fmt::format("with {}, the model has more than {} {}", output.name, most, tally ? "tally bins" : "output values"));
+    }
+    output.first = used;
+    used += output.size() + (tally ? TallyBins::outside : 0);
+  }
+  return outputs.emplace_back(std::move(output)).first;
+}
+
+std::vector<BridgeStep<double>> bridge_steps(u32 steps) {
+  std::vector<BridgeStep<double>> bridge{{0, steps, 0, 0, 0, std::sqrt(steps)}};
+  std::vector<std::pair<u32, u32>> gaps{{0, steps}};
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    const auto [left, right] = gaps[i];
+    if (right - left < 2) continue;
+    const u32 middle = (left + right) / 2;
+    const double before = middle - left, after = right - middle, whole = right - left;
+    bridge.push_back({left, middle, right, after / whole, before / whole, std::sqrt(before * after / whole)});
+    gaps.emplace_back(left, middle);
+    gaps.emplace_back(middle, right);
+  }
+  return bridge;
+}
+
+}  // namespace detail
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): models reach it through their one argument
+void Setup::require(bool holds, const std::string& parameter, const std::string& message) {
+  if (!holds) throw InputError("parameters." + parameter, message);
+}
+
+const void* Setup::place(const void* data, std::size_t bytes) { return bytes == 0 ? nullptr : declarations_.place(data, bytes); }
+
+bool Setup::quasi() const { return declarations_.quasi; }
+
+detail::u32 Setup::reserve(std::size_t size, std::size_t item_bytes) {
+  const detail::u32 first = declarations_.scratch_cells;
+  if (size > (detail::most_scratch_bytes - first * sizeof(detail::u64)) / item_bytes) {
+    throw InputError(fmt::format("the model asks for more than {} MiB of scratch a stream", detail::most_scratch_bytes >> 20));
+  }
+  declarations_.scratch_cells += detail::divide_up(size * item_bytes, sizeof(detail::u64));
+  return first;
+}
+
+Outputs Setup::output(const std::string& name, const std::string& help) {
+  const detail::u32 first = declarations_.add({.name = name, .help = help});
+  return {first - declarations_.returned, 1};
+}
+
+Outputs Setup::output(const std::string& name, const std::string& help, const Axis& axis) {
+  const detail::u32 first = declarations_.add({.name = name, .help = help, .axes = {axis}});
+  return {first - declarations_.returned, static_cast<detail::u32>(axis.values.size())};
+}
+
+detail::AxisView Setup::view(const Axis& axis) {
+  const auto bins = static_cast<detail::u32>(axis.values.size() - 1);
+  return {array(axis.values).begin(), bins, axis.values.front(), bins / (axis.values.back() - axis.values.front())};
+}
+
+Tally<1> Setup::tally(const std::string& name, const std::string& help, const Axis& axis) {
+  const detail::u32 first = declarations_.add({name, help, Output::Kind::tally, {axis}});
+  return {{view(axis)}, first};
+}
+
+Tally<2> Setup::tally(const std::string& name, const std::string& help, const Axis& first, const Axis& second) {
+  const detail::u32 first_bin = declarations_.add({name, help, Output::Kind::tally, {first, second}});
+  return {{view(first), view(second)}, first_bin};
+}
+
+void Setup::derived(const std::string& name, const std::string& help, const std::string& formula) {
+  declarations_.add({.name = name, .help = help, .kind = Output::Kind::derived, .formula = formula});
+}
+
+void Setup::control(const std::string& name, double mean) {
+  detail::require_identifier(name, "");
+  declarations_.controls.push_back(name);
+  declarations_.control_means.push_back(mean);
+}
+
+Discrete Setup::discrete(const std::vector<double>& weights) {
+  const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
+  if (!(total > 0 && std::isfinite(total)) || std::ranges::min(weights) < 0) {
+    throw InputError("discrete weights must be finite, not negative, and not all zero");
+  }
+  std::vector<detail::u64> ends;
+  long double sum = 0;
+  for (std::size_t i = 0; i + 1 < weights.size(); ++i) {
+    sum += weights[i];
+    ends.push_back(static_cast<detail::u64>(sum / total * 0x1p63L));
+  }
+  return {array(ends)};
+}
+
+Formula Setup::formula(const std::string& parameter, const std::string& text, const std::vector<std::string>& variables,
+                       const NamedNumbers& constants) {
+  return Formula(array(detail::parse_formula(text, "parameters." + parameter, variables, constants).program));
+}
+
+void Setup::draws_per_sample(double draws) { declarations_.draws_per_sample = draws; }
+
+}  // namespace mc

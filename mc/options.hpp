@@ -1,0 +1,62 @@
+// How to run a model. Each member is the config key of the same name; docs/config.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "../rng/generators.hpp"
+
+namespace mc {
+
+enum class Backend { automatic, cpu, cuda };
+enum class OnNonfinite { stop, skip };
+
+/// How a run stands. The estimate is that of the first output.
+struct Progress {
+  std::uint64_t samples = 0;
+  /// The share of the work that is done, from 0 to 1.
+  double fraction = 0;
+  double seconds = 0;
+  double mean = 0, error = 0;
+};
+
+/// Designated initialisers follow this order, so new members only ever go at the end.
+struct Options {
+  std::uint64_t samples = 1'000'000;
+  std::uint64_t seed = 1;
+  Generator generator = Generator::philox;
+  Seeding seeding = Seeding::subsequence;
+  Backend backend = Backend::automatic;
+
+  /// Stop once every watched output's standard error is within either. 0 means no such goal.
+  double rel_error = 0, abs_error = 0;
+  std::vector<std::string> watch{};
+  /// Seconds; 0 means none.
+  double time_limit = 0;
+
+  bool antithetic = false, control = false;
+  int replicates = 32;
+
+  std::uint64_t chains = 256, warmup = 1000;
+  std::uint64_t max_steps = 1'000'000;
+  OnNonfinite on_nonfinite = OnNonfinite::stop;
+
+  std::vector<double> quantiles{};
+  bool histogram = false, covariance = false;
+  std::uint64_t keep_samples = 0;
+
+  /// 0 chooses it from the draws that a sample takes.
+  std::uint64_t samples_per_stream = 0;
+
+  /// These change speed only. 0 or empty means automatic.
+  int threads = 0;
+  std::vector<int> devices{};
+  int block_size = 0, blocks = 0;
+
+  /// Called about ten times a second on the calling thread. Return false to stop with what has been done.
+  std::function<bool(const Progress&)> progress{};
+};
+
+}  // namespace mc

@@ -1,0 +1,88 @@
+// What a run gives. Whatever is undefined, or was not asked for, is NaN or empty.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "../rng/portability.hpp"
+
+namespace mc {
+
+struct Quantile {
+  double p, value;
+  /// A 95% interval for the quantile.
+  double low, high;
+};
+
+/// Equal bins, and the counts beyond them.
+struct Histogram {
+  std::vector<double> edges;
+  std::vector<std::uint64_t> counts;
+  std::uint64_t below = 0, above = 0;
+};
+
+struct Estimate {
+  double mean = detail::not_a_number;
+  /// The standard error of the mean, and a 95% interval for the mean.
+  double error = detail::not_a_number, low = detail::not_a_number, high = detail::not_a_number;
+  /// Of a single sample.
+  double variance = detail::not_a_number, min = detail::not_a_number, max = detail::not_a_number;
+  /// Chains: the steps that count as one independent sample, and the number of those.
+  double autocorrelation_time = detail::not_a_number, effective_samples = detail::not_a_number;
+  /// How many times more evaluations of the model plain sampling would need for this error.
+  double variance_reduction = detail::not_a_number;
+  std::vector<Quantile> quantiles;
+  Histogram histogram;
+  /// The first raw values.
+  std::vector<double> samples;
+};
+
+/// The bins of a tally, given by their edges; or the coordinates of an array of outputs.
+struct Axis {
+  std::string name;
+  std::vector<double> values;
+
+  /// The edges of `bins` equal bins.
+  static Axis bins(std::string name, double low, double high, std::size_t bins);
+  bool operator==(const Axis&) const = default;
+};
+
+struct Output {
+  enum class Kind { value, tally, derived };
+
+  std::string name, help;
+  Kind kind = Kind::value;
+  std::vector<Axis> axes;
+  /// One for a scalar. With two axes, the second runs fastest. A tally's are weights a sample.
+  std::vector<Estimate> elements;
+  /// A tally's scores that were under, over or NaN on each axis in turn.
+  std::vector<Estimate> outside;
+};
+
+enum class StopReason { samples, precision, time_limit, interrupted };
+
+struct Result {
+  std::vector<Output> outputs;
+  /// Between the elements of all the outputs of kind `value`, row by row.
+  std::vector<double> covariance;
+  /// The samples that count, and the non-finite ones that were left out.
+  std::uint64_t samples = 0, skipped = 0;
+  StopReason stop_reason = StopReason::samples;
+  /// Reasons to doubt an error bar. Read them.
+  std::vector<std::string> warnings;
+  /// "cuda" or "cpu".
+  std::string backend;
+  /// The time spent sampling.
+  double seconds = 0;
+
+  /// Throws InputError if there is no such output.
+  [[nodiscard]] const Output& output(const std::string& name) const;
+  /// A scalar output's estimate.
+  const Estimate& operator[](const std::string& name) const;
+  /// The first output's mean and standard error.
+  [[nodiscard]] double mean() const { return outputs.at(0).elements.at(0).mean; }
+  [[nodiscard]] double error() const { return outputs.at(0).elements.at(0).error; }
+};
+
+}  // namespace mc

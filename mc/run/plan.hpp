@@ -1,0 +1,75 @@
+// A validated run, as plain data: enough to interpret its sums without the model's code.
+#pragma once
+
+#include "../../kernels/executor.hpp"
+#include "../model/schema.hpp"
+#include "../model/setting.hpp"
+#include "../options.hpp"
+
+namespace mc::detail {
+
+struct Instance;
+
+/// A sweep's points. On a grid they are every combination of the keys' values, the last key fastest.
+struct Sweep {
+  std::vector<std::string> keys;
+  /// [key][value]. In a list of points, each key has a value for each point.
+  std::vector<std::vector<Setting>> values;
+  bool grid = true;
+  /// Points share their streams.
+  bool common = true;
+  bool differences = false;
+
+  [[nodiscard]] std::size_t size() const;
+  /// The dimensions that a sweep adds to every result.
+  [[nodiscard]] std::vector<std::size_t> shape() const;
+  [[nodiscard]] const Setting& value(std::size_t key, std::size_t point) const;
+  /// As "strike = 90, volatility = 0.1".
+  [[nodiscard]] std::string label(std::size_t point) const;
+};
+
+/// What differs between points, beside the swept parameters.
+struct PlanPoint {
+  std::vector<double> control_means;
+  /// From the pilot: the controls' rough slopes, and each output's histogram as its core's lower edge and bin width.
+  std::vector<double> slopes{}, histogram_cores{};
+};
+
+struct Plan {
+  /// The model's name or file, and a model file's text.
+  std::string model, source;
+  Kind kind = Kind::sample;
+  bool single = false;
+  /// With samples rounded, samples_per_stream chosen, and the generator that really runs.
+  Options options;
+  /// Those of the first point.
+  Setting parameters;
+  Sweep sweep;
+  std::vector<PlanPoint> points;
+
+  std::vector<OutputInfo> outputs;
+  /// Empty unless they are used.
+  std::vector<std::string> controls;
+  u32 returned = 0, values = 0, tally_bins = 0, state_bytes = 0, scratch_cells = 0;
+  /// Random words a sample, or a chain's step.
+  double words = 0;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool chain() const { return kind == Kind::chain; }
+  [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
+  [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
+  /// The streams or chains of the whole run.
+  [[nodiscard]] u64 streams() const { return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream); }
+  [[nodiscard]] Setting parameters_at(std::size_t point) const;
+
+  /// The job, without its kernels and points.
+  [[nodiscard]] Job outline() const;
+};
+
+/// The numbers of a point's streams start this far after the last point's, when they are not shared.
+inline constexpr u64 point_spacing = u64{1} << 36;
+
+/// The edges of a histogram whose core starts at `low`.
+std::vector<double> histogram_edges(double low, double width);
+
+}  // namespace mc::detail

@@ -1,0 +1,51 @@
+// All that is known of a run, finished or not. A result file stores exactly this.
+#pragma once
+
+#include "plan.hpp"
+
+namespace mc::detail {
+
+/// Streams or chains [first, end) of one seed.
+struct Span {
+  u64 seed = 0, first = 0, end = 0;
+  /// Samples in the last stream, if it is short; otherwise 0.
+  u64 short_last = 0;
+};
+
+/// The first point's scalar outputs, at one sample count.
+struct Look {
+  u64 samples = 0;
+  std::vector<double> means, errors;
+};
+
+struct Shard {
+  u64 index = 0, count = 1;
+  bool operator==(const Shard&) const = default;
+};
+
+struct Run {
+  Plan plan;
+  Shard shard;
+  /// What the sums cover, in the order in which chains are stored. Only a merged run has more than one.
+  std::vector<Span> spans;
+  /// The steps that every chain has taken, with its warm-up.
+  u64 steps = 0;
+
+  /// [point].
+  std::vector<Partial> partials;
+  /// [point], or empty: a short last stream, kept apart so that a longer run can do it again in full.
+  std::vector<Partial> tails;
+  /// [point][sample][value]: the first raw samples.
+  std::vector<std::vector<double>> kept;
+
+  std::vector<Look> history;
+  StopReason stop_reason = StopReason::interrupted;
+  bool goal_missed = false;
+  double seconds = 0;
+  std::string backend;
+  Facts facts;
+  /// About the run as a whole, beyond the plan's.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace mc::detail

@@ -1,0 +1,34 @@
+#include "batches.hpp"
+
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+
+namespace mc::detail {
+
+Batches::Batches(std::span<const u64> counts) : counts_(counts) {
+  for (const u64 count : counts) {
+    total_ += static_cast<double>(count);
+    degrees_ += count > 0 ? 1 : 0;
+  }
+}
+
+double Batches::product(const Series& a, const Series& b) const {
+  double sum = 0;
+  for (std::size_t batch = 0; batch < size(); ++batch) sum += count(batch) * a.deviations[batch] * b.deviations[batch];
+  return sum;
+}
+
+double Batches::error(const Series& series) const {
+  return degrees_ < 1 ? not_a_number : std::sqrt(product(series, series) / degrees_ / total_);
+}
+
+double student_bound(double degrees, double probability) {
+  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  if (!(degrees >= 1)) return not_a_number;
+  if (degrees < 1e4) return -quantile(boost::math::students_t_distribution<double, Plain>(degrees), probability / 2);
+  // Fisher's expansion, good here to 1e-11, and a hundred times quicker.
+  const double z = -quantile(boost::math::normal_distribution<double, Plain>(), probability / 2), z2 = z * z;
+  return z * (1 + (z2 + 1) / (4 * degrees) + ((5 * z2 + 16) * z2 + 3) / (96 * degrees * degrees));
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,48 @@
+// Errors from the scatter between batches.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "../result.hpp"
+
+namespace mc::detail {
+
+/// A mean, and how far each batch's own mean lies from it. An empty batch has 0.
+struct Series {
+  double mean = not_a_number;
+  std::vector<double> deviations;
+};
+
+class Batches {
+ public:
+  explicit Batches(std::span<const u64> counts);
+
+  [[nodiscard]] std::size_t size() const { return counts_.size(); }
+  [[nodiscard]] double count(std::size_t batch) const { return static_cast<double>(counts_[batch]); }
+  [[nodiscard]] double total() const { return total_; }
+  /// The non-empty batches, less one.
+  [[nodiscard]] double degrees() const { return degrees_; }
+
+  /// The sum over batches of count * a * b.
+  [[nodiscard]] double product(const Series& a, const Series& b) const;
+  /// NaN below two non-empty batches.
+  [[nodiscard]] double error(const Series& series) const;
+
+ private:
+  std::span<const u64> counts_;
+  double total_ = 0, degrees_ = -1;
+};
+
+/// The value that Student's t exceeds in size with this probability; NaN below one degree of freedom.
+double student_bound(double degrees, double probability = 0.05);
+
+/// Sets a mean, its error, and its interval of `bound` errors either side.
+inline void set_interval(Estimate& estimate, double mean, double error, double bound) {
+  estimate.mean = mean;
+  estimate.error = error;
+  estimate.low = mean - bound * error;
+  estimate.high = mean + bound * error;
+}
+
+}  // namespace mc::detail

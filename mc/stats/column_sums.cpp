@@ -1,0 +1,74 @@
+#include "column_sums.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mc::detail {
+
+double to_double(const ExactSum& sum) {
+  if (sum.top >= ExactSum::overflowed) return not_a_number;
+  // After carrying, each digit is at most half a unit of the next, so adding them upwards loses nothing to cancellation.
+  constexpr __int128 unit = __int128{1} << ExactSum::place_bits;
+  __int128 carry = 0;
+  double value = 0;
+  int place = ExactSum::places;
+  while (place > 0 || carry != 0) {
+    if (--place >= 0) carry += sum.digit[place];
+    const __int128 next = (carry + unit / 2) >> ExactSum::place_bits;
+    value = value / static_cast<double>(unit) + static_cast<double>(static_cast<i64>(carry - next * unit));
+    carry = next;
+  }
+  return std::ldexp(value, ExactSum::place_bits * (sum.top - place) - 1074);
+}
+
+ColumnSums::ColumnSums(const Partial& partial, const std::vector<ColumnPair>& pairs, double count)
+    : partial_(partial), pairs_(pairs), count_(count) {
+  const std::size_t batches = partial.counts.size();
+  for (std::size_t column = 0; column < partial.low.size(); ++column) {
+    ExactSum total;
+    for (std::size_t batch = 0; batch < batches; ++batch) total.merge(partial.sums[column * batches + batch]);
+    const double rough = to_double(total) / count;
+    total.add_product(-rough, count);
+    centres_.push_back({rough, to_double(total)});
+  }
+}
+
+double ColumnSums::mean(u32 column) const {
+  return constant(column) ? partial_.low[column] : centres_[column].rough + centres_[column].rest / count_;
+}
+
+double ColumnSums::product(u32 a, u32 b) const {
+  if (constant(a) || constant(b)) return 0;
+  const auto pair = std::ranges::find_if(pairs_, [&](const ColumnPair& p) { return p.first == std::min(a, b) && p.second == std::max(a, b); });
+  ExactSum sum = partial_.products.at(a == b ? a : centres_.size() + (pair - pairs_.begin()));
+  const Centre& first = centres_[a];
+  const Centre& second = centres_[b];
+  const ExactSum::Product scaled = ExactSum::product(-count_, first.rough);
+  sum.add_product(scaled.rounded, second.rough);
+  sum.add_product(scaled.error, second.rough);
+  sum.add_product(-first.rough, second.rest);
+  sum.add_product(-second.rough, first.rest);
+  const double centred = to_double(sum) - first.rest * second.rest / count_;
+  return a == b && centred < 0 ? 0 : centred;
+}
+
+Series ColumnSums::series(u32 column) const {
+  const std::size_t batches = partial_.counts.size();
+  Series series{mean(column), std::vector<double>(batches)};
+  for (std::size_t batch = 0; batch < batches && !constant(column); ++batch) {
+    const auto count = static_cast<double>(partial_.counts[batch]);
+    if (count == 0) continue;
+    ExactSum sum = partial_.sums[column * batches + batch];
+    sum.add_product(-centres_[column].rough, count);
+    series.deviations[batch] = to_double(sum) / count - centres_[column].rest / count_;
+  }
+  return series;
+}
+
+double ColumnSums::largest_share(u32 column) const {
+  if (constant(column)) return 0;
+  const double distance = std::max(partial_.high[column] - mean(column), mean(column) - partial_.low[column]);
+  return distance * distance / product(column, column);
+}
+
+}  // namespace mc::detail

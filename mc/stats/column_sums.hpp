@@ -1,0 +1,36 @@
+// Means and centred products from a partial's exact sums, without cancellation.
+#pragma once
+
+#include "../../kernels/partial.hpp"
+#include "batches.hpp"
+
+namespace mc::detail {
+
+/// To the nearest double, or nearly; NaN if a term overflowed.
+double to_double(const ExactSum& sum);
+
+class ColumnSums {
+ public:
+  ColumnSums(const Partial& partial, const std::vector<ColumnPair>& pairs, double count);
+
+  [[nodiscard]] bool constant(u32 column) const { return partial_.low[column] == partial_.high[column]; }
+  [[nodiscard]] double mean(u32 column) const;
+  /// The sum over samples of (a - mean a)(b - mean b).
+  [[nodiscard]] double product(u32 a, u32 b) const;
+  [[nodiscard]] Series series(u32 column) const;
+  /// The share of a column's sum of squares that its most distant sample carries.
+  [[nodiscard]] double largest_share(u32 column) const;
+
+ private:
+  /// The column's sum is count * rough + rest.
+  struct Centre {
+    double rough, rest;
+  };
+
+  const Partial& partial_;
+  const std::vector<ColumnPair>& pairs_;
+  double count_;
+  std::vector<Centre> centres_;
+};
+
+}  // namespace mc::detail

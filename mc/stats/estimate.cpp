@@ -1,0 +1,158 @@
+#include "estimate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "point_estimator.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Says each reason once, naming the first few places where it arose.
+class WarningList {
+ public:
+  explicit WarningList(const Plan& plan) : plan_(plan) {}
+
+  void add(const std::string& output, std::size_t point, const std::string& reason) {
+    const auto [entry, fresh] = places_.try_emplace(reason);
+    if (fresh) order_.push_back(reason);
+    auto& [names, count] = entry->second;
+    if (++count > most_named) return;
+    const std::string at = plan_.sweep.keys.empty() ? "" : "at " + plan_.sweep.label(point);
+    names += (count > 1 ? plan_.sweep.keys.empty() ? ", " : "; " : "") + output + (output.empty() || at.empty() ? "" : " ") + at;
+  }
+
+  void append_to(std::vector<std::string>& warnings) const {
+    for (const std::string& reason : order_) {
+      const auto& [names, count] = places_.at(reason);
+      const std::string more = count > most_named ? fmt::format(" and {} more", count - most_named) : "";
+      warnings.push_back(names.empty() ? reason : fmt::format("{}{}: {}", names, more, reason));
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_named = 4;
+  const Plan& plan_;
+  std::vector<std::string> order_;
+  std::map<std::string, std::pair<std::string, std::size_t>> places_;
+};
+
+std::vector<std::vector<Difference>> differences(const Plan& plan, const PointEstimator& point, const PointEstimator& first) {
+  std::vector<std::vector<Difference>> all;
+  for (const OutputInfo& info : plan.outputs) {
+    auto& of_output = all.emplace_back();
+    for (std::size_t element = 0; element < info.size(); ++element) {
+      Series series = point.series(info, element);
+      const Series base = first.series(info, element);
+      for (std::size_t batch = 0; batch < base.deviations.size(); ++batch) series.deviations[batch] -= base.deviations[batch];
+      of_output.push_back({series.mean - base.mean, point.attempts().error(series)});
+    }
+  }
+  return all;
+}
+
+Result result_of(const Run& run, std::size_t point, PointEstimator& estimator, WarningList& warnings) {
+  const Plan& plan = run.plan;
+  Result result;
+  for (const OutputInfo& info : plan.outputs) result.outputs.push_back(estimator.output(info, true));
+  if (plan.options.covariance) result.covariance = estimator.covariance();
+  result.samples = static_cast<u64>(estimator.batches().total());
+  result.skipped = static_cast<u64>(estimator.attempts().total()) - result.samples;
+  result.stop_reason = run.stop_reason;
+  result.backend = run.backend;
+  result.seconds = run.seconds;
+
+  for (const Doubt& doubt : estimator.doubts()) warnings.add(doubt.output, point, doubt.reason);
+  const Counters& counters = estimator.partial().counters;
+  const auto count = [&](u64 number, const std::string& what) {
+    if (number > 0) warnings.add("", point, plan.points.size() > 1 ? "some " + what : fmt::format("{} {}", number, what));
+  };
+  count(result.skipped, "samples gave NaN or infinity and were skipped; the result is that of the others");
+  count(counters.capped_walks, fmt::format("walks were cut off at max_steps = {} and measured as they stood, which biases the result", plan.options.max_steps));
+  count(counters.tiny_weights, "tally scores had weights below 5e-32, which are kept only roughly or as 0; rescale the weights");
+  return result;
+}
+
+}  // namespace
+
+Report estimate(const Run& run) {
+  const Plan& plan = run.plan;
+  const Job outline = plan.outline();
+  Report report;
+  WarningList warnings(plan);
+  std::optional<PointEstimator> first;
+  if (plan.sweep.differences) first.emplace(run, outline, 0);
+  for (std::size_t point = 0; point < plan.points.size(); ++point) {
+    PointEstimator estimator(run, outline, point);
+    report.points.push_back(result_of(run, point, estimator, warnings));
+    if (first) report.differences.push_back(differences(plan, estimator, *first));
+  }
+  report.warnings = plan.warnings;
+  report.warnings.insert(report.warnings.end(), run.warnings.begin(), run.warnings.end());
+  warnings.append_to(report.warnings);
+  if (run.goal_missed) {
+    const std::string obstacle = goal_obstacle(run);
+    report.warnings.push_back("the samples ran out before the precision goal: " + (obstacle.empty() ? "a goal needs 10,000 of them" : obstacle));
+  }
+  return report;
+}
+
+u64 samples_of(const Run& run) {
+  const auto total = [](const std::vector<Partial>& partials) {
+    return partials.empty() ? 0 : std::accumulate(partials[0].attempts.begin(), partials[0].attempts.end(), u64{0});
+  };
+  return total(run.partials) + total(run.tails);
+}
+
+Estimate first_estimate(const Run& run) {
+  const Job outline = run.plan.outline();
+  return PointEstimator(run, outline, 0).output(run.plan.outputs.front(), false).elements.front();
+}
+
+std::vector<const OutputInfo*> followed_outputs(const Plan& plan) {
+  std::vector<const OutputInfo*> followed;
+  for (const OutputInfo& info : plan.outputs) {
+    if (info.axes.empty()) followed.push_back(&info);
+  }
+  return followed;
+}
+
+Look look_at(const Run& run) {
+  const Job outline = run.plan.outline();
+  PointEstimator estimator(run, outline, 0);
+  Look look{samples_of(run), {}, {}};
+  for (const OutputInfo* info : followed_outputs(run.plan)) {
+    const Estimate estimate = estimator.output(*info, false).elements.front();
+    look.means.push_back(estimate.mean);
+    look.errors.push_back(estimate.error);
+  }
+  return look;
+}
+
+std::string goal_obstacle(const Run& run) {
+  const Plan& plan = run.plan;
+  const Options& options = plan.options;
+  const Job outline = plan.outline();
+  for (std::size_t point = 0; point < plan.points.size(); ++point) {
+    const std::string at = plan.sweep.keys.empty() ? "" : " at " + plan.sweep.label(point);
+    PointEstimator estimator(run, outline, point);
+    for (const OutputInfo& info : plan.outputs) {
+      const bool by_default = info.kind != Output::Kind::tally || plan.values == 0;
+      if (options.watch.empty() ? !by_default : std::ranges::count(options.watch, info.name) == 0) continue;
+      for (const Estimate& element : estimator.output(info, false).elements) {
+        const double wanted = std::max(options.abs_error, options.rel_error * std::abs(element.mean));
+        if (element.error > wanted) return fmt::format("{}{} has an error of {:.2g}, and the goal is {:.2g}", info.name, at, element.error, wanted);
+      }
+    }
+    for (const Doubt& doubt : estimator.doubts()) {
+      if (doubt.blocks_goal) return fmt::format("the error bar of {}{} cannot be trusted yet; `watch` can leave it out", doubt.output, at);
+    }
+  }
+  return "";
+}
+
+}  // namespace mc::detail

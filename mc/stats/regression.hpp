@@ -1,0 +1,36 @@
+// Least squares of outputs on controls.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "../../rng/portability.hpp"
+
+namespace mc::detail {
+
+class Regression {
+ public:
+  /// Sums of products of centred columns. The controls are the columns from `first_control` on.
+  using Product = std::function<double(u32, u32)>;
+
+  /// A control that is constant, or that the earlier ones determine, gets a slope of 0.
+  Regression(u32 first_control, u32 controls, Product product);
+
+  [[nodiscard]] std::vector<double> slopes(u32 output) const;
+  /// The sum of the squared residuals.
+  [[nodiscard]] double residual(u32 output) const;
+  /// x' C^-1 x, where C is the controls' matrix of products.
+  [[nodiscard]] double leverage(const std::vector<double>& x) const;
+  [[nodiscard]] u32 rank() const { return rank_; }
+
+ private:
+  /// Solves L y = x, where C = L L'.
+  [[nodiscard]] std::vector<double> whiten(std::vector<double> x) const;
+  [[nodiscard]] std::vector<double> products_with(u32 column) const;
+
+  u32 first_control_, controls_, rank_ = 0;
+  Product product_;
+  std::vector<std::vector<double>> factor_;
+};
+
+}  // namespace mc::detail

@@ -1,0 +1,153 @@
+// The polynomials under exp, log, sin, cos and the normal quantile, without special cases.
+// Each is a Chebyshev fit on the interval that its comment gives.
+#pragma once
+
+#include "arithmetic.hpp"
+
+namespace mc::detail {
+
+template <class V>
+struct Format {
+  using Real = RealOf<V>;
+  using Word = typename Traits<Real>::Bits;
+  static constexpr int mantissa = is_single<V> ? 23 : 52;
+  static constexpr int sign = is_single<V> ? 31 : 63;
+  static constexpr Word bias = is_single<V> ? 127 : 1023;
+  static constexpr Word one = bias << mantissa;
+  /// Adding this rounds to an integer, which then lies in the sum's low bits.
+  static constexpr Real rounder = is_single<V> ? 0x1.8p23 : 0x1.8p52;
+  /// ln 2 in two parts; the first has so few bits that its product with an exponent is exact.
+  static constexpr Real ln2_high = is_single<V> ? 0x1.62ep-1 : 0x1.62e42ffp-1;
+  static constexpr Real ln2_low = is_single<V> ? 3.1946184945309415e-05 : -4.2009150726810846e-11;
+};
+
+/// a / b for a b of ordinary size, to 1 ulp.
+template <class V>
+MC_INLINE V plain_quotient(const V& a, const V& b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<V, double>) {
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
+    const double error = ::fma(-b, inverse, 1.0);
+    const double first = a * inverse;
+    return ::fma(first, ::fma(error, error, error), first);
+  } else
+#endif
+    return a / b;
+}
+
+/// The square root of a positive x of ordinary size.
+template <class V>
+MC_INLINE V plain_root(const V& x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<V, double>) {
+    double inverse;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+    const double root = x * inverse;
+    const double error = ::fma(-root, inverse, 1.0);
+    return ::fma(root * error, ::fma(error, 0.375, 0.5), root);
+  } else
+#endif
+    return mc::sqrt(x);
+}
+
+/// exp(x) = fraction * 2^k, where `rounded` is k + Format::rounder.
+template <class V>
+struct SplitExp {
+  V fraction, rounded;
+};
+
+template <class V>
+MC_INLINE SplitExp<V> split_exp(const V& x) {
+  using F = Format<V>;
+  const V rounded = multiply_add(x, RealOf<V>(1.4426950408889634), +F::rounder);
+  const V k = rounded - F::rounder;
+  const V r = multiply_add(k, -F::ln2_low, multiply_add(k, -F::ln2_high, x));  // |r| <= ln(2) / 2
+  if constexpr (is_single<V>) {
+    return {polynomial(r, 1., 1., 0.5, 0.166665767, 0.0416665542, 0.00836323288, 0.00139262508), rounded};
+  } else {
+    return {polynomial(r, 1., 1., 0.5000000000000001, 0.16666666666666669, 0.041666666666623824, 0.008333333333330039,
+                       0.0013888888917367081, 0.00019841269863171557, 2.4801521057868204e-05, 2.7557268276905696e-06,
+                       2.7620201591031547e-07, 2.5100472505694996e-08),
+            rounded};
+  }
+}
+
+/// Scale * log(x) for a positive, normal, finite x. Scale is a power of two of either sign, so it is free.
+template <int Scale = 1, class V>
+MC_INLINE V plain_log(const V& x) {
+  using F = Format<V>;
+  using Word = typename F::Word;
+  // x = m * 2^k with m in [sqrt(1/2), sqrt(2)), and log(m) = 2 atanh(s) with s = (m - 1) / (m + 1).
+  constexpr Word root_half = is_single<V> ? 0x3f3504f3 : static_cast<Word>(0x3fe6a09e00000000);
+  const auto biased = (to_bits(x) + (F::one - root_half)) >> F::mantissa;
+  const V m = reinterpret<V>(to_bits(x) + F::one - (biased << F::mantissa));
+  const V k = reinterpret<V>(biased | to_bits(V(+F::rounder))) - (F::rounder + F::bias);
+  const V s = plain_quotient<V>(m - 1, m + 1);
+  V series;
+  if constexpr (is_single<V>) {
+    series = polynomial(s * s, Scale * 2., Scale * 0.666666851, Scale * 0.399887577, Scale * 0.295809859);
+  } else {
+    series = polynomial(s * s, Scale * 2., Scale * 0.666666666666667, Scale * 0.3999999999989889,
+                        Scale * 0.28571428626253836, Scale * 0.22222211089379496, Scale * 0.1818289243253687,
+                        Scale * 0.15331611722055008, Scale * 0.14617807153417325);
+  }
+  return multiply_add(k, RealOf<V>(Scale * 0.6931471805599453), s * series);
+}
+
+template <class V>
+struct SinCos {
+  V sin, cos;
+};
+
+/// The sine and cosine of r + q pi / 2, for |r| <= pi / 4, where `rounded` is q + Format::rounder.
+template <class V>
+MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const V& rounded) {
+  const V z = r * r;
+  V sine, cosine;
+  if constexpr (is_single<V>) {
+    sine = polynomial(z, -0.166666646, 0.00833273656, -0.000195853732);
+    cosine = polynomial(z, 1., -0.5, 0.0416666502, -0.00138875631, 2.44604322e-05);
+  } else {
+    sine = polynomial(z, -0.16666666666666666, 0.008333333333330827, -0.0001984126983657571, 2.755731600817155e-06,
+                      -2.5051112272573243e-08, 1.5916726193889336e-10);
+    cosine = polynomial(z, 1., -0.5, 0.04166666666666664, -0.0013888888888880361, 2.4801587293373488e-05,
+                        -2.7557315455750886e-07, 2.0875869296436163e-09, -1.1366975624675068e-11);
+  }
+  sine = multiply_add(r * z, sine, r);
+  using Bits = typename Traits<V>::Bits;
+  constexpr int sign = Format<V>::sign;
+  const Bits q = to_bits(rounded);
+  const Bits swap = (to_bits(sine) ^ to_bits(cosine)) & (Bits(0) - (q & 1));
+  return {reinterpret<V>(to_bits(sine) ^ swap ^ ((q & 2) << (sign - 1))),
+          reinterpret<V>(to_bits(cosine) ^ swap ^ (((q + 1) & 2) << (sign - 1)))};
+}
+
+/// The sine and cosine of quarters * pi / 2.
+template <class V>
+MC_INLINE SinCos<V> sincos_of_quarters(const V& quarters) {
+  const V rounded = quarters + Format<V>::rounder;
+  return sincos_by_quadrant<V>((quarters - (rounded - Format<V>::rounder)) * RealOf<V>(1.5707963267948966), rounded);
+}
+
+/// The standard normal's quantile at u, for u at least 2^-33 from 0 and 1: (2u - 1) P(log(6 - log(4u(1 - u)))).
+template <class V>
+MC_INLINE V normal_quantile(const V& u) {
+#ifdef __CUDA_ARCH__
+  if constexpr (is_single<V>) {
+    return normcdfinvf(u);
+  } else {
+    return normcdfinv(u);
+  }
+#else
+  using Real = RealOf<V>;
+  const V t = (plain_log<1, V>(6 - plain_log<1, V>(4 * u * (1 - u))) - Real(2.5625)) * Real(1.28125);
+  if constexpr (is_single<V>) {
+    return (2 * u - 1) * polynomial(t, 3.49849862, 2.68543331, 0.198356911, 0.00948767249, 0.178388459, -0.170809611, 0.0230798839, 0.12310551, -0.0971121289, -0.030204214, 0.0619686133, -0.00749136124, -0.0147739896, 0.00461624757);
+  } else {
+    return (2 * u - 1) * polynomial(t, 3.4984978815224004, 2.6854342533302624, 0.1984311603832992, 0.009398705593932506, 0.17717840701248933, -0.16932799828827458, 0.030388286367099584, 0.11351015800962616, -0.11739884081901007, 0.0005983478816610635, 0.08717997479216104, -0.06120221599000032, -0.018171801066288032, 0.05514562786499606, -0.028057324836501536, -0.019819388781530785, 0.036618201939002164, -0.007539858924686506, -0.023878366016408258, 0.014453128370252937, 0.009716559822333383, -0.009053301469388509, -0.002357652861316389, 0.002956955276771079, 0.00026285274737239395, -0.00041893265905669334);
+  }
+#endif
+}
+
+}  // namespace mc::detail

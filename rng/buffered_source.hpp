@@ -1,0 +1,114 @@
+// A model's view of a DrawBuffer: the queues of BlockSource, as pointers into the buffer.
+#pragma once
+
+#include "arithmetic.hpp"
+#include "draw_buffer.hpp"
+
+#ifndef __CUDA_ARCH__
+namespace mc::detail {
+
+template <class RealType, int Width>
+class BufferedSource {
+ public:
+  using Real = RealType;
+  using Value = std::conditional_t<Width == 1, Real, Lanes<Real, Width>>;
+  using Bits = typename Traits<Value>::Bits;
+  static constexpr bool unrolls = false;
+  static constexpr bool general = true;
+
+  explicit BufferedSource(DrawBuffer<Real>& buffer)
+      : buffer_(&buffer), position_(buffer.position), block_size_(buffer.quasi() ? 1 : DrawBuffer<Real>::rows) {}
+
+  /// Hands the stream back to the buffer, between groups of samples.
+  void close() { buffer_->position = position_; }
+
+  MC_HOST_INLINE void fresh() { bits_.left = normals_.left = 0; }
+
+  MC_HOST_INLINE Bits bits() {
+    if (bits_.left == 0) {
+      if (__builtin_expect(position_ >= buffer_->end, 0)) fetch(false);
+      bits_ = {&buffer_->bits[0][(position_++ - buffer_->first) * Width], block_size_};
+    }
+    return pop<Bits>(bits_) ^ flip_;
+  }
+
+  MC_HOST_INLINE Value normal() {
+    if (normals_.left == 0) {
+      if (__builtin_expect(position_ >= buffer_->normals_end, 0)) fetch(true);
+      normals_ = {&buffer_->normals[0][(position_++ - buffer_->first) * Width], block_size_};
+    }
+    return pop<Value>(normals_) * sign_;
+  }
+
+  [[nodiscard]] bool quasi() const { return block_size_ == 1; }
+
+  void seek_point(u32 sample) {
+    buffer_->seek_point(sample);
+    position_ = 0;
+  }
+
+  struct Mark {
+    u64 position;
+  };
+  [[nodiscard]] MC_HOST_INLINE Mark mark() const { return {position_}; }
+  MC_HOST_INLINE void go_to(const Mark& mark) {
+    position_ = mark.position;
+    if (position_ < buffer_->first) buffer_->fetch(position_, false);
+  }
+  MC_HOST_INLINE void mirror(bool on) {
+    flip_ = on ? ~Word{0} : 0;
+    sign_ = on ? -1 : 1;
+  }
+  /// Says that go_to may come back to here.
+  MC_HOST_INLINE void keep() { buffer_->keep_from(position_); }
+
+ private:
+  using Word = typename DrawBuffer<Real>::Bits;
+  static constexpr int stride = DrawBuffer<Real>::row_size;
+
+  template <class T>
+  struct Cursor {
+    const T* next = nullptr;
+    int left = 0;
+  };
+
+  template <class V, class T>
+  static MC_HOST_INLINE V pop(Cursor<T>& cursor) {
+    const T* item = cursor.next;
+    cursor.next += stride;
+    --cursor.left;
+    if constexpr (Width == 1) {
+      return *item;
+    } else {
+      return V::load(item);
+    }
+  }
+
+  /// Moves a queue to the spare columns of the buffer, which a fill leaves alone.
+  template <class T, int Rows>
+  static MC_HOST_INLINE void hold(Cursor<T>& queue, T (&rows)[Rows][stride]) {
+    T* spare = &rows[0][DrawBuffer<Real>::entries];
+    for (int i = 0; i < queue.left; ++i) __builtin_memmove(spare + i * stride, queue.next + i * stride, sizeof(T) * Width);
+    queue.next = spare;
+  }
+
+  MC_HOST_INLINE void fetch(bool with_normals) {
+    if (with_normals) {
+      hold(bits_, buffer_->bits);
+    } else {
+      hold(normals_, buffer_->normals);
+    }
+    buffer_->fetch(position_, with_normals);
+  }
+
+  DrawBuffer<Real>* buffer_;
+  u64 position_;
+  int block_size_;
+  Cursor<Word> bits_;
+  Cursor<Real> normals_;
+  Word flip_ = 0;
+  Real sign_ = 1;
+};
+
+}  // namespace mc::detail
+#endif

@@ -1,0 +1,216 @@
+#include "draw_buffer.hpp"
+
+#include <algorithm>
+
+#include "conversions.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Philox on Count vectors of blocks at once, to hide the multiplier's latency. A word lives in the low half of a
+/// 64-bit lane, where the multiplier reads it; the high halves hold leftovers that nothing reads.
+template <class Wide, int Count>
+MC_HOST_INLINE void encrypt(Wide (&x)[Count][4], Wide (&key)[2][2]) {
+  const Wide multiplier0 = Philox::multiplier0, multiplier1 = Philox::multiplier1;
+#pragma GCC unroll 10
+  for (int round = 0; round < 10; ++round) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) {
+      Wide first, second;
+      Wide::Ops::multiply_low(x[i][0].v, multiplier0.v, first.v);
+      Wide::Ops::multiply_low(x[i][2].v, multiplier1.v, second.v);
+      x[i][0] = (second >> 32) ^ x[i][1] ^ key[i % 2][0];
+      x[i][1] = second;
+      x[i][2] = (first >> 32) ^ x[i][3] ^ key[i % 2][1];
+      x[i][3] = first;
+    }
+#pragma GCC unroll 2
+    for (auto& pair : key) {
+      pair[0] += Philox::key_step0;
+      pair[1] += Philox::key_step1;
+    }
+  }
+}
+
+template <class Wide>
+MC_HOST_INLINE Wide pack(const Wide& low, const Wide& high) {
+  return (low & 0xffffffffU) | (high << 32);
+}
+
+}  // namespace
+
+template <class Real>
+void DrawBuffer<Real>::open(const State* states, const u32* first_points) {
+  first = end = normals_end = position = at_end_.block = 0;
+  kept_block_ = ~u64{0};
+  std::copy_n(states, lanes_, at_end_.states);
+  std::copy_n(first_points, lanes_, first_points_);
+  if (generator_ != Generator::philox) return;
+  // Two vectors of 64-bit lanes make one run of entries. In single precision they hold its even and its odd entries,
+  // so that packing them is a shift; in double precision, its first and second half.
+  const int width = static_cast<int>(isa_) / 8;
+  for (int slot = 0; slot < 2 * width; ++slot) {
+    const int entry = rows == 4 ? 2 * (slot % width) + slot / width : slot;
+    for (int word = 0; word < 4; ++word) philox_[word][slot] = states[entry & (lanes_ - 1)].word[2 + word];
+    philox_[4][slot] = entry / lanes_;
+  }
+}
+
+template <class Real>
+void DrawBuffer<Real>::fill_philox() {
+  with_isa(isa_, [this](auto bytes) {
+    constexpr int width = bytes / 8;
+    constexpr int count = bytes == 64 ? 4 : 2;  // as many as the registers hold
+    using Wide = Lanes<u64, width>;
+    Wide given[5][2];
+    for (int word = 0; word < 5; ++word) {
+      for (int slot = 0; slot < 2 * width; ++slot) given[word][slot / width].v[slot % width] = philox_[word][slot];
+    }
+    const u64 blocks_per_run = 2 * width / lanes_;
+    u64 block = join(at_end_.states[0].word[0], at_end_.states[0].word[1]) + first;
+    for (int entry = 0; entry < entries; entry += count * width, block += count / 2 * blocks_per_run) {
+      Wide x[count][4];
+      Wide key[2][2] = {{given[2][0], given[3][0]}, {given[2][1], given[3][1]}};
+#pragma GCC unroll 4
+      for (int i = 0; i < count; ++i) {
+        x[i][0] = given[4][i % 2] + (block + i / 2 * blocks_per_run);
+        x[i][1] = x[i][0] >> 32;
+        x[i][2] = given[0][i % 2];
+        x[i][3] = given[1][i % 2];
+      }
+      encrypt(x, key);
+#pragma GCC unroll 4
+      for (int i = 0; i < count; ++i) {
+#pragma GCC unroll 4
+        for (int row = 0; row < rows; ++row) {
+          if constexpr (rows == 2) {
+            pack(x[i][2 * row + 1], x[i][2 * row]).store(&bits[row][entry + i * width]);
+          } else if (i % 2 == 0) {
+            pack(x[i][row], x[i + 1][row]).store(&bits[row][entry + i * width]);
+          }
+        }
+      }
+    }
+  });
+}
+
+template <class Real>
+void DrawBuffer<Real>::fill_sequential(u64 block) {
+  if (at_first_.block <= kept_block_ && kept_block_ <= at_end_.block && at_end_.block > 0) at_kept_ = at_first_;
+  if (block < at_end_.block) at_end_ = at_kept_;
+  const auto fill = [&](auto engine) {
+    for (int lane = 0; lane < lanes_; ++lane) {
+      State state = at_end_.states[lane];
+      for (u64 skipped = at_end_.block; skipped < block; ++skipped) engine.next_block(state);
+      at_first_.states[lane] = state;
+      for (int entry = lane; entry < entries; entry += lanes_) {
+        const Block words = engine.next_block(state);
+        for (int row = 0; row < rows; ++row) {
+          if constexpr (rows == 2) {
+            bits[row][entry] = join(words.word[2 * row + 1], words.word[2 * row]);
+          } else {
+            bits[row][entry] = words.word[row];
+          }
+        }
+      }
+      at_end_.states[lane] = state;
+    }
+  };
+  generator_ == Generator::xorwow ? fill(Xorwow{}) : fill(Mrg32k3a{});
+  at_first_.block = first;
+  at_end_.block = end;
+}
+
+template <class Real>
+void DrawBuffer<Real>::fill_sobol() {
+  // A sample's length is unknown, so the fills grow with it.
+  end = first + std::clamp<u64>(first, most_lanes / lanes_, entries / lanes_) / (most_lanes / lanes_) * (most_lanes / lanes_);
+  const u32* table = Sobol::table().data();
+  u32 reversed[entries], dimensions[entries];
+  u64 keys[entries];
+  int count = 0;
+  for (u32 dimension = low_half(first); dimension < end; ++dimension) {
+    for (int lane = 0; lane < lanes_; ++lane, ++count) {
+      const bool same_point = lane > 0 && first_points_[lane] == first_points_[lane - 1];
+      reversed[count] = same_point ? reversed[count - 1]
+                                   : Sobol::reversed_coordinate(table, std::min(dimension, Sobol::dimensions - 1),
+                                                                first_points_[lane] + sample_);
+      dimensions[count] = dimension;
+      keys[count] = Sobol::key(at_end_.states[lane]);
+    }
+  }
+  with_isa(isa_, [&](auto /*bytes*/) {
+    for (int run = 0; run < count; run += most_lanes) {
+      for (int i = run; i < run + most_lanes; ++i) {
+        bits[0][i] = Sobol::as_draw<Bits>(Sobol::scramble(reversed[i], keys[i], dimensions[i]));
+      }
+    }
+  });
+  for (int i = count - 1; i >= 0 && dimensions[i] >= Sobol::dimensions; --i) {
+    const int lane = i % lanes_;
+    bits[0][i] = Sobol::as_draw<Bits>(Sobol::padding(at_end_.states[lane], dimensions[i], first_points_[lane] + sample_));
+  }
+}
+
+template <class Real>
+void DrawBuffer<Real>::make_normals() {
+  with_isa(isa_, [this](auto bytes) {
+    constexpr int width = bytes / sizeof(Real);
+    using V = Lanes<Real, width>;
+    using Draws = Lanes<Bits, width>;
+    if (quasi()) {
+      for (u64 entry = 0; entry < (end - first) * lanes_; entry += width) {
+        normal_quantile(to_uniform<V>(Draws::load(&bits[0][entry]))).store(&normals[0][entry]);
+      }
+      return;
+    }
+    // Radii, then angles: two short loops overlap better in the processor than one long one.
+    for (int row = 0; row < rows; row += 2) {
+      for (int entry = 0; entry < entries; entry += width) {
+        to_radius<V>(Draws::load(&bits[row][entry])).store(&normals[row][entry]);
+      }
+    }
+    for (int row = 0; row < rows; row += 2) {
+      for (int entry = 0; entry < entries; entry += width) {
+        const V radius = V::load(&normals[row][entry]);
+        const SinCos<V> angle = to_angle<V>(Draws::load(&bits[row + 1][entry]));
+        (radius * angle.cos).store(&normals[row][entry]);
+        (radius * angle.sin).store(&normals[row + 1][entry]);
+      }
+    }
+  });
+  normals_end = end;
+}
+
+template <class Real>
+void DrawBuffer<Real>::fetch(u64 block, bool with_normals) {
+  if (block < first || block >= end) {
+    first = normals_end = block;
+    end = block + entries / lanes_;
+    if (generator_ == Generator::philox) {
+      fill_philox();
+    } else if (quasi()) {
+      fill_sobol();
+    } else {
+      fill_sequential(block);
+    }
+  }
+  if (with_normals && normals_end < end) make_normals();
+}
+
+template <class Real>
+State DrawBuffer<Real>::state_at(u64 blocks) const {
+  State state = at_end_.states[0];
+  if (generator_ == Generator::philox) {
+    Philox::skip(state, blocks);
+  } else if (blocks < at_end_.block) {
+    state = at_first_.states[0];
+    for (u64 block = at_first_.block; block < blocks; ++block) next_block(generator_, state);
+  }
+  return state;
+}
+
+template class DrawBuffer<float>;
+template class DrawBuffer<double>;
+
+}  // namespace mc::detail

@@ -1,0 +1,79 @@
+// The CPU's draws: SIMD code fills a buffer for one stream, or for one stream a lane, and models read from it.
+#pragma once
+
+#include "isa.hpp"
+#include "streams.hpp"
+
+namespace mc::detail {
+
+template <class Real>
+class DrawBuffer {
+ public:
+  using Bits = std::conditional_t<sizeof(Real) == 4, u32, u64>;
+  static constexpr int rows = 16 / sizeof(Real);
+  static constexpr int entries = 128;
+  static constexpr int most_lanes = 16;
+  /// A row ends in spare columns, where a source keeps the rest of a block while the buffer is filled again.
+  static constexpr int row_size = entries + most_lanes;
+
+  /// The draws and the normals of a run of blocks: [place in the block][block * lanes + lane].
+  alignas(64) Bits bits[rows][row_size];
+  alignas(64) Real normals[rows][row_size];
+
+  /// The blocks of each stream that the buffer holds: [first, end). Under Sobol a block is one dimension.
+  u64 first = 0, end = 0;
+  /// The blocks before this have normals.
+  u64 normals_end = 0;
+  /// Where a source carries on after its last call.
+  u64 position = 0;
+
+  DrawBuffer(Isa isa, Generator generator, int lanes) : isa_(isa), generator_(generator), lanes_(lanes) {}
+
+  /// Starts a stream in each lane.
+  void open(const State* states, const u32* first_points);
+
+  /// Under Sobol, moves every lane to the first dimension of its sample with this number.
+  void seek_point(u32 sample) {
+    sample_ = sample;
+    first = end = normals_end = 0;
+  }
+
+  /// Makes the buffer hold `block`, with its normals if asked.
+  void fetch(u64 block, bool with_normals);
+
+  /// Blocks are fetched in order, except that this one may be asked for again.
+  void keep_from(u64 block) { kept_block_ = block; }
+
+  /// The first lane's state when it has used `blocks` blocks.
+  [[nodiscard]] State state_at(u64 blocks) const;
+
+  [[nodiscard]] bool quasi() const { return generator_ == Generator::sobol; }
+
+ private:
+  struct Checkpoint {
+    State states[most_lanes];
+    u64 block;
+  };
+
+  void fill_philox();
+  void fill_sequential(u64 block);
+  void fill_sobol();
+  void make_normals();
+
+  Isa isa_;
+  Generator generator_;
+  int lanes_;
+  u32 sample_ = 0;
+  u32 first_points_[most_lanes]{};
+  u64 kept_block_ = ~u64{0};
+  /// XORWOW and MRG32k3a only run forward: their states at the buffer's end, at its start, and before the kept block.
+  /// Philox and Sobol keep their opening states in the first.
+  Checkpoint at_end_{}, at_first_{}, at_kept_{};
+  /// Philox's subsequence and key, for as many entries as a vector holds.
+  alignas(64) u32 philox_[5][most_lanes]{};
+};
+
+extern template class DrawBuffer<float>;
+extern template class DrawBuffer<double>;
+
+}  // namespace mc::detail

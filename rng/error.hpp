@@ -1,0 +1,28 @@
+// What the library throws.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace mc {
+
+/// A run that could not be finished: a device fault, a non-finite sample, a failed write.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Options, parameters or files that were refused before any work was done.
+class InputError : public Error {
+ public:
+  explicit InputError(const std::string& message) : Error(message) {}
+  InputError(const std::string& key, const std::string& message) : Error(key + ": " + message), key_size_(key.size()) {}
+
+  /// The config key at fault, such as "run.samples"; empty when there is none.
+  [[nodiscard]] std::string key() const { return {what(), key_size_}; }
+
+ private:
+  std::size_t key_size_ = 0;
+};
+
+}  // namespace mc

@@ -1,0 +1,131 @@
+// cuRAND's three pseudo-random generators, word for word, without needing the CUDA toolkit.
+#pragma once
+
+#include "portability.hpp"
+
+namespace mc {
+
+enum class Generator { philox, xorwow, mrg32k3a, sobol };
+
+/// How stream k is started: curand_init(seed, k, 0) or curand_init(seed + k, 0, 0).
+enum class Seeding { subsequence, seed };
+
+}  // namespace mc
+
+namespace mc::detail {
+
+/// Four consecutive words of a stream.
+struct Block {
+  u32 word[4];
+};
+
+/// Any generator's position. Philox: counter, then key. XORWOW: v, then d. MRG32k3a: s1, then s2.
+struct State {
+  u32 word[6];
+};
+
+MC_INLINE u64 join(u32 low, u32 high) { return (u64{high} << 32) | low; }
+MC_INLINE u32 low_half(u64 value) { return static_cast<u32>(value); }
+MC_INLINE u32 high_half(u64 value) { return static_cast<u32>(value >> 32); }
+
+/// SplitMix64's output function: a bijection in which every input bit affects every output bit.
+MC_INLINE u64 mix(u64 x) {
+  x += 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw).
+struct Philox {
+  static constexpr u32 multiplier0 = 0xd2511f53, multiplier1 = 0xcd9e8d57;
+  static constexpr u32 key_step0 = 0x9e3779b9, key_step1 = 0xbb67ae85;
+
+  static MC_INLINE State start(u64 seed, u64 subsequence) {
+    return {{0, 0, low_half(subsequence), high_half(subsequence), low_half(seed), high_half(seed)}};
+  }
+
+  static MC_INLINE Block encrypt(Block x, u32 key0, u32 key1) {
+    MC_UNROLL
+    for (u32 round = 0; round < 10; ++round) {
+      const u64 first = u64{multiplier0} * x.word[0];
+      const u64 second = u64{multiplier1} * x.word[2];
+      x = {{high_half(second) ^ x.word[1] ^ (key0 + round * key_step0), low_half(second),
+            high_half(first) ^ x.word[3] ^ (key1 + round * key_step1), low_half(first)}};
+    }
+    return x;
+  }
+
+  static MC_INLINE Block peek(const State& s) {
+    return encrypt({{s.word[0], s.word[1], s.word[2], s.word[3]}}, s.word[4], s.word[5]);
+  }
+
+  static MC_INLINE void skip(State& s, u64 blocks) {
+    const u64 position = join(s.word[0], s.word[1]) + blocks;
+    s.word[0] = low_half(position);
+    s.word[1] = high_half(position);
+  }
+
+  static MC_INLINE Block next_block(State& s) {
+    const Block block = peek(s);
+    skip(s, 1);
+    return block;
+  }
+};
+
+/// Marsaglia's XORWOW: a 160-bit linear generator plus a counter.
+struct Xorwow {
+  static MC_INLINE State start(u64 seed) {
+    const u32 low = 1099087573U * (low_half(seed) ^ 0xaad26b49U);
+    const u32 high = 2591861531U * (high_half(seed) ^ 0xf7dcefddU);
+    return {{123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low,
+             6615241U + high + low}};
+  }
+
+  static MC_INLINE u32 next(State& s) {
+    const u32 oldest = s.word[0] ^ (s.word[0] >> 2);
+    const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
+    s = {{s.word[1], s.word[2], s.word[3], s.word[4], newest, s.word[5] + 362437U}};
+    return newest + s.word[5];
+  }
+
+  static MC_INLINE Block next_block(State& s) { return {{next(s), next(s), next(s), next(s)}}; }
+};
+
+/// L'Ecuyer's MRG32k3a: the difference of two recurrences of order three.
+struct Mrg32k3a {
+  static constexpr u64 modulus1 = 4294967087, modulus2 = 4294944443;
+  static constexpr u64 a12 = 1403580, a13 = 810728, a21 = 527612, a23 = 1370589;  // a13 and a23 are subtracted
+  /// cuRAND's tables of jumps end here.
+  static constexpr u64 subsequences = u64{1} << 51;
+
+  static MC_INLINE State start(u64 seed) {
+    const u64 x = u64{seed == 0 ? 1U : low_half(seed) ^ 0x55555555U} * 12345;
+    const u64 y = u64{seed == 0 ? 1U : high_half(seed) ^ 0xaaaaaaaaU} * 12345;
+    return {{low_half(x % modulus1), low_half(y % modulus1), low_half(x % modulus1), low_half(y % modulus2),
+             low_half(x % modulus2), low_half(y % modulus2)}};
+  }
+
+  static MC_INLINE u32 next(State& s) {
+    const u32 first = low_half((a12 * s.word[1] + a13 * (modulus1 - s.word[0])) % modulus1);
+    const u32 second = low_half((a21 * s.word[5] + a23 * (modulus2 - s.word[3])) % modulus2);
+    s = {{s.word[1], s.word[2], first, s.word[4], s.word[5], second}};
+    const u32 difference = first > second ? first - second : first - second + low_half(modulus1);
+    return static_cast<u32>(difference * 1.000000048662);  // cuRAND's stretch of [1, modulus1] over 32 bits
+  }
+
+  static MC_INLINE Block next_block(State& s) { return {{next(s), next(s), next(s), next(s)}}; }
+};
+
+/// The state of curand_init(seed, 0, 0).
+MC_INLINE State seeded_state(Generator generator, u64 seed) {
+  if (generator == Generator::xorwow) return Xorwow::start(seed);
+  return generator == Generator::mrg32k3a ? Mrg32k3a::start(seed) : Philox::start(seed, 0);
+}
+
+MC_INLINE Block next_block(Generator generator, State& state) {
+  if (generator == Generator::xorwow) return Xorwow::next_block(state);
+  return generator == Generator::mrg32k3a ? Mrg32k3a::next_block(state) : Philox::next_block(state);
+}
+
+}  // namespace mc::detail

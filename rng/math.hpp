@@ -1,0 +1,119 @@
+// The mathematical functions that models call. Each takes a float, a double or SIMD lanes, on either back end.
+// docs/models.md gives their errors.
+#pragma once
+
+#include "approximations.hpp"
+
+namespace mc::detail {
+
+/// x = r + q pi / 2, with pi / 2 in parts short enough that their products with q are exact.
+template <class V>
+MC_INLINE SinCos<V> sincos(const V& x) {
+  using Real = RealOf<V>;
+  constexpr bool single = is_single<V>;
+  const V rounded = multiply_add(x, Real(0.6366197723675814), +Format<V>::rounder);
+  const V q = rounded - Format<V>::rounder;
+  V r = multiply_add(q, Real(single ? -0x1.922p0 : -0x1.921fb544p0), x);
+  r = multiply_add(q, Real(single ? 0x1.2aep-18 : -0x1.0b4611a6p-34), r);
+  r = multiply_add(q, Real(single ? 0x1.deap-31 : -0x1.3198a2ep-69), r);
+  r = multiply_add(q, Real(single ? -6.223372171896613e-14 : -8.4784276603689e-32), r);
+  SinCos<V> result = sincos_by_quadrant(r, rounded);
+  const auto far = mc::abs(x) > Real(single ? 4096 : 1e6);
+  if (any(far)) {
+    result.sin = mc::select(far, each_lane([](Real a) { return std::sin(a); }, x), result.sin);
+    result.cos = mc::select(far, each_lane([](Real a) { return std::cos(a); }, x), result.cos);
+  }
+  return result;
+}
+
+}  // namespace mc::detail
+
+namespace mc {
+
+template <class X>
+MC_INLINE detail::Floating<X> exp(const X& argument) {
+  using V = detail::Floating<X>;
+  const V x(argument);
+#ifdef __CUDA_ARCH__
+  if constexpr (detail::is_single<V>) {
+    float result;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x * 1.44269504F));
+    return result;
+  } else {
+    const auto [fraction, rounded] = detail::split_exp(x);
+    const int k = __double2loint(rounded);
+    double result = __hiloint2double(__double2hiint(fraction) + k * 0x100000, __double2loint(fraction));
+    if (!(fabsf(__int_as_float(__double2hiint(x))) < 4.1875F)) {  // the high word of 704, read as a float
+      result = fraction * __hiloint2double((k / 2 + 1023) * 0x100000, 0) *
+               __hiloint2double((k - k / 2 + 1023) * 0x100000, 0);
+      if (fabs(x) > 746) result = x > 0 ? detail::infinity : 0;
+    }
+    return result;
+  }
+#else
+  using F = detail::Format<V>;
+  constexpr detail::RealOf<V> limit = detail::is_single<V> ? 105 : 746;
+  const auto [fraction, rounded] = detail::split_exp<V>(mc::min(mc::max(x, -limit), limit));
+  // 2^k as two factors, so that the product overflows and fades to zero as exp does.
+  const auto twice_biased = detail::to_bits(rounded) + 2 * F::bias;
+  const auto half = twice_biased >> 1;
+  return fraction * detail::reinterpret<V>(half << F::mantissa) *
+         detail::reinterpret<V>((twice_biased - half) << F::mantissa);
+#endif
+}
+
+template <class X>
+MC_INLINE detail::Floating<X> log(const X& argument) {
+  using V = detail::Floating<X>;
+  using Real = detail::RealOf<V>;
+  constexpr Real least = detail::is_single<V> ? 0x1p-126 : 0x1p-1022;
+  const V x(argument);
+  const V result = detail::plain_log(x);
+  const auto unusual = !(x >= least && x < Real(detail::infinity));
+  if (!detail::any(unusual)) return result;
+  return mc::select(unusual, detail::each_lane([](Real a) { return std::log(a); }, x), result);
+}
+
+template <class X>
+MC_INLINE detail::Floating<X> sin(const X& x) {
+  return detail::sincos(detail::Floating<X>(x)).sin;
+}
+
+template <class X>
+MC_INLINE detail::Floating<X> cos(const X& x) {
+  return detail::sincos(detail::Floating<X>(x)).cos;
+}
+
+// The rest come from the platform's library, a lane at a time.
+#define MC_FROM_LIBRARY(NAME)                                                                              \
+  template <class X>                                                                                       \
+  MC_INLINE detail::Floating<X> NAME(const X& x) {                                                         \
+    return detail::each_lane([](auto a) { return std::NAME(a); }, detail::Floating<X>(x));                 \
+  }
+MC_FROM_LIBRARY(tan)
+MC_FROM_LIBRARY(asin)
+MC_FROM_LIBRARY(acos)
+MC_FROM_LIBRARY(atan)
+MC_FROM_LIBRARY(sinh)
+MC_FROM_LIBRARY(cosh)
+MC_FROM_LIBRARY(tanh)
+MC_FROM_LIBRARY(expm1)
+MC_FROM_LIBRARY(log1p)
+MC_FROM_LIBRARY(erf)
+MC_FROM_LIBRARY(erfc)
+MC_FROM_LIBRARY(floor)
+MC_FROM_LIBRARY(ceil)
+MC_FROM_LIBRARY(round)
+#undef MC_FROM_LIBRARY
+
+template <class A, class B, class V = detail::Floating<detail::Common<A, B>>>
+MC_INLINE V pow(const A& base, const B& power) {
+  return detail::each_lane([](auto a, auto b) { return std::pow(a, b); }, V(base), V(power));
+}
+
+template <class A, class B, class V = detail::Floating<detail::Common<A, B>>>
+MC_INLINE V atan2(const A& y, const B& x) {
+  return detail::each_lane([](auto a, auto b) { return std::atan2(a, b); }, V(y), V(x));
+}
+
+}  // namespace mc

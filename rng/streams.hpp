@@ -1,0 +1,40 @@
+// Which generator state each numbered stream starts from.
+#pragma once
+
+#include "generators.hpp"
+#include "sobol.hpp"
+
+namespace mc::detail {
+
+struct Streams {
+  Generator generator = Generator::philox;
+  Seeding seeding = Seeding::subsequence;
+  u64 seed = 1;
+  /// Added to every stream's number; it sets apart sweep points that do not share streams.
+  u64 offset = 0;
+  u32 samples_per_stream = 1;
+  /// Stream k belongs to batch k mod this. Under Sobol a batch is a replicate.
+  u32 batches = 64;
+
+  /// Whether starting a stream takes a jump, so that states are best made in bulk.
+  [[nodiscard]] MC_INLINE bool jumps() const {
+    return seeding == Seeding::subsequence && (generator == Generator::xorwow || generator == Generator::mrg32k3a);
+  }
+
+  /// A stream's state when it takes no jump.
+  [[nodiscard]] MC_INLINE State direct_state(u64 stream) const {
+    if (generator == Generator::sobol) return Sobol::start(seed, offset + stream % batches);
+    if (seeding == Seeding::seed) return seeded_state(generator, seed + offset + stream);
+    return Philox::start(seed, offset + stream);
+  }
+
+  /// The Sobol point of a stream's first sample.
+  [[nodiscard]] MC_INLINE u32 first_point(u64 stream) const { return low_half(stream / batches * samples_per_stream); }
+
+  [[nodiscard]] State state(u64 stream) const;
+
+  /// The state of `stream`, given that of the stream `step` before it: quicker than state().
+  [[nodiscard]] State state_after(const State& earlier, u64 step, u64 stream) const;
+};
+
+}  // namespace mc::detail
