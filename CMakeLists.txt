@@ -21,7 +21,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
-# mcsim::mcsim runs models. It uses {fmt} and Boost as headers only, so its users link neither.
+# mcsim::mcsim runs models. Of Boost it uses only headers, and only in its own files.
 mcsim_library(mcsim
   rng/draw_buffer.cpp rng/isa.cpp rng/jumps.cpp rng/sobol.cpp rng/streams.cpp
   kernels/cpu_executor.cpp kernels/cpu_facts.cpp kernels/cpu_worker.cpp kernels/partial.cpp kernels/team.cpp

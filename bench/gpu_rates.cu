@@ -92,6 +92,8 @@ void run_each_once() {
       job.run(session, {.samples = static_cast<std::uint64_t>(samples), .generator = generator});
     }
   }
+  mc::run<float>(WeightedTally{}, {.samples = 1'000'000'000});
+  mc::run(European<float>{}, {.samples = 100'000});
 }
 
 void tally_rate() {
@@ -107,12 +109,16 @@ void tally_rate() {
 
 void session_latency() {
   mc::Session session;
-  mc::Result result;
-  const auto run = [&] { result = session.run(European<float>{}, {.samples = 100'000}); };
-  run();
-  const double microseconds = 1e6 * median_seconds(1001, run);
-  check("a small run", answer_of(result), exact_european<float>);
-  row("warm run of 100,000 european, microseconds", microseconds, 100, 100 / microseconds, 1);
+  const auto time = [&](const std::string& name, const auto& model, double target) {
+    mc::Result result;
+    const auto run = [&] { result = session.run(model, {.samples = 100'000}); };
+    run();
+    const double microseconds = 1e6 * median_seconds(1001, run);
+    check(name, answer_of(result), exact_european<float>);
+    row(name, microseconds, 100, 100 / microseconds, target);
+  };
+  time("warm run of 100,000 european, microseconds", DeclaredEuropean{}, 1);
+  time("the same without draws_per_sample", European<float>{}, 0);
 }
 
 }  // namespace bench

@@ -24,6 +24,15 @@ struct European {
   MC_HD auto operator()(auto& s) const { return mc::max(t.spot * mc::exp(t.drift + t.shock * s.normal()) - t.strike, Real(0)); }
 };
 
+/// The same, sparing each run the trial that counts its draws.
+struct DeclaredEuropean {
+  using Real = float;
+  static European<float> prepare(mc::Setup& setup) {
+    setup.draws_per_sample(1);
+    return {};
+  }
+};
+
 template <class Real, bool Lanes>
 struct AsianOf {
   static constexpr mc::Hints hints{.lanes = Lanes, .long_samples = true};

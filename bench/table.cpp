@@ -4,9 +4,12 @@
 
 namespace bench {
 
+int wrong_answers = 0;
+
 void check(const std::string& what, const Answer& answer, const Exact& exact) {
   if (std::abs(answer.mean - exact.value) <= 4.5 * answer.error + exact.slack) return;
-  throw std::runtime_error(fmt::format("{} gave {:.9g} +- {:.2g}, not {:.9g}", what, answer.mean, answer.error, exact.value));
+  fmt::print("WRONG ANSWER: {} gave {:.9g} +- {:.2g}, not {:.9g}\n", what, answer.mean, answer.error, exact.value);
+  ++wrong_answers;
 }
 
 void heading(const std::string& title, const std::string& ours, const std::string& other) {

@@ -36,7 +36,10 @@ struct Exact {
   double slack;
 };
 
-/// Ends the benchmark if an answer is wrong.
+/// The benchmark fails at its end if this is not 0.
+extern int wrong_answers;
+
+/// Reports and counts an answer that is wrong.
 void check(const std::string& what, const Answer& answer, const Exact& exact);
 
 /// Samples a second: the median of three warm calls of run(samples), each of at least 0.3 s.

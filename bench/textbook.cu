@@ -50,12 +50,14 @@ struct Slab {
   SlabTerms t;
   __device__ float operator()(auto* state) const {
     for (float depth = 0, cosine = 1;;) {
-      depth -= cosine * logf(curand_uniform(state));
+      // All four at once, so that every thread of a warp needs its next Philox block at the same draw.
+      const float u[] = {curand_uniform(state), curand_uniform(state), curand_uniform(state), curand_uniform(state)};
+      depth -= cosine * logf(u[0]);
       if (depth < 0) return 1;
-      if (depth > t.thickness || curand_uniform(state) > t.albedo) return 0;
-      const float ratio = (1 - t.g * t.g) / (1 - t.g + 2 * t.g * curand_uniform(state));
+      if (depth > t.thickness || u[1] > t.albedo) return 0;
+      const float ratio = (1 - t.g * t.g) / (1 - t.g + 2 * t.g * u[2]);
       const float turn = (1 + t.g * t.g - ratio * ratio) * t.half_over_g;
-      cosine = cosine * turn + sqrtf(fabsf((1 - cosine * cosine) * (1 - turn * turn))) * cosf(6.28318531F * curand_uniform(state));
+      cosine = cosine * turn + sqrtf(fabsf((1 - cosine * cosine) * (1 - turn * turn))) * cosf(6.28318531F * u[3]);
     }
   }
 };

@@ -12,8 +12,8 @@ function(mcsim_own_flags target)
     list(APPEND host -fsanitize=${MCSIM_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PRIVATE -fsanitize=${MCSIM_SANITIZE})
   endif()
-  # A project that includes mcsim without a build type would otherwise run it unoptimised.
-  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # -O3 runs no faster and compiles slower; and a project with no build type would get no optimisation at all.
+  if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT MCSIM_SANITIZE)
     list(APPEND host -O2)
   endif()
   set(through_nvcc ${host})
@@ -21,7 +21,7 @@ function(mcsim_own_flags target)
   list(TRANSFORM through_nvcc PREPEND -Xcompiler=)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>"
                                            "$<$<COMPILE_LANGUAGE:CUDA>:${device};${through_nvcc}>")
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:Boost::headers>)
+  target_link_libraries(${target} PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
   if(MCSIM_HAS_CUDA)
     # CMake knows nvcc's C++20 only from 3.25.2.

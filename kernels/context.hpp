@@ -145,10 +145,13 @@ class Context : public Distributions<Source> {
 
   MC_INLINE void add_score(u32 bin, double weight) {
     this->needs_scalars();
-    if (around_.tally == nullptr || weight == 0) return;
+    if (around_.tally == nullptr) return;
     const double size = mc::abs(weight);
-    if (!(size < TallyBins::heaviest)) return increment(&around_.counters->bad_weights);
-    if (size < TallyBins::lightest) increment(&around_.counters->tiny_weights);
+    if (!(size < TallyBins::heaviest && size >= TallyBins::lightest)) {
+      if (size == 0) return;
+      increment(size < 1 ? &around_.counters->tiny_weights : &around_.counters->bad_weights);
+      if (!(size < 1)) return;
+    }
 #ifdef __CUDA_ARCH__
     if (around_.shared_tally) return TallyBins{shared_tally(), around_.tally_bins}.add(bin, weight);
 #endif

@@ -51,8 +51,10 @@ class StreamFeed {
     const std::size_t size = launch_.slots.size();
     return {launch_.records + blockIdx.y * size * launch_.rules.layout.fields() + slot_, size};
   }
-  [[nodiscard]] MC_DEVICE State state() const {
-    return launch_.states != nullptr ? launch_.states[place()] : launch_.streams.direct_state(stream());
+  [[nodiscard]] MC_DEVICE State state(Generator generator) const {
+    Streams streams = launch_.streams;
+    streams.generator = generator;  // where that is a constant, the other generators' code drops out
+    return launch_.states != nullptr ? launch_.states[place()] : streams.direct_state(stream());
   }
 
   MC_DEVICE void surround(Surroundings& around) const {
@@ -77,22 +79,24 @@ class StreamFeed {
 /// One output's moments about the stream's first value. Short runs are summed in Real, then added to doubles.
 template <class Real>
 struct Moments {
-  Real shift = 0, low = Real(infinity), high = -Real(infinity), run_sum = 0, run_squares = 0;
+  Real shift = 0, run_sum = 0, run_squares = 0;
   double sum = 0, squares = 0;
+  /// The top 32 bits of the extreme deviations. Read as a signed integer the highest is greatest, and read as an
+  /// unsigned one the most negative is. Integers are cheaper to compare, three at a time on recent GPUs.
+  int highest = 0;
+  u32 lowest = 0;
 
   MC_DEVICE void add(Real x, bool first) {
     if (first) shift = x;
     const Real deviation = x - shift;
     run_sum += deviation;
     run_squares += deviation * deviation;
-    if constexpr (is_single<Real>) {
-      low = fminf(low, x);
-      high = fmaxf(high, x);
-    } else {
-      low = mc::min(low, x);
-      high = mc::max(high, x);
-    }
+    const int top = is_single<Real> ? __float_as_int(deviation) : __double2hiint(deviation);
+    highest = ::max(highest, top);
+    lowest = ::max(lowest, static_cast<u32>(top));
   }
+
+  static MC_DEVICE double from_top(int top) { return is_single<Real> ? __int_as_float(top) : __hiloint2double(top, 0); }
 
   MC_DEVICE void end_run() {
     if constexpr (!is_single<Real>) return;
@@ -106,9 +110,10 @@ struct Moments {
     record[Layout::field(column, Layout::shift)] = shift;
     record[Layout::field(column, Layout::sum)] = sum + run_sum;
     record[Layout::field(column, Layout::squares)] = squares + run_squares;
-    record[Layout::field(column, Layout::low)] = low;
-    record[Layout::field(column, Layout::high)] = high;
-    return squares + run_squares < infinity && (!is_single<Real> || high == low || high - low > Real(0x1p-50));
+    const double low = fmin(from_top(lowest), 0.0), high = from_top(highest);
+    record[Layout::field(column, Layout::low)] = shift + low;
+    record[Layout::field(column, Layout::high)] = shift + high;
+    return squares + run_squares < infinity && (!is_single<Real> || high == low || high - low > 0x1p-50);
   }
 };
 
@@ -127,7 +132,7 @@ class Summer {
     if (!feed_.next()) return false;
     // A key that the compiler can see is the same for every thread takes no registers.
     driver_.source().engine().open(SharedKey ? Philox::start(launch_.streams.seed, launch_.streams.offset + feed_.stream())
-                                             : feed_.state());
+                                             : feed_.state(Engine::generator));
     feed_.surround(driver_.around());
     samples_ = launch_.samples(feed_.place());
     done_ = 0;
@@ -232,7 +237,7 @@ class StreamRecorder : public Recorder<GeneralSource<Sampler, Real>, group_of<Sa
     if (started_ && launch_.blocks_used != nullptr) launch_.blocks_used[feed_.slot()] = engine().position;
     started_ = feed_.next();
     if (!started_) return false;
-    engine().open(feed_.state());
+    engine().open(feed_.state(launch_.streams.generator));
     feed_.surround(this->driver().around());
     const std::size_t size = launch_.slots.size();
     const std::size_t per_point = size * launch_.rules.layout.columns() * launch_.streams.samples_per_stream;

@@ -4,7 +4,6 @@
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
-#include <thrust/tabulate.h>
 
 #include "cuda_passes.hpp"
 #include "fold.hpp"
@@ -20,14 +19,14 @@ struct Total {
 };
 
 struct Merge {
-  MC_INLINE Total operator()(Total a, const Total& b) const {
+  MC_OUTLINE Total operator()(Total a, const Total& b) const {
     a.sum.merge(b.sum);
     return {a.sum, mc::min(a.low, b.low), mc::max(a.high, b.high)};
   }
 };
 
-/// A point's quantities are its count, each column's sum, and the products. Each is folded in several strands for every
-/// batch; the strands of a batch are then merged, and for products the batches too.
+/// A point's quantities are its count, each column's sum, and the products. For every batch, each is folded in a few
+/// strands, a warp to a strand. Thrust then merges the strands of a batch, and for products the batches too.
 struct Quantities {
   u32 by_batch, products, batches, strands;
 
@@ -44,37 +43,49 @@ struct Quantities {
   }
 };
 
-struct FoldStrand {
-  double* records;
-  Layout layout;
-  Slots slots;
-  const ColumnPair* pairs;
-  Quantities quantities;
+constexpr u32 warp_size = 32, block_size = 128;
 
-  __device__ Total operator()(u32 strand) const {
-    const u32 cell = strand / quantities.strands;
-    const u32 lane = cell % slots.batches, quantity = cell % quantities.cells() / slots.batches;
-    double* first = records + std::size_t{cell / quantities.cells()} * slots.size() * layout.fields() + lane * slots.rows;
-    const u32 rows = lane < slots.streams ? divide_up(slots.streams - lane, slots.batches) : 0;
-    Total total;
-    for (u32 row = strand % quantities.strands; row < rows; row += quantities.strands) {
-      const Record record{first + row, slots.size()};
-      const double count = record[Layout::count];
-      if (quantity == 0) {
-        total.sum.digit[0] += static_cast<i64>(count);
-        total.low = mc::min(total.low, record[Layout::first_nonfinite]);
-        if (count == Layout::needs_care) total.high = 1;
-      } else if (quantity >= quantities.by_batch) {
-        fold_product(record, layout, pairs, quantity - quantities.by_batch, total.sum);
-      } else if (count > 0) {
-        fold_sum(record, quantity - 1, total.sum);
-        total.low = mc::min(total.low, record[Layout::field(quantity - 1, Layout::low)]);
-        total.high = mc::max(total.high, record[Layout::field(quantity - 1, Layout::high)]);
-      }
+template <class T, class Combine>
+__device__ T across_warp(T value, const Combine& combine) {
+  for (u32 distance = warp_size / 2; distance > 0; distance /= 2) value = combine(value, __shfl_xor_sync(0xffffffff, value, distance));
+  return value;
+}
+
+__global__ void fold_strands(double* records, Layout layout, Slots slots, const ColumnPair* pairs, Quantities quantities,
+                             Total* strands, u32 strand_count) {
+  const u32 strand = blockIdx.x * (block_size / warp_size) + threadIdx.x / warp_size;
+  if (strand >= strand_count) return;
+  const u32 cell = strand / quantities.strands;
+  const u32 lane = cell % slots.batches, quantity = cell % quantities.cells() / slots.batches;
+  double* first = records + std::size_t{cell / quantities.cells()} * slots.size() * layout.fields() + lane * slots.rows;
+  const u32 rows = lane < slots.streams ? divide_up(slots.streams - lane, slots.batches) : 0;
+
+  DigitSum<long long> sum;  // a strand has far fewer than 2^23 terms
+  double low = infinity, high = -infinity;
+  for (u32 row = strand % quantities.strands * warp_size + threadIdx.x % warp_size; row < rows; row += quantities.strands * warp_size) {
+    const Record record{first + row, slots.size()};
+    const double count = record[Layout::count];
+    if (quantity == 0) {
+      sum.digit[0] += static_cast<long long>(count);
+      low = mc::min(low, record[Layout::first_nonfinite]);
+      if (count == Layout::needs_care) high = 1;
+    } else if (quantity >= quantities.by_batch) {
+      fold_product(record, layout, pairs, quantity - quantities.by_batch, sum);
+    } else if (count > 0) {
+      fold_sum(record, quantity - 1, sum);
+      low = mc::min(low, record[Layout::field(quantity - 1, Layout::low)]);
+      high = mc::max(high, record[Layout::field(quantity - 1, Layout::high)]);
     }
-    return total;
   }
-};
+
+  const auto larger = [](auto a, auto b) { return mc::max(a, b); };
+  Total total{{}, -across_warp(-low, larger), across_warp(high, larger)};
+  total.sum.top = across_warp(sum.top, larger);
+  sum.raise(total.sum.top);
+  MC_UNROLL
+  for (int i = 0; i < ExactSum::places; ++i) total.sum.digit[i] = across_warp(sum.digit[i], [](auto a, auto b) { return a + b; });
+  if (threadIdx.x % warp_size == 0) strands[strand] = total;
+}
 
 /// Gives Thrust its temporary memory without allocating.
 struct ArenaAllocator {
@@ -111,30 +122,36 @@ std::size_t Reducer::bytes_a_point(const Layout& layout, u32 batches) {
 bool Reducer::reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials, const CudaStream& stream) {
   const auto points = static_cast<u32>(partials.size());
   Quantities quantities(launch.rules.layout, launch.slots.batches);
-  // Enough strands to fill a GPU, but few enough that merging them is the smaller part.
-  const u32 most = mc::max(1U, (1U << 18) / (points * quantities.cells()));
-  while (2 * quantities.strands <= mc::min(mc::max(most, 4U), launch.slots.rows / 8)) quantities.strands *= 2;
+  quantities.strands = divide_up(launch.slots.rows, 32 * warp_size);
   const u32 strand_count = points * quantities.cells() * quantities.strands;
   const u32 total_count = points * quantities.totals();
 
-  auto* strands = strands_.reserve<Total>(strand_count);
-  auto* results = results_.reserve<Total>(total_count);
-  // A few totals are written straight to the host, which saves a copy's latency.
-  Total* totals = total_count <= 1024 ? results : totals_.reserve<Total>(total_count);
-  temporaries_.reset();
-  ArenaAllocator allocator{&temporaries_};
-  try {
-    const auto policy = thrust::cuda::par_nosync(allocator).on(stream);
-    thrust::tabulate(policy, strands, strands + strand_count,
-                     FoldStrand{launch.records, launch.rules.layout, launch.slots, pairs, quantities});
+  // A few strands go straight to the host and are merged there, which saves two launches and a copy.
+  const bool few = strand_count <= 1024;
+  auto* results = results_.reserve<Total>(total_count + (few ? strand_count : 0));
+  Total* strands = few ? results + total_count : strands_.reserve<Total>(strand_count);
+  fold_strands<<<divide_up(strand_count, block_size / warp_size), block_size, 0, stream>>>(
+      launch.records, launch.rules.layout, launch.slots, pairs, quantities, strands, strand_count);
+  check(cudaGetLastError(), "adding up streams");
+
+  const auto merge = [&](const auto& policy, Total* totals) {
     const auto keys = thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), quantities);
     thrust::reduce_by_key(policy, keys, keys + strand_count, strands, thrust::make_discard_iterator(), totals,
                           cuda::std::equal_to<u32>(), Merge());
-  } catch (const thrust::system_error& error) {
-    throw Error(std::string("CUDA failed while running a kernel: ") + error.what());
+  };
+  if (!few) {
+    auto* totals = totals_.reserve<Total>(total_count);
+    temporaries_.reset();
+    ArenaAllocator allocator{&temporaries_};
+    try {
+      merge(thrust::cuda::par_nosync(allocator).on(stream), totals);
+    } catch (const thrust::system_error& error) {
+      throw Error(std::string("CUDA failed while running a kernel: ") + error.what());
+    }
+    stream.copy(results, totals, total_count * sizeof(Total));
   }
-  if (totals != results) stream.copy(results, totals, total_count * sizeof(Total));
   stream.wait();
+  if (few) merge(thrust::seq, results);
 
   for (u32 i = 0; i < points * quantities.batches; ++i) {
     if (results[i / quantities.batches * quantities.totals() + i % quantities.batches].high > 0) return false;

@@ -8,12 +8,13 @@ namespace mc::detail {
 /// Each term is cut into 40-bit digits on one fixed grid of exponents. The sum keeps the four places from its largest
 /// term's first digit down, at least 121 bits, and never carries between them. A place that falls out of the window
 /// would have been left out in any order, and the others are sums of integers.
-struct ExactSum {
+template <class Digit>
+struct DigitSum {
   static constexpr int places = 4, place_bits = 40;
   /// The top place after a term that was not finite.
   static constexpr int overflowed = 1000;
 
-  __int128 digit[places]{};
+  Digit digit[places]{};
   /// digit[i] counts units of 2^(place_bits * (top - i) - 1074).
   int top = 0;
 
@@ -52,14 +53,14 @@ struct ExactSum {
     add(exact.error);
   }
 
-  MC_INLINE void merge(ExactSum other) {
+  MC_INLINE void merge(DigitSum other) {
     raise(other.top);
     other.raise(top);
     MC_UNROLL
     for (int i = 0; i < places; ++i) digit[i] += other.digit[i];
   }
 
- private:
+  /// Moves the window up, so that `place` is its top.
   MC_INLINE void raise(int place) {
     if (place <= top) return;
     MC_NO_UNROLL
@@ -71,5 +72,7 @@ struct ExactSum {
     top = place;
   }
 };
+
+using ExactSum = DigitSum<__int128>;
 
 }  // namespace mc::detail

@@ -7,13 +7,15 @@
 namespace mc::detail {
 
 /// The sum of a column's values: count * shift + sum.
-MC_INLINE void fold_sum(const Record& record, u32 column, ExactSum& total) {
+template <class Sum>
+MC_INLINE void fold_sum(const Record& record, u32 column, Sum& total) {
   total.add_product(record[Layout::count], record[Layout::field(column, Layout::shift)]);
   total.add(record[Layout::field(column, Layout::sum)]);
 }
 
 /// The sum of the products of two columns' values, from their sum about the shifts.
-MC_INLINE void fold_product(const Record& record, const ColumnPair& pair, double shifted, ExactSum& total) {
+template <class Sum>
+MC_INLINE void fold_product(const Record& record, const ColumnPair& pair, double shifted, Sum& total) {
   const double first_shift = record[Layout::field(pair.first, Layout::shift)];
   const double second_shift = record[Layout::field(pair.second, Layout::shift)];
   const double first_sum = record[Layout::field(pair.first, Layout::sum)];
@@ -30,7 +32,8 @@ MC_INLINE void fold_product(const Record& record, const ColumnPair& pair, double
 }
 
 /// Product i is column i's square, or past the columns one of the pairs.
-MC_INLINE void fold_product(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 i, ExactSum& total) {
+template <class Sum>
+MC_INLINE void fold_product(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 i, Sum& total) {
   const bool square = i < layout.columns();
   fold_product(record, square ? ColumnPair{i, i} : pairs[i - layout.columns()],
                record[square ? Layout::field(i, Layout::squares) : layout.product(i - layout.columns())], total);

@@ -25,6 +25,9 @@ MC_INLINE bool any_in_warp(bool alive) {
 #endif
 }
 
+/// Ending a history costs the whole warp about as much as a step, so the threads that need to do it together, this often.
+inline constexpr u32 steps_between_starts = 4;
+
 /// One loop over steps, in which a thread whose history has ended starts its next while the others step on.
 template <class Real, class Sampler, class Lane>
 MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Lane& lane) {
@@ -39,9 +42,14 @@ MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Lane& lane)
       state = sampler.start(driver.context());
       steps_left = low_half(rules.max_steps);
     }
-    driver.source().fresh();
-    const bool goes_on = sampler.step(state, driver.context());
-    if (--steps_left != 0 && goes_on) continue;
+    bool goes_on = true;
+    const u32 pause_at = steps_left > steps_between_starts ? steps_left - steps_between_starts : 0;
+    MC_NO_UNROLL
+    do {
+      driver.source().fresh();
+      goes_on = sampler.step(state, driver.context());
+    } while (--steps_left != pause_at && goes_on);
+    if (steps_left != 0 && goes_on) continue;
     if (goes_on && driver.around().counters != nullptr) increment(&driver.around().counters->capped_walks);
     steps_left = 0;
     driver.source().fresh();
@@ -155,7 +163,7 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Lane& recor
     state = sampler.init(driver.context());
   } else {
     for (u32 i = 0; i < size; ++i) packed[i] = cells[i * stride];
-    memcpy(static_cast<void*>(&state), packed, sizeof state);
+    if constexpr (!std::is_empty_v<ModelState>) memcpy(static_cast<void*>(&state), packed, sizeof state);
   }
   for (u64 step = first_step; step < end_step; ++step) {
     const bool measured = step >= rules.warmup;
@@ -164,7 +172,7 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Lane& recor
     sampler.step(state, driver.context());
     if (measured) recorder.end(evaluate(sampler, driver.context(), state));
   }
-  memcpy(packed, &state, sizeof state);
+  if constexpr (!std::is_empty_v<ModelState>) memcpy(packed, &state, sizeof state);
   for (u32 i = 0; i < size; ++i) cells[i * stride] = packed[i];
 }
 

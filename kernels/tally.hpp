@@ -64,21 +64,18 @@ struct TallyBins {
   u32* data;
   u32 bins;
 
-  /// Adds or subtracts (part + rest * 2^32) at a limb.
-  MC_INLINE void add(u32 bin, u32 limb, u32 part, u64 rest, bool negative) const {
-    for (; limb < limbs; ++limb, part = low_half(rest), rest >>= 32) {
-      if (part != 0) {
-        u32* target = data + std::size_t{limb} * bins + bin;
+  /// Adds or subtracts up to 2^32 at one limb, and returns the carry or the borrow.
+  [[nodiscard]] MC_INLINE u32 add_limb(u32 bin, u32 limb, u64 amount, bool negative) const {
+    const u32 part = low_half(amount);
+    if (part == 0) return high_half(amount);
+    u32* target = data + (limb * bins + bin);
 #ifdef __CUDA_ARCH__
-        const u32 old = atomicAdd(target, negative ? 0U - part : part);
+    const u32 old = atomicAdd(target, negative ? 0U - part : part);
 #else
-        const u32 old = *target;
-        *target = negative ? old - part : old + part;
+    const u32 old = *target;
+    *target = negative ? old - part : old + part;
 #endif
-        rest += (negative ? old < part : old + part < old) ? 1 : 0;
-      }
-      if (rest == 0) return;
-    }
+    return (negative ? old : ~old) < part ? 1 : 0;
   }
 
   /// Adds a weight of a size below `heaviest`.
@@ -90,11 +87,20 @@ struct TallyBins {
       mantissa = position > -64 ? mantissa >> -position : 0;
       position = 0;
     }
-    add(bin, position / 32, low_half(mantissa << (position % 32)), mantissa >> (32 - position % 32), weight < 0);
+    const u64 upper = mantissa >> (32 - position % 32);
+    const bool negative = weight < 0;
+    u32 limb = position / 32;
+    u32 carry = add_limb(bin, limb, low_half(mantissa << (position % 32)), negative);
+    carry = add_limb(bin, limb + 1, u64{low_half(upper)} + carry, negative);
+    carry = add_limb(bin, limb + 2, high_half(upper) + carry, negative);
+    MC_NO_UNROLL
+    for (limb += 3; carry != 0 && limb < limbs; ++limb) carry = add_limb(bin, limb, 1, negative);
   }
 
   MC_INLINE void add(u32 bin, const TallyBins& other) const {
-    for (u32 limb = 0; limb < limbs; ++limb) add(bin, limb, other.data[std::size_t{limb} * bins + bin], 0, false);
+    u32 carry = 0;
+    MC_NO_UNROLL
+    for (u32 limb = 0; limb < limbs; ++limb) carry = add_limb(bin, limb, u64{other.data[limb * bins + bin]} + carry, false);
   }
 };
 

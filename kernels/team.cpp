@@ -1,5 +1,6 @@
 // Several executors as one.
 #include <algorithm>
+#include <map>
 #include <mutex>
 
 #include "executor.hpp"
@@ -52,7 +53,10 @@ class Team final : public Executor {
 
   Facts facts() override {
     Facts facts = members_.front()->facts();
-    for (std::size_t i = 1; i < members_.size(); ++i) facts.front().second += "; " + members_[i]->facts().front().second;
+    std::map<std::string, int> kinds;
+    for (const auto& member : members_) ++kinds[member->facts().front().second];
+    std::string& all = facts.front().second = "";
+    for (const auto& [name, count] : kinds) all += (all.empty() ? "" : " and ") + std::to_string(count) + " x " + name;
     return facts;
   }
 

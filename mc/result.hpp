@@ -27,7 +27,7 @@ struct Estimate {
   /// The standard error of the mean, and a 95% interval for the mean.
   double error = detail::not_a_number, low = detail::not_a_number, high = detail::not_a_number;
   /// Of a single sample.
-  double variance = detail::not_a_number, min = detail::not_a_number, max = detail::not_a_number;
+  double variance = detail::not_a_number;
   /// Chains: the steps that count as one independent sample, and the number of those.
   double autocorrelation_time = detail::not_a_number, effective_samples = detail::not_a_number;
   /// How many times more evaluations of the model plain sampling would need for this error.

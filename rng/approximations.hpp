@@ -21,6 +21,33 @@ struct Format {
   static constexpr Real ln2_low = is_single<V> ? 3.1946184945309415e-05 : -4.2009150726810846e-11;
 };
 
+/// The coefficients for double precision, the constant term first.
+struct DoubleFits {
+  double exp[12] = {1., 1., 0.5000000000000001, 0.16666666666666669, 0.041666666666623824, 0.008333333333330039,
+                    0.0013888888917367081, 0.00019841269863171557, 2.4801521057868204e-05, 2.7557268276905696e-06,
+                    2.7620201591031547e-07, 2.5100472505694996e-08};
+  double log[8] = {2., 0.666666666666667, 0.3999999999989889, 0.28571428626253836, 0.22222211089379496,
+                   0.1818289243253687, 0.15331611722055008, 0.14617807153417325};
+  double sin[6] = {-0.16666666666666666, 0.008333333333330827, -0.0001984126983657571, 2.755731600817155e-06,
+                   -2.5051112272573243e-08, 1.5916726193889336e-10};
+  double cos[8] = {1., -0.5, 0.04166666666666664, -0.0013888888888880361, 2.4801587293373488e-05,
+                   -2.7557315455750886e-07, 2.0875869296436163e-09, -1.1366975624675068e-11};
+};
+
+inline constexpr DoubleFits host_fits;
+#ifdef __CUDACC__
+// A GPU instruction can read a double from constant memory, but needs two moves to make one from a literal.
+static __constant__ DoubleFits device_fits = {};
+#endif
+
+MC_INLINE const DoubleFits& double_fits() {
+#ifdef __CUDA_ARCH__
+  return device_fits;
+#else
+  return host_fits;
+#endif
+}
+
 /// a / b for a b of ordinary size, to 1 ulp.
 template <class V>
 MC_INLINE V plain_quotient(const V& a, const V& b) {
@@ -66,14 +93,11 @@ MC_INLINE SplitExp<V> split_exp(const V& x) {
   if constexpr (is_single<V>) {
     return {polynomial(r, 1., 1., 0.5, 0.166665767, 0.0416665542, 0.00836323288, 0.00139262508), rounded};
   } else {
-    return {polynomial(r, 1., 1., 0.5000000000000001, 0.16666666666666669, 0.041666666666623824, 0.008333333333330039,
-                       0.0013888888917367081, 0.00019841269863171557, 2.4801521057868204e-05, 2.7557268276905696e-06,
-                       2.7620201591031547e-07, 2.5100472505694996e-08),
-            rounded};
+    return {polynomial(r, double_fits().exp), rounded};
   }
 }
 
-/// Scale * log(x) for a positive, normal, finite x. Scale is a power of two of either sign, so it is free.
+/// Scale * log(x) for a positive, normal, finite x.
 template <int Scale = 1, class V>
 MC_INLINE V plain_log(const V& x) {
   using F = Format<V>;
@@ -86,13 +110,11 @@ MC_INLINE V plain_log(const V& x) {
   const V s = plain_quotient<V>(m - 1, m + 1);
   V series;
   if constexpr (is_single<V>) {
-    series = polynomial(s * s, Scale * 2., Scale * 0.666666851, Scale * 0.399887577, Scale * 0.295809859);
+    series = polynomial(s * s, 2., 0.666666851, 0.399887577, 0.295809859);
   } else {
-    series = polynomial(s * s, Scale * 2., Scale * 0.666666666666667, Scale * 0.3999999999989889,
-                        Scale * 0.28571428626253836, Scale * 0.22222211089379496, Scale * 0.1818289243253687,
-                        Scale * 0.15331611722055008, Scale * 0.14617807153417325);
+    series = polynomial(s * s, double_fits().log);
   }
-  return multiply_add(k, RealOf<V>(Scale * 0.6931471805599453), s * series);
+  return Scale * multiply_add(k, RealOf<V>(0.6931471805599453), s * series);
 }
 
 template <class V>
@@ -100,34 +122,23 @@ struct SinCos {
   V sin, cos;
 };
 
-/// The sine and cosine of r + q pi / 2, for |r| <= pi / 4, where `rounded` is q + Format::rounder.
+/// The sine and cosine of r + q pi / 2, for |r| <= pi / 4, where only the low two bits of q are read.
 template <class V>
-MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const V& rounded) {
+MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const typename Traits<V>::Bits& q) {
   const V z = r * r;
   V sine, cosine;
   if constexpr (is_single<V>) {
     sine = polynomial(z, -0.166666646, 0.00833273656, -0.000195853732);
     cosine = polynomial(z, 1., -0.5, 0.0416666502, -0.00138875631, 2.44604322e-05);
   } else {
-    sine = polynomial(z, -0.16666666666666666, 0.008333333333330827, -0.0001984126983657571, 2.755731600817155e-06,
-                      -2.5051112272573243e-08, 1.5916726193889336e-10);
-    cosine = polynomial(z, 1., -0.5, 0.04166666666666664, -0.0013888888888880361, 2.4801587293373488e-05,
-                        -2.7557315455750886e-07, 2.0875869296436163e-09, -1.1366975624675068e-11);
+    sine = polynomial(z, double_fits().sin);
+    cosine = polynomial(z, double_fits().cos);
   }
   sine = multiply_add(r * z, sine, r);
-  using Bits = typename Traits<V>::Bits;
   constexpr int sign = Format<V>::sign;
-  const Bits q = to_bits(rounded);
-  const Bits swap = (to_bits(sine) ^ to_bits(cosine)) & (Bits(0) - (q & 1));
-  return {reinterpret<V>(to_bits(sine) ^ swap ^ ((q & 2) << (sign - 1))),
-          reinterpret<V>(to_bits(cosine) ^ swap ^ (((q + 1) & 2) << (sign - 1)))};
-}
-
-/// The sine and cosine of quarters * pi / 2.
-template <class V>
-MC_INLINE SinCos<V> sincos_of_quarters(const V& quarters) {
-  const V rounded = quarters + Format<V>::rounder;
-  return sincos_by_quadrant<V>((quarters - (rounded - Format<V>::rounder)) * RealOf<V>(1.5707963267948966), rounded);
+  const auto odd = (q & 1) != 0;
+  return {reinterpret<V>(to_bits(mc::select(odd, cosine, sine)) ^ ((q & 2) << (sign - 1))),
+          reinterpret<V>(to_bits(mc::select(odd, sine, cosine)) ^ (((q + 1) & 2) << (sign - 1)))};
 }
 
 /// The standard normal's quantile at u, for u at least 2^-33 from 0 and 1: (2u - 1) P(log(6 - log(4u(1 - u)))).

@@ -76,6 +76,15 @@ MC_INLINE V polynomial(const V& x, double first, Rest... rest) {
   }
 }
 
+template <int First = 0, class V, int Size>
+MC_INLINE V polynomial(const V& x, const double (&coefficients)[Size]) {
+  if constexpr (First + 1 == Size) {
+    return coefficients[First];
+  } else {
+    return multiply_add(polynomial<First + 1>(x, coefficients), x, coefficients[First]);
+  }
+}
+
 /// A scalar function of each lane.
 template <class Function, class V, class... More>
 MC_INLINE V each_lane(const Function& function, const V& x, const More&... more) {
@@ -115,26 +124,34 @@ MC_HOST_INLINE auto select(const detail::Mask<Bits, Width>& condition, const A& 
 }
 #endif
 
-/// As std::max: a NaN in `a` comes through.
+/// A NaN in `a` comes through; one in `b` may not.
 template <class A, class B>
 MC_INLINE detail::Common<A, B> max(const A& a, const B& b) {
   using V = detail::Common<A, B>;
   V result(a);
   if constexpr (detail::is_lanes<V>) {
     V::Ops::larger(V(a).v, V(b).v, result.v);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  } else if constexpr (std::is_same_v<V, float>) {
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(V(a)), "f"(V(b)));
+#endif
   } else {
     result = result < V(b) ? V(b) : result;
   }
   return result;
 }
 
-/// As std::min: a NaN in `a` comes through.
+/// A NaN in `a` comes through; one in `b` may not.
 template <class A, class B>
 MC_INLINE detail::Common<A, B> min(const A& a, const B& b) {
   using V = detail::Common<A, B>;
   V result(a);
   if constexpr (detail::is_lanes<V>) {
     V::Ops::smaller(V(a).v, V(b).v, result.v);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  } else if constexpr (std::is_same_v<V, float>) {
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(V(a)), "f"(V(b)));
+#endif
   } else {
     result = V(b) < result ? V(b) : result;
   }

@@ -16,6 +16,7 @@ inline constexpr int draws_per_block = 16 / sizeof(Real);
 /// Philox for streams of under 2^32 blocks. With the counter's upper words fixed, two of the 20 products are too.
 class ShortPhilox {
  public:
+  static constexpr Generator generator = Generator::philox;
   static constexpr bool general = false;
   MC_INLINE void open(const State& state) { state_ = state; }
   MC_INLINE Block next_block() {
@@ -28,6 +29,7 @@ class ShortPhilox {
 
 class XorwowEngine {
  public:
+  static constexpr Generator generator = Generator::xorwow;
   static constexpr bool general = false;
   MC_INLINE void open(const State& state) { state_ = state; }
   MC_INLINE Block next_block() { return Xorwow::next_block(state_); }

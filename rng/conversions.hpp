@@ -57,16 +57,22 @@ MC_INLINE V to_exponential(const Bits& bits) {
     return plain_log<-Scale>(u);
 }
 
-/// The sine and cosine of 2 pi (u - 1/2), where u is the lower end of the draw's cell.
+/// The sine and cosine of 2 pi (u - 1/2), where u is the draw as a fraction.
 template <class V, class Bits>
 MC_INLINE SinCos<V> to_angle(const Bits& bits) {
 #ifdef __CUDA_ARCH__
   if constexpr (is_single<V>) {
-    const float angle = (one_to_two<V>(bits) - 1.5F) * 6.28318531F;
+    const float angle = fmaf(one_to_two<V>(bits), 6.28318531F, -9.42477796F);
     return {__sinf(angle), __cosf(angle)};
   } else
 #endif
-    return sincos_of_quarters(multiply_add(one_to_two<V>(bits), 4, -6));
+  {
+    // Five eighths of a turn on, the top two bits are the nearest quarter turn and the rest is the way from it.
+    constexpr int sign = Format<V>::sign;
+    const Bits turned = bits + (typename Format<V>::Word{5} << (sign - 2));
+    const V rest = multiply_add(one_to_two<V>(turned << 2), RealOf<V>(1.5707963267948966), RealOf<V>(-2.356194490192345));
+    return sincos_by_quadrant<V>(rest, turned >> (sign - 1));
+  }
 }
 
 /// Box and Muller's two normals are this times an angle's cosine and sine. It reaches 6.76 in single precision and

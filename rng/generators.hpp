@@ -45,13 +45,26 @@ struct Philox {
     return {{0, 0, low_half(subsequence), high_half(subsequence), low_half(seed), high_half(seed)}};
   }
 
+  struct Product {
+    u32 low, high;
+  };
+  static MC_INLINE Product multiply(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+    // Written in C++, each product comes with a needless addition.
+    Product product;
+    asm("{.reg .u64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p;}" : "=r"(product.low), "=r"(product.high) : "r"(b), "r"(a));
+    return product;
+#else
+    return {a * b, high_half(u64{a} * b)};
+#endif
+  }
+
   static MC_INLINE Block encrypt(Block x, u32 key0, u32 key1) {
     MC_UNROLL
     for (u32 round = 0; round < 10; ++round) {
-      const u64 first = u64{multiplier0} * x.word[0];
-      const u64 second = u64{multiplier1} * x.word[2];
-      x = {{high_half(second) ^ x.word[1] ^ (key0 + round * key_step0), low_half(second),
-            high_half(first) ^ x.word[3] ^ (key1 + round * key_step1), low_half(first)}};
+      const Product first = multiply(multiplier0, x.word[0]), second = multiply(multiplier1, x.word[2]);
+      x = {{second.high ^ x.word[1] ^ (key0 + round * key_step0), second.low,
+            first.high ^ x.word[3] ^ (key1 + round * key_step1), first.low}};
     }
     return x;
   }

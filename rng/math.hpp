@@ -17,7 +17,7 @@ MC_INLINE SinCos<V> sincos(const V& x) {
   r = multiply_add(q, Real(single ? 0x1.2aep-18 : -0x1.0b4611a6p-34), r);
   r = multiply_add(q, Real(single ? 0x1.deap-31 : -0x1.3198a2ep-69), r);
   r = multiply_add(q, Real(single ? -6.223372171896613e-14 : -8.4784276603689e-32), r);
-  SinCos<V> result = sincos_by_quadrant(r, rounded);
+  SinCos<V> result = sincos_by_quadrant(r, to_bits(rounded));
   const auto far = mc::abs(x) > Real(single ? 4096 : 1e6);
   if (any(far)) {
     result.sin = mc::select(far, each_lane([](Real a) { return std::sin(a); }, x), result.sin);
@@ -40,15 +40,12 @@ MC_INLINE detail::Floating<X> exp(const X& argument) {
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x * 1.44269504F));
     return result;
   } else {
-    const auto [fraction, rounded] = detail::split_exp(x);
-    const int k = __double2loint(rounded);
-    double result = __hiloint2double(__double2hiint(fraction) + k * 0x100000, __double2loint(fraction));
-    if (!(fabsf(__int_as_float(__double2hiint(x))) < 4.1875F)) {  // the high word of 704, read as a float
-      result = fraction * __hiloint2double((k / 2 + 1023) * 0x100000, 0) *
-               __hiloint2double((k - k / 2 + 1023) * 0x100000, 0);
-      if (fabs(x) > 746) result = x > 0 ? detail::infinity : 0;
-    }
-    return result;
+    // Without a branch, so that neighbouring calls interleave. 0x40875000 is the high word of 746.
+    const int high = fabs(x) > 746 ? (__double2hiint(x) & 0x80000000) | 0x40875000 : __double2hiint(x);
+    const auto [fraction, rounded] = detail::split_exp(__hiloint2double(high, __double2loint(x)));
+    const int k = __double2loint(rounded), half = k >> 1;
+    return __hiloint2double(__double2hiint(fraction) + half * 0x100000, __double2loint(fraction)) *
+           __hiloint2double((k - half + 1023) * 0x100000, 0);
   }
 #else
   using F = detail::Format<V>;

@@ -17,6 +17,9 @@ class Engine {
 
   Executor& executor_for(const Options& options, const KernelTable& kernels);
 
+  /// Hands the last executor over.
+  std::unique_ptr<Executor> release() { return std::move(executor_); }
+
   /// Of the last executor.
   [[nodiscard]] std::string backend() const { return devices_.empty() ? "cpu" : "cuda"; }
   [[nodiscard]] const std::string& why_cpu() const { return why_cpu_; }

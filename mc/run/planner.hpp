@@ -29,6 +29,9 @@ class Planner {
   /// Takes what the pilot would find from the plan of the run that this one carries on.
   void inherit(const Plan& earlier);
 
+  /// Rounds the samples up to whole steps of every chain, or whole Sobol replicates. finish() does this too.
+  void round_samples();
+
   /// Refuses what makes no sense, runs the pilots, and leaves the job loaded in the executor.
   void finish(Executor& executor);
 
@@ -37,7 +40,6 @@ class Planner {
 
  private:
   void choose_stream_length(Executor& executor);
-  void round_samples();
   void outline_job();
 
   double draws_per_sample_ = 0;

@@ -88,10 +88,6 @@ Estimate PointEstimator::value(u32 column, const std::string& name) {
   if (count == 0) return estimate;
 
   estimate.variance = plain_covariance(column, column);
-  if (!layout_.antithetic) {
-    estimate.min = partial_.low[column];
-    estimate.max = partial_.high[column];
-  }
   examine(estimate, column, name);
   const double worth = estimate.variance / (estimate.error * estimate.error);
   if (plan_.chain()) {

@@ -1,0 +1,36 @@
+// The commands. Each returns its exit status, or throws.
+#pragma once
+
+#include <filesystem>
+
+#include "../model_list.hpp"
+#include "arguments.hpp"
+
+namespace mc::detail {
+
+enum Status { done = 0, failed = 1, bad_input = 2, negative_verdict = 3, out_of_time = 4, by_signal = 128 };
+
+/// What the program was built with.
+struct Program {
+  std::string name;
+  std::vector<NamedModel> models;
+  /// For compiling model files.
+  std::filesystem::path headers;
+};
+
+int run_command(const Program& program, const Arguments& arguments);
+int replay_command(const Program& program, const Arguments& arguments);
+int show_command(const Program& program, const Arguments& arguments);
+int merge_command(const Program& program, const Arguments& arguments);
+int report_command(const Program& program, const Arguments& arguments);
+int models_command(const Program& program, const Arguments& arguments);
+int devices_command(const Program& program, const Arguments& arguments);
+int rng_test_command(const Program& program, const Arguments& arguments);
+int rng_dump_command(const Program& program, const Arguments& arguments);
+
+/// To standard output. Throws Error if that fails.
+void print(const std::string& text);
+/// A line to standard error, as "warning: ...". A failure there is ignored.
+void tell(const std::string& label, const std::string& text);
+
+}  // namespace mc::detail

@@ -1,0 +1,71 @@
+// Results as CSV: a row for each element of each output at each point.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "text_output.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Quoted, and where a spreadsheet would take it for a formula, led by an apostrophe.
+std::string text_cell(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool formula = first != std::string::npos && text.find_first_of("=+-@\t\r\n") == first;
+  if (!formula && text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char c : text) cell += std::string(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+/// x and y are an array's coordinate, or the centre of a tally's bin.
+std::string coordinates(const Output& output, std::size_t element) {
+  double at[2] = {not_a_number, not_a_number};
+  for (std::size_t axis = output.axes.size(); axis-- > 0;) {
+    const std::vector<double>& values = output.axes[axis].values;
+    const std::size_t step = output.kind == Output::Kind::tally ? 1 : 0, size = values.size() - step;
+    at[axis] = (values[element % size] + values[element % size + step]) / 2;
+    element /= size;
+  }
+  return number_cell(at[0]) + "," + number_cell(at[1]);
+}
+
+}  // namespace
+
+std::string csv_text(const Run& run, const Report& report) {
+  const Sweep& sweep = run.plan.sweep;
+  const std::vector<double>& quantiles = run.plan.options.quantiles;
+  std::string text;
+  for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
+  text += "output,x,y,mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
+  for (const double p : quantiles) text += fmt::format(",quantile_{}", p);
+  text += sweep.differences ? ",difference,difference_stderr\n" : "\n";
+
+  for (std::size_t point = 0; point < report.points.size(); ++point) {
+    std::string swept;
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
+      const Setting& value = sweep.value(key, point);
+      swept += (value.is_number() ? value.to_string() : text_cell(value.type == Setting::Type::text ? value.text : value.to_string())) + ",";
+    }
+    const Result& result = report.points[point];
+    for (std::size_t i = 0; i < result.outputs.size(); ++i) {
+      for (std::size_t element = 0; element < result.outputs[i].elements.size(); ++element) {
+        const Estimate& e = result.outputs[i].elements[element];
+        text += swept + text_cell(result.outputs[i].name) + "," + coordinates(result.outputs[i], element);
+        for (const double value : {e.mean, e.error, e.low, e.high, std::sqrt(e.variance)}) text += "," + number_cell(value);
+        text += "," + std::to_string(result.samples);
+        for (std::size_t q = 0; q < quantiles.size(); ++q) text += "," + (e.quantiles.empty() ? "" : number_cell(e.quantiles[q].value));
+        if (sweep.differences) {
+          const Difference& difference = report.differences[point][i][element];
+          text += "," + number_cell(difference.mean) + "," + number_cell(difference.error);
+        }
+        text += "\n";
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,62 @@
+// mcsim show, merge and report: the commands that read result files. None of them runs a model's code.
+#include "../config/toml.hpp"
+#include "../file/merge.hpp"
+#include "../file/output_file.hpp"
+#include "../report/page.hpp"
+#include "commands.hpp"
+#include "seeding_output.hpp"
+#include "text_output.hpp"
+
+namespace mc::detail {
+namespace {
+
+void print_results(const Run& run, const Report& report, const Arguments& arguments) {
+  print(arguments.has("json") ? json_text(run, report) : arguments.has("csv") ? csv_text(run, report) : summary_text(run, report));
+  for (const std::string& warning : report.warnings) tell("warning", warning);
+}
+
+void tell_written(const OutputFile& file) {
+  tell("note", "wrote " + file.path().string() + (file.backup().empty() ? "" : "; the older file of that name is now " + file.backup().string()));
+}
+
+}  // namespace
+
+int show_command(const Program& /*program*/, const Arguments& arguments) {
+  const int forms = (arguments.has("json") ? 1 : 0) + (arguments.has("csv") ? 1 : 0) + (arguments.has("config") ? 1 : 0);
+  if (forms > 1) throw InputError("give one of --json, --csv and --config");
+  const FileContent content = read_any(arguments.operands[0]);
+  if (!content.seeding.empty()) {
+    if (forms > 0 && !arguments.has("json")) throw InputError("this file holds a seeding test, which has no --csv or --config form");
+    print(arguments.has("json") ? content.seeding : seeding_text(seeding_from_json(content.seeding)));
+  } else if (arguments.has("config")) {
+    print(write_toml(resolved_config(content.stored.run.plan, false)));
+  } else {
+    print_results(content.stored.run, estimate(content.stored.run), arguments);
+  }
+  return done;
+}
+
+int merge_command(const Program& /*program*/, const Arguments& arguments) {
+  if (!arguments.has("output")) throw InputError("-o is missing; give the merged file's name");
+  OutputFile file(arguments.value("output"), !arguments.has("overwrite"));
+  const StoredRun merged = merge_files(arguments.operands);
+  const Report report = estimate(merged.run);
+  file.write(encode(merged, report));
+  print_results(merged.run, report, arguments);
+  tell_written(file);
+  return done;
+}
+
+int report_command(const Program& /*program*/, const Arguments& arguments) {
+  const std::filesystem::path result = arguments.operands[0];
+  const FileContent content = read_any(result);
+  const std::filesystem::path path = arguments.has("output") ? std::filesystem::path(arguments.value("output")) : result.filename().replace_extension(".html");
+  std::error_code ignored;
+  if (std::filesystem::equivalent(path, result, ignored)) throw InputError("the page would replace the result; choose another name with -o");
+  OutputFile file(path, !arguments.has("overwrite"));
+  file.write(content.seeding.empty() ? run_page(content.stored, result.filename()) : seeding_page(seeding_from_json(content.seeding)));
+  tell_written(file);
+  return done;
+}
+
+}  // namespace mc::detail

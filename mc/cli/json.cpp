@@ -1,0 +1,106 @@
+// Results as JSON. docs/config.md gives the fields.
+#include <nlohmann/json.hpp>
+
+#include "../file/result_file.hpp"
+#include "../file/run_text.hpp"
+#include "text_output.hpp"
+
+namespace mc::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json to_json(const Setting& setting) {
+  if (setting.type == Setting::Type::boolean) return setting.integer != 0;
+  if (setting.type == Setting::Type::integer) return setting.integer;
+  if (setting.type == Setting::Type::text) return setting.text;
+  if (setting.type == Setting::Type::real) return std::isfinite(setting.real) ? Json(setting.real) : Json(setting.to_string());
+  Json all = setting.type == Setting::Type::list ? Json::array() : Json::object();
+  for (const Setting& item : setting.items) (all.is_array() ? all.emplace_back() : all[item.key]) = to_json(item);
+  return all;
+}
+
+/// get(element) for a scalar; a list of those for one axis; a list of lists for two.
+Json shaped(const Output& output, const std::function<Json(std::size_t)>& get) {
+  if (output.axes.empty()) return get(0);
+  const std::size_t columns = output.axes.size() == 2 ? output.axes[1].values.size() - 1 : 0;
+  Json all = Json::array();
+  for (std::size_t i = 0; i < output.elements.size(); ++i) {
+    if (columns > 0 && i % columns == 0) all.push_back(Json::array());
+    (columns > 0 ? all.back() : all).push_back(get(i));
+  }
+  return all;
+}
+
+Json output_json(const Plan& plan, const OutputInfo& info, const Output& output, const std::vector<Difference>* differences) {
+  Json json;
+  const auto add = [&](const char* name, const std::function<Json(const Estimate&)>& get) {
+    json[name] = shaped(output, [&](std::size_t i) { return get(output.elements[i]); });
+  };
+  for (const Field& field : fields_of(plan, info)) {
+    add(field.name, field.get);
+    if (json.size() == 2) add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
+  }
+  const Estimate& first = output.elements.front();
+  if (!first.quantiles.empty()) {
+    add("quantiles", [](const Estimate& e) {
+      Json list;
+      for (const Quantile& q : e.quantiles) list.push_back({{"p", q.p}, {"value", q.value}, {"low", q.low}, {"high", q.high}});
+      return list;
+    });
+  }
+  if (!first.histogram.counts.empty()) {
+    add("histogram", [](const Estimate& e) {
+      return Json{{"edges", e.histogram.edges}, {"counts", e.histogram.counts}, {"below", e.histogram.below}, {"above", e.histogram.above}};
+    });
+  }
+  if (!first.samples.empty()) add("samples", [](const Estimate& e) { return Json(e.samples); });
+  for (const Axis& axis : output.axes) json[info.kind == Output::Kind::tally ? "edges" : "axes"][axis.name] = axis.values;
+  for (std::size_t i = 0; i < output.outside.size(); ++i) {
+    json["outside"][outside_names(info)[i]] = {{"mean", output.outside[i].mean}, {"stderr", output.outside[i].error}};
+  }
+  if (differences != nullptr) {
+    json["difference"] = {{"mean", shaped(output, [&](std::size_t i) { return (*differences)[i].mean; })},
+                          {"stderr", shaped(output, [&](std::size_t i) { return (*differences)[i].error; })}};
+  }
+  return json;
+}
+
+Json point_json(const Plan& plan, const Report& report, std::size_t point) {
+  const Result& result = report.points[point];
+  Json json{{"parameters", to_json(plan.parameters_at(point))},
+            {"samples", result.samples},
+            {"skipped", result.skipped},
+            {"stop_reason", stop_reason_names[static_cast<int>(result.stop_reason)]}};
+  for (const char* section : formula_sections) {
+    if (plan.model == "formula") json["parameters"].erase(section);
+  }
+  for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key) json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));
+  for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
+    json["results"][plan.outputs[i].name] =
+        output_json(plan, plan.outputs[i], result.outputs[i], plan.sweep.differences ? &report.differences[point][i] : nullptr);
+  }
+  for (auto row = result.covariance.begin(); row != result.covariance.end(); row += plan.values) {
+    json["covariance"].push_back(std::vector<double>(row, row + plan.values));
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string facts_json(const Facts& facts) {
+  Json json;
+  for (const auto& [name, value] : facts) json[name] = value;
+  return dump(json);
+}
+
+std::string json_text(const Run& run, const Report& report) {
+  Json json{{"model", run.plan.model}, {"backend", run.backend},      {"seconds", run.seconds},
+            {"seed", run.plan.options.seed}, {"warnings", report.warnings}, {"points", Json::array()}};
+  for (std::size_t point = 0; point < report.points.size(); ++point) json["points"].push_back(point_json(run.plan, report, point));
+  return dump(json);
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,35 @@
+// What a running simulation has to do with its terminal: the progress bar and Ctrl-C.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "../options.hpp"
+
+namespace mc::detail {
+
+/// One line on standard error, if that is a terminal.
+class ProgressBar {
+ public:
+  explicit ProgressBar(bool wanted);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { clear(); }
+
+  [[nodiscard]] bool enabled() const { return enabled_; }
+  void show(const std::string& output, const Progress& progress);
+  void clear();
+
+ private:
+  bool enabled_, drawn_ = false;
+  /// Where this invocation began; a resumed run starts part of the way along.
+  Progress first_;
+  double last_drawn_ = 0;
+};
+
+/// From now on, SIGINT or SIGTERM raises the flag that this returns, and a second SIGINT ends the process.
+const std::atomic<bool>& catch_interrupts();
+/// The signal that raised it, or 0.
+int caught_signal();
+
+}  // namespace mc::detail

@@ -1,0 +1,34 @@
+// Results as people read them, and as JSON and CSV.
+#pragma once
+
+#include "../stats/estimate.hpp"
+
+namespace mc::detail {
+
+/// "5.7815 ± 0.0025": the error to two digits, and the value to the same place.
+std::string with_error(double value, double error);
+/// A value rounded to the place that with_error would give it.
+std::string rounded(double value, double error);
+/// "1,000,000".
+std::string with_commas(u64 count);
+/// "3.2 s", "4 min 10 s".
+std::string duration_text(double seconds);
+/// "1.2 MB".
+std::string bytes_text(double bytes);
+/// Named facts as aligned lines.
+std::string facts_text(const Facts& facts);
+/// The same as a JSON object.
+std::string facts_json(const Facts& facts);
+/// Rows as aligned columns.
+std::string table_text(const std::vector<std::vector<std::string>>& rows);
+
+/// "asian: 1,000,000 samples in 0.5 s on ...", and how the run ended.
+std::string headline(const Run& run);
+/// An element's coordinates, as "time = 10".
+std::string element_label(const Output& output, std::size_t element);
+
+std::string summary_text(const Run& run, const Report& report);
+std::string json_text(const Run& run, const Report& report);
+std::string csv_text(const Run& run, const Report& report);
+
+}  // namespace mc::detail

@@ -1,0 +1,141 @@
+#include "cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+#include <sstream>
+
+#include "../../rng/error.hpp"
+#include "../config/text_file.hpp"
+#include "../file/output_file.hpp"
+#include "process.hpp"
+
+namespace mc::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whoever can write here can run code as this user, so nobody else may.
+fs::path cache_folder() {
+  fs::path folder = environment("MCSIM_CACHE");
+  if (folder.empty() && !environment("XDG_CACHE_HOME").empty()) folder = fs::path(environment("XDG_CACHE_HOME")) / "mcsim";
+  if (folder.empty() && !environment("HOME").empty()) folder = fs::path(environment("HOME")) / ".cache/mcsim";
+  if (folder.empty()) folder = fs::temp_directory_path() / fmt::format("mcsim-{}", geteuid());
+  folder = fs::absolute(folder / "").parent_path();
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), 0700);
+  struct stat status {};
+  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 022) != 0) {
+    throw Error(fmt::format("the model cache {} must be a folder that you own and others cannot write; mend that, or set MCSIM_CACHE", folder.string()));
+  }
+  return folder;
+}
+
+std::string digest(const std::string& bytes) { return fmt::format("{:016x}", std::hash<std::string>()(bytes)); }
+
+std::string key_of(const Compilation& compilation) {
+  const fs::path compiler = fs::canonical(compilation.command.front());
+  std::string all = fmt::format("{}\n{}\n{}\n{} {} {}\n", fmt::join(compilation.command, "\n"), compilation.source,
+                                compilation.headers.string(), compiler.string(), fs::file_size(compiler),
+                                fs::last_write_time(compiler).time_since_epoch().count());
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) all += environment(name) + "\n";
+  return digest(all);
+}
+
+/// The library's name holds the contents of its inputs, so a stale one is never found.
+std::optional<fs::path> library_for(const fs::path& entry, const std::vector<fs::path>& inputs) {
+  std::string all;
+  try {
+    for (const fs::path& input : inputs) all += digest(read_file(input, std::size_t{1} << 30));
+  } catch (const InputError&) {
+    return {};
+  }
+  return entry.string() + "-" + digest(all) + ".so";
+}
+
+std::optional<Compiled> look_up(const fs::path& entry) {
+  Compiled found;
+  std::ifstream list(entry.string() + ".inputs");
+  for (std::string line; std::getline(list, line);) found.inputs.emplace_back(line);
+  const auto library = library_for(entry, found.inputs);
+  if (!library || !fs::exists(*library)) return {};
+  found.library = *library;
+  return found;
+}
+
+/// The files after the colon of a make rule, other than the generated source.
+std::vector<fs::path> read_rule(const std::string& rule, const fs::path& folder) {
+  std::vector<fs::path> inputs;
+  std::string name;
+  for (std::size_t at = rule.find(':') + 1; at <= rule.size(); ++at) {
+    const char c = rule[at], next = at < rule.size() ? rule[at + 1] : '\0';
+    if ((c == '\\' && (next == ' ' || next == '#')) || (c == '$' && next == '$')) {
+      name += rule[++at];
+    } else if (c != ' ' && c != '\n' && c != '\0' && !(c == '\\' && next == '\n')) {
+      name += c;
+    } else if (!name.empty()) {
+      // The user's own paths keep their links, which may be pointed elsewhere later.
+      const fs::path path = fs::path(name).is_absolute() ? fs::path(name) : fs::weakly_canonical(folder / name);
+      if (path.parent_path() != fs::canonical(folder) && std::ranges::count(inputs, path) == 0) inputs.push_back(path);
+      name.clear();
+    }
+  }
+  return inputs;
+}
+
+/// The compiler's output from just before its first error.
+std::string from_first_error(const std::string& output) {
+  std::vector<std::string> lines;
+  std::istringstream stream(output);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line.substr(0, 400));
+  auto first = std::ranges::find_if(lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+  if (first == lines.end()) first = lines.begin();
+  first -= std::min<std::ptrdiff_t>(first - lines.begin(), 2);
+  return fmt::format("{}", fmt::join(first, first + std::min<std::ptrdiff_t>(lines.end() - first, 30), "\n"));
+}
+
+Compiled compile(const Compilation& compilation, const fs::path& entry) {
+  // nvcc passes its arguments through a shell, so none of them is a path of the user's.
+  const TemporaryFolder folder(entry.parent_path());
+  const auto started = fs::last_write_time(folder.write(compilation.source_name, compilation.source));
+  fs::create_directory_symlink(compilation.headers, folder.path() / "mcsim");
+  std::vector<std::string> command = compilation.command;
+  command.insert(command.end(), {"-Imcsim", "-MD", "-MF", "model.d", "-o", "model.so", compilation.source_name});
+  const Finished finished = run_program(command, folder.path());
+  if (!finished.succeeded) throw InputError("model", "it does not compile:\n" + from_first_error(finished.output));
+
+  Compiled compiled{{}, read_rule(read_file(folder.path() / "model.d", 1 << 24), folder.path())};
+  const auto library = library_for(entry, compiled.inputs);
+  const auto changed = [&](const fs::path& input) {
+    const auto written = fs::last_write_time(input);
+    return written > started && written <= fs::file_time_type::clock::now();
+  };
+  if (!library || std::ranges::any_of(compiled.inputs, changed)) throw Error("the model's files changed while it was being compiled; run it again");
+  compiled.library = *library;
+  std::string list;
+  for (const fs::path& input : compiled.inputs) list += input.string() + "\n";
+  fs::rename(folder.path() / "model.so", compiled.library);
+  fs::rename(folder.write("inputs", list), entry.string() + ".inputs");
+  return compiled;
+}
+
+}  // namespace
+
+Compiled compile_cached(const Compilation& compilation) {
+  const fs::path entry = cache_folder() / key_of(compilation);
+  if (auto found = look_up(entry)) return *found;
+  // Without a lock the work is done more than once, and renaming still keeps every file whole.
+  const Descriptor lock(open((entry.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (lock >= 0) flock(lock, LOCK_EX);
+  if (auto found = look_up(entry)) return *found;
+  return compile(compilation, entry);
+}
+
+}  // namespace mc::detail

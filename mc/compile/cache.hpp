@@ -1,0 +1,28 @@
+// Compiled models, kept in a folder of the user's own.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace mc::detail {
+
+struct Compilation {
+  /// The compiler and its flags.
+  std::vector<std::string> command;
+  std::string source, source_name;
+  /// The folder that holds mc/mc.hpp.
+  std::filesystem::path headers;
+};
+
+struct Compiled {
+  std::filesystem::path library;
+  /// Every file that the compiler read.
+  std::vector<std::filesystem::path> inputs;
+};
+
+/// A shared library of the source: from the cache if the command, the compiler and every input are as they were.
+/// Of many processes that want the same one, one compiles and the others wait. A compile error is an InputError.
+Compiled compile_cached(const Compilation& compilation);
+
+}  // namespace mc::detail

@@ -1,0 +1,40 @@
+// Running another program, without a shell.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace mc::detail {
+
+/// The first executable among `names`, each a path or a name on PATH; empty if there is none.
+std::filesystem::path find_program(const std::vector<std::string>& names);
+
+/// An environment variable's value, or "".
+std::string environment(const char* name);
+
+struct Finished {
+  bool succeeded;
+  /// Standard output and standard error together.
+  std::string output;
+};
+
+Finished run_program(const std::vector<std::string>& arguments, const std::filesystem::path& folder);
+
+/// A new private folder, removed with all it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::filesystem::path& parent);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Writes a file in it, and returns its path.
+  std::filesystem::path write(const std::string& name, const std::string& text) const;  // NOLINT(modernize-use-nodiscard)
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace mc::detail

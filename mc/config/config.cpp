@@ -1,0 +1,173 @@
+#include "config.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "../model/names.hpp"
+#include "../run/option_fields.hpp"
+#include "csv.hpp"
+#include "sweep.hpp"
+#include "text_file.hpp"
+#include "toml.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Reads [run], [rng] and [output] from `root` into the config, and returns them as they then stand.
+Setting describe_tables(const Setting& root, Config& config) {
+  Setting resolved;
+  Fields run(root.find("run"), "run"), rng(root.find("rng"), "rng"), output(root.find("output"), "output");
+  describe_run(config.options, run);
+  Description(run).choice("precision", config.single, "of the model's numbers", {"double", "single"});
+  describe_duration("checkpoint_every", config.checkpoint_every, "", run);
+  resolved.set("run", run.finish());
+
+  describe_rng(config.options, rng);
+  Description(rng).parameter("common", config.sweep.common, "sweep points share their streams");
+  resolved.set("rng", rng.finish());
+
+  describe_output(config.options, output);
+  Description(output).parameter("differences", config.sweep.differences, "each sweep point less the first");
+  Description(output).parameter("file", config.output_file, "");
+  resolved.set("output", output.finish());
+  return resolved;
+}
+
+void mark_from_command_line(Setting& setting) {
+  setting.line = Setting::from_command_line;
+  for (Setting& item : setting.items) mark_from_command_line(item);
+}
+
+/// Replaces each { file = ..., column = ... } by its numbers.
+void load_data(Setting& setting, const std::string& key, Config& config) {
+  const Setting* file = setting.find("file");
+  if (file == nullptr || file->type != Setting::Type::text) {
+    for (Setting& item : setting.items) {
+      if (item.items.empty()) continue;
+      load_data(item, item.key.empty() ? fmt::format("{}[{}]", key, &item - setting.items.data()) : key + "." + item.key, config);
+    }
+    return;
+  }
+  Fields fields(&setting, key);
+  std::string name, column;
+  int decimal = 0;
+  Description description(fields);
+  description.parameter("file", name, "");
+  description.parameter("column", column, "");
+  description.choice("decimal", decimal, "", {"auto", ".", ","});
+  fields.finish();
+  const auto path = resolve_path(config.path.parent_path(), name, key + ".file");
+  try {
+    if (std::ranges::count(config.data_files, name, &DataFile::name) == 0) {
+      config.data_files.push_back({name, read_text_file(path, most_data_bytes)});
+    }
+    const std::string& text = std::ranges::find(config.data_files, name, &DataFile::name)->text;
+    setting.items = Setting::of(read_csv_column(text, path.string(), column, "\0.,"[decimal])).items;
+    setting.type = Setting::Type::list;
+  } catch (const InputError& error) {
+    throw InputError(key, error.what());
+  }
+}
+
+void read_root(Config& config) {
+  const Setting& root = config.written;
+  Fields top(&root, "");
+  for (const char* table : {"parameters", "run", "rng", "sweep", "output"}) top.take(table);
+  for (const char* section : formula_sections) top.take(section);
+  config.model = read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
+  top.finish();
+  read_tables(root, config);
+
+  const bool formula = lower_case(config.model) == "formula";
+  if (const Setting* parameters = root.find("parameters")) config.parameters = read_table(*parameters, "parameters");
+  for (Setting& item : config.parameters.items) load_data(item, "parameters." + item.key, config);
+  for (const std::string section : formula_sections) {
+    if (formula && config.parameters.find(section) != nullptr) throw InputError("parameters." + section, "this name is kept for a table of its own");
+    const Setting* table = root.find(section);
+    if (table == nullptr) continue;
+    if (!formula) throw InputError(section, R"(is only for model = "formula")");
+    Setting& copy = config.parameters.set(section, read_table(*table, section));
+    for (Setting& item : copy.items) load_data(item, section + "." + item.key, config);
+  }
+
+  for (const std::string& key : config.sweep.keys) {
+    bool given = false;
+    if (config.parameters.follow(key, given).line == Setting::from_command_line && given) {
+      throw InputError("parameters." + key, fmt::format("is swept, so this would have no effect; set sweep.{} to a list", key));
+    }
+  }
+  if (config.sweep.differences && config.sweep.keys.empty()) throw InputError("output.differences", "needs a [sweep]");
+  if (!config.output_file.empty()) config.output_file = resolve_path("", config.output_file, "output.file");
+  bool given = false;
+  config.random_seed = lower_case(root.follow("rng.seed", given).text) == "random";
+}
+
+}  // namespace
+
+void read_tables(const Setting& root, Config& config) {
+  describe_tables(root, config);
+  if (const Setting* sweep = root.find("sweep")) read_sweep(*sweep, config.sweep);
+}
+
+InputError Config::located(const InputError& error) const {
+  const std::string key = error.key();
+  bool whole = false;
+  int line = key.empty() ? 0 : written.follow(key, whole).line;
+  if (const Setting* table = written.find("sweep")) {
+    for (const std::string& swept : sweep.keys) {
+      if (key != swept && key != "parameters." + swept && key != "sweep." + swept) continue;
+      line = table->find(swept) != nullptr ? table->find(swept)->line : table->follow(swept, whole).line;
+    }
+  }
+  if (line == Setting::from_command_line) return InputError(std::string("--set ") + error.what());
+  return InputError(fmt::format("{}{}: {}", path.string(), line > 0 ? fmt::format(":{}", line) : "", error.what()));
+}
+
+Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+  Config config;
+  config.path = path;
+  config.written = parse_toml(read_text_file(path, most_config_bytes), path.string());
+  for (const std::string& assignment : overrides) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError("--set needs KEY=VALUE, as run.samples=1e6, not " + in_quotes(assignment));
+    Setting value = parse_value(assignment.substr(equals + 1));
+    mark_from_command_line(value);
+    config.written.set_path(assignment.substr(0, equals), value);
+  }
+  try {
+    read_root(config);
+  } catch (const InputError& error) {
+    throw config.located(error);
+  }
+  return config;
+}
+
+Setting resolved_config(const Plan& plan, bool whole) {
+  Setting root, parameters = plan.parameters;
+  root.set("model", Setting::of(plan.model));
+  root.set("parameters", {});
+  for (const char* section : formula_sections) {
+    if (plan.model != "formula" || parameters.find(section) == nullptr) continue;
+    root.set(section, *parameters.find(section));
+    std::erase_if(parameters.items, [&](const Setting& item) { return item.key == section; });
+  }
+  root.set("parameters", parameters);
+  root.set("sweep", sweep_table(plan.sweep));
+
+  Config config, defaults;
+  config.single = plan.single;
+  config.options = plan.options;
+  config.sweep = plan.sweep;
+  const Setting usual = describe_tables({}, defaults);
+  for (Setting& table : describe_tables({}, config).items) {
+    std::erase_if(table.items, [&](const Setting& item) {
+      const bool always = item.key == "samples" || item.key == "precision" || (table.key == "rng" && item.key != "common");
+      return !whole && !always && item.to_string() == usual.find(table.key)->find(item.key)->to_string();
+    });
+    root.set(table.key, table);
+  }
+  return root;
+}
+
+}  // namespace mc::detail

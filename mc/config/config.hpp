@@ -1,0 +1,51 @@
+// A config file, read strictly.
+#pragma once
+
+#include <filesystem>
+
+#include "../run/plan.hpp"
+
+namespace mc::detail {
+
+inline constexpr std::size_t most_config_bytes = std::size_t{16} << 20, most_data_bytes = std::size_t{32} << 20;
+
+/// The sections that a formula model has beside [parameters]. They are kept among its parameters.
+inline constexpr const char* formula_sections[] = {"inputs", "correlations", "formulas", "controls"};
+
+struct DataFile {
+  std::string name, text;
+};
+
+struct Config {
+  std::string model;
+  bool single = false;
+  Options options;
+  /// With the numbers of data files in place of their names.
+  Setting parameters;
+  Sweep sweep;
+
+  bool random_seed = false;
+  /// Seconds; 0 for a minute, or longer if checkpoints are slow to write.
+  double checkpoint_every = 0;
+  /// Empty for the default.
+  std::string output_file;
+  std::vector<DataFile> data_files;
+
+  /// The file, and its settings as written.
+  std::filesystem::path path;
+  Setting written;
+
+  /// The same error, starting with the file and line of its key.
+  [[nodiscard]] InputError located(const InputError& error) const;
+};
+
+/// `overrides` are the KEY=VALUE arguments of --set.
+Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides);
+
+/// The options, precision and sweep of a config's tables.
+void read_tables(const Setting& root, Config& config);
+
+/// A config that runs the plan again, with every choice made. With `whole`, it has the keys at their defaults too.
+Setting resolved_config(const Plan& plan, bool whole);
+
+}  // namespace mc::detail

@@ -1,0 +1,140 @@
+#include "merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "run_text.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// A span, where it came from, and its chains: [point][cell].
+struct Piece {
+  Span span;
+  std::string file;
+  std::vector<std::vector<u64>> chains;
+};
+
+/// Whether two spans have a stream in common.
+bool overlap(const Plan& plan, const Span& a, const Span& b) {
+  if (plan.options.seeding == Seeding::subsequence) return a.seed == b.seed && a.first < b.end && b.first < a.end;
+  // By seed, stream k is seed + k, modulo 2^64; and points that do not share streams repeat that at intervals.
+  u64 ahead = (b.seed + b.first) - (a.seed + a.first), behind = -ahead;
+  if (!plan.sweep.common && std::min(ahead, behind) / point_spacing < plan.points.size()) {
+    ahead %= point_spacing;
+    behind %= point_spacing;
+  }
+  return ahead < a.end - a.first || behind < b.end - b.first;
+}
+
+void check_alike(const StoredRun& first, const StoredRun& other, const std::string& names) {
+  const auto refuse_if = [&](bool wrong, const std::string& why) {
+    if (wrong) throw InputError(fmt::format("{} cannot be merged: {}", names, why));
+  };
+  const std::string difference = plan_difference(first.run.plan, other.run.plan);
+  refuse_if(!difference.empty(), "from the first to the second, " + difference);
+  refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
+  refuse_if(!std::ranges::equal(first.run.plan.points, other.run.plan.points, {}, &PlanPoint::histogram_cores, &PlanPoint::histogram_cores),
+            "their histograms have different bins; run them on the same back end");
+  refuse_if(first.run.steps != other.run.steps && first.run.steps > 0 && other.run.steps > 0,
+            "their chains have different lengths; finish the shorter with --resume");
+}
+
+void take_pieces(Run& run, const std::string& file, std::vector<Piece>& pieces) {
+  const u64 cells = run.plan.chain() ? run.plan.outline().chain_cells().size : 0;
+  u64 done = 0;
+  for (const Span& span : run.spans) {
+    Piece piece{span, file, {}};
+    const u64 size = (span.end - span.first) * cells;
+    for (const Partial& partial : run.partials) piece.chains.emplace_back(partial.chains.data() + done, partial.chains.data() + done + size);
+    done += size;
+    if (span.end > span.first && (!run.plan.chain() || run.steps > 0)) pieces.push_back(std::move(piece));
+  }
+  for (Partial& partial : run.partials) partial.chains.clear();
+}
+
+void add(Run& total, Run& more) {
+  for (std::size_t point = 0; point < total.partials.size(); ++point) {
+    total.partials[point].merge(more.partials[point]);
+    if (!total.tails.empty() && !more.tails.empty()) total.tails[point].merge(more.tails[point]);
+  }
+  if (total.tails.empty()) total.tails = std::move(more.tails);
+  total.steps = std::max(total.steps, more.steps);
+  total.seconds += more.seconds;
+}
+
+/// Joins the pieces in order, and says what is missing between them.
+std::vector<std::string> lay_out(Run& run, const std::vector<Piece>& pieces) {
+  std::vector<std::string> gaps;
+  run.spans.clear();
+  for (const Piece& piece : pieces) {
+    Span* last = !run.spans.empty() && run.spans.back().seed == piece.span.seed ? &run.spans.back() : nullptr;
+    const u64 expected = last != nullptr ? last->end : 0;
+    if (piece.span.first > expected) gaps.push_back(fmt::format("{} to {}", expected, piece.span.first - 1));
+    if (last != nullptr && piece.span.first == expected && last->short_last == 0) {
+      *last = {last->seed, last->first, piece.span.end, piece.span.short_last};
+    } else {
+      run.spans.push_back(piece.span);
+    }
+    for (std::size_t point = 0; point < run.partials.size(); ++point) std::ranges::copy(piece.chains[point], std::back_inserter(run.partials[point].chains));
+  }
+  return gaps;
+}
+
+}  // namespace
+
+StoredRun merge_files(const std::vector<std::string>& paths) {
+  StoredRun merged;
+  std::vector<Piece> pieces;
+  std::vector<std::pair<u64, u64>> expected_ends;
+  bool mixed = false;
+  for (const std::string& path : paths) {
+    StoredRun next = read_result(path);
+    const Plan& plan = next.run.plan;
+    if (next.run.shard.count > 1 || next.run.stop_reason == StopReason::interrupted) expected_ends.emplace_back(plan.options.seed, plan.streams());
+    take_pieces(next.run, path, pieces);
+    if (&path != paths.data()) {
+      check_alike(merged, next, paths.front() + " and " + path);
+      mixed = mixed || merged.run.backend != next.run.backend || merged.version != next.version;
+      // The plan and the raw samples are those of the lowest seed and shard.
+      const auto rank = [](const Run& run) { return std::tuple(run.plan.options.seed, run.shard.index, ~run.plan.options.samples); };
+      if (rank(next.run) < rank(merged.run)) std::swap(merged, next);
+      add(merged.run, next.run);
+    } else {
+      merged = std::move(next);
+    }
+  }
+  if (pieces.empty()) throw InputError("these files hold no samples");
+
+  Run& run = merged.run;
+  std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::pair(piece.span.seed, piece.span.first); });
+  for (auto a = pieces.begin(); a != pieces.end(); ++a) {
+    const auto b = std::find_if(a + 1, pieces.end(), [&](const Piece& other) { return overlap(run.plan, a->span, other.span); });
+    if (b == pieces.end()) continue;
+    throw InputError(fmt::format("{} and {} overlap: they used some of the same streams{}", a->file, b->file,
+                                 a->span.seed == b->span.seed ? "" : ", since by seed stream k starts from seed + k"));
+  }
+  std::vector<std::string> gaps = lay_out(run, pieces);
+  for (const Span& span : run.spans) {
+    u64 end = 0;
+    for (const auto& [seed, streams] : expected_ends) end = std::max(end, seed == span.seed ? streams : 0);
+    const bool last_of_seed = &span == &run.spans.back() || (&span + 1)->seed != span.seed;
+    if (last_of_seed && span.end < end) gaps.push_back(fmt::format("{} to {}", span.end, end - 1));
+  }
+
+  run.shard = {};
+  run.history.clear();
+  run.warnings.clear();
+  run.goal_missed = false;
+  run.stop_reason = gaps.empty() ? StopReason::samples : StopReason::interrupted;
+  if (!gaps.empty()) {
+    run.warnings.push_back(fmt::format("there are gaps: {} {} are missing; the result is that of the others",
+                                       run.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", ")));
+  }
+  if (mixed) run.warnings.emplace_back("the parts came from different back ends or versions, so no single run gives these bits");
+  merged.version = program_version();
+  return merged;
+}
+
+}  // namespace mc::detail

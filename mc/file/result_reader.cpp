@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "../config/text_file.hpp"
+#include "result_file.hpp"
+#include "run_text.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Not a fault in the file's bytes.
+class Unreadable : public InputError {
+  using InputError::InputError;
+};
+
+void read_sums(const h5::Reader& file, Run& run) {
+  const Job outline = run.plan.outline();
+  const std::size_t points = run.plan.points.size();
+  const std::vector<u64> stored = file.counts("/checkpoint/sums");
+  for (std::span<const u64> words = stored; !words.empty();) {
+    (run.partials.size() < points ? run.partials : run.tails).push_back(Partial::read(shape_of(outline), words));
+  }
+  u64 chains = 0;
+  for (const Span& span : run.spans) chains += run.plan.chain() ? span.end - span.first : 0;
+  bool fits = run.partials.size() == points && (run.tails.empty() || run.tails.size() == points) && !run.spans.empty();
+  for (const Partial& partial : run.partials) fits = fits && partial.chains.size() == chains * outline.chain_cells().size;
+  const std::size_t followed = followed_outputs(run.plan).size();
+  for (const Look& look : run.history) fits = fits && look.means.size() == followed && look.errors.size() == followed;
+  if (!fits) throw Error("the stored sums do not fit the plan");
+
+  const std::vector<double> kept = file.numbers("/checkpoint/kept");
+  const std::size_t each = kept.size() / points;
+  for (std::size_t point = 0; each > 0 && point < points; ++point) {
+    run.kept.emplace_back(kept.data() + point * each, kept.data() + (point + 1) * each);
+  }
+}
+
+FileContent decode(const h5::Reader& file, const std::string& name) {
+  if (!file.has_attribute("format") || file.text_attribute("format") != "mcsim") {
+    file.verify();
+    throw Unreadable(name + " is an HDF5 file, but not an mcsim result");
+  }
+  if (const int version = file.integer_attribute("format_version"); version > format_version) {
+    throw Unreadable(fmt::format("{} has format version {}, and this mcsim reads up to {}; use a newer mcsim", name, version, format_version));
+  }
+  file.verify();
+  if (file.text_attribute("content") == "seeding") return {{}, file.text("/json")};
+
+  StoredRun stored{read_run(file.text("/checkpoint/run")), {}, file.text_attribute("mcsim_version"),
+                   file.integer_attribute("draw_layout_version")};
+  if (file.has("/sources/model")) stored.run.plan.source = file.text("/sources/model");
+  for (const std::string& data : file.texts("/sources/data_names")) {
+    stored.data_files.push_back({data, file.text(fmt::format("/sources/data/{}", stored.data_files.size()))});
+  }
+  read_sums(file, stored.run);
+  return {std::move(stored), ""};
+}
+
+}  // namespace
+
+FileContent read_any(const std::filesystem::path& path) {
+  std::string bytes = read_file(path, std::size_t{1} << 35);
+  if (!bytes.starts_with("\x89HDF")) throw InputError(path.string() + " is not an mcsim result, or is damaged: it does not start as an HDF5 file");
+  try {
+    return decode(h5::Reader(std::move(bytes)), path.string());
+  } catch (const Unreadable&) {
+    throw;
+  } catch (const Error& error) {
+    throw InputError(fmt::format("{} is damaged or cut short ({}); it was left as it is", path.string(), error.what()));
+  }
+}
+
+StoredRun read_result(const std::filesystem::path& path) {
+  FileContent content = read_any(path);
+  if (!content.seeding.empty()) throw InputError(path.string() + " holds a seeding test, not a run");
+  return std::move(content.stored);
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,28 @@
+// The distributions that a formula's inputs may have. Each is a rising function of one draw, so that the copula,
+// antithetic pairs and Sobol points work for all of them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "../model/description.hpp"
+#include "../model/setting.hpp"
+
+namespace mc::detail {
+
+struct InputDistribution {
+  /// What the input is a function of.
+  enum class Draw { uniform, normal, exponential };
+  Draw draw = Draw::normal;
+  /// C++ in which {x} is the draw, {a}, {b} and {c} are the numbers, and {t} is the table.
+  const char* code = "";
+  std::vector<double> numbers{}, table{};
+};
+
+/// Reads { distribution = "normal", mean = 0, sd = 1 }. A number may be a formula of the parameters, in quotes.
+InputDistribution read_input(const Setting& table, const std::string& key, const NamedNumbers& parameters);
+
+/// A number, or the value of a formula of the parameters.
+double read_constant(const Setting& setting, const std::string& key, const NamedNumbers& parameters, const Range& range = {});
+
+}  // namespace mc::detail

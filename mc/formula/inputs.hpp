@@ -1,0 +1,76 @@
+// What generated code calls to draw a formula's inputs.
+#pragma once
+
+#include "program.hpp"
+
+namespace mc::detail {
+
+/// A quantile table has a value and a slope at every knot of the standard normal from -reach to reach.
+inline constexpr int knots_a_unit = 128, table_knots = 2 * 1104 + 1;
+inline constexpr double table_reach = 1104.0 / knots_a_unit;
+
+template <class V>
+MC_INLINE V normal_probability(const V& z) {
+  return mc::erfc(z * RealOf<V>(-0.7071067811865476)) / 2;
+}
+
+/// -log(1 - P(z)), from whichever tail keeps its digits.
+template <class V>
+MC_INLINE V normal_to_exponential(const V& z) {
+  const V tail = normal_probability<V>(-mc::abs(z));
+  return -mc::select(z > 0, mc::log(tail), mc::log1p(-tail));
+}
+
+/// A continuous input at the normal z, by cubic Hermite interpolation that stays between the knots' values.
+template <class Real, class V>
+MC_INLINE V interpolate(const Array<Real>& table, const V& normal) {
+  return each_lane(
+      [&](Real z) {
+        const Real scaled = mc::min(mc::max(z, Real(-8.6)), Real(8.6)) * knots_a_unit, whole = std::floor(scaled), t = scaled - whole;
+        const Real* knot = &table[2 * (static_cast<int>(whole) + table_knots / 2)];
+        const Real rise = knot[2] - knot[0];
+        const Real x = knot[0] + t * (rise + (1 - t) * ((knot[1] - rise) * (1 - t) - (knot[3] - rise) * t));
+        return mc::min(mc::max(x, knot[0]), knot[2]);
+      },
+      normal);
+}
+
+/// A discrete input at the normal z. The table holds pairs: a value, and the z up to which it holds.
+template <class Real, class V>
+MC_INLINE V look_up(const Array<Real>& table, const V& normal) {
+  return each_lane(
+      [&](Real z) {
+        std::size_t low = 0;
+        for (std::size_t high = table.size() / 2 - 1; low < high;) {
+          const std::size_t middle = (low + high) / 2;
+          if (z < table[2 * middle + 1]) {
+            high = middle;
+          } else {
+            low = middle + 1;
+          }
+        }
+        return table[2 * low];
+      },
+      normal);
+}
+
+template <class V>
+MC_INLINE V triangular(const V& u, RealOf<V> low, RealOf<V> mode, RealOf<V> high) {
+  const auto rising = u * (high - low) < mode - low;
+  const V root = mc::sqrt(mc::select(rising, u * (mode - low), (1 - u) * (high - mode)) * (high - low));
+  return mc::select(rising, low + root, high - root);
+}
+
+template <int Power, class V>
+MC_INLINE V whole_power(const V& x) {
+  if constexpr (Power < 0) {
+    return 1 / whole_power<-Power>(x);
+  } else if constexpr (Power == 1) {
+    return x;
+  } else {
+    const V half = whole_power<Power / 2>(x);
+    return Power % 2 == 0 ? half * half : half * half * x;
+  }
+}
+
+}  // namespace mc::detail
