@@ -22,27 +22,31 @@ find_package(fmt REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
 # mcsim::mcsim runs models. Of Boost it uses only headers, and only in its own files.
-mcsim_library(mcsim
-  rng/draw_buffer.cpp rng/isa.cpp rng/jumps.cpp rng/sobol.cpp rng/streams.cpp
-  kernels/cpu_executor.cpp kernels/cpu_facts.cpp kernels/cpu_worker.cpp kernels/partial.cpp kernels/team.cpp
-  mc/result.cpp mc/session.cpp mc/formula/parser.cpp
-  mc/model/description.cpp mc/model/fields.cpp mc/model/names.cpp mc/model/setting.cpp mc/model/setup.cpp
-  mc/run/engine.cpp mc/run/option_fields.cpp mc/run/pilot.cpp mc/run/plan.cpp mc/run/plan_checks.cpp
-  mc/run/planner.cpp mc/run/run_loop.cpp
-  mc/stats/batches.cpp mc/stats/chains.cpp mc/stats/column_sums.cpp mc/stats/derived.cpp mc/stats/distribution.cpp
-  mc/stats/estimate.cpp mc/stats/point_estimator.cpp mc/stats/regression.cpp)
-target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads)
+file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp kernels/*.cpp kernels/*.cu mc/*.cpp mc/formula/parser.cpp mc/model/*.cpp
+                                    mc/run/*.cpp mc/seeding/*.cpp mc/stats/*.cpp)
 if(MCSIM_HAS_CUDA)
-  target_sources(mcsim_mcsim PRIVATE
-    kernels/cuda_reduce.cu kernels/cuda_states.cu kernels/cuda_summarise.cu
-    kernels/cuda_devices.cpp kernels/cuda_executor.cpp kernels/launch_plan.cpp)
-  target_link_libraries(mcsim_mcsim PRIVATE CUDA::cudart_static)
+  list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
-  target_sources(mcsim_mcsim PRIVATE kernels/no_cuda.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cuda_[^/]*$")
 endif()
+mcsim_library(mcsim ${sources})
+target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads PRIVATE $<$<BOOL:${MCSIM_HAS_CUDA}>:CUDA::cudart_static>)
 mcsim_public_headers(mcsim_mcsim)
 
-add_subdirectory(models)
+if(MCSIM_CLI)
+  include(cmake/cli.cmake)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(models)
+  include(cmake/install.cmake)
+else()
+  add_subdirectory(models EXCLUDE_FROM_ALL)
+endif()
+if(MCSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
 if(MCSIM_BENCH)
   add_subdirectory(bench)
 endif()

@@ -7,7 +7,9 @@
 
 namespace bench {
 
-inline Answer answer_of(const mc::Result& result) { return {static_cast<double>(result.samples), result.mean(), result.error()}; }
+inline Answer answer_of(const mc::Result& result) {
+  return {static_cast<double>(result.samples), result.mean(), result.error()};
+}
 
 /// Samples a second of the faster of the two builds.
 double textbook_rate(Job job, bool xorwow, const Exact& exact);

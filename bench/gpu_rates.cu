@@ -22,13 +22,16 @@ auto runner(Model model) {
 }
 
 std::vector<Case> cases() {
-  return {{"pi", Job::pi, 1, exact_pi, 1.6, 1.0, runner<float>(Pi{})},
-          {"european, single", Job::european_single, 1, exact_european<float>, 1.7, 1.3, runner<float>(European<float>{})},
-          {"european, double", Job::european_double, 1, exact_european<double>, 1.5, 1.5, runner<double>(European<double>{})},
-          {"asian, single", Job::asian_single, asian_steps, exact_asian<float>, 1.7, 1.25, runner<float>(Asian<float>{})},
-          {"asian, double", Job::asian_double, asian_steps, exact_asian<double>, 1.5, 1.5, runner<double>(Asian<double>{})},
-          {"slab", Job::slab, 1, exact_slab, 4, 2.5, runner<float>(Slab{})},
-          {"asian, single, plain loop", Job::asian_single, asian_steps, exact_asian<float>, 1.25, 0, runner<float>(NaiveAsian{})}};
+  return {
+      {"pi", Job::pi, 1, exact_pi, 1.6, 1.0, runner<float>(Pi{})},
+      {"european, single", Job::european_single, 1, exact_european<float>, 1.7, 1.3, runner<float>(European<float>{})},
+      {"european, double", Job::european_double, 1, exact_european<double>, 1.5, 1.5,
+       runner<double>(European<double>{})},
+      {"asian, single", Job::asian_single, asian_steps, exact_asian<float>, 1.7, 1.25, runner<float>(Asian<float>{})},
+      {"asian, double", Job::asian_double, asian_steps, exact_asian<double>, 1.5, 1.5, runner<double>(Asian<double>{})},
+      {"slab", Job::slab, 1, exact_slab, 4, 2.5, runner<float>(Slab{})},
+      {"asian, single, plain loop", Job::asian_single, asian_steps, exact_asian<float>, 1.25, 0,
+       runner<float>(NaiveAsian{})}};
 }
 
 double our_rate(const Case& job, mc::Options options) {
@@ -43,7 +46,8 @@ double our_rate(const Case& job, mc::Options options) {
 }  // namespace
 
 double textbook_rate(Job job, bool xorwow, const Exact& exact) {
-  return std::max(rate("textbook", exact, textbook_precise(job, xorwow)), rate("textbook, fast math", exact, textbook_fast(job, xorwow)));
+  return std::max(rate("textbook", exact, textbook_precise(job, xorwow)),
+                  rate("textbook, fast math", exact, textbook_fast(job, xorwow)));
 }
 
 void compare_with_textbook() {

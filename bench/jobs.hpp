@@ -21,7 +21,9 @@ template <class Real>
 struct European {
   static constexpr mc::Hints hints{.lanes = true};
   Terms<Real> t{1};
-  MC_HD auto operator()(auto& s) const { return mc::max(t.spot * mc::exp(t.drift + t.shock * s.normal()) - t.strike, Real(0)); }
+  MC_HD auto operator()(auto& s) const {
+    return mc::max(t.spot * mc::exp(t.drift + t.shock * s.normal()) - t.strike, Real(0));
+  }
 };
 
 /// The same, sparing each run the trial that counts its draws.

@@ -30,7 +30,9 @@ struct Pi {
 template <class Real>
 struct European {
   Terms<Real> t{1};
-  __device__ Real operator()(auto* state) const { return fmax(t.spot * exp(t.drift + t.shock * normal<Real>(state)) - t.strike, Real(0)); }
+  __device__ Real operator()(auto* state) const {
+    return fmax(t.spot * exp(t.drift + t.shock * normal<Real>(state)) - t.strike, Real(0));
+  }
 };
 
 template <class Real>
@@ -108,17 +110,25 @@ Textbook prepare(Model model) {
 template <class State>
 Textbook prepare(Job job) {
   switch (job) {
-    case Job::pi: return prepare<State>(Pi{});
-    case Job::european_single: return prepare<State>(European<float>{});
-    case Job::european_double: return prepare<State>(European<double>{});
-    case Job::asian_single: return prepare<State>(Asian<float>{});
-    case Job::asian_double: return prepare<State>(Asian<double>{});
-    default: return prepare<State>(Slab{});
+    case Job::pi:
+      return prepare<State>(Pi{});
+    case Job::european_single:
+      return prepare<State>(European<float>{});
+    case Job::european_double:
+      return prepare<State>(European<double>{});
+    case Job::asian_single:
+      return prepare<State>(Asian<float>{});
+    case Job::asian_double:
+      return prepare<State>(Asian<double>{});
+    default:
+      return prepare<State>(Slab{});
   }
 }
 
 }  // namespace
 
-Textbook TEXTBOOK(Job job, bool xorwow) { return xorwow ? prepare<curandState>(job) : prepare<curandStatePhilox4_32_10_t>(job); }
+Textbook TEXTBOOK(Job job, bool xorwow) {
+  return xorwow ? prepare<curandState>(job) : prepare<curandStatePhilox4_32_10_t>(job);
+}
 
 }  // namespace bench

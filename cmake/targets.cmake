@@ -29,12 +29,28 @@ function(mcsim_own_flags target)
   endif()
 endfunction()
 
+# A folder's C++ files are compiled as one, which halves the first build. -DCMAKE_UNITY_BUILD=OFF stops that.
+function(mcsim_compile_by_folder target)
+  if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(IS_PREFIX CMAKE_CURRENT_BINARY_DIR ${source} generated)
+    if(NOT generated AND source MATCHES "([^/]+)/[^/]+\\.cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()
+
 # A static library mcsim_<name>, which users know as mcsim::<name>.
 function(mcsim_library name)
   add_library(mcsim_${name} STATIC ${ARGN})
   add_library(mcsim::${name} ALIAS mcsim_${name})
   set_target_properties(mcsim_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   mcsim_own_flags(mcsim_${name})
+  mcsim_compile_by_folder(mcsim_${name} ${ARGN})
   target_compile_options(mcsim_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 endfunction()
 

@@ -35,7 +35,8 @@ RawSamples inspect_with(CpuWorker<Real> worker, const Job& job, const HostPoint&
   alike.streams = streams;
   alike.rules = job.rules;
   RawSamples raw;
-  for (const StreamRun& run : cut(alike, work, false, 1, 1)) worker.inspect(point, streams, run, work, raw.values, raw.blocks_used);
+  for (const StreamRun& run : cut(alike, work, false, 1, 1))
+    worker.inspect(point, streams, run, work, raw.values, raw.blocks_used);
   return raw;
 }
 
@@ -85,7 +86,8 @@ class CpuExecutor final : public Executor {
     const bool chain = job.rules.layout.chain;
     // A thread holds the tallies and histograms of one batch, not of all.
     const bool by_batch = job.tally_bins > 0 || (chain && job.histograms);
-    const auto runs = cut(job, work, by_batch, lanes_of(*job.kernels, isa_), divide_up<u64>(32 * threads_, points_.size()));
+    const auto runs =
+        cut(job, work, by_batch, lanes_of(*job.kernels, isa_), divide_up<u64>(32 * threads_, points_.size()));
     const Shape moments_only{job.rules.layout, job.streams.batches};
     TaskQueue queue(runs.size() * points_.size());
     std::mutex lock;
@@ -138,9 +140,12 @@ RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListen
   Streams streams = job.streams;
   streams.offset = job.points[point].stream_offset;
   const std::atomic<bool> never = false;
-  const auto listen = [](void* to, bool normal, u64 bits, double value) { (*static_cast<DrawListener*>(to))(normal, bits, value); };
+  const auto listen = [](void* to, bool normal, u64 bits, double value) {
+    (*static_cast<DrawListener*>(to))(normal, bits, value);
+  };
   if (job.kernels->single) {
-    return inspect_with(CpuWorker<float>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);
+    return inspect_with(CpuWorker<float>::traced(job, best_isa(), never, listen, &listener), job, placed, streams,
+                        work);
   }
   return inspect_with(CpuWorker<double>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);
 }

@@ -12,8 +12,9 @@ namespace mc::detail {
 
 int usable_cores() {
   cpu_set_t allowed;
-  int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                  : static_cast<int>(std::thread::hardware_concurrency());
+  int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                  ? CPU_COUNT(&allowed)
+                  : static_cast<int>(std::thread::hardware_concurrency());
   // A container's quota: microseconds in each period, or "max".
   double quota = 0, period = 0;
   if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
@@ -26,7 +27,8 @@ Facts cpu_facts() {
   static const std::string name = [] {
     std::ifstream info("/proc/cpuinfo");
     for (std::string line; std::getline(info, line);) {
-      if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
+      if (line.starts_with("model name") && line.find(": ") != std::string::npos)
+        return line.substr(line.find(": ") + 2);
     }
     return std::string("CPU");
   }();

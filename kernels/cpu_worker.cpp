@@ -68,7 +68,8 @@ void CpuWorker<Real>::for_each_group(const Streams& streams, const StreamRun& ru
     for (int lane = 0; lane < lanes_; ++lane) {
       // Spare lanes repeat the last stream.
       const u64 stream = first + std::min(lane, wanted - 1) * run.step;
-      if (lane < wanted) state = stream == run.first ? streams.state(stream) : streams.state_after(state, run.step, stream);
+      if (lane < wanted)
+        state = stream == run.first ? streams.state(stream) : streams.state_after(state, run.step, stream);
       states[lane] = state;
       points[lane] = streams.first_point(stream);
     }

@@ -68,7 +68,8 @@ class CpuWorker {
   std::vector<unsigned long long>& histograms() { return histograms_; }
 
  private:
-  CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel, HostKernel kernel, int lanes);
+  CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel, HostKernel kernel,
+            int lanes);
 
   /// Calls body(first stream, how many lanes are wanted) with the buffer opened on each group of the run's streams.
   template <class Body>

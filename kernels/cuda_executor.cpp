@@ -7,7 +7,7 @@
 #include "cuda_passes.hpp"
 #include "cuda_states.hpp"
 #include "histogram_axis.hpp"
-#include "launch_plan.hpp"
+#include "cuda_launch_plan.hpp"
 
 namespace mc::detail {
 namespace {
@@ -24,7 +24,11 @@ struct Group {
 class CudaExecutor final : public Executor {
  public:
   CudaExecutor(int device, const Tuning& tuning, void* const* stream)
-      : device_(device), tuning_(tuning), limits_(device), stream_(device, stream), device_facts_(cuda_device_facts(device)) {}
+      : device_(device),
+        tuning_(tuning),
+        limits_(device),
+        stream_(device, stream),
+        device_facts_(cuda_device_facts(device)) {}
 
   void load(const Job& job) override {
     const DeviceGuard guard(device_);
@@ -83,7 +87,8 @@ class CudaExecutor final : public Executor {
           const u32 slot = launch.slots.slot(place);
           const ValueTable<const Real> table{&values[slot], launch.slots.size(), layout.columns()};
           for (u32 sample = 0; sample < launch.samples(place); ++sample) {
-            for (u32 column = 0; column < layout.first_probe(); ++column) raw.values.push_back(table.get(sample, column));
+            for (u32 column = 0; column < layout.first_probe(); ++column)
+              raw.values.push_back(table.get(sample, column));
           }
           raw.blocks_used += used[slot];
         }
@@ -136,7 +141,7 @@ class CudaExecutor final : public Executor {
     if (streams.samples_per_stream % kernels.group != 0) return nullptr;
     if (streams.generator == Generator::xorwow || kernels.owns_generator) return kernels.sum_xorwow;
     if (streams.generator != Generator::philox) return nullptr;
-    return streams.seeding == Seeding::seed ? kernels.sum_philox_by_seed : kernels.sum_philox;
+    return streams.seeding == Seeding::seed || streams.given != nullptr ? kernels.sum_philox_by_seed : kernels.sum_philox;
   }
   [[nodiscard]] const void* main_kernel() const {
     return summing_kernel() != nullptr ? summing_kernel() : job_->kernels->record;
@@ -149,14 +154,18 @@ class CudaExecutor final : public Executor {
 
   const LaunchPlan& plan_for(const void* kernel) {
     const std::size_t scratch = thread_scratch() * sizeof(u64);
-    return plans_.try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels->runtime, kernel, shared_bytes(), scratch, tuning_)
+    return plans_
+        .try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels->runtime, kernel, shared_bytes(),
+                     scratch, tuning_)
         .first->second;
   }
 
   [[nodiscard]] std::size_t stream_bytes(const Launch& launch, bool recorded) const {
     const Layout& layout = launch.rules.layout;
-    const std::size_t values = std::size_t{launch.streams.samples_per_stream} * layout.columns() * (job_->kernels->single ? 4 : 8);
-    return sizeof(u64) * (layout.chain ? 2 * launch.cells.size : layout.fields()) + sizeof(State) + (recorded ? values : 0);
+    const std::size_t values =
+        std::size_t{launch.streams.samples_per_stream} * layout.columns() * (job_->kernels->single ? 4 : 8);
+    return sizeof(u64) * (layout.chain ? 2 * launch.cells.size : layout.fields()) + sizeof(State) +
+           (recorded ? values : 0);
   }
 
   /// The most streams that one launch can hold.
@@ -165,8 +174,10 @@ class CudaExecutor final : public Executor {
     // A launch has a slot in every batch, used or not.
     const u64 least = launch.streams.batches * stream_bytes(launch, recorded);
     if (least <= limits_.memory / 3) return std::max<u64>(streams, launch.streams.batches);
-    throw InputError(fmt::format("the least launch needs {} bytes of GPU memory and {} can be spared; lower rng.samples_per_stream or the model's size",
-                                 least, limits_.memory / 3));
+    throw InputError(
+        fmt::format("the least launch needs {} bytes of GPU memory and {} can be spared; lower rng.samples_per_stream "
+                    "or the model's size",
+                    least, limits_.memory / 3));
   }
 
   [[nodiscard]] u32 histogram_copies() const {
@@ -181,9 +192,10 @@ class CudaExecutor final : public Executor {
     const Job& job = *job_;
     if (job.points.size() == 1 || job.rules.layout.chain || job.points[1].stream_offset != 0) return 1;
     const u64 slots = work.streams + job.streams.batches;
-    const std::size_t each = slots * stream_bytes(describe({}, job.streams), summing_kernel() == nullptr) +
-                             8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) +
-                                  job.streams.batches * tally_bytes() + sizeof(u64) * histogram_copies() * histogram_counts());
+    const std::size_t each =
+        slots * stream_bytes(describe({}, job.streams), summing_kernel() == nullptr) +
+        8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) + job.streams.batches * tally_bytes() +
+             sizeof(u64) * histogram_copies() * histogram_counts());
     u64 most = std::min({budget() / each, most_streams / slots, u64{65535}});
     if (thread_scratch() > 0) most = std::min<u64>(most, plan_for(job.kernels->record).blocks / 4);
     return low_half(std::max<u64>(most, 1));
@@ -222,7 +234,8 @@ class CudaExecutor final : public Executor {
     launch.last_samples = piece.last_samples;
     launch.first_step = piece.first_step;
     launch.end_step = piece.end_step;
-    launch.states = piece.first_step == 0 ? states_.make(launch.streams, piece.first_stream, streams, stream_) : nullptr;
+    launch.states =
+        piece.first_step == 0 ? states_.make(launch.streams, piece.first_stream, streams, stream_) : nullptr;
     const std::size_t slots = std::size_t{launch.slots.size()} * points;
     launch.records = records_.reserve<double>(slots * launch.rules.layout.fields());
     if (recorded) {
@@ -234,7 +247,8 @@ class CudaExecutor final : public Executor {
     const LaunchPlan& plan = plan_for(kernel);
     const u32 slots = launch.slots.size();
     // Points that share a launch are left to the hardware to balance, unless each thread needs scratch.
-    const u32 blocks = points > 1 && launch.scratch_cells == 0 ? divide_up(slots, plan.block_size) : std::max(plan.blocks / points, 1U);
+    const u32 blocks = points > 1 && launch.scratch_cells == 0 ? divide_up(slots, plan.block_size)
+                                                               : std::max(plan.blocks / points, 1U);
     // A small launch is spread thinly, one warp to each of an SM's four schedulers.
     launch.slice = std::max(divide_up(slots, blocks), std::min(32U, divide_up<u32>(slots * points, 4 * limits_.sms)));
     if (launch.slice > 32) launch.slice = divide_up(launch.slice, 32U) * 32;
@@ -242,7 +256,8 @@ class CudaExecutor final : public Executor {
     const u32 block_size = std::min(plan.block_size, divide_up(launch.slice, 32U) * 32);
     launch.scratch = scratch_.reserve<u64>(std::size_t{launch.scratch_cells} * grid.x * points * block_size);
     void* arguments[] = {&launch};
-    check(job_->kernels->runtime->launch(kernel, grid, block_size, arguments, launch.shared_tally ? shared_bytes() : 0, stream_),
+    check(job_->kernels->runtime->launch(kernel, grid, block_size, arguments, launch.shared_tally ? shared_bytes() : 0,
+                                         stream_),
           "launching the model's kernel");
   }
 
@@ -258,7 +273,8 @@ class CudaExecutor final : public Executor {
   void record(const Launch& launch, const Group& group) {
     place_analyses();
     start(job_->kernels->record, launch, group.points);
-    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, histograms_, job_->chains, stream_);
+    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, histograms_, job_->chains,
+                      stream_);
   }
 
   void run_samples(Launch launch, const Group& group, const Work& work, std::span<Partial> partials,
@@ -291,14 +307,16 @@ class CudaExecutor final : public Executor {
     });
 
     if (summed == work.streams) return;
-    for_each_piece(launch, work.part(summed, work.streams, length), fit(launch, group.points, true), [&](const Work& piece) {
-      aim(launch, piece, group.points, true);
-      record(launch, group);
-      return reduce() && !cancel;
-    });
+    for_each_piece(launch, work.part(summed, work.streams, length), fit(launch, group.points, true),
+                   [&](const Work& piece) {
+                     aim(launch, piece, group.points, true);
+                     record(launch, group);
+                     return reduce() && !cancel;
+                   });
   }
 
-  void run_chains(Launch launch, const Group& group, const Work& work, Partial& partial, const std::atomic<bool>& cancel) {
+  void run_chains(Launch launch, const Group& group, const Work& work, Partial& partial,
+                  const std::atomic<bool>& cancel) {
     const ChainCells cells = launch.cells;
     // The values buffer holds this many steps of each chain.
     const u32 steps = std::clamp<u32>(4096 / std::max(launch.rules.layout.columns(), 1U), 1, 256);
@@ -340,7 +358,8 @@ class CudaExecutor final : public Executor {
     launch.tallies = zeroed<u32>(tallies_, tally_bytes() / sizeof(u32) * launch.streams.batches * group.points);
     const bool counted = job_->tally_bins > 0 || job_->kernels->kind == Kind::walk;
     launch.counters = zeroed<Counters>(counters_, counted ? group.points : 0);
-    histograms_ = {zeroed<unsigned long long>(counts_, histogram_counts() * histogram_copies() * group.points), histogram_copies()};
+    histograms_ = {zeroed<unsigned long long>(counts_, histogram_counts() * histogram_copies() * group.points),
+                   histogram_copies()};
   }
 
   void collect_scores(const Launch& launch, std::span<Partial> partials) {
@@ -352,13 +371,15 @@ class CudaExecutor final : public Executor {
     if (launch.tallies != nullptr) {
       const std::size_t size = tally_bytes() / sizeof(u32);
       const auto limbs = download(launch.tallies, size * batches * partials.size());
-      for (u32 i = 0; i < batches * partials.size(); ++i) partials[i / batches].add_tally(i % batches, &limbs[i * size], launch.tally_bins);
+      for (u32 i = 0; i < batches * partials.size(); ++i)
+        partials[i / batches].add_tally(i % batches, &limbs[i * size], launch.tally_bins);
     }
     if (histograms_.counts != nullptr) {
       const std::size_t size = histogram_counts();
       const u32 copies = histograms_.copies;
       const auto counts = download(histograms_.counts, size * copies * partials.size());
-      for (u32 i = 0; i < copies * partials.size(); ++i) partials[i / copies].add_histograms(i % copies, counts.subspan(i * size, size));
+      for (u32 i = 0; i < copies * partials.size(); ++i)
+        partials[i / copies].add_histograms(i % copies, counts.subspan(i * size, size));
     }
   }
 

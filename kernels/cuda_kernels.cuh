@@ -40,7 +40,8 @@ class StreamFeed {
     for (;;) {
       slot_ = Walks ? atomicAdd(&next_slot_, 1) : slot_ + blockDim.x;
       if (slot_ >= end_) return false;
-      if (place() < launch_.slots.streams && (!launch_.repair || record()[Layout::count] == Layout::needs_care)) return true;
+      if (place() < launch_.slots.streams && (!launch_.repair || record()[Layout::count] == Layout::needs_care))
+        return true;
     }
   }
 
@@ -64,7 +65,8 @@ class StreamFeed {
     MC_NO_UNROLL
     for (u32 cell = 0; cell < launch_.scratch_cells; ++cell) around.scratch[cell * around.scratch_stride] = 0;
     const std::size_t batch = blockIdx.y * launch_.slots.batches + launch_.slots.batch(slot_);
-    around.tally = launch_.tallies != nullptr ? launch_.tallies + batch * TallyBins::limbs * launch_.tally_bins : nullptr;
+    around.tally =
+        launch_.tallies != nullptr ? launch_.tallies + batch * TallyBins::limbs * launch_.tally_bins : nullptr;
     around.tally_bins = launch_.tally_bins;
     around.shared_tally = launch_.shared_tally;
     around.counters = launch_.counters != nullptr ? launch_.counters + blockIdx.y : nullptr;
@@ -131,8 +133,9 @@ class Summer {
   MC_DEVICE bool next_stream() {
     if (!feed_.next()) return false;
     // A key that the compiler can see is the same for every thread takes no registers.
-    driver_.source().engine().open(SharedKey ? Philox::start(launch_.streams.seed, launch_.streams.offset + feed_.stream())
-                                             : feed_.state(Engine::generator));
+    driver_.source().engine().open(SharedKey
+                                       ? Philox::start(launch_.streams.seed, launch_.streams.offset + feed_.stream())
+                                       : feed_.state(Engine::generator));
     feed_.surround(driver_.around());
     samples_ = launch_.samples(feed_.place());
     done_ = 0;
@@ -265,7 +268,8 @@ MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Lane& la
     around.index = lane.feed().stream();
     around.scratch = cells + launch.cells.scratch * size;
     around.scratch_stride = size;
-    run_chain<Real>(sampler, launch.rules, lane, cells + ChainCells::state * size, size, launch.first_step, launch.end_step);
+    run_chain<Real>(sampler, launch.rules, lane, cells + ChainCells::state * size, size, launch.first_step,
+                    launch.end_step);
     for (u32 i = 0; i < 3; ++i) cells[i * size] = join(state.word[2 * i], state.word[2 * i + 1]);
   }
 }

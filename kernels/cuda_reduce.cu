@@ -47,12 +47,13 @@ constexpr u32 warp_size = 32, block_size = 128;
 
 template <class T, class Combine>
 __device__ T across_warp(T value, const Combine& combine) {
-  for (u32 distance = warp_size / 2; distance > 0; distance /= 2) value = combine(value, __shfl_xor_sync(0xffffffff, value, distance));
+  for (u32 distance = warp_size / 2; distance > 0; distance /= 2)
+    value = combine(value, __shfl_xor_sync(0xffffffff, value, distance));
   return value;
 }
 
-__global__ void fold_strands(double* records, Layout layout, Slots slots, const ColumnPair* pairs, Quantities quantities,
-                             Total* strands, u32 strand_count) {
+__global__ void fold_strands(double* records, Layout layout, Slots slots, const ColumnPair* pairs,
+                             Quantities quantities, Total* strands, u32 strand_count) {
   const u32 strand = blockIdx.x * (block_size / warp_size) + threadIdx.x / warp_size;
   if (strand >= strand_count) return;
   const u32 cell = strand / quantities.strands;
@@ -62,7 +63,8 @@ __global__ void fold_strands(double* records, Layout layout, Slots slots, const 
 
   DigitSum<long long> sum;  // a strand has far fewer than 2^23 terms
   double low = infinity, high = -infinity;
-  for (u32 row = strand % quantities.strands * warp_size + threadIdx.x % warp_size; row < rows; row += quantities.strands * warp_size) {
+  for (u32 row = strand % quantities.strands * warp_size + threadIdx.x % warp_size; row < rows;
+       row += quantities.strands * warp_size) {
     const Record record{first + row, slots.size()};
     const double count = record[Layout::count];
     if (quantity == 0) {
@@ -83,7 +85,8 @@ __global__ void fold_strands(double* records, Layout layout, Slots slots, const 
   total.sum.top = across_warp(sum.top, larger);
   sum.raise(total.sum.top);
   MC_UNROLL
-  for (int i = 0; i < ExactSum::places; ++i) total.sum.digit[i] = across_warp(sum.digit[i], [](auto a, auto b) { return a + b; });
+  for (int i = 0; i < ExactSum::places; ++i)
+    total.sum.digit[i] = across_warp(sum.digit[i], [](auto a, auto b) { return a + b; });
   if (threadIdx.x % warp_size == 0) strands[strand] = total;
 }
 
@@ -119,7 +122,8 @@ std::size_t Reducer::bytes_a_point(const Layout& layout, u32 batches) {
   return 2 * sizeof(Total) * Quantities(layout, batches).cells();
 }
 
-bool Reducer::reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials, const CudaStream& stream) {
+bool Reducer::reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials,
+                     const CudaStream& stream) {
   const auto points = static_cast<u32>(partials.size());
   Quantities quantities(launch.rules.layout, launch.slots.batches);
   quantities.strands = divide_up(launch.slots.rows, 32 * warp_size);

@@ -56,7 +56,9 @@ class CudaStream {
   void copy(void* to, const void* from, std::size_t bytes) const {
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying memory");
   }
-  void zero(void* memory, std::size_t bytes) const { check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory"); }
+  void zero(void* memory, std::size_t bytes) const {
+    check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
+  }
 
  private:
   bool owned_;

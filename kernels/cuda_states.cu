@@ -31,13 +31,15 @@ void launch(const std::vector<Jump>& table, DeviceBuffer& buffer, const void*& j
   if (jumps == nullptr) jumps = buffer.assign(table.data(), most_level + 1, stream);
   u32 level = 8;
   while (level < most_level && 1U << level < count) ++level;
-  fill_states<<<(1U << level) / block_size, block_size, 0, stream>>>(static_cast<const Jump*>(jumps), first, level, count, states);
+  fill_states<<<(1U << level) / block_size, block_size, 0, stream>>>(static_cast<const Jump*>(jumps), first, level,
+                                                                     count, states);
   check(cudaGetLastError(), "seeding streams");
 }
 
 }  // namespace
 
 const State* StateMaker::make(const Streams& streams, u64 first, u32 count, const CudaStream& stream) {
+  if (streams.given != nullptr) return states_.assign(streams.given + first, count, stream);
   if (!streams.jumps()) return nullptr;
   auto* states = states_.reserve<State>(count);
   if (streams.generator == Generator::xorwow) {

@@ -20,8 +20,8 @@ __global__ void summarise_kernel(const __grid_constant__ Launch launch, const An
 
   const u64 stream = launch.slots.first_stream + place;
   const u32 length = launch.streams.samples_per_stream;
-  const ValueTable<Real> table{static_cast<Real*>(launch.values) + point * size * layout.columns() * length + slot, size,
-                               layout.columns()};
+  const ValueTable<Real> table{static_cast<Real*>(launch.values) + point * size * layout.columns() * length + slot,
+                               size, layout.columns()};
   const std::size_t copy = point * histograms.copies + launch.slots.batch(slot) % histograms.copies;
   u32 count = launch.samples(place);
   u64 first_index = stream * length;

@@ -1,4 +1,5 @@
-// An executor turns a range of streams into partials. A GPU, the CPU's threads, several GPUs and a cluster are each one.
+// An executor turns a range of streams into partials. A GPU, the CPU's threads, several GPUs and a cluster are each
+// one.
 #pragma once
 
 #include <atomic>
@@ -72,7 +73,8 @@ std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, v
 std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> members);
 
 /// Empty partials for a piece of `whole`, holding copies of that piece's chains.
-std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole, const Work& piece);
+std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,
+                               const Work& piece);
 /// Merges a finished piece back, and puts its chains in their place.
 void rejoin(const Job& job, std::vector<Partial>& partials, const Work& whole, const Work& piece,
             const std::vector<Partial>& done);

@@ -56,7 +56,8 @@ void add_device_kernels(KernelTable& table) {
     if constexpr ((Wanted & build_philox_by_seed) != 0) {
       table.sum_philox_by_seed = address(&summing_kernel<Sampler, Real, ShortPhilox>);
     }
-    if constexpr ((Wanted & build_xorwow) != 0) table.sum_xorwow = address(&summing_kernel<Sampler, Real, XorwowEngine>);
+    if constexpr ((Wanted & build_xorwow) != 0)
+      table.sum_xorwow = address(&summing_kernel<Sampler, Real, XorwowEngine>);
   }
 }
 #endif
@@ -76,7 +77,8 @@ const KernelTable& kernel_table() {
     KernelTable made;
     if constexpr (known) {
       using Types = Signature<Sampler, Real>;
-      static_assert(std::is_trivially_copyable_v<typename Types::State>, "a walk's or chain's state must be plain data");
+      static_assert(std::is_trivially_copyable_v<typename Types::State>,
+                    "a walk's or chain's state must be plain data");
       made = {.kind = kind_of<Sampler, Real>,
               .single = is_single<Real>,
               .outputs = Types::Returned::outputs,

@@ -51,7 +51,8 @@ struct Work {
 
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
-    return {first_stream + begin, end - begin, end == streams ? last_samples : samples_per_stream, first_step, end_step};
+    return {first_stream + begin, end - begin, end == streams ? last_samples : samples_per_stream, first_step,
+            end_step};
   }
 
   /// How many of a chain's steps are measured.

@@ -25,7 +25,8 @@ MC_INLINE bool any_in_warp(bool alive) {
 #endif
 }
 
-/// Ending a history costs the whole warp about as much as a step, so the threads that need to do it together, this often.
+/// Ending a history costs the whole warp about as much as a step, so the threads that need to do it together, this
+/// often.
 inline constexpr u32 steps_between_starts = 4;
 
 /// One loop over steps, in which a thread whose history has ended starts its next while the others step on.

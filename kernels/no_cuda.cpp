@@ -1,5 +1,6 @@
 // Stands in for the CUDA back end in a build without the toolkit.
 #include "../rng/error.hpp"
+#include "census.hpp"
 #include "executor.hpp"
 
 namespace mc::detail {
@@ -17,5 +18,7 @@ int cuda_architecture(int /*device*/) { throw Error(reason); }
 std::unique_ptr<Executor> make_cuda_executor(int /*device*/, const Tuning& /*tuning*/, void* const* /*stream*/) {
   throw Error(reason);
 }
+
+std::unique_ptr<Census> make_cuda_census(int /*device*/) { throw Error(reason); }
 
 }  // namespace mc::detail

@@ -40,7 +40,8 @@ void for_each_number(P& partial, const Visit& visit) {
 double state_bytes(const Job& job) {
   const Shape shape = shape_of(job);
   const u64 batch = sizeof(ExactSum) * shape.layout.columns() + sizeof(u32) * TallyBins::limbs * shape.tally_bins;
-  const u64 cells = u64{histogram_size} * shape.layout.outputs * shape.histogram_batches() + job.chains * job.chain_cells().size;
+  const u64 cells =
+      u64{histogram_size} * shape.layout.outputs * shape.histogram_batches() + job.chains * job.chain_cells().size;
   return static_cast<double>(job.points.size()) * static_cast<double>(shape.batches * batch + sizeof(u64) * cells);
 }
 
@@ -91,7 +92,8 @@ void Partial::attempt(const Job& job, const Work& work) {
   for (u64 lane = 0; lane < std::min(batches, work.streams); ++lane) {
     attempts[(work.first_stream + lane) % batches] += divide_up(work.streams - lane, batches) * each;
   }
-  if (!chain && work.streams > 0) attempts[(work.first_stream + work.streams - 1) % batches] -= each - work.last_samples;
+  if (!chain && work.streams > 0)
+    attempts[(work.first_stream + work.streams - 1) % batches] -= each - work.last_samples;
 }
 
 void Partial::merge(const Partial& other) {

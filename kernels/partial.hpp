@@ -19,7 +19,9 @@ struct Shape {
   [[nodiscard]] u32 histogram_batches() const { return !histograms ? 0 : layout.chain ? batches : 1; }
 };
 
-inline Shape shape_of(const Job& job) { return {job.rules.layout, job.streams.batches, job.tally_bins, job.histograms}; }
+inline Shape shape_of(const Job& job) {
+  return {job.rules.layout, job.streams.batches, job.tally_bins, job.histograms};
+}
 
 /// About what the partials of all of a job's points take.
 double state_bytes(const Job& job);
@@ -56,7 +58,8 @@ struct Partial {
 
   /// As 64-bit words, for files and for MPI. docs/file-format.md gives their order.
   void write(std::vector<u64>& words) const;
-  /// Reads one partial from the front of `words` and drops it from them. Throws InputError if they do not fit the shape.
+  /// Reads one partial from the front of `words` and drops it from them. Throws InputError if they do not fit the
+  /// shape.
   static Partial read(const Shape& shape, std::span<const u64>& words);
 };
 

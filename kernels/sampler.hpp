@@ -92,7 +92,9 @@ inline constexpr Hints hints_of = [] {
 
 /// A sampler that needs a real cuRAND state names its own engine.
 template <class Sampler>
-concept OwnsEngine = requires { typename Sampler::CurandEngine; };
+concept OwnsEngine = requires {
+  typename Sampler::CurandEngine;
+};
 
 template <class Sampler>
 struct GeneralEngineOf {
@@ -113,7 +115,9 @@ template <class S, class Real>
 using ChainState = decltype(std::declval<const S&>().init(std::declval<ContextOf<S, Real>&>()));
 
 template <class S, class Real>
-concept SampleSampler = requires(const S& sampler, ContextOf<S, Real>& s) { sampler(s); };
+concept SampleSampler = requires(const S& sampler, ContextOf<S, Real>& s) {
+  sampler(s);
+};
 
 template <class S, class Real>
 concept WalkSampler = requires(const S& sampler, ContextOf<S, Real>& s, WalkState<S, Real>& state) {
@@ -157,7 +161,8 @@ MC_INLINE auto evaluate(const Sampler& sampler, S& s, State&... state) {
 }
 
 template <class Sampler, class Real, class... State>
-using ReturnedBy = decltype(evaluate(std::declval<const Sampler&>(), std::declval<ContextOf<Sampler, Real>&>(), std::declval<State&>()...));
+using ReturnedBy = decltype(evaluate(std::declval<const Sampler&>(), std::declval<ContextOf<Sampler, Real>&>(),
+                                     std::declval<State&>()...));
 
 /// A sampler's state between steps, and its values.
 template <class Sampler, class Real, Kind = kind_of<Sampler, Real>>

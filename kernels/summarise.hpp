@@ -74,7 +74,8 @@ MC_INLINE u32 drop_nonfinite(const ValueTable<Real>& table, const Layout& layout
       continue;
     }
     if (kept < sample) {
-      for (u32 column = 0; column < layout.first_probe(); ++column) *table.cell(kept, column) = *table.cell(sample, column);
+      for (u32 column = 0; column < layout.first_probe(); ++column)
+        *table.cell(kept, column) = *table.cell(sample, column);
     }
     ++kept;
   }
@@ -153,7 +154,8 @@ MC_INLINE void accumulate(const ValueTable<Real, V>& table, const Layout& layout
   }
   for (u32 i = 0; i < layout.pairs; ++i) {
     const auto [first, second] = pairs[i];
-    const V first_shift = get(Layout::field(first, Layout::shift)), second_shift = get(Layout::field(second, Layout::shift));
+    const V first_shift = get(Layout::field(first, Layout::shift)),
+            second_shift = get(Layout::field(second, Layout::shift));
     V sum = get(layout.product(i));
     for (u32 sample = begin; sample < end; ++sample) {
       sum = multiply_add<V>(table.get(sample, first) - first_shift, table.get(sample, second) - second_shift, sum);
@@ -184,7 +186,8 @@ MC_INLINE void accumulate_chain(const ValueTable<Real>& table, const Layout& lay
 template <class Real>
 MC_INLINE void summarise(const ValueTable<Real>& table, const Layout& layout, u32 count, const Analysis& analysis,
                          const Record& record, unsigned long long* histograms, u64 first_index, u64 index_step) {
-  if (!all_finite(table, layout, 0, count)) count = drop_nonfinite(table, layout, count, record, first_index, index_step);
+  if (!all_finite(table, layout, 0, count))
+    count = drop_nonfinite(table, layout, count, record, first_index, index_step);
   if (analysis.histograms != nullptr) count_values(table, layout, count, analysis.histograms, histograms);
   combine(table, layout, count, analysis.slopes);
   if (layout.chain) {

@@ -100,7 +100,8 @@ struct TallyBins {
   MC_INLINE void add(u32 bin, const TallyBins& other) const {
     u32 carry = 0;
     MC_NO_UNROLL
-    for (u32 limb = 0; limb < limbs; ++limb) carry = add_limb(bin, limb, u64{other.data[limb * bins + bin]} + carry, false);
+    for (u32 limb = 0; limb < limbs; ++limb)
+      carry = add_limb(bin, limb, u64{other.data[limb * bins + bin]} + carry, false);
   }
 };
 

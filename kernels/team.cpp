@@ -27,7 +27,8 @@ class Team final : public Executor {
     std::atomic<bool> finished = true;
     queue.run(members_.size(), [&](std::size_t member) {
       for (std::size_t task = 0; finished && queue.take(task);) {
-        const Work piece = work.part(task * size, std::min(work.streams, (task + 1) * size), job_->streams.samples_per_stream);
+        const Work piece =
+            work.part(task * size, std::min(work.streams, (task + 1) * size), job_->streams.samples_per_stream);
         std::vector<Partial> done = split_off(*job_, partials, work, piece);
         if (!members_[member]->run(piece, done, cancel)) finished = false;
         const std::lock_guard guard(lock);
@@ -72,7 +73,8 @@ std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> membe
   return std::make_unique<Team>(std::move(members));
 }
 
-std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole, const Work& piece) {
+std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,
+                               const Work& piece) {
   std::vector<Partial> parts(job.points.size(), Partial(shape_of(job)));
   const u64 cells = job.chain_cells().size;
   for (std::size_t point = 0; job.rules.layout.chain && point < parts.size(); ++point) {
@@ -87,8 +89,8 @@ void rejoin(const Job& job, std::vector<Partial>& partials, const Work& whole, c
   for (std::size_t point = 0; point < done.size(); ++point) {
     partials[point].merge(done[point]);
     if (!job.rules.layout.chain) continue;
-    std::ranges::copy(done[point].chains,
-                      partials[point].chains.data() + (piece.first_stream - whole.first_stream) * job.chain_cells().size);
+    std::ranges::copy(done[point].chains, partials[point].chains.data() +
+                                              (piece.first_stream - whole.first_stream) * job.chain_cells().size);
   }
 }
 

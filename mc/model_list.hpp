@@ -31,13 +31,15 @@ struct NamedModel {
 template <template <class> class Model, unsigned Build = detail::default_build | detail::build_traced>
 NamedModel named(std::string name) {
   return {std::move(name), [](bool single) {
-            return single ? detail::default_instance<float, Build, Model>() : detail::default_instance<double, Build, Model>();
+            return single ? detail::default_instance<float, Build, Model>()
+                          : detail::default_instance<double, Build, Model>();
           }};
 }
 template <class Model, unsigned Build = detail::default_build | detail::build_traced>
 NamedModel named(std::string name) {
   return {std::move(name), [](bool single) {
-            return single ? detail::default_instance<float, Build, Model>() : detail::default_instance<double, Build, Model>();
+            return single ? detail::default_instance<float, Build, Model>()
+                          : detail::default_instance<double, Build, Model>();
           }};
 }
 

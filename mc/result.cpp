@@ -10,7 +10,8 @@ Axis Axis::bins(std::string name, double low, double high, std::size_t bins) {
     throw InputError("the axis " + name + " needs from 1 to " + std::to_string(detail::most_tally_bins) + " bins");
   }
   Axis axis{std::move(name), {}};
-  for (std::size_t i = 0; i < bins; ++i) axis.values.push_back(low + (high - low) * static_cast<double>(i) / static_cast<double>(bins));
+  for (std::size_t i = 0; i < bins; ++i)
+    axis.values.push_back(low + (high - low) * static_cast<double>(i) / static_cast<double>(bins));
   axis.values.push_back(high);
   return axis;
 }

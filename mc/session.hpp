@@ -17,7 +17,8 @@ class Engine;
 class Session {
  public:
   Session();
-  /// Works on the caller's cudaStream_t, after whatever is queued there, on the device that is current at the first run.
+  /// Works on the caller's cudaStream_t, after whatever is queued there, on the device that is current at the first
+  /// run.
   explicit Session(void* cuda_stream);
   Session(Session&& other) noexcept;
   Session& operator=(Session&& other) noexcept;

@@ -51,8 +51,8 @@ struct Asian : BlackScholes {
   Sampler prepare(Setup& setup) const {
     setup.control("geometric_price", geometric_price());
     setup.draws_per_sample(steps);
-    return {payoff<Real>(), setup.brownian<Real>(steps), Real(drift(steps)), Real(shock(steps)), Real(1.0 / steps),
-            average == Average::geometric};
+    return {payoff<Real>(),     setup.brownian<Real>(steps), Real(drift(steps)),
+            Real(shock(steps)), Real(1.0 / steps),           average == Average::geometric};
   }
 };
 

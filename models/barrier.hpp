@@ -45,8 +45,8 @@ struct Barrier : BlackScholes {
     setup.draws_per_sample(steps);
     const double side = kind == BarrierKind::up_and_out || kind == BarrierKind::up_and_in ? 1 : -1;
     const bool in = kind == BarrierKind::down_and_in || kind == BarrierKind::up_and_in;
-    return {payoff<Real>(), setup.brownian<Real>(steps), Real(drift(steps)), Real(shock(steps)), Real(side),
-            Real(side * std::log(barrier / spot)), Real(in ? 1 : 0)};
+    return {payoff<Real>(), setup.brownian<Real>(steps),           Real(drift(steps)), Real(shock(steps)),
+            Real(side),     Real(side * std::log(barrier / spot)), Real(in ? 1 : 0)};
   }
 };
 

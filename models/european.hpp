@@ -30,7 +30,8 @@ struct European : BlackScholes {
   Sampler prepare(Setup& setup) const {
     use_final_price_as_control(setup);
     setup.draws_per_sample(1);
-    return {payoff<Real>(), Real(drift(1)), Real(shock(1)), Real(sign() * discount()), Real(spot * std::sqrt(maturity))};
+    return {payoff<Real>(), Real(drift(1)), Real(shock(1)), Real(sign() * discount()),
+            Real(spot * std::sqrt(maturity))};
   }
 };
 

@@ -59,11 +59,21 @@ struct Heston : Option {
     const double dt = maturity / steps, decayed = -std::expm1(-kappa * dt), spread = xi * xi * decayed / kappa;
     const double k2 = dt / 2 * (kappa * rho / xi - 0.5) + rho / xi, k3 = dt / 2 * (1 - rho * rho), big_a = k2 + k3 / 2;
     // Neither 2a nor the exponential's mean can pass 5/6 of the spread.
-    setup.require(big_a * spread * 5 / 6 < 1, "steps", "is too few for the martingale correction at this rho and xi; use more");
+    setup.require(big_a * spread * 5 / 6 < 1, "steps",
+                  "is too few for the martingale correction at this rho and xi; use more");
     use_final_price_as_control(setup);
     setup.draws_per_sample(3.0 * steps);
-    return {payoff<Real>(), setup.brownian<Real, 2>(steps), Real(v0), Real((rate - dividend) * dt), Real(theta * decayed),
-            Real(1 - decayed), Real(spread * theta * decayed / 2), Real(spread * (1 - decayed)), Real(k2), Real(k3), Real(big_a)};
+    return {payoff<Real>(),
+            setup.brownian<Real, 2>(steps),
+            Real(v0),
+            Real((rate - dividend) * dt),
+            Real(theta * decayed),
+            Real(1 - decayed),
+            Real(spread * theta * decayed / 2),
+            Real(spread * (1 - decayed)),
+            Real(k2),
+            Real(k3),
+            Real(big_a)};
   }
 };
 

@@ -48,7 +48,8 @@ struct Ising {
         const int first = root(a), second = root(b);
         parent[mc::max(first, second)] = mc::min(first, second);
       });
-      for (int site = 0; site < size * size; ++site) spin[site] = parent[site] == site ? s.bernoulli(Real(0.5)) : spin[parent[site]];
+      for (int site = 0; site < size * size; ++site)
+        spin[site] = parent[site] == site ? s.bernoulli(Real(0.5)) : spin[parent[site]];
     }
 
     MC_HD auto measure(const Lattice& /*lattice*/, auto& s) const {
@@ -72,7 +73,8 @@ struct Ising {
 
   Sampler prepare(Setup& setup) const {
     setup.derived("specific_heat", "a spin", "beta^2 * size^2 * (energy2 - energy^2)");
-    setup.derived("susceptibility", "a spin, of the absolute magnetization", "beta * size^2 * (magnetization2 - magnetization^2)");
+    setup.derived("susceptibility", "a spin, of the absolute magnetization",
+                  "beta * size^2 * (magnetization2 - magnetization^2)");
     setup.derived("binder", "Binder's cumulant", "1 - magnetization4 / (3 * magnetization2^2)");
     const std::size_t sites = static_cast<std::size_t>(size) * size;
     return {size, Real(-std::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites)};

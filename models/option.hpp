@@ -43,7 +43,9 @@ struct Option {
     return {Real(sign()), Real(spot * discount()), Real(strike * discount())};
   }
 
-  void use_final_price_as_control(Setup& setup) const { setup.control("final_price", spot * std::exp(-dividend * maturity)); }
+  void use_final_price_as_control(Setup& setup) const {
+    setup.control("final_price", spot * std::exp(-dividend * maturity));
+  }
 };
 
 /// An option on geometric Brownian motion.
@@ -56,7 +58,9 @@ struct BlackScholes : Option {
   }
 
   /// The log price moves by drift + shock * normal in each of `steps` steps.
-  [[nodiscard]] double drift(int steps) const { return (rate - dividend - volatility * volatility / 2) * maturity / steps; }
+  [[nodiscard]] double drift(int steps) const {
+    return (rate - dividend - volatility * volatility / 2) * maturity / steps;
+  }
   [[nodiscard]] double shock(int steps) const { return volatility * std::sqrt(maturity / steps); }
 };
 

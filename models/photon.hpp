@@ -13,7 +13,8 @@ struct Layer {
     d.parameter("thickness", thickness, "the last may be inf", {.low = 0, .excludes_low = true, .infinite = true});
     d.parameter("mu_a", mu_a, "absorption a unit length", non_negative);
     d.parameter("mu_s", mu_s, "scattering a unit length", non_negative);
-    d.parameter("g", g, "the mean cosine of scattering", {.low = -1, .high = 1, .excludes_low = true, .excludes_high = true});
+    d.parameter("g", g, "the mean cosine of scattering",
+                {.low = -1, .high = 1, .excludes_low = true, .excludes_high = true});
     d.parameter("n", n, "refractive index", positive);
   }
 };
@@ -123,12 +124,14 @@ struct Photon {
       setup.require(std::isfinite(layer.thickness) || (&layer == &layers.back() && mu > 0),
                     "layers[" + std::to_string(media.size() - 1) + "].thickness",
                     "may be inf only in the last layer, and only if that absorbs or scatters");
-      media.push_back({Real(top), Real(top + layer.thickness), Real(mu), Real(mu > 0 ? layer.mu_s / mu : 1), Real(layer.g), Real(layer.n)});
+      media.push_back({Real(top), Real(top + layer.thickness), Real(mu), Real(mu > 0 ? layer.mu_s / mu : 1),
+                       Real(layer.g), Real(layer.n)});
       top += layer.thickness;
     }
     media.push_back({0, 0, 0, 0, 0, Real(n_below)});
     const double amplitude = (n_above - layers[0].n) / (n_above + layers[0].n);
-    const Axis depth = Axis::bins("depth", 0, max_depth, depth_bins), radius = Axis::bins("radius", 0, max_radius, radius_bins);
+    const Axis depth = Axis::bins("depth", 0, max_depth, depth_bins),
+               radius = Axis::bins("radius", 0, max_radius, radius_bins);
     return {setup.array(media), Real(amplitude * amplitude),
             setup.tally("absorption", "the share of the light absorbed in each ring", depth, radius),
             setup.tally("absorption_by_depth", "the share absorbed at each depth", depth),

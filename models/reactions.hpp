@@ -74,7 +74,8 @@ struct Reactions {
       const double pick = s.uniform() * total;
       unsigned chosen = 0;
       while (up_to[chosen] < pick) ++chosen;
-      for (int i = channels[chosen].first_term; i < channels[chosen].end_term; ++i) count[terms[i].species] += terms[i].change;
+      for (int i = channels[chosen].first_term; i < channels[chosen].end_term; ++i)
+        count[terms[i].species] += terms[i].change;
       return true;
     }
 
@@ -116,7 +117,8 @@ struct Reactions {
       const std::string path = "reactions[" + std::to_string(channels.size()) + "].";
       const std::size_t arrow = reaction.equation.find("->");
       setup.require(arrow != std::string::npos, path + "equation", R"(needs an arrow, as in "A + B -> C")");
-      setup.require(reaction.propensity.empty() || reaction.rate == 0, path + "rate", "give a rate or a propensity, not both");
+      setup.require(reaction.propensity.empty() || reaction.rate == 0, path + "rate",
+                    "give a rate or a propensity, not both");
       const auto left = read_side(reaction.equation.substr(0, arrow), names, setup, path + "equation");
       const auto right = read_side(reaction.equation.substr(arrow + 2), names, setup, path + "equation");
       Channel channel{static_cast<int>(terms.size()), 0, reaction.rate, {}};
@@ -125,11 +127,17 @@ struct Reactions {
         for (int taken = 2; taken <= left[i]; ++taken) channel.rate /= taken;
       }
       channel.end_term = static_cast<int>(terms.size());
-      if (!reaction.propensity.empty()) channel.formula = setup.formula(path + "propensity", reaction.propensity, names, constants);
+      if (!reaction.propensity.empty())
+        channel.formula = setup.formula(path + "propensity", reaction.propensity, names, constants);
       channels.push_back(channel);
     }
-    return {setup.array(channels), setup.array(terms), setup.array(initial), setup.array(times), setup.array(outputs),
-            setup.scratch<double>(names.size()), setup.scratch<double>(channels.size())};
+    return {setup.array(channels),
+            setup.array(terms),
+            setup.array(initial),
+            setup.array(times),
+            setup.array(outputs),
+            setup.scratch<double>(names.size()),
+            setup.scratch<double>(channels.size())};
   }
 };
 

@@ -88,7 +88,8 @@ class BufferedSource {
   template <class T, int Rows>
   static MC_HOST_INLINE void hold(Cursor<T>& queue, T (&rows)[Rows][stride]) {
     T* spare = &rows[0][DrawBuffer<Real>::entries];
-    for (int i = 0; i < queue.left; ++i) __builtin_memmove(spare + i * stride, queue.next + i * stride, sizeof(T) * Width);
+    for (int i = 0; i < queue.left; ++i)
+      __builtin_memmove(spare + i * stride, queue.next + i * stride, sizeof(T) * Width);
     queue.next = spare;
   }
 

@@ -36,7 +36,8 @@ MC_INLINE V to_fine_uniform(const Bits& bits) {
     return to_uniform<V>(bits);
   } else if constexpr (is_lanes<V>) {
     // Two exact halves round once, as the scalar conversion does.
-    const V whole = (reinterpret<V>((bits >> 16) | 0x53000000) - 0x1.0001p39F) + reinterpret<V>((bits & 0xffff) | 0x4b000000);
+    const V whole =
+        (reinterpret<V>((bits >> 16) | 0x53000000) - 0x1.0001p39F) + reinterpret<V>((bits & 0xffff) | 0x4b000000);
     return multiply_add(whole, 0x1.fffffep-33F, 0x1p-33F);
   } else {
     return multiply_add(static_cast<float>(bits), 0x1.fffffep-33F, 0x1p-33F);
@@ -70,7 +71,8 @@ MC_INLINE SinCos<V> to_angle(const Bits& bits) {
     // Five eighths of a turn on, the top two bits are the nearest quarter turn and the rest is the way from it.
     constexpr int sign = Format<V>::sign;
     const Bits turned = bits + (typename Format<V>::Word{5} << (sign - 2));
-    const V rest = multiply_add(one_to_two<V>(turned << 2), RealOf<V>(1.5707963267948966), RealOf<V>(-2.356194490192345));
+    const V rest =
+        multiply_add(one_to_two<V>(turned << 2), RealOf<V>(1.5707963267948966), RealOf<V>(-2.356194490192345));
     return sincos_by_quadrant<V>(rest, turned >> (sign - 1));
   }
 }

@@ -52,7 +52,7 @@ void DrawBuffer<Real>::open(const State* states, const u32* first_points) {
   for (int slot = 0; slot < 2 * width; ++slot) {
     const int entry = rows == 4 ? 2 * (slot % width) + slot / width : slot;
     for (int word = 0; word < 4; ++word) philox_[word][slot] = states[entry & (lanes_ - 1)].word[2 + word];
-    philox_[4][slot] = entry / lanes_;
+    philox_[4][slot] = entry / lanes_ + (states[entry & (lanes_ - 1)].word[0] - states[0].word[0]);
   }
 }
 
@@ -124,7 +124,8 @@ void DrawBuffer<Real>::fill_sequential(u64 block) {
 template <class Real>
 void DrawBuffer<Real>::fill_sobol() {
   // A sample's length is unknown, so the fills grow with it.
-  end = first + std::clamp<u64>(first, most_lanes / lanes_, entries / lanes_) / (most_lanes / lanes_) * (most_lanes / lanes_);
+  end = first +
+        std::clamp<u64>(first, most_lanes / lanes_, entries / lanes_) / (most_lanes / lanes_) * (most_lanes / lanes_);
   const u32* table = Sobol::table().data();
   u32 reversed[entries], dimensions[entries];
   u64 keys[entries];
@@ -148,7 +149,8 @@ void DrawBuffer<Real>::fill_sobol() {
   });
   for (int i = count - 1; i >= 0 && dimensions[i] >= Sobol::dimensions; --i) {
     const int lane = i % lanes_;
-    bits[0][i] = Sobol::as_draw<Bits>(Sobol::padding(at_end_.states[lane], dimensions[i], first_points_[lane] + sample_));
+    bits[0][i] =
+        Sobol::as_draw<Bits>(Sobol::padding(at_end_.states[lane], dimensions[i], first_points_[lane] + sample_));
   }
 }
 

@@ -52,7 +52,9 @@ struct Philox {
 #ifdef __CUDA_ARCH__
     // Written in C++, each product comes with a needless addition.
     Product product;
-    asm("{.reg .u64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p;}" : "=r"(product.low), "=r"(product.high) : "r"(b), "r"(a));
+    asm("{.reg .u64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p;}"
+        : "=r"(product.low), "=r"(product.high)
+        : "r"(b), "r"(a));
     return product;
 #else
     return {a * b, high_half(u64{a} * b)};
@@ -88,6 +90,8 @@ struct Philox {
 
 /// Marsaglia's XORWOW: a 160-bit linear generator plus a counter.
 struct Xorwow {
+  static constexpr u32 counter_step = 362437;
+
   static MC_INLINE State start(u64 seed) {
     const u32 low = 1099087573U * (low_half(seed) ^ 0xaad26b49U);
     const u32 high = 2591861531U * (high_half(seed) ^ 0xf7dcefddU);
@@ -98,7 +102,7 @@ struct Xorwow {
   static MC_INLINE u32 next(State& s) {
     const u32 oldest = s.word[0] ^ (s.word[0] >> 2);
     const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
-    s = {{s.word[1], s.word[2], s.word[3], s.word[4], newest, s.word[5] + 362437U}};
+    s = {{s.word[1], s.word[2], s.word[3], s.word[4], newest, s.word[5] + counter_step}};
     return newest + s.word[5];
   }
 

@@ -31,7 +31,12 @@ void tabulate(const Map& map, MrgJump& jump) {
 template <class Engine, class Jump>
 std::vector<Jump> powers_of_two(int log2_subsequence) {
   Jump jump{};
-  tabulate([](State state) { Engine::next(state); return state; }, jump);
+  tabulate(
+      [](State state) {
+        Engine::next(state);
+        return state;
+      },
+      jump);
   std::vector<Jump> jumps;
   jumps.reserve(64);
   for (int power = 0; power < log2_subsequence + 64; ++power) {
@@ -51,6 +56,17 @@ const std::vector<XorwowJump>& xorwow_jumps() {
 const std::vector<MrgJump>& mrg_jumps() {
   static const auto jumps = powers_of_two<Mrg32k3a, MrgJump>(76);
   return jumps;
+}
+
+State skip_words(Generator generator, const State& state, u64 words) {
+  if (generator == Generator::mrg32k3a) {
+    static const auto steps = powers_of_two<Mrg32k3a, MrgJump>(0);
+    return skip_subsequences(steps.data(), state, words);
+  }
+  static const auto steps = powers_of_two<Xorwow, XorwowJump>(0);
+  State later = skip_subsequences(steps.data(), state, words);
+  later.word[5] += Xorwow::counter_step * low_half(words);
+  return later;
 }
 
 }  // namespace mc::detail

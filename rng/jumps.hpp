@@ -55,6 +55,9 @@ struct MrgJump {
 const std::vector<XorwowJump>& xorwow_jumps();
 const std::vector<MrgJump>& mrg_jumps();
 
+/// An XORWOW or MRG32k3a state, so many words on.
+State skip_words(Generator generator, const State& state, u64 words);
+
 template <class Jump>
 MC_INLINE State skip_subsequences(const Jump* jumps, State state, u64 count) {
   for (; count != 0; count >>= 1, ++jumps) {

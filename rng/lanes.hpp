@@ -17,15 +17,25 @@ struct VectorOf {
 template <int Bytes>
 struct Instructions {
   template <class V, class M>
-  static void less(const V& a, const V& b, M& out) { out = (M)(a < b); }
+  static void less(const V& a, const V& b, M& out) {
+    out = (M)(a < b);
+  }
   template <class V, class M>
-  static void less_equal(const V& a, const V& b, M& out) { out = (M)(a <= b); }
+  static void less_equal(const V& a, const V& b, M& out) {
+    out = (M)(a <= b);
+  }
   template <class V, class M>
-  static void equal(const V& a, const V& b, M& out) { out = (M)(a == b); }
+  static void equal(const V& a, const V& b, M& out) {
+    out = (M)(a == b);
+  }
   template <class V>
-  static void larger(const V& a, const V& b, V& out) { out = a < b ? b : a; }
+  static void larger(const V& a, const V& b, V& out) {
+    out = a < b ? b : a;
+  }
   template <class V>
-  static void smaller(const V& a, const V& b, V& out) { out = b < a ? b : a; }
+  static void smaller(const V& a, const V& b, V& out) {
+    out = b < a ? b : a;
+  }
   template <class V>
   static void root(const V& a, V& out) {
 #ifdef __x86_64__
@@ -48,34 +58,40 @@ struct Instructions {
 
 #ifdef __x86_64__
 // A target cannot be a template argument.
-#define MC_AVX_INSTRUCTIONS(BYTES, TARGET)                                                   \
-  template <>                                                                                \
-  struct Instructions<BYTES> {                                                               \
-    template <class V, class M>                                                              \
-    TARGET static void less(const V& a, const V& b, M& out) { out = (M)(a < b); }            \
-    template <class V, class M>                                                              \
-    TARGET static void less_equal(const V& a, const V& b, M& out) { out = (M)(a <= b); }     \
-    template <class V, class M>                                                              \
-    TARGET static void equal(const V& a, const V& b, M& out) { out = (M)(a == b); }          \
-    template <class V>                                                                       \
-    TARGET static void larger(const V& a, const V& b, V& out) {                              \
+#define MC_AVX_INSTRUCTIONS(BYTES, TARGET)                                                    \
+  template <>                                                                                 \
+  struct Instructions<BYTES> {                                                                \
+    template <class V, class M>                                                               \
+    TARGET static void less(const V& a, const V& b, M& out) {                                 \
+      out = (M)(a < b);                                                                       \
+    }                                                                                         \
+    template <class V, class M>                                                               \
+    TARGET static void less_equal(const V& a, const V& b, M& out) {                           \
+      out = (M)(a <= b);                                                                      \
+    }                                                                                         \
+    template <class V, class M>                                                               \
+    TARGET static void equal(const V& a, const V& b, M& out) {                                \
+      out = (M)(a == b);                                                                      \
+    }                                                                                         \
+    template <class V>                                                                        \
+    TARGET static void larger(const V& a, const V& b, V& out) {                               \
       if constexpr (sizeof(a[0]) == 4) asm("vmaxps %1, %2, %0" : "=v"(out) : "v"(a), "v"(b)); \
       if constexpr (sizeof(a[0]) == 8) asm("vmaxpd %1, %2, %0" : "=v"(out) : "v"(a), "v"(b)); \
-    }                                                                                        \
-    template <class V>                                                                       \
-    TARGET static void smaller(const V& a, const V& b, V& out) {                             \
+    }                                                                                         \
+    template <class V>                                                                        \
+    TARGET static void smaller(const V& a, const V& b, V& out) {                              \
       if constexpr (sizeof(a[0]) == 4) asm("vminps %1, %2, %0" : "=v"(out) : "v"(a), "v"(b)); \
       if constexpr (sizeof(a[0]) == 8) asm("vminpd %1, %2, %0" : "=v"(out) : "v"(a), "v"(b)); \
-    }                                                                                        \
-    template <class V>                                                                       \
-    TARGET static void root(const V& a, V& out) {                                            \
-      if constexpr (sizeof(a[0]) == 4) asm("vsqrtps %1, %0" : "=v"(out) : "v"(a));           \
-      if constexpr (sizeof(a[0]) == 8) asm("vsqrtpd %1, %0" : "=v"(out) : "v"(a));           \
-    }                                                                                        \
-    template <class V>                                                                       \
-    TARGET static void multiply_low(const V& a, const V& b, V& out) {                        \
-      asm("vpmuludq %2, %1, %0" : "=v"(out) : "v"(a), "v"(b));                               \
-    }                                                                                        \
+    }                                                                                         \
+    template <class V>                                                                        \
+    TARGET static void root(const V& a, V& out) {                                             \
+      if constexpr (sizeof(a[0]) == 4) asm("vsqrtps %1, %0" : "=v"(out) : "v"(a));            \
+      if constexpr (sizeof(a[0]) == 8) asm("vsqrtpd %1, %0" : "=v"(out) : "v"(a));            \
+    }                                                                                         \
+    template <class V>                                                                        \
+    TARGET static void multiply_low(const V& a, const V& b, V& out) {                         \
+      asm("vpmuludq %2, %1, %0" : "=v"(out) : "v"(a), "v"(b));                                \
+    }                                                                                         \
   };
 MC_AVX_INSTRUCTIONS(32, MC_AVX2)
 MC_AVX_INSTRUCTIONS(64, MC_AVX512)
@@ -100,8 +116,7 @@ struct Lanes {
   Lanes() = default;
   MC_HOST_INLINE Lanes(Raw /*tag*/, const Vector& vector) : v(vector) {}
   template <class Number>
-  requires std::is_arithmetic_v<Number>
-  MC_HOST_INLINE Lanes(Number number) : v(static_cast<T>(number) - Vector{}) {}
+  requires std::is_arithmetic_v<Number> MC_HOST_INLINE Lanes(Number number) : v(static_cast<T>(number) - Vector{}) {}
   // A written copy constructor makes every target pass this type in memory, so they agree on calls.
   MC_HOST_INLINE Lanes(const Lanes& other) : v(other.v) {}  // NOLINT(modernize-use-equals-default)
   Lanes& operator=(const Lanes&) = default;

@@ -82,10 +82,10 @@ MC_INLINE detail::Floating<X> cos(const X& x) {
 }
 
 // The rest come from the platform's library, a lane at a time.
-#define MC_FROM_LIBRARY(NAME)                                                                              \
-  template <class X>                                                                                       \
-  MC_INLINE detail::Floating<X> NAME(const X& x) {                                                         \
-    return detail::each_lane([](auto a) { return std::NAME(a); }, detail::Floating<X>(x));                 \
+#define MC_FROM_LIBRARY(NAME)                                                              \
+  template <class X>                                                                       \
+  MC_INLINE detail::Floating<X> NAME(const X& x) {                                         \
+    return detail::each_lane([](auto a) { return std::NAME(a); }, detail::Floating<X>(x)); \
   }
 MC_FROM_LIBRARY(tan)
 MC_FROM_LIBRARY(asin)

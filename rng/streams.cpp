@@ -7,6 +7,7 @@ namespace mc::detail {
 State Streams::state(u64 stream) const { return state_after(seeded_state(generator, seed), offset + stream, stream); }
 
 State Streams::state_after(const State& earlier, u64 step, u64 stream) const {
+  if (given != nullptr) return given[stream];
   if (!jumps()) return direct_state(stream);
   if (generator == Generator::xorwow) return skip_subsequences(xorwow_jumps().data(), earlier, step);
   return skip_subsequences(mrg_jumps().data(), earlier, step);

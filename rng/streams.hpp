@@ -15,6 +15,8 @@ struct Streams {
   u32 samples_per_stream = 1;
   /// Stream k belongs to batch k mod this. Under Sobol a batch is a replicate.
   u32 batches = 64;
+  /// If set, every stream's state, in host memory, in place of the seeding.
+  const State* given = nullptr;
 
   /// Whether starting a stream takes a jump, so that states are best made in bulk.
   [[nodiscard]] MC_INLINE bool jumps() const {

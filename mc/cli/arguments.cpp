@@ -38,8 +38,10 @@ Arguments::Arguments(const std::vector<std::string>& words, const std::vector<Fl
     // An abbreviation would stop working as soon as a later flag began the same way.
     const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     for (const po::option& option : po::command_line_parser(words).options(options).style(style).run().options) {
-      if (has(option.string_key) && option.string_key != "set") throw InputError("--" + option.string_key + " was given twice");
-      (option.string_key.empty() ? operands : values_[option.string_key]).push_back(option.value.empty() ? "" : option.value[0]);
+      if (has(option.string_key) && option.string_key != "set")
+        throw InputError("--" + option.string_key + " was given twice");
+      (option.string_key.empty() ? operands : values_[option.string_key])
+          .push_back(option.value.empty() ? "" : option.value[0]);
     }
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
@@ -50,7 +52,8 @@ Arguments::Arguments(const std::vector<std::string>& words, const std::vector<Fl
   }
 }
 
-std::uint64_t Arguments::count(const std::string& flag, std::uint64_t usual, std::uint64_t least, std::uint64_t most) const {
+std::uint64_t Arguments::count(const std::string& flag, std::uint64_t usual, std::uint64_t least,
+                               std::uint64_t most) const {
   if (!has(flag)) return usual;
   const std::string text = value(flag);
   const bool power = text.starts_with("2^");
@@ -61,7 +64,8 @@ std::uint64_t Arguments::count(const std::string& flag, std::uint64_t usual, std
   } else if (power) {
     number = std::uint64_t{1} << number;
   }
-  if (number < least || number > most) throw InputError("--" + flag, fmt::format("must be from {} to {}, not {}", least, most, number));
+  if (number < least || number > most)
+    throw InputError("--" + flag, fmt::format("must be from {} to {}, not {}", least, most, number));
   return number;
 }
 
@@ -72,6 +76,15 @@ std::size_t Arguments::choice(const std::string& flag, const std::vector<std::st
   return found - names.begin();
 }
 
+std::string Arguments::spelled(const std::vector<std::string>& left_out) const {
+  std::string text;
+  for (const auto& [flag, given] : values_) {
+    if (std::ranges::count(left_out, flag) > 0) continue;
+    for (const std::string& one : given) text += " --" + flag + (one.empty() ? "" : " " + shell_word(one));
+  }
+  return text;
+}
+
 std::string describe_flags(const std::vector<Flag>& flags) {
   std::ostringstream text;
   text << options_of(flags);
@@ -79,7 +92,10 @@ std::string describe_flags(const std::vector<Flag>& flags) {
 }
 
 std::string shell_word(const std::string& word) {
-  const auto plain = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_-+=.,/:@").find(c) != std::string_view::npos; };
+  const auto plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
+  };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);

@@ -29,9 +29,13 @@ class Arguments {
     return has(flag) ? values_.at(flag) : std::vector<std::string>();
   }
   /// A whole number, which may be written as 1e6 or 2^20.
-  [[nodiscard]] std::uint64_t count(const std::string& flag, std::uint64_t usual, std::uint64_t least, std::uint64_t most) const;
+  [[nodiscard]] std::uint64_t count(const std::string& flag, std::uint64_t usual, std::uint64_t least,
+                                    std::uint64_t most) const;
   /// The number of the value among `names`; 0 if it was not given.
   [[nodiscard]] std::size_t choice(const std::string& flag, const std::vector<std::string>& names) const;
+
+  /// The flags as a shell would take them, other than those named.
+  [[nodiscard]] std::string spelled(const std::vector<std::string>& left_out) const;
 
   std::vector<std::string> operands;
 

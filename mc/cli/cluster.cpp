@@ -89,7 +89,9 @@ void work_for_rank_zero(Ranks& ranks, const Program& program, Config config, con
   Engine engine;
   Executor& executor = engine.executor_for(config.options, *planner.job.kernels);
   if (engine.backend() != lead.backend) {
-    throw Error(fmt::format("it would run on {} and rank 0 on {}, which would make the result depend on timing; set run.backend", engine.backend(), lead.backend));
+    throw Error(fmt::format(
+        "it would run on {} and rank 0 on {}, which would make the result depend on timing; set run.backend",
+        engine.backend(), lead.backend));
   }
   planner.finish(executor);
   ranks.send(0, with_text({reply_ok, executor.width()}, executor.facts().front().second));
@@ -120,7 +122,8 @@ std::unique_ptr<Ranks> start_ranks(const Program& program) {
 
   std::string problem = "this mcsim was built without MPI";
   std::error_code error;
-  for (const auto& prefix : {std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "..", program.headers / "../.."}) {
+  for (const auto& prefix :
+       {std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "..", program.headers / "../.."}) {
     const auto path = prefix / "lib/mcsim/libmcsim_mpi.so";
     if (!std::filesystem::exists(path, error)) continue;
     // Open MPI's own plug-ins need its symbols to be global.

@@ -27,42 +27,95 @@ std::vector<Command> commands() {
   const Flag generator{"generator", "G", "philox (default), xorwow or mrg32k3a"};
   const Flag seeding{"seeding", "S", "subsequence (default), seed, offset, hashed or clock"};
   const Flag seed{"seed", "N", "default 1"};
-  return {
-      {"run", "CONFIG", "run a simulation and write its result file", 1, 1, run_command,
-       {set, {"output,o", "FILE", "the result file; by default the config's name with .h5"}, json,
-        {"quiet,q", nullptr, "no progress, notes or summary; warnings still show"},
-        {"dry-run", nullptr, "show the plan and what it would cost, and write nothing"},
-        {"resume", nullptr, "carry on from the result file, if there is one"}, overwrite,
-        {"shard", "I/N", "run part I of N, counting from 0"}}},
-      {"show", "RESULT", "print a result file", 1, 1, show_command,
-       {json, {"csv", nullptr, "print CSV"}, {"config", nullptr, "print a config that runs it again"}}},
-      {"merge", "RESULT...", "add up shards, or runs with different seeds", 1, ~std::size_t{0}, merge_command,
-       {{"output,o", "FILE", "the merged file (required)"}, json, overwrite}},
-      {"report", "RESULT", "write a web page with charts", 1, 1, report_command,
-       {{"output,o", "FILE", "by default the result's name with .html"}, overwrite}},
-      {"replay", "CONFIG", "run one sample on the CPU and print its draws and outputs", 1, 1, replay_command,
-       {{"sample", "I", "its number, from 0 (required)"}, {"point", "P", "the sweep point, from 0"}, set}},
-      {"models", "[NAME]", "list the models, or print a commented config for one", 0, 1, models_command, {}},
-      {"devices", "", "list the GPUs and the CPU", 0, 0, devices_command, {}},
-      {"rng test", "", "test a way of seeding streams for correlation", 0, 0, rng_test_command,
-       {generator, seeding, seed, {"streams", "N", "default 2^20"}, {"draws", "D", "words of each stream to test; default 16"},
-        {"seeds", "FILE", "the seeds that a program used, one for each stream"},
-        {"input", "FILE", "raw words from any generator; needs --draws"},
-        {"model", "CONFIG", "measure what the seeding does to this model's result"}, set,
-        {"replicates", "R", "runs of the model under each seeding; default 200"},
-        {"all", nullptr, "every generator with every seeding"}, {"backend", "B", "auto (default), cpu or cuda"}, json,
-        {"output,o", "FILE", "write an HDF5 file too"}, overwrite}},
-      {"rng dump", "", "write streams' words, for dieharder or PractRand", 0, 0, rng_dump_command,
-       {generator, seeding, seed, {"first-stream", "K", "default 0"},
-        {"streams", "N", "default 1, or without end if only --draws is given"},
-        {"draws", "D", "words of each stream; default without end for one raw stream, otherwise 16"},
-        {"format", "F", "raw (default): little-endian 32-bit words; hex: a stream a line"}}}};
+  return {{"run",
+           "CONFIG",
+           "run a simulation and write its result file",
+           1,
+           1,
+           run_command,
+           {set,
+            {"output,o", "FILE", "the result file; by default the config's name with .h5"},
+            json,
+            {"quiet,q", nullptr, "no progress, notes or summary; warnings still show"},
+            {"dry-run", nullptr, "show the plan and what it would cost, and write nothing"},
+            {"resume", nullptr, "carry on from the result file, if there is one"},
+            overwrite,
+            {"shard", "I/N", "run part I of N, counting from 0"}}},
+          {"show",
+           "RESULT",
+           "print a result file",
+           1,
+           1,
+           show_command,
+           {json, {"csv", nullptr, "print CSV"}, {"config", nullptr, "print a config that runs it again"}}},
+          {"merge",
+           "RESULT...",
+           "add up shards, or runs with different seeds",
+           1,
+           ~std::size_t{0},
+           merge_command,
+           {{"output,o", "FILE", "the merged file (required)"}, json, overwrite}},
+          {"report",
+           "RESULT",
+           "write a web page with charts",
+           1,
+           1,
+           report_command,
+           {{"output,o", "FILE", "by default the result's name with .html"}, overwrite}},
+          {"replay",
+           "CONFIG",
+           "run one sample on the CPU and print its draws and outputs",
+           1,
+           1,
+           replay_command,
+           {{"sample", "I", "its number, from 0 (required)"}, {"point", "P", "the sweep point, from 0"}, set}},
+          {"models", "[NAME]", "list the models, or print a commented config for one", 0, 1, models_command, {}},
+          {"devices", "", "list the GPUs and the CPU", 0, 0, devices_command, {}},
+          {"rng test",
+           "",
+           "test a way of seeding streams for correlation",
+           0,
+           0,
+           rng_test_command,
+           {generator,
+            seeding,
+            seed,
+            {"streams", "N", "default 2^20"},
+            {"draws", "D", "words of each stream to test; default 16"},
+            {"seeds", "FILE", "the seeds that a program used, one for each stream"},
+            {"input", "FILE", "raw words from any generator; needs --draws"},
+            {"model", "CONFIG", "measure what the seeding does to this model's result"},
+            set,
+            {"replicates", "R", "runs of the model under each seeding; default 200"},
+            {"all", nullptr, "every generator with every seeding"},
+            {"backend", "B", "auto (default), cpu or cuda"},
+            json,
+            {"output,o", "FILE", "write an HDF5 file too"},
+            overwrite}},
+          {"rng dump",
+           "",
+           "write streams' words, for dieharder or PractRand",
+           0,
+           0,
+           rng_dump_command,
+           {generator,
+            seeding,
+            seed,
+            {"first-stream", "K", "default 0"},
+            {"streams", "N", "default 1, or without end if only --draws is given"},
+            {"draws", "D", "words of each stream; default without end for one raw stream, otherwise 16"},
+            {"format", "F", "raw (default): little-endian 32-bit words; hex: a stream a line"}}}};
 }
 
 std::string usage(const Program& program) {
-  std::string text = fmt::format("Monte Carlo on the GPU and the CPU, with honest error bars.\n\nUsage: {} COMMAND ...\n\n", program.name);
-  for (const Command& command : commands()) text += fmt::format("  {:<18}{}\n", command.name + " " + command.operands, command.summary);
-  return text + fmt::format("\n`{0} COMMAND --help` lists a command's options. To start: {0} models asian > asian.toml && {0} run asian.toml\n", program.name);
+  std::string text = fmt::format(
+      "Monte Carlo on the GPU and the CPU, with honest error bars.\n\nUsage: {} COMMAND ...\n\n", program.name);
+  for (const Command& command : commands())
+    text += fmt::format("  {:<18}{}\n", command.name + " " + command.operands, command.summary);
+  return text + fmt::format(
+                    "\n`{0} COMMAND --help` lists a command's options. To start: {0} models asian > asian.toml && {0} "
+                    "run asian.toml\n",
+                    program.name);
 }
 
 int dispatch(const Program& program, std::vector<std::string> words) {
@@ -78,9 +131,12 @@ int dispatch(const Program& program, std::vector<std::string> words) {
     names.push_back(command.name);
     if (command.name != name) continue;
     const Arguments arguments({words.begin() + static_cast<std::ptrdiff_t>(length), words.end()}, command.flags);
-    const std::string form = fmt::format("{} {}{}{} [options]", program.name, name, command.operands.empty() ? "" : " ", command.operands);
-    if (arguments.has("help")) return print(fmt::format("Usage: {}\n  {}\n\n{}", form, command.summary, describe_flags(command.flags))), done;
-    if (arguments.operands.size() < command.least) throw InputError(fmt::format("{} is missing; use {}", command.operands, form));
+    const std::string form =
+        fmt::format("{} {}{}{} [options]", program.name, name, command.operands.empty() ? "" : " ", command.operands);
+    if (arguments.has("help"))
+      return print(fmt::format("Usage: {}\n  {}\n\n{}", form, command.summary, describe_flags(command.flags))), done;
+    if (arguments.operands.size() < command.least)
+      throw InputError(fmt::format("{} is missing; use {}", command.operands, form));
     if (arguments.operands.size() > command.most) {
       throw InputError(fmt::format("unexpected {}; use {}", in_quotes(arguments.operands[command.most]), form));
     }
@@ -96,13 +152,16 @@ void print(const std::string& text) {
   throw Error(std::string("cannot write to standard output: ") + std::strerror(errno));
 }
 
-void tell(const std::string& label, const std::string& text) { std::fputs((label + ": " + text + "\n").c_str(), stderr); }
+void tell(const std::string& label, const std::string& text) {
+  std::fputs((label + ": " + text + "\n").c_str(), stderr);
+}
 
 int command_line(int argc, const char* const* argv, const std::vector<NamedModel>& models, const char* this_header) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then a failed write, as a full disk is
   try {
     const std::filesystem::path built_from = std::filesystem::path(this_header).parent_path() / "..";
-    const Program program{argc > 0 ? std::filesystem::path(argv[0]).filename() : "mcsim", models, header_folder(built_from.lexically_normal())};
+    const Program program{argc > 0 ? std::filesystem::path(argv[0]).filename() : "mcsim", models,
+                          header_folder(built_from.lexically_normal())};
     return dispatch(program, {argv + std::min(argc, 1), argv + argc});
   } catch (const InputError& error) {
     tell("error", error.what());

@@ -33,4 +33,8 @@ void print(const std::string& text);
 /// A line to standard error, as "warning: ...". A failure there is ignored.
 void tell(const std::string& label, const std::string& text);
 
+class OutputFile;
+/// Notes the file's name, and that of its backup.
+void tell_written(const OutputFile& file);
+
 }  // namespace mc::detail

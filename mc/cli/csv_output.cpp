@@ -47,16 +47,20 @@ std::string csv_text(const Run& run, const Report& report) {
     std::string swept;
     for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
       const Setting& value = sweep.value(key, point);
-      swept += (value.is_number() ? value.to_string() : text_cell(value.type == Setting::Type::text ? value.text : value.to_string())) + ",";
+      swept += (value.is_number() ? value.to_string()
+                                  : text_cell(value.type == Setting::Type::text ? value.text : value.to_string())) +
+               ",";
     }
     const Result& result = report.points[point];
     for (std::size_t i = 0; i < result.outputs.size(); ++i) {
       for (std::size_t element = 0; element < result.outputs[i].elements.size(); ++element) {
         const Estimate& e = result.outputs[i].elements[element];
         text += swept + text_cell(result.outputs[i].name) + "," + coordinates(result.outputs[i], element);
-        for (const double value : {e.mean, e.error, e.low, e.high, std::sqrt(e.variance)}) text += "," + number_cell(value);
+        for (const double value : {e.mean, e.error, e.low, e.high, std::sqrt(e.variance)})
+          text += "," + number_cell(value);
         text += "," + std::to_string(result.samples);
-        for (std::size_t q = 0; q < quantiles.size(); ++q) text += "," + (e.quantiles.empty() ? "" : number_cell(e.quantiles[q].value));
+        for (std::size_t q = 0; q < quantiles.size(); ++q)
+          text += "," + (e.quantiles.empty() ? "" : number_cell(e.quantiles[q].value));
         if (sweep.differences) {
           const Difference& difference = report.differences[point][i][element];
           text += "," + number_cell(difference.mean) + "," + number_cell(difference.error);

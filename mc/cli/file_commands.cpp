@@ -11,22 +11,27 @@ namespace mc::detail {
 namespace {
 
 void print_results(const Run& run, const Report& report, const Arguments& arguments) {
-  print(arguments.has("json") ? json_text(run, report) : arguments.has("csv") ? csv_text(run, report) : summary_text(run, report));
+  print(arguments.has("json")  ? json_text(run, report)
+        : arguments.has("csv") ? csv_text(run, report)
+                               : summary_text(run, report));
   for (const std::string& warning : report.warnings) tell("warning", warning);
-}
-
-void tell_written(const OutputFile& file) {
-  tell("note", "wrote " + file.path().string() + (file.backup().empty() ? "" : "; the older file of that name is now " + file.backup().string()));
 }
 
 }  // namespace
 
+void tell_written(const OutputFile& file) {
+  tell("note", "wrote " + file.path().string() +
+                   (file.backup().empty() ? "" : "; the older file of that name is now " + file.backup().string()));
+}
+
 int show_command(const Program& /*program*/, const Arguments& arguments) {
-  const int forms = (arguments.has("json") ? 1 : 0) + (arguments.has("csv") ? 1 : 0) + (arguments.has("config") ? 1 : 0);
+  const int forms =
+      (arguments.has("json") ? 1 : 0) + (arguments.has("csv") ? 1 : 0) + (arguments.has("config") ? 1 : 0);
   if (forms > 1) throw InputError("give one of --json, --csv and --config");
   const FileContent content = read_any(arguments.operands[0]);
   if (!content.seeding.empty()) {
-    if (forms > 0 && !arguments.has("json")) throw InputError("this file holds a seeding test, which has no --csv or --config form");
+    if (forms > 0 && !arguments.has("json"))
+      throw InputError("this file holds a seeding test, which has no --csv or --config form");
     print(arguments.has("json") ? content.seeding : seeding_text(seeding_from_json(content.seeding)));
   } else if (arguments.has("config")) {
     print(write_toml(resolved_config(content.stored.run.plan, false)));
@@ -50,11 +55,14 @@ int merge_command(const Program& /*program*/, const Arguments& arguments) {
 int report_command(const Program& /*program*/, const Arguments& arguments) {
   const std::filesystem::path result = arguments.operands[0];
   const FileContent content = read_any(result);
-  const std::filesystem::path path = arguments.has("output") ? std::filesystem::path(arguments.value("output")) : result.filename().replace_extension(".html");
+  const std::filesystem::path path = arguments.has("output") ? std::filesystem::path(arguments.value("output"))
+                                                             : result.filename().replace_extension(".html");
   std::error_code ignored;
-  if (std::filesystem::equivalent(path, result, ignored)) throw InputError("the page would replace the result; choose another name with -o");
+  if (std::filesystem::equivalent(path, result, ignored))
+    throw InputError("the page would replace the result; choose another name with -o");
   OutputFile file(path, !arguments.has("overwrite"));
-  file.write(content.seeding.empty() ? run_page(content.stored, result.filename()) : seeding_page(seeding_from_json(content.seeding)));
+  file.write(content.seeding.empty() ? run_page(content.stored, result.filename())
+                                     : seeding_page(seeding_from_json(content.seeding)));
   tell_written(file);
   return done;
 }

@@ -25,14 +25,16 @@ std::string rounded(double value, double error) {
   const int place = last_place(error);
   const double size = std::max(std::abs(value), error);
   if (place <= 0 && size >= 1e-4) return fmt::format("{:.{}f}", value, -place);
-  if (place > 0 && size < 1e9) return fmt::format("{:.0f}", std::round(value / std::pow(10, place)) * std::pow(10, place));
+  if (place > 0 && size < 1e9)
+    return fmt::format("{:.0f}", std::round(value / std::pow(10, place)) * std::pow(10, place));
   const int digits = value != 0 ? static_cast<int>(std::floor(std::log10(std::abs(value)))) - place : 0;
   return fmt::format("{:.{}e}", value, std::clamp(digits, 0, 16));
 }
 
 std::string with_error(double value, double error) {
   const bool decimals = error >= 1e-6 && error < 1 && std::abs(value) >= 1e-4;
-  return rounded(value, error) + " ± " + (decimals ? fmt::format("{:.{}f}", error, -last_place(error)) : rounded(error, error));
+  return rounded(value, error) + " ± " +
+         (decimals ? fmt::format("{:.{}f}", error, -last_place(error)) : rounded(error, error));
 }
 
 std::string with_commas(u64 count) {
@@ -44,7 +46,8 @@ std::string with_commas(u64 count) {
 std::string duration_text(double seconds) {
   if (seconds < 0.1) return fmt::format("{:.2g} ms", 1000 * std::min(seconds, 0.099));
   if (seconds < 60) return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
-  if (seconds < 3600) return fmt::format("{:.0f} min {:.0f} s", std::floor(seconds / 60), std::floor(std::fmod(seconds, 60)));
+  if (seconds < 3600)
+    return fmt::format("{:.0f} min {:.0f} s", std::floor(seconds / 60), std::floor(std::fmod(seconds, 60)));
   return seconds < 172800 ? fmt::format("{:.1f} h", seconds / 3600) : fmt::format("{:.1f} days", seconds / 86400);
 }
 

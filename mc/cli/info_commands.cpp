@@ -48,11 +48,13 @@ std::string example_config(const Program& program, const std::string& name) {
   }
 
   std::string text = "# " + (model.summary.empty() ? name : model.summary) + "\n# Outputs:\n";
-  for (const OutputInfo& output : outputs) text += fmt::format("#   {}{}{}\n", output.name, output.help.empty() ? "" : ": ", output.help);
+  for (const OutputInfo& output : outputs)
+    text += fmt::format("#   {}{}{}\n", output.name, output.help.empty() ? "" : ": ", output.help);
   Setting root;
   root.set("model", Setting::of(source.source.empty() ? source.name : name));
   root.set("parameters", model.parameters);
-  return text + write_toml(root, true) + fmt::format(R"(
+  return text + write_toml(root, true) +
+         fmt::format(R"(
 [run]
 samples = {:<22}# with rel_error or abs_error, the most to spend
 precision = "double"            # or "single"
@@ -61,7 +63,8 @@ backend = "auto"                # the GPU if there is one; or "cuda", "cpu"
 [rng]
 generator = "philox"            # or "xorwow", "mrg32k3a", "sobol"
 seed = 1
-)", model.instance.kernels->kind == Kind::sample ? "1e6" : "1e5");
+)",
+                     model.instance.kernels->kind == Kind::sample ? "1e6" : "1e5");
 }
 
 }  // namespace
@@ -69,16 +72,19 @@ seed = 1
 int models_command(const Program& program, const Arguments& arguments) {
   if (!arguments.operands.empty()) return print(example_config(program, arguments.operands[0])), done;
   Facts rows;
-  for (const NamedModel& model : program.models) rows.emplace_back(model.name, bind(model.factory(false), nullptr).summary);
+  for (const NamedModel& model : program.models)
+    rows.emplace_back(model.name, bind(model.factory(false), nullptr).summary);
   rows.emplace_back("formula", formula_summary);
-  print(facts_text(rows) + fmt::format("\n`{} models NAME` prints a config to start from. NAME may be a model file.\n", program.name));
+  print(facts_text(rows) +
+        fmt::format("\n`{} models NAME` prints a config to start from. NAME may be a model file.\n", program.name));
   return done;
 }
 
 int devices_command(const Program& /*program*/, const Arguments& /*arguments*/) {
   std::string text, why_none;
   const int count = cuda_device_count(why_none);
-  for (int device = 0; device < count; ++device) text += fmt::format("cuda {}\n{}\n", device, facts_text(cuda_device_facts(device)));
+  for (int device = 0; device < count; ++device)
+    text += fmt::format("cuda {}\n{}\n", device, facts_text(cuda_device_facts(device)));
   if (count == 0) text += fmt::format("cuda\n  none: {}\n\n", why_none);
   print(text + "cpu\n" + facts_text(cpu_facts()));
   return done;

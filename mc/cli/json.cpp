@@ -16,7 +16,8 @@ Json to_json(const Setting& setting) {
   if (setting.type == Setting::Type::boolean) return setting.integer != 0;
   if (setting.type == Setting::Type::integer) return setting.integer;
   if (setting.type == Setting::Type::text) return setting.text;
-  if (setting.type == Setting::Type::real) return std::isfinite(setting.real) ? Json(setting.real) : Json(setting.to_string());
+  if (setting.type == Setting::Type::real)
+    return std::isfinite(setting.real) ? Json(setting.real) : Json(setting.to_string());
   Json all = setting.type == Setting::Type::list ? Json::array() : Json::object();
   for (const Setting& item : setting.items) (all.is_array() ? all.emplace_back() : all[item.key]) = to_json(item);
   return all;
@@ -34,7 +35,8 @@ Json shaped(const Output& output, const std::function<Json(std::size_t)>& get) {
   return all;
 }
 
-Json output_json(const Plan& plan, const OutputInfo& info, const Output& output, const std::vector<Difference>* differences) {
+Json output_json(const Plan& plan, const OutputInfo& info, const Output& output,
+                 const std::vector<Difference>* differences) {
   Json json;
   const auto add = [&](const char* name, const std::function<Json(const Estimate&)>& get) {
     json[name] = shaped(output, [&](std::size_t i) { return get(output.elements[i]); });
@@ -47,17 +49,22 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output,
   if (!first.quantiles.empty()) {
     add("quantiles", [](const Estimate& e) {
       Json list;
-      for (const Quantile& q : e.quantiles) list.push_back({{"p", q.p}, {"value", q.value}, {"low", q.low}, {"high", q.high}});
+      for (const Quantile& q : e.quantiles)
+        list.push_back({{"p", q.p}, {"value", q.value}, {"low", q.low}, {"high", q.high}});
       return list;
     });
   }
   if (!first.histogram.counts.empty()) {
     add("histogram", [](const Estimate& e) {
-      return Json{{"edges", e.histogram.edges}, {"counts", e.histogram.counts}, {"below", e.histogram.below}, {"above", e.histogram.above}};
+      return Json{{"edges", e.histogram.edges},
+                  {"counts", e.histogram.counts},
+                  {"below", e.histogram.below},
+                  {"above", e.histogram.above}};
     });
   }
   if (!first.samples.empty()) add("samples", [](const Estimate& e) { return Json(e.samples); });
-  for (const Axis& axis : output.axes) json[info.kind == Output::Kind::tally ? "edges" : "axes"][axis.name] = axis.values;
+  for (const Axis& axis : output.axes)
+    json[info.kind == Output::Kind::tally ? "edges" : "axes"][axis.name] = axis.values;
   for (std::size_t i = 0; i < output.outside.size(); ++i) {
     json["outside"][outside_names(info)[i]] = {{"mean", output.outside[i].mean}, {"stderr", output.outside[i].error}};
   }
@@ -77,10 +84,11 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
   for (const char* section : formula_sections) {
     if (plan.model == "formula") json["parameters"].erase(section);
   }
-  for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key) json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));
+  for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key)
+    json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));
   for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
-    json["results"][plan.outputs[i].name] =
-        output_json(plan, plan.outputs[i], result.outputs[i], plan.sweep.differences ? &report.differences[point][i] : nullptr);
+    json["results"][plan.outputs[i].name] = output_json(
+        plan, plan.outputs[i], result.outputs[i], plan.sweep.differences ? &report.differences[point][i] : nullptr);
   }
   for (auto row = result.covariance.begin(); row != result.covariance.end(); row += plan.values) {
     json["covariance"].push_back(std::vector<double>(row, row + plan.values));
@@ -97,9 +105,10 @@ std::string facts_json(const Facts& facts) {
 }
 
 std::string json_text(const Run& run, const Report& report) {
-  Json json{{"model", run.plan.model}, {"backend", run.backend},      {"seconds", run.seconds},
+  Json json{{"model", run.plan.model},       {"backend", run.backend},      {"seconds", run.seconds},
             {"seed", run.plan.options.seed}, {"warnings", report.warnings}, {"points", Json::array()}};
-  for (std::size_t point = 0; point < report.points.size(); ++point) json["points"].push_back(point_json(run.plan, report, point));
+  for (std::size_t point = 0; point < report.points.size(); ++point)
+    json["points"].push_back(point_json(run.plan, report, point));
   return dump(json);
 }
 

@@ -19,7 +19,8 @@ void prepare_formula(const Translation& translation, Setup& setup, void* sampler
     std::memcpy(at, &member, sizeof member);
     at += sizeof member;
   };
-  for (const auto& input : translation.tables) append(setup.array(std::vector<Real>(input->table.begin(), input->table.end())));
+  for (const auto& input : translation.tables)
+    append(setup.array(std::vector<Real>(input->table.begin(), input->table.end())));
   for (const double number : translation.numbers) append(static_cast<Real>(number));
   for (const auto& [name, mean] : translation.controls) setup.control(name, mean);
   setup.draws_per_sample(static_cast<double>(translation.draws));
@@ -37,7 +38,8 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
     BoundModel bound{{kernels, {}, {}}, parameters, "", {}};
     for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
     translation.code = {};
-    bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup, void* sampler) {
+    bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup,
+                                                                                                   void* sampler) {
       single ? prepare_formula<float>(*own, setup, sampler) : prepare_formula<double>(*own, setup, sampler);
     };
     return bound;
@@ -51,19 +53,22 @@ ModelSource find_model(const Program& program, const Config& config, bool traced
   std::vector<std::string> names;
   for (const NamedModel& model : program.models) {
     if (lower_case(model.name) == lower_case(config.model)) {
-      return {model.name, "", [make = model.factory, single](const Setting& given) { return bind(make(single), &given); }, ""};
+      return {model.name, "",
+              [make = model.factory, single](const Setting& given) { return bind(make(single), &given); }, ""};
     }
     names.push_back(model.name);
   }
   names.emplace_back("formula");
   const bool formula = lower_case(config.model) == "formula";
-  if (!formula && config.model.find_first_of("./\\") == std::string::npos) throw InputError("model", unknown_name("model", config.model, names));
+  if (!formula && config.model.find_first_of("./\\") == std::string::npos)
+    throw InputError("model", unknown_name("model", config.model, names));
 
   const ModelCompiler compiler(program.headers, config.options, single, traced);
   if (formula) return {"formula", "", formula_binder(compiler, single), compiler.why_cpu()};
   const auto path = resolve_path(config.path.parent_path(), config.model, "model");
   const LoadedModel loaded = compiler.load_file(path);
-  return {std::filesystem::canonical(path), loaded.source, [make = loaded.make](const Setting& given) { return bind(make(), &given); }, compiler.why_cpu()};
+  return {std::filesystem::canonical(path), loaded.source,
+          [make = loaded.make](const Setting& given) { return bind(make(), &given); }, compiler.why_cpu()};
 }
 
 Planner plan_points(const ModelSource& model, const Config& config) {

@@ -28,7 +28,8 @@ class MpiRanks final : public Ranks {
   MpiRanks() {
     int provided = 0;
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided));
-    if (provided < MPI_THREAD_SERIALIZED) throw std::runtime_error("this MPI cannot be called from several threads in turn");
+    if (provided < MPI_THREAD_SERIALIZED)
+      throw std::runtime_error("this MPI cannot be called from several threads in turn");
     check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
     check(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     check(MPI_Comm_size(MPI_COMM_WORLD, &size));
@@ -44,7 +45,9 @@ class MpiRanks final : public Ranks {
   void send(int to, const std::vector<std::uint64_t>& words) override {
     for (std::size_t sent = 0; sent <= words.size(); sent += part_words) {
       const int count = static_cast<int>(std::min(part_words, words.size() - sent));
-      complete([&](MPI_Request* request) { return MPI_Isend(words.data() + sent, count, MPI_UINT64_T, to, 0, MPI_COMM_WORLD, request); });
+      complete([&](MPI_Request* request) {
+        return MPI_Isend(words.data() + sent, count, MPI_UINT64_T, to, 0, MPI_COMM_WORLD, request);
+      });
     }
   }
 
@@ -58,7 +61,8 @@ class MpiRanks final : public Ranks {
       });
       words.resize(words.size() + count);
       std::uint64_t* to = words.data() + words.size() - count;
-      complete([&](MPI_Request* request) { return MPI_Irecv(to, count, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, request); });
+      complete(
+          [&](MPI_Request* request) { return MPI_Irecv(to, count, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, request); });
     }
     return words;
   }

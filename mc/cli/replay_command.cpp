@@ -12,7 +12,8 @@ namespace {
 constexpr u64 most_draws_shown = 100'000;
 
 Planner plan_on_cpu(const Program& program, Config& config) {
-  if (config.random_seed) throw InputError("rng.seed", "is \"random\"; give the seed of the run, which `show --config` prints");
+  if (config.random_seed)
+    throw InputError("rng.seed", "is \"random\"; give the seed of the run, which `show --config` prints");
   config.options.backend = Backend::cpu;
   Planner planner = plan_points(find_model(program, config, true), config);
   Engine engine;
@@ -24,10 +25,12 @@ std::string outputs_text(const Plan& plan, const double* values) {
   Facts rows;
   for (const OutputInfo& info : plan.outputs) {
     for (std::size_t i = 0; info.kind == Output::Kind::value && i < info.size(); ++i) {
-      rows.emplace_back(info.axes.empty() ? info.name : fmt::format("{}[{}]", info.name, i), fmt::format("{}", values[info.first + i]));
+      rows.emplace_back(info.axes.empty() ? info.name : fmt::format("{}[{}]", info.name, i),
+                        fmt::format("{}", values[info.first + i]));
     }
   }
-  for (std::size_t i = 0; i < plan.controls.size(); ++i) rows.emplace_back(plan.controls[i], fmt::format("{}", values[plan.values + i]));
+  for (std::size_t i = 0; i < plan.controls.size(); ++i)
+    rows.emplace_back(plan.controls[i], fmt::format("{}", values[plan.values + i]));
   return facts_text(rows);
 }
 
@@ -51,16 +54,21 @@ int replay_command(const Program& program, const Arguments& arguments) {
   const u64 length = plan.options.samples_per_stream;
   const u64 stream = plan.chain() ? sample % plan.options.chains : sample / length;
   const u64 before = plan.chain() ? plan.options.warmup + sample / plan.options.chains : sample % length;
-  const auto up_to = [&](u64 count) { return plan.chain() ? Work{stream, 1, 0, 0, count} : Work{stream, 1, low_half(count)}; };
+  const auto up_to = [&](u64 count) {
+    return plan.chain() ? Work{stream, 1, 0, 0, count} : Work{stream, 1, low_half(count)};
+  };
   u64 skipped = 0, draws = 0;
-  if (before > 0) trace(planner.job, point, up_to(before), [&](bool /*normal*/, u64 /*bits*/, double /*value*/) { ++skipped; });
-  std::string text = fmt::format("sample {}: {} {}, {} {}\n\ndraws:\n", sample, plan.chain() ? "chain" : "stream", stream,
-                                 plan.chain() ? "step" : "place", before);
+  if (before > 0)
+    trace(planner.job, point, up_to(before), [&](bool /*normal*/, u64 /*bits*/, double /*value*/) { ++skipped; });
+  std::string text = fmt::format("sample {}: {} {}, {} {}\n\ndraws:\n", sample, plan.chain() ? "chain" : "stream",
+                                 stream, plan.chain() ? "step" : "place", before);
   const RawSamples raw = trace(planner.job, point, up_to(before + 1), [&](bool normal, u64 bits, double value) {
     if (draws++ < skipped || draws - skipped > most_draws_shown) return;
-    text += normal ? fmt::format("  normal   {}\n", value) : fmt::format("  uniform  {:<24} bits {:0{}x}\n", value, bits, plan.single ? 8 : 16);
+    text += normal ? fmt::format("  normal   {}\n", value)
+                   : fmt::format("  uniform  {:<24} bits {:0{}x}\n", value, bits, plan.single ? 8 : 16);
   });
-  if (draws - skipped > most_draws_shown) text += fmt::format("  ... and {} more\n", draws - skipped - most_draws_shown);
+  if (draws - skipped > most_draws_shown)
+    text += fmt::format("  ... and {} more\n", draws - skipped - most_draws_shown);
 
   const Layout& layout = planner.job.rules.layout;
   const double* values = raw.values.data() + raw.values.size() - layout.first_probe();

@@ -29,7 +29,8 @@ Shard read_shard(const Arguments& arguments) {
   const char* end = text.data() + text.size();
   const auto first = std::from_chars(text.data(), end, shard.index);
   const auto second = *first.ptr == '/' ? std::from_chars(first.ptr + 1, end, shard.count) : first;
-  if (first.ec != std::errc() || second.ec != std::errc() || *first.ptr != '/' || second.ptr != end || shard.index >= shard.count || shard.count > 1'000'000) {
+  if (first.ec != std::errc() || second.ec != std::errc() || *first.ptr != '/' || second.ptr != end ||
+      shard.index >= shard.count || shard.count > 1'000'000) {
     throw InputError("--shard must be I/N, with I from 0 to N - 1 and N at most a million, not " + shell_word(text));
   }
   return shard;
@@ -39,7 +40,11 @@ Shard read_shard(const Arguments& arguments) {
 class Runner {
  public:
   Runner(const Program& program, const Arguments& arguments, Config config)
-      : program_(program), arguments_(arguments), config_(std::move(config)), run_(stored_.run), quiet_(arguments.has("quiet")) {}
+      : program_(program),
+        arguments_(arguments),
+        config_(std::move(config)),
+        run_(stored_.run),
+        quiet_(arguments.has("quiet")) {}
 
   int run(Cluster* cluster) {
     run_.shard = read_shard(arguments_);
@@ -62,9 +67,11 @@ class Runner {
  private:
   [[nodiscard]] fs::path result_path() const {
     if (arguments_.has("output")) return arguments_.value("output");
-    fs::path path = config_.output_file.empty() ? config_.path.filename().replace_extension(".h5") : fs::path(config_.output_file);
+    fs::path path =
+        config_.output_file.empty() ? config_.path.filename().replace_extension(".h5") : fs::path(config_.output_file);
     if (!arguments_.has("shard")) return path;
-    return path.replace_extension(fmt::format(".shard-{}-of-{}{}", run_.shard.index, run_.shard.count, path.extension().string()));
+    return path.replace_extension(
+        fmt::format(".shard-{}-of-{}{}", run_.shard.index, run_.shard.count, path.extension().string()));
   }
 
   void note(const std::string& text) const {
@@ -76,11 +83,14 @@ class Runner {
     const bool resume = arguments_.has("resume");
     if (resume && arguments_.has("overwrite")) throw InputError("--resume and --overwrite contradict each other");
     if (arguments_.has("shard") && (options.rel_error > 0 || options.abs_error > 0)) {
-      throw InputError(options.rel_error > 0 ? "run.rel_error" : "run.abs_error", "a shard cannot know the whole run's error; give samples alone");
+      throw InputError(options.rel_error > 0 ? "run.rel_error" : "run.abs_error",
+                       "a shard cannot know the whole run's error; give samples alone");
     }
-    if (arguments_.has("shard") && config_.random_seed) throw InputError("rng.seed", "shards must share a seed; give a number");
+    if (arguments_.has("shard") && config_.random_seed)
+      throw InputError("rng.seed", "shards must share a seed; give a number");
     std::error_code ignored;
-    if (fs::equivalent(result_path(), config_.path, ignored)) throw InputError("the result would replace the config; choose another name with -o");
+    if (fs::equivalent(result_path(), config_.path, ignored))
+      throw InputError("the result would replace the config; choose another name with -o");
 
     const ModelSource model = find_model(program_, config_);
     Planner planner = plan_points(model, config_);
@@ -106,29 +116,40 @@ class Runner {
     const Options& was = earlier.run.plan.options;
     Options& is = planner.plan.options;
     const auto refuse_if = [&](bool wrong, const std::string& why) {
-      if (wrong) throw InputError(fmt::format("cannot resume {}: {}. Leave out --resume to start afresh", result_path().string(), why));
+      if (wrong)
+        throw InputError(
+            fmt::format("cannot resume {}: {}. Leave out --resume to start afresh", result_path().string(), why));
     };
     if (config_.random_seed) is.seed = was.seed;
     if (is.samples_per_stream == 0) is.samples_per_stream = was.samples_per_stream;
     const std::string difference = plan_difference(earlier.run.plan, planner.plan);
     refuse_if(!difference.empty(), difference);
     refuse_if(is.seed != was.seed, fmt::format("rng.seed was {} and is now {}", was.seed, is.seed));
-    refuse_if(earlier.draw_layout != draw_layout_version, "it was made by a version that uses random words differently");
-    refuse_if(earlier.run.shard != run_.shard, fmt::format("it holds shard {}/{}", earlier.run.shard.index, earlier.run.shard.count));
-    refuse_if(earlier.run.spans.size() > 1 || (run_.shard.count == 1 && (earlier.run.spans[0].first > 0 || (planner.plan.chain() && earlier.run.spans[0].end != is.chains))),
+    refuse_if(earlier.draw_layout != draw_layout_version,
+              "it was made by a version that uses random words differently");
+    refuse_if(earlier.run.shard != run_.shard,
+              fmt::format("it holds shard {}/{}", earlier.run.shard.index, earlier.run.shard.count));
+    refuse_if(earlier.run.spans.size() > 1 ||
+                  (run_.shard.count == 1 &&
+                   (earlier.run.spans[0].first > 0 || (planner.plan.chain() && earlier.run.spans[0].end != is.chains))),
               "it was merged from parts that do not make one run");
     planner.inherit(earlier.run.plan);
     // Samples that are done are never dropped.
     is.samples = std::max(is.samples, run_.shard.count == 1 ? samples_of(earlier.run) : 0);
     planner.round_samples();
-    refuse_if(run_.shard.count > 1 && is.samples != was.samples, "a shard cannot be extended; merge the shards, and resume the merged file");
+    refuse_if(run_.shard.count > 1 && is.samples != was.samples,
+              "a shard cannot be extended; merge the shards, and resume the merged file");
 
-    changed_ = is.samples != was.samples || is.quantiles != was.quantiles || is.histogram != was.histogram || is.keep_samples != was.keep_samples;
+    changed_ = is.samples != was.samples || is.quantiles != was.quantiles || is.histogram != was.histogram ||
+               is.keep_samples != was.keep_samples;
     if (earlier.run.backend != backend || earlier.version != program_version()) {
-      mixed_ = fmt::format("this run began on {} with mcsim {}, so no single run gives these bits; the statistics are sound", earlier.run.backend, earlier.version);
+      mixed_ =
+          fmt::format("this run began on {} with mcsim {}, so no single run gives these bits; the statistics are sound",
+                      earlier.run.backend, earlier.version);
     }
     if (is.keep_samples == 0) earlier.run.kept.clear();
-    std::erase_if(earlier.run.warnings, [](const std::string& warning) { return warning.starts_with("there are gaps"); });
+    std::erase_if(earlier.run.warnings,
+                  [](const std::string& warning) { return warning.starts_with("there are gaps"); });
     run_ = std::move(earlier.run);
     note(fmt::format("{} already has {} samples", result_path().string(), with_commas(samples_of(run_))));
   }
@@ -136,10 +157,14 @@ class Runner {
   int dry_run() {
     const Plan& plan = run_.plan;
     const std::string most = plan.has_goal() ? "at most " : "about ";
-    Facts facts{{"model", plan.model + (plan.single ? ", single precision" : ", double precision")},
-                {"samples", with_commas(plan.options.samples) + (plan.points.size() > 1 ? fmt::format(" at each of {} points", plan.points.size()) : "")},
-                {plan.chain() ? "chains" : "streams", with_commas(plan.streams()) + (plan.chain() ? "" : fmt::format(" of {} samples", plan.options.samples_per_stream))},
-                {"backend", run_.backend}};
+    Facts facts{
+        {"model", plan.model + (plan.single ? ", single precision" : ", double precision")},
+        {"samples", with_commas(plan.options.samples) +
+                        (plan.points.size() > 1 ? fmt::format(" at each of {} points", plan.points.size()) : "")},
+        {plan.chain() ? "chains" : "streams",
+         with_commas(plan.streams()) +
+             (plan.chain() ? "" : fmt::format(" of {} samples", plan.options.samples_per_stream))},
+        {"backend", run_.backend}};
     for (auto& fact : executor_->facts()) facts.push_back(std::move(fact));
     const double seconds = estimate_seconds(run_, job_, *executor_), bytes = state_bytes(job_);
     facts.insert(facts.end(), {{"time", most + duration_text(seconds)},
@@ -181,7 +206,9 @@ class Runner {
     try {
       advance(run_, job_, *executor_, {&catch_interrupts(), true, [&] { warn_if_mixed(), checkpoint(); }});
     } catch (const NonfiniteSample& error) {
-      throw Error(fmt::format("{}. To see its draws:\n    {}\nTo leave such samples out, set run.on_nonfinite = \"skip\"", error.what(), replay_line(error)));
+      throw Error(
+          fmt::format("{}. To see its draws:\n    {}\nTo leave such samples out, set run.on_nonfinite = \"skip\"",
+                      error.what(), replay_line(error)));
     }
     warn_if_mixed();
     run_.plan.options.progress = nullptr;

@@ -10,7 +10,6 @@
 namespace mc::detail {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t most_rows = 60, plot_height = 5;
 
@@ -33,17 +32,16 @@ std::string plot(const std::vector<double>& bins, double low, double high) {
     text += row + 1 == plot_height ? fmt::format("  (top {:.3g})\n", top) : "\n";
   }
   const std::string left = fmt::format("{:.10g}", low);
-  return text + fmt::format("       {} {:>{}.10g}\n", left, high, std::max<std::size_t>(heights.size(), left.size() + 2) - left.size() - 1);
+  return text + fmt::format("       {} {:>{}.10g}\n", left, high,
+                            std::max<std::size_t>(heights.size(), left.size() + 2) - left.size() - 1);
 }
 
 std::vector<std::string> estimate_row(const std::string& name, const Estimate& estimate) {
   std::vector<std::string> row{name, with_error(estimate.mean, estimate.error), "", ""};
-  if (estimate.error > 0) row[2] = fmt::format("95% for the mean: {} to {}", rounded(estimate.low, estimate.error), rounded(estimate.high, estimate.error));
+  if (estimate.error > 0)
+    row[2] = "95% for the mean: " + interval_text(estimate.low, estimate.high, estimate.error);
   if (estimate.variance > 0) row[3] = fmt::format("sd {:.4g}", std::sqrt(estimate.variance));
-  if (std::isfinite(estimate.variance_reduction)) row.push_back(fmt::format("variance reduced {:.3g} times", estimate.variance_reduction));
-  if (std::isfinite(estimate.effective_samples)) {
-    row.push_back(fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}", estimate.autocorrelation_time, estimate.effective_samples));
-  }
+  row.push_back(gain_text(estimate));
   return row;
 }
 
@@ -53,47 +51,52 @@ std::string tally_text(const Output& tally) {
   const auto add_mean = [](double sum, const Estimate& bin) { return sum + bin.mean; };
   std::vector<std::string> axes;
   for (const Axis& axis : tally.axes) axes.push_back(fmt::format("{} {}", axis.values.size() - 1, axis.name));
-  const std::string text = fmt::format("\n  {}: {} bins hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name, fmt::join(axes, " x "),
-                                       std::accumulate(means.begin(), means.end(), 0.0),
+  const std::string text = fmt::format("\n  {}: {} bins hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name,
+                                       fmt::join(axes, " x "), std::accumulate(means.begin(), means.end(), 0.0),
                                        std::accumulate(tally.outside.begin(), tally.outside.end(), 0.0, add_mean));
   const bool drawable = axes.size() == 1 && std::isfinite(means[0]);
   return text + (drawable ? plot(means, tally.axes[0].values.front(), tally.axes[0].values.back()) : "");
 }
 
 std::string distribution_text(const std::string& name, const Estimate& estimate) {
-  Rows rows;
+  TextRows rows;
   for (const Quantile& q : estimate.quantiles) {
     const double error = (q.high - q.low) / 4;
-    rows.push_back({fmt::format("    {} quantile", q.p), rounded(q.value, error), fmt::format("95%: {} to {}", rounded(q.low, error), rounded(q.high, error))});
+    rows.push_back({fmt::format("    {} quantile", q.p), rounded(q.value, error),
+                    "95%: " + interval_text(q.low, q.high, error)});
   }
   const Histogram& histogram = estimate.histogram;
   if (rows.empty() && histogram.counts.empty()) return "";
   const std::string text = fmt::format("\n  the spread of {}\n{}", name, table_text(rows));
   if (histogram.counts.empty()) return text;
-  return text + plot({histogram.counts.begin(), histogram.counts.end()}, histogram.edges.front(), histogram.edges.back());
+  return text +
+         plot({histogram.counts.begin(), histogram.counts.end()}, histogram.edges.front(), histogram.edges.back());
 }
 
-std::string limited(Rows rows) {
+std::string limited(TextRows rows) {
   const std::size_t count = rows.size();
   rows.resize(std::min(count, most_rows));
-  return table_text(rows) + (count > most_rows ? fmt::format("  ... and {} more rows; `show --csv` prints them all\n", count - most_rows) : "");
+  return table_text(rows) +
+         (count > most_rows ? fmt::format("  ... and {} more rows; `show --csv` prints them all\n", count - most_rows)
+                            : "");
 }
 
 std::string point_text(const Result& result) {
-  Rows rows;
+  TextRows rows;
   std::vector<std::string> names;
   std::string details;
   for (const Output& output : result.outputs) {
     if (output.kind == Output::Kind::tally) details += tally_text(output);
     for (std::size_t i = 0; output.kind != Output::Kind::tally && i < output.elements.size(); ++i) {
-      const std::string name = output.axes.empty() ? output.name : fmt::format("{} at {}", output.name, element_label(output, i));
+      const std::string name =
+          element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
       if (output.kind == Output::Kind::value) names.push_back(name);
       if (rows.size() <= 12) details += distribution_text(name, output.elements[i]);
     }
   }
   if (!result.covariance.empty() && names.size() <= 8) {
-    Rows matrix{{"covariance"}};
+    TextRows matrix{{"covariance"}};
     for (std::size_t i = 0; i < result.covariance.size(); ++i) {
       if (i < names.size()) matrix[0].push_back(names[i]);
       if (i % names.size() == 0) matrix.push_back({names[i / names.size()]});
@@ -104,9 +107,10 @@ std::string point_text(const Result& result) {
   return limited(rows) + details;
 }
 
-/// A row for each point, and a column for each of the first few values.
-std::string sweep_text(const Sweep& sweep, const Report& report) {
-  Rows rows{sweep.keys};
+}  // namespace
+
+TextRows sweep_rows(const Sweep& sweep, const Report& report) {
+  TextRows rows{sweep.keys};
   for (std::size_t point = 0; point < report.points.size(); ++point) {
     auto& row = rows.emplace_back();
     for (std::size_t key = 0; key < sweep.keys.size(); ++key) row.push_back(sweep.value(key, point).brief());
@@ -118,33 +122,46 @@ std::string sweep_text(const Sweep& sweep, const Report& report) {
     for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + 8; ++i) {
       if (outputs[i].kind == Output::Kind::tally) continue;
       const std::size_t last = outputs[i].elements.size() - 1;
-      add(outputs[i].name + (outputs[i].axes.empty() ? "" : " at " + element_label(outputs[i], last)), outputs[i].elements[last].mean, outputs[i].elements[last].error);
-      if (sweep.differences) add("less the first", report.differences[point][i][last].mean, report.differences[point][i][last].error);
+      add(element_name(outputs[i], last),
+          outputs[i].elements[last].mean, outputs[i].elements[last].error);
+      if (sweep.differences)
+        add("less the first", report.differences[point][i][last].mean, report.differences[point][i][last].error);
     }
   }
-  return limited(rows);
+  return rows;
 }
 
-}  // namespace
+std::string element_name(const Output& output, std::size_t element) {
+  if (output.axes.empty()) return output.name;
+  return fmt::format("{} at {} = {:g}", output.name, output.axes[0].name, output.axes[0].values[element]);
+}
 
-std::string element_label(const Output& output, std::size_t element) {
-  return fmt::format("{} = {:g}", output.axes[0].name, output.axes[0].values[element]);
+std::string gain_text(const Estimate& e) {
+  if (std::isfinite(e.variance_reduction)) {
+    return "variance reduced " + (e.variance_reduction < 1000 ? fmt::format("{:.3g}", e.variance_reduction) : fmt::format("{:.0f}", e.variance_reduction)) + " times";
+  }
+  if (!std::isfinite(e.effective_samples)) return "";
+  return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}", e.autocorrelation_time, e.effective_samples);
 }
 
 std::string headline(const Run& run) {
   const Plan& plan = run.plan;
-  static constexpr const char* endings[] = {"", "; it reached its precision goal", "; it stopped at its time limit", "; it is not finished"};
-  return fmt::format("{}: {} {}{}{} in {} on {}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
-                     plan.options.antithetic ? "antithetic pairs" : "samples",
-                     plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.outline().chain_cells().size) : "",
-                     plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.points.size())),
-                     duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
-                     run.shard.count > 1 ? fmt::format(", as shard {} of {}", run.shard.index, run.shard.count) : "",
-                     endings[static_cast<int>(run.stop_reason)]);
+  static constexpr const char* endings[] = {"", "; it reached its precision goal", "; it stopped at its time limit",
+                                            "; it is not finished"};
+  return fmt::format(
+      "{}: {} {}{}{} in {} on {}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
+      plan.options.antithetic ? "antithetic pairs" : "samples",
+      plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.outline().chain_cells().size)
+                   : "",
+      plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.points.size())),
+      duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
+      run.shard.count > 1 ? fmt::format(", as shard {} of {}", run.shard.index, run.shard.count) : "",
+      endings[static_cast<int>(run.stop_reason)]);
 }
 
 std::string summary_text(const Run& run, const Report& report) {
-  return headline(run) + "\n\n" + (run.plan.sweep.keys.empty() ? point_text(report.points[0]) : sweep_text(run.plan.sweep, report));
+  return headline(run) + "\n\n" +
+         (run.plan.sweep.keys.empty() ? point_text(report.points[0]) : limited(sweep_rows(run.plan.sweep, report)));
 }
 
 }  // namespace mc::detail

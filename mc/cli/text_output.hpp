@@ -5,10 +5,14 @@
 
 namespace mc::detail {
 
+using TextRows = std::vector<std::vector<std::string>>;
+
 /// "5.7815 ± 0.0025": the error to two digits, and the value to the same place.
 std::string with_error(double value, double error);
 /// A value rounded to the place that with_error would give it.
 std::string rounded(double value, double error);
+/// "1.2 to 1.4", rounded likewise.
+inline std::string interval_text(double low, double high, double error) { return rounded(low, error) + " to " + rounded(high, error); }
 /// "1,000,000".
 std::string with_commas(u64 count);
 /// "3.2 s", "4 min 10 s".
@@ -20,12 +24,16 @@ std::string facts_text(const Facts& facts);
 /// The same as a JSON object.
 std::string facts_json(const Facts& facts);
 /// Rows as aligned columns.
-std::string table_text(const std::vector<std::vector<std::string>>& rows);
+std::string table_text(const TextRows& rows);
 
 /// "asian: 1,000,000 samples in 0.5 s on ...", and how the run ended.
 std::string headline(const Run& run);
-/// An element's coordinates, as "time = 10".
-std::string element_label(const Output& output, std::size_t element);
+/// "price", or in an array "X at time = 10".
+std::string element_name(const Output& output, std::size_t element);
+/// What variance reduction gained, or autocorrelation cost; empty if neither applies.
+std::string gain_text(const Estimate& estimate);
+/// Headings, then a row for each point, with a column for each of the first few values.
+TextRows sweep_rows(const Sweep& sweep, const Report& report);
 
 std::string summary_text(const Run& run, const Report& report);
 std::string json_text(const Run& run, const Report& report);

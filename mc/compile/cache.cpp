@@ -24,7 +24,8 @@ namespace fs = std::filesystem;
 /// Whoever can write here can run code as this user, so nobody else may.
 fs::path cache_folder() {
   fs::path folder = environment("MCSIM_CACHE");
-  if (folder.empty() && !environment("XDG_CACHE_HOME").empty()) folder = fs::path(environment("XDG_CACHE_HOME")) / "mcsim";
+  if (folder.empty() && !environment("XDG_CACHE_HOME").empty())
+    folder = fs::path(environment("XDG_CACHE_HOME")) / "mcsim";
   if (folder.empty() && !environment("HOME").empty()) folder = fs::path(environment("HOME")) / ".cache/mcsim";
   if (folder.empty()) folder = fs::temp_directory_path() / fmt::format("mcsim-{}", geteuid());
   folder = fs::absolute(folder / "").parent_path();
@@ -32,8 +33,11 @@ fs::path cache_folder() {
   fs::create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), 0700);
   struct stat status {};
-  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 022) != 0) {
-    throw Error(fmt::format("the model cache {} must be a folder that you own and others cannot write; mend that, or set MCSIM_CACHE", folder.string()));
+  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & 022) != 0) {
+    throw Error(fmt::format(
+        "the model cache {} must be a folder that you own and others cannot write; mend that, or set MCSIM_CACHE",
+        folder.string()));
   }
   return folder;
 }
@@ -45,7 +49,8 @@ std::string key_of(const Compilation& compilation) {
   std::string all = fmt::format("{}\n{}\n{}\n{} {} {}\n", fmt::join(compilation.command, "\n"), compilation.source,
                                 compilation.headers.string(), compiler.string(), fs::file_size(compiler),
                                 fs::last_write_time(compiler).time_since_epoch().count());
-  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) all += environment(name) + "\n";
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
+    all += environment(name) + "\n";
   return digest(all);
 }
 
@@ -95,7 +100,8 @@ std::string from_first_error(const std::string& output) {
   std::vector<std::string> lines;
   std::istringstream stream(output);
   for (std::string line; std::getline(stream, line);) lines.push_back(line.substr(0, 400));
-  auto first = std::ranges::find_if(lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+  auto first =
+      std::ranges::find_if(lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
   if (first == lines.end()) first = lines.begin();
   first -= std::min<std::ptrdiff_t>(first - lines.begin(), 2);
   return fmt::format("{}", fmt::join(first, first + std::min<std::ptrdiff_t>(lines.end() - first, 30), "\n"));
@@ -117,7 +123,8 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
     const auto written = fs::last_write_time(input);
     return written > started && written <= fs::file_time_type::clock::now();
   };
-  if (!library || std::ranges::any_of(compiled.inputs, changed)) throw Error("the model's files changed while it was being compiled; run it again");
+  if (!library || std::ranges::any_of(compiled.inputs, changed))
+    throw Error("the model's files changed while it was being compiled; run it again");
   compiled.library = *library;
   std::string list;
   for (const fs::path& input : compiled.inputs) list += input.string() + "\n";

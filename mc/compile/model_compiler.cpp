@@ -22,7 +22,8 @@ constexpr std::size_t most_source_bytes = std::size_t{16} << 20;
 fs::path find_compiler(const char* variable, const std::vector<std::string>& usual) {
   const std::string named = environment(variable);
   fs::path found = find_program(named.empty() ? usual : std::vector{named});
-  if (found.empty() && !named.empty()) throw Error(fmt::format("the compiler {} that {} names was not found", named, variable));
+  if (found.empty() && !named.empty())
+    throw Error(fmt::format("the compiler {} that {} names was not found", named, variable));
   return found;
 }
 
@@ -40,26 +41,32 @@ fs::path header_folder(const fs::path& built_from) {
 
 ModelCompiler::ModelCompiler(fs::path headers, const Options& options, bool single, bool traced)
     : headers_(std::move(headers)), single_(single) {
-  if (!fs::exists(headers_ / "mc/mc.hpp")) throw Error("mcsim's headers are needed to compile a model, and are not in " + headers_.string());
+  if (!fs::exists(headers_ / "mc/mc.hpp"))
+    throw Error("mcsim's headers are needed to compile a model, and are not in " + headers_.string());
   std::string ignored;
   std::set<int> architectures;
   for (const int device : choose_devices(options, true, ignored)) architectures.insert(cuda_architecture(device));
   if (!architectures.empty()) {
-    const fs::path nvcc = find_compiler("MCSIM_NVCC", {"nvcc", environment("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"});
+    const fs::path nvcc =
+        find_compiler("MCSIM_NVCC", {"nvcc", environment("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"});
     if (!nvcc.empty()) {
       command_ = {nvcc, "-std=c++20", "-O1", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden"};
-      for (const int number : architectures) command_.push_back(fmt::format("--generate-code=arch=compute_{0},code=sm_{0}", number));
+      for (const int number : architectures)
+        command_.push_back(fmt::format("--generate-code=arch=compute_{0},code=sm_{0}", number));
       build_ = build_record;
       if (options.generator == Generator::xorwow) build_ |= build_xorwow;
-      if (options.generator == Generator::philox) build_ |= options.seeding == Seeding::seed ? build_philox_by_seed : build_philox;
+      if (options.generator == Generator::philox)
+        build_ |= options.seeding == Seeding::seed ? build_philox_by_seed : build_philox;
       return;
     }
     why_cpu_ = "nvcc, which compiles this model for the GPU, was not found; put it on PATH or set MCSIM_NVCC";
     if (options.backend == Backend::cuda) throw Error(why_cpu_);
   }
   const fs::path compiler = find_compiler("MCSIM_CXX", {environment("CXX"), "g++", "c++", "clang++"});
-  if (compiler.empty()) throw Error("this model needs a C++ compiler, and g++ was not found; install it or set MCSIM_CXX");
-  command_ = {compiler, "-std=c++20", "-O2", "-ffp-contract=off", "-Wno-psabi", "-shared", "-fPIC", "-fvisibility=hidden"};
+  if (compiler.empty())
+    throw Error("this model needs a C++ compiler, and g++ was not found; install it or set MCSIM_CXX");
+  command_ = {compiler,     "-std=c++20", "-O2",   "-ffp-contract=off",
+              "-Wno-psabi", "-shared",    "-fPIC", "-fvisibility=hidden"};
   const Isa isa = best_isa();
   build_ = isa == Isa::avx512 ? build_avx512 : isa == Isa::avx2 ? build_avx2 : build_portable;
   if (traced) build_ |= build_traced;
@@ -71,8 +78,10 @@ LoadedModel ModelCompiler::load(const std::string& definition) const {
 extern "C" __attribute__((visibility("default"))) void mcsim_entry(mc::detail::Instance (**make)()) {{
   *make = [] {{ return mc::detail::default_instance<{}, {}U, Model>(); }};  // a model file must define Model
 }}
-)", definition, single_ ? "float" : "double", build_);
-  const Compiled compiled = compile_cached({command_, source, (build_ & build_record) != 0 ? "entry.cu" : "entry.cpp", headers_});
+)",
+                                         definition, single_ ? "float" : "double", build_);
+  const Compiled compiled =
+      compile_cached({command_, source, (build_ & build_record) != 0 ? "entry.cu" : "entry.cpp", headers_});
   // It stays loaded until the program ends, since kernels and std::function objects point into it.
   void* library = dlopen(compiled.library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? dlsym(library, "mcsim_entry") : nullptr;
@@ -88,7 +97,9 @@ extern "C" __attribute__((visibility("default"))) void mcsim_entry(mc::detail::I
         (inside(input, "/usr") || inside(input, toolkit))) {
       continue;
     }
-    if (!own && (inside(input, headers_ / "mc") || inside(input, headers_ / "rng") || inside(input, headers_ / "kernels"))) continue;
+    if (!own &&
+        (inside(input, headers_ / "mc") || inside(input, headers_ / "rng") || inside(input, headers_ / "kernels")))
+      continue;
     loaded.source += (own ? "" : "// " + input.filename().string() + "\n") + read_text_file(input, most_source_bytes);
   }
   return loaded;
@@ -102,7 +113,8 @@ LoadedModel ModelCompiler::load_file(const fs::path& path) const {
   }
   const std::string name = fs::canonical(path);
   if (name.find_first_of("\"\\\n\r") != std::string::npos) {
-    throw InputError("model", in_quotes(name) + " cannot be included: move it to a path without quotes, backslashes or line breaks");
+    throw InputError(
+        "model", in_quotes(name) + " cannot be included: move it to a path without quotes, backslashes or line breaks");
   }
   return load("#include \"" + name + "\"");
 }

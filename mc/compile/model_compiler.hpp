@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "../../rng/error.hpp"
 #include "../model/instance.hpp"
 #include "../options.hpp"
 

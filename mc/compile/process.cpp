@@ -45,7 +45,8 @@ Finished run_program(const std::vector<std::string>& arguments, const fs::path& 
 
   posix_spawn_file_actions_t actions;
   require(posix_spawn_file_actions_init(&actions));
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(&actions, posix_spawn_file_actions_destroy);
+  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
+      &actions, posix_spawn_file_actions_destroy);
   require(posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0));
   require(posix_spawn_file_actions_adddup2(&actions, writing, STDOUT_FILENO));
   require(posix_spawn_file_actions_adddup2(&actions, writing, STDERR_FILENO));
@@ -69,7 +70,8 @@ Finished run_program(const std::vector<std::string>& arguments, const fs::path& 
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   std::string name = parent / "mcsim-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw Error(fmt::format("cannot make a folder in {}: {}", parent.string(), std::strerror(errno)));
+  if (mkdtemp(name.data()) == nullptr)
+    throw Error(fmt::format("cannot make a folder in {}: {}", parent.string(), std::strerror(errno)));
   path_ = name;
 }
 
@@ -80,7 +82,8 @@ TemporaryFolder::~TemporaryFolder() {
 
 fs::path TemporaryFolder::write(const std::string& name, const std::string& text) const {
   std::ofstream file(path_ / name, std::ios::binary);
-  if (!(file << text).flush()) throw Error(fmt::format("cannot write {}: {}", (path_ / name).string(), std::strerror(errno)));
+  if (!(file << text).flush())
+    throw Error(fmt::format("cannot write {}: {}", (path_ / name).string(), std::strerror(errno)));
   return path_ / name;
 }
 

@@ -45,7 +45,9 @@ void load_data(Setting& setting, const std::string& key, Config& config) {
   if (file == nullptr || file->type != Setting::Type::text) {
     for (Setting& item : setting.items) {
       if (item.items.empty()) continue;
-      load_data(item, item.key.empty() ? fmt::format("{}[{}]", key, &item - setting.items.data()) : key + "." + item.key, config);
+      load_data(item,
+                item.key.empty() ? fmt::format("{}[{}]", key, &item - setting.items.data()) : key + "." + item.key,
+                config);
     }
     return;
   }
@@ -75,7 +77,8 @@ void read_root(Config& config) {
   Fields top(&root, "");
   for (const char* table : {"parameters", "run", "rng", "sweep", "output"}) top.take(table);
   for (const char* section : formula_sections) top.take(section);
-  config.model = read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
+  config.model =
+      read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
   top.finish();
   read_tables(root, config);
 
@@ -83,7 +86,8 @@ void read_root(Config& config) {
   if (const Setting* parameters = root.find("parameters")) config.parameters = read_table(*parameters, "parameters");
   for (Setting& item : config.parameters.items) load_data(item, "parameters." + item.key, config);
   for (const std::string section : formula_sections) {
-    if (formula && config.parameters.find(section) != nullptr) throw InputError("parameters." + section, "this name is kept for a table of its own");
+    if (formula && config.parameters.find(section) != nullptr)
+      throw InputError("parameters." + section, "this name is kept for a table of its own");
     const Setting* table = root.find(section);
     if (table == nullptr) continue;
     if (!formula) throw InputError(section, R"(is only for model = "formula")");
@@ -94,7 +98,8 @@ void read_root(Config& config) {
   for (const std::string& key : config.sweep.keys) {
     bool given = false;
     if (config.parameters.follow(key, given).line == Setting::from_command_line && given) {
-      throw InputError("parameters." + key, fmt::format("is swept, so this would have no effect; set sweep.{} to a list", key));
+      throw InputError("parameters." + key,
+                       fmt::format("is swept, so this would have no effect; set sweep.{} to a list", key));
     }
   }
   if (config.sweep.differences && config.sweep.keys.empty()) throw InputError("output.differences", "needs a [sweep]");
@@ -130,7 +135,8 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
   config.written = parse_toml(read_text_file(path, most_config_bytes), path.string());
   for (const std::string& assignment : overrides) {
     const std::size_t equals = assignment.find('=');
-    if (equals == std::string::npos) throw InputError("--set needs KEY=VALUE, as run.samples=1e6, not " + in_quotes(assignment));
+    if (equals == std::string::npos)
+      throw InputError("--set needs KEY=VALUE, as run.samples=1e6, not " + in_quotes(assignment));
     Setting value = parse_value(assignment.substr(equals + 1));
     mark_from_command_line(value);
     config.written.set_path(assignment.substr(0, equals), value);
@@ -162,7 +168,8 @@ Setting resolved_config(const Plan& plan, bool whole) {
   const Setting usual = describe_tables({}, defaults);
   for (Setting& table : describe_tables({}, config).items) {
     std::erase_if(table.items, [&](const Setting& item) {
-      const bool always = item.key == "samples" || item.key == "precision" || (table.key == "rng" && item.key != "common");
+      const bool always =
+          item.key == "samples" || item.key == "precision" || (table.key == "rng" && item.key != "common");
       return !whole && !always && item.to_string() == usual.find(table.key)->find(item.key)->to_string();
     });
     root.set(table.key, table);

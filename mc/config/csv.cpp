@@ -22,7 +22,8 @@ struct Row {
 };
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) text.replace(at, from.size(), to);
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
 }
 
 std::string trimmed(std::string cell) {
@@ -117,13 +118,15 @@ Heading find_heading(const std::string& text, const std::string& name, const std
       auto found = std::ranges::find(row.cells, column);
       if (found == row.cells.end()) found = std::ranges::find(row.cells, lower_case(column), lower_case);
       if (column.empty() || found == row.cells.end() || row.cells.size() <= best.width) continue;
-      if (std::ranges::count(row.cells, *found) > 1) throw InputError(fmt::format("{}:{}: two columns are headed {}", name, row.line, in_quotes(column)));
+      if (std::ranges::count(row.cells, *found) > 1)
+        throw InputError(fmt::format("{}:{}: two columns are headed {}", name, row.line, in_quotes(column)));
       best = {separator, row.line, static_cast<std::size_t>(found - row.cells.begin()), row.cells.size()};
     }
   }
   if (!column.empty() && best.line == 0) throw InputError(name + ": " + unknown_name("column", column, widest));
   if (!column.empty()) return best;
-  if (widest.size() > 1) throw InputError(name + " has several columns; name one, as column = " + in_quotes(widest.back()));
+  if (widest.size() > 1)
+    throw InputError(name + " has several columns; name one, as column = " + in_quotes(widest.back()));
   for (RowReader reader(text, 0); reader.next(row) && !is_number(row.cells[0]);) {
     if (row.cells[0].find_first_of("0123456789") == 0) break;
     best.line = row.line;
@@ -139,10 +142,14 @@ std::vector<Row> column_cells(const std::string& text, const std::string& name, 
   Row row;
   for (RowReader reader(text, heading.separator); reader.next(row);) {
     if (row.line <= heading.line) continue;
-    const auto refuse = [&](int line, const std::string& why) { throw InputError(fmt::format("{}:{}: {}", name, line, why)); };
-    if (row.cells.size() > heading.width) refuse(row.line, "this row has more cells than the heading; are there decimal commas in a comma-separated file?");
+    const auto refuse = [&](int line, const std::string& why) {
+      throw InputError(fmt::format("{}:{}: {}", name, line, why));
+    };
+    if (row.cells.size() > heading.width)
+      refuse(row.line, "this row has more cells than the heading; are there decimal commas in a comma-separated file?");
     const std::string label = lower_case(row.cells[0]);
-    if (label == "total" || label == "totals" || label == "sum") refuse(row.line, "this row looks like a total, not data; remove it");
+    if (label == "total" || label == "totals" || label == "sum")
+      refuse(row.line, "this row looks like a total, not data; remove it");
     if (heading.place >= row.cells.size() || row.cells[heading.place].empty()) {
       gap = gap > 0 ? gap : row.line;  // a column may end before the others do
     } else if (gap > 0) {
@@ -157,14 +164,16 @@ std::vector<Row> column_cells(const std::string& text, const std::string& name, 
 
 }  // namespace
 
-std::vector<double> read_csv_column(const std::string& text, const std::string& name, const std::string& column, char decimal) {
+std::vector<double> read_csv_column(const std::string& text, const std::string& name, const std::string& column,
+                                    char decimal) {
   const Heading heading = find_heading(text, name, column);
   const std::vector<Row> cells = column_cells(text, name, heading);
   const auto refuse = [&](const Row& row, const std::string& why) {
     throw InputError(fmt::format("{}:{}: {} {}", name, row.line, in_quotes(row.cells[0].substr(0, 40)), why));
   };
 
-  // The first number that can be read only one way decides. Failing that, a point is decimal unless the file has semicolons.
+  // The first number that can be read only one way decides. Failing that, a point is decimal unless the file has
+  // semicolons.
   const Row* doubtful = nullptr;
   for (auto row = cells.begin(); decimal == 0 && row != cells.end(); ++row) {
     const auto with_point = read_number(row->cells[0], '.'), with_comma = read_number(row->cells[0], ',');
@@ -172,12 +181,14 @@ std::vector<double> read_csv_column(const std::string& text, const std::string& 
     const bool plain = heading.separator != ';' && row->cells[0].find(',') == std::string::npos;
     if (with_point != with_comma && !plain && doubtful == nullptr) doubtful = &*row;
   }
-  if (decimal == 0 && doubtful != nullptr) refuse(*doubtful, R"(can be read two ways; add decimal = "," or decimal = "." beside file)");
+  if (decimal == 0 && doubtful != nullptr)
+    refuse(*doubtful, R"(can be read two ways; add decimal = "," or decimal = "." beside file)");
 
   std::vector<double> values;
   for (const Row& row : cells) {
     const auto value = read_number(row.cells[0], decimal != 0 ? decimal : '.');
-    if (!value) refuse(row, is_number(row.cells[0]) ? "has another decimal mark than the rest of the column" : "is not a number");
+    if (!value)
+      refuse(row, is_number(row.cells[0]) ? "has another decimal mark than the rest of the column" : "is not a number");
     values.push_back(*value);
   }
   return values;

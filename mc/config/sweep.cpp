@@ -19,15 +19,19 @@ std::vector<Setting> read_range(const Setting& table, const std::string& key) {
   const Range range = logarithmic ? positive : Range{};
   const double from = read_real(fields.need("from", "the first value"), key + ".from", range);
   const double to = read_real(fields.need("to", "the last value"), key + ".to", range);
-  const auto points = read_whole(fields.need("points", "how many values"), key + ".points", between(2, most_sweep_points));
+  const auto points =
+      read_whole(fields.need("points", "how many values"), key + ".points", between(2, most_sweep_points));
   fields.finish();
 
   std::vector<Setting> values;
   for (std::int64_t i = 0; i < points; ++i) {
     const long double share = static_cast<long double>(i) / static_cast<long double>(points - 1);
-    const auto value = static_cast<double>(logarithmic ? from * std::pow(to / static_cast<long double>(from), share) : from * (1 - share) + to * share);
+    const auto value = static_cast<double>(logarithmic ? from * std::pow(to / static_cast<long double>(from), share)
+                                                       : from * (1 - share) + to * share);
     // To 15 digits, so that a step of 0.05 gives 0.15 and not its neighbour.
-    const double tidy = !logarithmic && std::abs(value) < 1e-15 * std::abs(to - from) ? 0 : std::strtod(fmt::format("{:.15g}", value).c_str(), nullptr);
+    const double tidy = !logarithmic && std::abs(value) < 1e-15 * std::abs(to - from)
+                            ? 0
+                            : std::strtod(fmt::format("{:.15g}", value).c_str(), nullptr);
     values.push_back(Setting::of(i == 0 ? from : i + 1 == points ? to : tidy));
   }
   return values;
@@ -56,10 +60,12 @@ void read_points(const Setting& points, Sweep& sweep) {
         sweep.values.emplace_back();
       }
       const auto found = std::ranges::find(sweep.keys, path);
-      if (found == sweep.keys.end()) throw InputError(key, "sets " + path + ", which the first point does not; give every point the same keys");
+      if (found == sweep.keys.end())
+        throw InputError(key, "sets " + path + ", which the first point does not; give every point the same keys");
       sweep.values[found - sweep.keys.begin()].push_back(value);
     });
-    if (sweep.keys.empty() || std::ranges::any_of(sweep.values, [&](const auto& values) { return values.size() != point + 1; })) {
+    if (sweep.keys.empty() ||
+        std::ranges::any_of(sweep.values, [&](const auto& values) { return values.size() != point + 1; })) {
       throw InputError(key, "lacks a key; give every point the same keys");
     }
   }
@@ -75,9 +81,11 @@ void read_sweep(const Setting& table, Sweep& sweep) {
   } else {
     for_each_path(table, "", [&](const std::string& path, const Setting& item) {
       if (item.items.empty()) {
-        throw InputError("sweep." + path, "must be a list of values, or { from = 1, to = 2, points = 5 }, not " + item.brief());
+        throw InputError("sweep." + path,
+                         "must be a list of values, or { from = 1, to = 2, points = 5 }, not " + item.brief());
       }
-      if (sweep.keys.size() == most_sweep_keys) throw InputError("sweep", fmt::format("may have {} keys at most", most_sweep_keys));
+      if (sweep.keys.size() == most_sweep_keys)
+        throw InputError("sweep", fmt::format("may have {} keys at most", most_sweep_keys));
       if (std::ranges::count(sweep.keys, path) > 0) throw InputError("sweep." + path, "is swept twice");
       sweep.keys.push_back(path);
       sweep.values.push_back(item.type == Setting::Type::list ? item.items : read_range(item, "sweep." + path));
@@ -85,18 +93,21 @@ void read_sweep(const Setting& table, Sweep& sweep) {
   }
   double size = 1;
   for (const std::size_t length : sweep.shape()) size *= static_cast<double>(length);
-  if (size > most_sweep_points) throw InputError("sweep", fmt::format("has {:.0f} points, and the limit is {}", size, most_sweep_points));
+  if (size > most_sweep_points)
+    throw InputError("sweep", fmt::format("has {:.0f} points, and the limit is {}", size, most_sweep_points));
 }
 
 Setting sweep_table(const Sweep& sweep) {
   Setting table;
   if (sweep.grid) {
-    for (std::size_t key = 0; key < sweep.keys.size(); ++key) table.set(sweep.keys[key], Setting::of(sweep.values[key]));
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key)
+      table.set(sweep.keys[key], Setting::of(sweep.values[key]));
     return table;
   }
   std::vector<Setting> points(sweep.size());
   for (std::size_t point = 0; point < points.size(); ++point) {
-    for (std::size_t key = 0; key < sweep.keys.size(); ++key) points[point].set(sweep.keys[key], sweep.value(key, point));
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key)
+      points[point].set(sweep.keys[key], sweep.value(key, point));
   }
   table.set("points", Setting::of(points));
   return table;

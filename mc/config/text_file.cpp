@@ -31,7 +31,9 @@ std::string from_utf16(std::string bytes, const std::string& name) {
 std::string read_file(const std::filesystem::path& path, std::size_t limit) {
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) throw InputError(path.string() + " is a folder, not a file");
-  const auto too_large = [&] { return InputError(fmt::format("{} is larger than the limit of {} MiB", path.string(), limit >> 20)); };
+  const auto too_large = [&] {
+    return InputError(fmt::format("{} is larger than the limit of {} MiB", path.string(), limit >> 20));
+  };
   if (const auto size = std::filesystem::file_size(path, error); !error && size > limit) throw too_large();
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
@@ -48,7 +50,8 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t limit)
   std::string bytes = read_file(path, limit);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes, path.string());
   if (bytes.find('\0') != std::string::npos) {
-    throw InputError(path.string() + " is not UTF-8 text: it has zero bytes, as binary files and UTF-16 without a byte order mark do");
+    throw InputError(path.string() +
+                     " is not UTF-8 text: it has zero bytes, as binary files and UTF-16 without a byte order mark do");
   }
   std::string text;
   text.reserve(bytes.size());
@@ -58,10 +61,12 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t limit)
   return text;
 }
 
-std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path, const std::string& key) {
+std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path,
+                                   const std::string& key) {
   if (path.empty()) throw InputError(key, "is empty; give a file's name");
   if (std::ranges::any_of(path, [](char c) { return c >= 0 && c < ' '; })) {
-    throw InputError(key, in_quotes(path) + " has a control character, as TOML reads \\t or \\n; write / between folders");
+    throw InputError(key,
+                     in_quotes(path) + " has a control character, as TOML reads \\t or \\n; write / between folders");
   }
   std::string forward = path;
   std::ranges::replace(forward, '\\', '/');

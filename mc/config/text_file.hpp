@@ -13,6 +13,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 std::string read_text_file(const std::filesystem::path& path, std::size_t limit);
 
 /// `path` beside `folder`, unless it is absolute. Refuses control characters, which a backslash in TOML leaves.
-std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path, const std::string& key);
+std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path,
+                                   const std::string& key);
 
 }  // namespace mc::detail

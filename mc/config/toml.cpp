@@ -39,7 +39,8 @@ Setting convert(const toml::node& node, const std::string& name) {
   if (const auto* table = node.as_table()) {
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [key, value] : *table) entries.emplace_back(&key, &value);
-    std::ranges::sort(entries, [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
+    std::ranges::sort(entries,
+                      [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
     for (const auto& [key, value] : entries) setting.items.emplace_back(convert(*value, name)).key = key->str();
   } else if (const auto* list = node.as_array()) {
     setting.type = Setting::Type::list;
@@ -72,8 +73,10 @@ const char* advice(const std::string& line, std::string_view problem) {
   if (code.find("\xe2\x80") != std::string::npos || code.find("\xc2\xa0") != std::string::npos) {
     return "; retype typographic quotes, dashes and spaces as plain ones";
   }
-  if (lower_case(value).starts_with("true") || lower_case(value).starts_with("false")) return "; write true or false in lower case";
-  if (value.find_first_of("0123456789+-.") == 0) return "; write numbers as 0.5, 1000 or 1e9, with a decimal point, and other text in quotes";
+  if (lower_case(value).starts_with("true") || lower_case(value).starts_with("false"))
+    return "; write true or false in lower case";
+  if (value.find_first_of("0123456789+-.") == 0)
+    return "; write numbers as 0.5, 1000 or 1e9, with a decimal point, and other text in quotes";
   if (!value.empty() && is_identifier(value.substr(0, 1))) return "; put text in quotes";
   return "";
 }
@@ -90,7 +93,8 @@ Setting parse_toml(const std::string& text, const std::string& name) {
       start = text.find('\n', start) + 1;
     }
     std::string line = text.substr(start, std::min<std::size_t>(text.find('\n', start) - start, 120));
-    std::ranges::replace_if(line, [](char c) { return c >= 0 && c < ' '; }, ' ');
+    std::ranges::replace_if(
+        line, [](char c) { return c >= 0 && c < ' '; }, ' ');
     throw InputError(fmt::format("{}:{}: {}{}\n    {}", name, error.source().begin.line, error.description(),
                                  advice(line, error.description()), line));
   }
@@ -109,7 +113,8 @@ std::string write_toml(const Setting& root, bool comments) {
   const auto line = [&](const Setting& item) {
     const std::string assignment = key_text(item.key) + " = " + item.to_string();
     if (!comments || item.help.empty()) return assignment + "\n";
-    return assignment.size() < 32 ? fmt::format("{:<32}# {}\n", assignment, item.help) : fmt::format("# {}\n{}\n", item.help, assignment);
+    return assignment.size() < 32 ? fmt::format("{:<32}# {}\n", assignment, item.help)
+                                  : fmt::format("# {}\n{}\n", item.help, assignment);
   };
   std::string head, sections;
   for (const Setting& item : root.items) {

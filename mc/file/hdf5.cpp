@@ -77,7 +77,8 @@ void verify_group(hid_t group, int depth) {
   for (hsize_t i = 0; i < info.nlinks && depth < 8; ++i) {
     const Id object(H5Oopen_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_NATIVE, i, H5P_DEFAULT), "a group's member");
     if (H5Iget_type(object) == H5I_GROUP) verify_group(object, depth + 1);
-    if (H5Iget_type(object) == H5I_DATASET) read_all<char>(object, Id(H5Dget_type(object), "a dataset"), "a dataset's checksum");
+    if (H5Iget_type(object) == H5I_DATASET)
+      read_all<char>(object, Id(H5Dget_type(object), "a dataset"), "a dataset's checksum");
   }
 }
 
@@ -102,7 +103,8 @@ Writer::Writer() : links_(H5Pcreate(H5P_LINK_CREATE), "a property list"), file_(
 
 void Writer::write_attribute(const std::string& path, const std::string& name, hid_t type, const void* data) {
   const Id space(H5Screate(H5S_SCALAR), name);
-  const Id made(H5Acreate_by_name(file_, path.c_str(), name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), name);
+  const Id made(
+      H5Acreate_by_name(file_, path.c_str(), name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), name);
   check(H5Awrite(made, type, data), name);
 }
 
@@ -116,7 +118,9 @@ void Writer::attribute(const std::string& path, const std::string& name, int num
   write_attribute(path, name, H5T_NATIVE_INT, &number);
 }
 
-void Writer::group(const std::string& path) { Id(H5Gcreate2(file_, path.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT), path).close(); }
+void Writer::group(const std::string& path) {
+  Id(H5Gcreate2(file_, path.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT), path).close();
+}
 
 void Writer::write(const std::string& path, hid_t type, const Dimensions& dimensions, const void* data) {
   std::vector<hsize_t> sizes(dimensions.begin(), dimensions.end());
@@ -205,7 +209,8 @@ std::vector<std::string> Reader::texts(const std::string& path) const {
   const std::size_t size = H5Tget_size(Id(H5Dget_type(dataset), path));
   const std::vector<char> padded = read_all<char>(dataset, text_type(size), path);
   std::vector<std::string> values;
-  for (const char* at = padded.data(); at != padded.data() + padded.size(); at += size) values.emplace_back(at, std::find(at, at + size, '\0'));
+  for (const char* at = padded.data(); at != padded.data() + padded.size(); at += size)
+    values.emplace_back(at, std::find(at, at + size, '\0'));
   return values;
 }
 

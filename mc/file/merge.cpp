@@ -35,7 +35,8 @@ void check_alike(const StoredRun& first, const StoredRun& other, const std::stri
   const std::string difference = plan_difference(first.run.plan, other.run.plan);
   refuse_if(!difference.empty(), "from the first to the second, " + difference);
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
-  refuse_if(!std::ranges::equal(first.run.plan.points, other.run.plan.points, {}, &PlanPoint::histogram_cores, &PlanPoint::histogram_cores),
+  refuse_if(!std::ranges::equal(first.run.plan.points, other.run.plan.points, {}, &PlanPoint::histogram_cores,
+                                &PlanPoint::histogram_cores),
             "their histograms have different bins; run them on the same back end");
   refuse_if(first.run.steps != other.run.steps && first.run.steps > 0 && other.run.steps > 0,
             "their chains have different lengths; finish the shorter with --resume");
@@ -47,7 +48,8 @@ void take_pieces(Run& run, const std::string& file, std::vector<Piece>& pieces) 
   for (const Span& span : run.spans) {
     Piece piece{span, file, {}};
     const u64 size = (span.end - span.first) * cells;
-    for (const Partial& partial : run.partials) piece.chains.emplace_back(partial.chains.data() + done, partial.chains.data() + done + size);
+    for (const Partial& partial : run.partials)
+      piece.chains.emplace_back(partial.chains.data() + done, partial.chains.data() + done + size);
     done += size;
     if (span.end > span.first && (!run.plan.chain() || run.steps > 0)) pieces.push_back(std::move(piece));
   }
@@ -77,7 +79,8 @@ std::vector<std::string> lay_out(Run& run, const std::vector<Piece>& pieces) {
     } else {
       run.spans.push_back(piece.span);
     }
-    for (std::size_t point = 0; point < run.partials.size(); ++point) std::ranges::copy(piece.chains[point], std::back_inserter(run.partials[point].chains));
+    for (std::size_t point = 0; point < run.partials.size(); ++point)
+      std::ranges::copy(piece.chains[point], std::back_inserter(run.partials[point].chains));
   }
   return gaps;
 }
@@ -92,13 +95,16 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     StoredRun next = read_result(path);
     const Plan& plan = next.run.plan;
-    if (next.run.shard.count > 1 || next.run.stop_reason == StopReason::interrupted) expected_ends.emplace_back(plan.options.seed, plan.streams());
+    if (next.run.shard.count > 1 || next.run.stop_reason == StopReason::interrupted)
+      expected_ends.emplace_back(plan.options.seed, plan.streams());
     take_pieces(next.run, path, pieces);
     if (&path != paths.data()) {
       check_alike(merged, next, paths.front() + " and " + path);
       mixed = mixed || merged.run.backend != next.run.backend || merged.version != next.version;
       // The plan and the raw samples are those of the lowest seed and shard.
-      const auto rank = [](const Run& run) { return std::tuple(run.plan.options.seed, run.shard.index, ~run.plan.options.samples); };
+      const auto rank = [](const Run& run) {
+        return std::tuple(run.plan.options.seed, run.shard.index, ~run.plan.options.samples);
+      };
       if (rank(next.run) < rank(merged.run)) std::swap(merged, next);
       add(merged.run, next.run);
     } else {
@@ -110,7 +116,8 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
   Run& run = merged.run;
   std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::pair(piece.span.seed, piece.span.first); });
   for (auto a = pieces.begin(); a != pieces.end(); ++a) {
-    const auto b = std::find_if(a + 1, pieces.end(), [&](const Piece& other) { return overlap(run.plan, a->span, other.span); });
+    const auto b =
+        std::find_if(a + 1, pieces.end(), [&](const Piece& other) { return overlap(run.plan, a->span, other.span); });
     if (b == pieces.end()) continue;
     throw InputError(fmt::format("{} and {} overlap: they used some of the same streams{}", a->file, b->file,
                                  a->span.seed == b->span.seed ? "" : ", since by seed stream k starts from seed + k"));
@@ -132,7 +139,8 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
     run.warnings.push_back(fmt::format("there are gaps: {} {} are missing; the result is that of the others",
                                        run.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", ")));
   }
-  if (mixed) run.warnings.emplace_back("the parts came from different back ends or versions, so no single run gives these bits");
+  if (mixed)
+    run.warnings.emplace_back("the parts came from different back ends or versions, so no single run gives these bits");
   merged.version = program_version();
   return merged;
 }

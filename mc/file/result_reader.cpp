@@ -22,7 +22,8 @@ void read_sums(const h5::Reader& file, Run& run) {
   u64 chains = 0;
   for (const Span& span : run.spans) chains += run.plan.chain() ? span.end - span.first : 0;
   bool fits = run.partials.size() == points && (run.tails.empty() || run.tails.size() == points) && !run.spans.empty();
-  for (const Partial& partial : run.partials) fits = fits && partial.chains.size() == chains * outline.chain_cells().size;
+  for (const Partial& partial : run.partials)
+    fits = fits && partial.chains.size() == chains * outline.chain_cells().size;
   const std::size_t followed = followed_outputs(run.plan).size();
   for (const Look& look : run.history) fits = fits && look.means.size() == followed && look.errors.size() == followed;
   if (!fits) throw Error("the stored sums do not fit the plan");
@@ -40,12 +41,15 @@ FileContent decode(const h5::Reader& file, const std::string& name) {
     throw Unreadable(name + " is an HDF5 file, but not an mcsim result");
   }
   if (const int version = file.integer_attribute("format_version"); version > format_version) {
-    throw Unreadable(fmt::format("{} has format version {}, and this mcsim reads up to {}; use a newer mcsim", name, version, format_version));
+    throw Unreadable(fmt::format("{} has format version {}, and this mcsim reads up to {}; use a newer mcsim", name,
+                                 version, format_version));
   }
   file.verify();
   if (file.text_attribute("content") == "seeding") return {{}, file.text("/json")};
 
-  StoredRun stored{read_run(file.text("/checkpoint/run")), {}, file.text_attribute("mcsim_version"),
+  StoredRun stored{read_run(file.text("/checkpoint/run")),
+                   {},
+                   file.text_attribute("mcsim_version"),
                    file.integer_attribute("draw_layout_version")};
   if (file.has("/sources/model")) stored.run.plan.source = file.text("/sources/model");
   for (const std::string& data : file.texts("/sources/data_names")) {
@@ -59,7 +63,8 @@ FileContent decode(const h5::Reader& file, const std::string& name) {
 
 FileContent read_any(const std::filesystem::path& path) {
   std::string bytes = read_file(path, std::size_t{1} << 35);
-  if (!bytes.starts_with("\x89HDF")) throw InputError(path.string() + " is not an mcsim result, or is damaged: it does not start as an HDF5 file");
+  if (!bytes.starts_with("\x89HDF"))
+    throw InputError(path.string() + " is not an mcsim result, or is damaged: it does not start as an HDF5 file");
   try {
     return decode(h5::Reader(std::move(bytes)), path.string());
   } catch (const Unreadable&) {

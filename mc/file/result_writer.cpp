@@ -42,8 +42,14 @@ Scales write_sweep(h5::Writer& file, const Sweep& sweep) {
 class OutputWriter {
  public:
   OutputWriter(h5::Writer& file, const Plan& plan, const Report& report, std::size_t output, Scales scales)
-      : file_(file), plan_(plan), report_(report), output_(output), info_(plan.outputs[output]),
-        group_("/results/" + info_.name + "/"), shape_(plan.sweep.shape()), scales_(std::move(scales)) {}
+      : file_(file),
+        plan_(plan),
+        report_(report),
+        output_(output),
+        info_(plan.outputs[output]),
+        group_("/results/" + info_.name + "/"),
+        shape_(plan.sweep.shape()),
+        scales_(std::move(scales)) {}
 
   void write() {
     file_.group(group_);
@@ -78,7 +84,8 @@ class OutputWriter {
   void dataset(const std::string& name, const Dimensions& own, const Get& get) {
     decltype(get(Estimate())) values;
     for (const Result& point : report_.points) {
-      for (const Estimate& element : point.outputs[output_].elements) std::ranges::copy(get(element), std::back_inserter(values));
+      for (const Estimate& element : point.outputs[output_].elements)
+        std::ranges::copy(get(element), std::back_inserter(values));
     }
     if constexpr (std::is_same_v<decltype(values), std::vector<double>>) {
       file_.numbers(group_ + name, shape_ + own, values);
@@ -94,12 +101,16 @@ class OutputWriter {
     if (!first.samples.empty()) dataset("samples", {first.samples.size()}, [](const Estimate& e) { return e.samples; });
     if (plan_.options.histogram) {
       dataset("histogram/edges", {first.histogram.edges.size()}, [](const Estimate& e) { return e.histogram.edges; });
-      dataset("histogram/counts", {first.histogram.counts.size()}, [](const Estimate& e) { return e.histogram.counts; });
-      dataset("histogram/outside", {2}, [](const Estimate& e) { return std::vector{e.histogram.below, e.histogram.above}; });
+      dataset("histogram/counts", {first.histogram.counts.size()},
+              [](const Estimate& e) { return e.histogram.counts; });
+      dataset("histogram/outside", {2}, [](const Estimate& e) {
+        return std::vector{e.histogram.below, e.histogram.above};
+      });
     }
     if (first.quantiles.empty()) return;
     file_.numbers(group_ + "quantiles/p", {first.quantiles.size()}, plan_.options.quantiles);
-    for (const auto& part : {std::pair{"value", &Quantile::value}, {"low", &Quantile::low}, {"high", &Quantile::high}}) {
+    for (const auto& part :
+         {std::pair{"value", &Quantile::value}, {"low", &Quantile::low}, {"high", &Quantile::high}}) {
       dataset(std::string("quantiles/") + part.first, {first.quantiles.size()}, [&](const Estimate& e) {
         std::vector<double> values;
         for (const Quantile& quantile : e.quantiles) values.push_back(quantile.*part.second);
@@ -130,7 +141,8 @@ class OutputWriter {
     write_pair("difference", shape_, means, errors);
   }
 
-  void write_pair(const std::string& name, const Dimensions& shape, const std::vector<double>& means, const std::vector<double>& errors) {
+  void write_pair(const std::string& name, const Dimensions& shape, const std::vector<double>& means,
+                  const std::vector<double>& errors) {
     file_.numbers(group_ + name + "/mean", shape, means);
     file_.numbers(group_ + name + "/stderr", shape, errors);
   }
@@ -231,7 +243,8 @@ std::string encode(const StoredRun& stored, const Report& report) {
   }
   file.counts("/samples", plan.sweep.shape(), samples);
   file.counts("/skipped", plan.sweep.shape(), skipped);
-  if (plan.options.covariance) file.numbers("/covariance", plan.sweep.shape() + Dimensions{plan.values, plan.values}, covariance);
+  if (plan.options.covariance)
+    file.numbers("/covariance", plan.sweep.shape() + Dimensions{plan.values, plan.values}, covariance);
   const Scales scales = write_sweep(file, plan.sweep);
   std::vector<std::string> names;
   for (std::size_t output = 0; output < plan.outputs.size(); ++output) {

@@ -11,9 +11,15 @@ namespace {
 
 // Each type lists its members once, for an archive that either stores or loads them.
 void members(auto& a, Axis& axis) { a("name", axis.name)("values", axis.values); }
-void members(auto& a, OutputInfo& o) { a("name", o.name)("help", o.help)("kind", o.kind)("axes", o.axes)("first", o.first)("formula", o.formula); }
-void members(auto& a, PlanPoint& p) { a("control_means", p.control_means)("slopes", p.slopes)("histogram_cores", p.histogram_cores); }
-void members(auto& a, Span& span) { a("seed", span.seed)("first", span.first)("end", span.end)("short_last", span.short_last); }
+void members(auto& a, OutputInfo& o) {
+  a("name", o.name)("help", o.help)("kind", o.kind)("axes", o.axes)("first", o.first)("formula", o.formula);
+}
+void members(auto& a, PlanPoint& p) {
+  a("control_means", p.control_means)("slopes", p.slopes)("histogram_cores", p.histogram_cores);
+}
+void members(auto& a, Span& span) {
+  a("seed", span.seed)("first", span.first)("end", span.end)("short_last", span.short_last);
+}
 void members(auto& a, Look& look) { a("samples", look.samples)("means", look.means)("errors", look.errors); }
 void members(auto& a, Shard& shard) { a("index", shard.index)("count", shard.count); }
 void members(auto& a, Facts::value_type& fact) { a("name", fact.first)("value", fact.second); }
@@ -81,7 +87,8 @@ struct Loader {
     } else if constexpr (std::is_enum_v<T>) {
       value = static_cast<T>(read_whole(setting, setting.key, between(0, std::is_same_v<T, StopReason> ? 3 : 2)));
     } else if constexpr (std::is_integral_v<T>) {
-      value = static_cast<T>(setting.type == Setting::Type::text ? std::strtoull(setting.text.c_str(), nullptr, 10) : setting.integer);
+      value = static_cast<T>(setting.type == Setting::Type::text ? std::strtoull(setting.text.c_str(), nullptr, 10)
+                                                                 : setting.integer);
     } else if constexpr (List<T>) {
       for (const Setting& item : setting.items) load(item, value.emplace_back());
     } else {
@@ -95,11 +102,13 @@ struct Loader {
 void check_fit(const Run& run) {
   const Plan& plan = run.plan;
   bool fits = plan.points.size() == plan.sweep.size() && !plan.outputs.empty() && plan.options.samples_per_stream > 0 &&
-              plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins && plan.controls.size() <= 1000 &&
-              run.shard.index < run.shard.count && (!plan.options.covariance || plan.values <= 1000);
+              plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins &&
+              plan.controls.size() <= 1000 && run.shard.index < run.shard.count &&
+              (!plan.options.covariance || plan.values <= 1000);
   for (const OutputInfo& output : plan.outputs) {
     const bool tally = output.kind == Output::Kind::tally;
-    fits = fits && output.axes.size() <= 2 && std::ranges::all_of(output.axes, [&](const Axis& axis) { return axis.values.size() > (tally ? 1U : 0U); });
+    fits = fits && output.axes.size() <= 2 &&
+           std::ranges::all_of(output.axes, [&](const Axis& axis) { return axis.values.size() > (tally ? 1U : 0U); });
     if (!fits || output.kind == Output::Kind::derived) continue;
     fits = output.first + output.size() + (tally ? TallyBins::outside : 0) <= (tally ? plan.tally_bins : plan.values);
   }
@@ -115,7 +124,8 @@ void check_fit(const Run& run) {
 Setting identity(const Plan& plan) {
   Setting root = resolved_config(plan, true);
   Setting run, rng = *root.find("rng"), output;
-  for (const char* key : {"precision", "antithetic", "control", "on_nonfinite"}) run.set(key, *root.find("run")->find(key));
+  for (const char* key : {"precision", "antithetic", "control", "on_nonfinite"})
+    run.set(key, *root.find("run")->find(key));
   if (plan.quasi()) run.set("replicates", Setting::of(plan.options.replicates));
   if (plan.kind == Kind::walk) run.set("max_steps", Setting::of(plan.options.max_steps));
   if (plan.chain()) run.set("chains", Setting::of(plan.options.chains));
@@ -135,7 +145,8 @@ Setting identity(const Plan& plan) {
 std::string write_run(const Run& run) {
   Setting root;
   for (const Setting& table : resolved_config(run.plan, true).items) {
-    if (table.key == "run" || table.key == "rng" || table.key == "output" || table.key == "sweep") root.set(table.key, table);
+    if (table.key == "run" || table.key == "rng" || table.key == "output" || table.key == "sweep")
+      root.set(table.key, table);
   }
   root.set("plan", Storer::store(run.plan));
   root.set("state", Storer::store(run));
@@ -158,12 +169,15 @@ Run read_run(const std::string& text) {
 std::string plan_difference(const Plan& was, const Plan& is) {
   const Setting before = identity(was), after = identity(is);
   // Generators are compared ahead of the keys that apply to only some of them.
-  for (const char* key : {"model", "rng", "parameters", "inputs", "correlations", "formulas", "controls", "sweep", "run", "output"}) {
+  for (const char* key :
+       {"model", "rng", "parameters", "inputs", "correlations", "formulas", "controls", "sweep", "run", "output"}) {
     const auto part = [&](const Setting& root) { return root.find(key) != nullptr ? *root.find(key) : Setting{}; };
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
   if (was.source != is.source) return "the model's source has changed";
-  const auto sizes = [](const Plan& plan) { return std::tie(plan.kind, plan.outputs, plan.controls, plan.state_bytes, plan.scratch_cells); };
+  const auto sizes = [](const Plan& plan) {
+    return std::tie(plan.kind, plan.outputs, plan.controls, plan.state_bytes, plan.scratch_cells);
+  };
   return sizes(was) == sizes(is) ? "" : "the model's outputs or state have changed";
 }
 

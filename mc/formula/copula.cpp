@@ -26,10 +26,13 @@ Copula read_copula(const Setting& table, const std::vector<std::string>& inputs,
       const std::size_t a = number(row.key), b = number(entry.key);
       const double value = read_constant(entry, key, parameters, between(-1, 1));
       const double earlier = given.try_emplace({std::max(a, b), std::min(a, b)}, a == b ? 1 : value).first->second;
-      if (earlier != value) throw InputError(key, fmt::format("is {}, which conflicts with {}.{} = {}", value, entry.key, row.key, earlier));
+      if (earlier != value)
+        throw InputError(key,
+                         fmt::format("is {}, which conflicts with {}.{} = {}", value, entry.key, row.key, earlier));
     }
   }
-  if (members.size() > most_correlated) throw InputError("correlations", fmt::format("may name {} inputs at most", most_correlated));
+  if (members.size() > most_correlated)
+    throw InputError("correlations", fmt::format("may name {} inputs at most", most_correlated));
 
   // Cholesky's method, where an input that the earlier ones determine has a zero on the diagonal.
   Copula copula{{members.begin(), members.end()}, {}};
@@ -40,8 +43,10 @@ Copula read_copula(const Setting& table, const std::vector<std::string>& inputs,
       for (std::size_t k = 0; k < j; ++k) rest -= row[k] * copula.factor[j][k];
       const double pivot = i == j ? (rest > 1e-12 ? std::sqrt(rest) : 0) : copula.factor[j][j];
       if (pivot == 0 && std::abs(rest) > (i == j ? 1e-10 : 1e-6)) {
-        throw InputError("correlations", fmt::format("no inputs can have these: the matrix is not positive semidefinite once {} is included",
-                                                     inputs[copula.members[i]]));
+        throw InputError(
+            "correlations",
+            fmt::format("no inputs can have these: the matrix is not positive semidefinite once {} is included",
+                        inputs[copula.members[i]]));
       }
       row.push_back(pivot > 0 ? rest / pivot : 0);
     }

@@ -49,7 +49,8 @@ class InputReader {
   }
 
   std::vector<double> list(const std::string& name, const Range& range = {}) {
-    std::vector<double> values = read_reals(fields_.need(name, "a list, or { file = ..., column = ... }"), fields_.path_of(name), range);
+    std::vector<double> values =
+        read_reals(fields_.need(name, "a list, or { file = ..., column = ... }"), fields_.path_of(name), range);
     if (values.empty()) throw InputError(fields_.path_of(name), "is empty");
     return values;
   }
@@ -78,7 +79,9 @@ InputDistribution tabulate(double offset, double scale, const Distribution& dist
     return below < above ? quantile(distribution, below) : quantile(complement(distribution, above));
   };
   const auto [first, last] = support(distribution);
-  return tabulate(offset, scale, quantile_of, [&, low = first, high = last](double x) { return x > low && x < high ? pdf(distribution, x) : infinity; });
+  return tabulate(offset, scale, quantile_of, [&, low = first, high = last](double x) {
+    return x > low && x < high ? pdf(distribution, x) : infinity;
+  });
 }
 
 InputDistribution steps(const std::vector<double>& values, const std::vector<double>& weights) {
@@ -109,8 +112,10 @@ InputDistribution truncated_normal(InputReader& in) {
   const double mean = in.number("mean", {}, 0), sd = in.number("sd", positive, 1);
   const auto [low, high] = in.ends(-infinity, infinity, true);
   const double a = (low - mean) / sd, b = (high - mean) / sd;
-  const double mass = a > 0 ? normal_probability(-a) - normal_probability(-b) : normal_probability(b) - normal_probability(a);
-  if (!(mass > 1e-280)) throw InputError(in.fields().path_of("low"), "the normal has no probability left between low and high");
+  const double mass =
+      a > 0 ? normal_probability(-a) - normal_probability(-b) : normal_probability(b) - normal_probability(a);
+  if (!(mass > 1e-280))
+    throw InputError(in.fields().path_of("low"), "the normal has no probability left between low and high");
   const auto quantile_of = [&](double below, double above) {
     return std::clamp(normal_at(normal_probability(a) + below * mass, normal_probability(-b) + above * mass), a, b);
   };
@@ -121,7 +126,9 @@ InputDistribution lognormal(InputReader& in) {
   return {Draw::normal, "mc::exp({a} + {b} * {x})", {in.number("mu", {}, 0), in.number("sigma", non_negative, 1)}};
 }
 
-InputDistribution exponential(InputReader& in) { return {Draw::exponential, "{a} * {x}", {1 / in.number("rate", positive, 1)}}; }
+InputDistribution exponential(InputReader& in) {
+  return {Draw::exponential, "{a} * {x}", {1 / in.number("rate", positive, 1)}};
+}
 
 InputDistribution gamma(InputReader& in) {
   const double shape = in.number("shape", shapes);
@@ -136,7 +143,9 @@ InputDistribution beta(InputReader& in) {
 
 InputDistribution triangle(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return {Draw::uniform, "triangular({x}, {a}, {b}, {c})", {low, in.number("mode", between(low, high), (low + high) / 2), high}};
+  return {Draw::uniform,
+          "triangular({x}, {a}, {b}, {c})",
+          {low, in.number("mode", between(low, high), (low + high) / 2), high}};
 }
 
 InputDistribution arcsine(InputReader& in) {
@@ -150,7 +159,9 @@ InputDistribution student_t(InputReader& in) {
 }
 
 InputDistribution weibull(InputReader& in) {
-  return {Draw::exponential, "{b} * mc::exp(mc::log({x}) * {a})", {1 / in.number("shape", positive), in.number("scale", positive, 1)}};
+  return {Draw::exponential,
+          "{b} * mc::exp(mc::log({x}) * {a})",
+          {1 / in.number("shape", positive), in.number("scale", positive, 1)}};
 }
 
 InputDistribution poisson(InputReader& in) {
@@ -180,13 +191,16 @@ InputDistribution discrete(InputReader& in) {
 }
 
 constexpr std::pair<const char*, InputDistribution (*)(InputReader&)> readers[] = {
-    {"uniform", uniform},   {"normal", normal},       {"truncated_normal", truncated_normal}, {"lognormal", lognormal},
-    {"exponential", exponential}, {"gamma", gamma},   {"beta", beta},       {"triangular", triangle}, {"arcsine", arcsine},
-    {"student_t", student_t},     {"weibull", weibull}, {"poisson", poisson}, {"discrete", discrete}, {"data", resampled}};
+    {"uniform", uniform},     {"normal", normal},           {"truncated_normal", truncated_normal},
+    {"lognormal", lognormal}, {"exponential", exponential}, {"gamma", gamma},
+    {"beta", beta},           {"triangular", triangle},     {"arcsine", arcsine},
+    {"student_t", student_t}, {"weibull", weibull},         {"poisson", poisson},
+    {"discrete", discrete},   {"data", resampled}};
 
 }  // namespace
 
-double read_constant(const Setting& setting, const std::string& key, const NamedNumbers& parameters, const Range& range) {
+double read_constant(const Setting& setting, const std::string& key, const NamedNumbers& parameters,
+                     const Range& range) {
   if (setting.type != Setting::Type::text) return read_real(setting, key, range);
   return read_real(Setting::of(parse_formula(setting.text, key, {}, parameters).evaluate({})), key, range);
 }

@@ -23,6 +23,7 @@ struct InputDistribution {
 InputDistribution read_input(const Setting& table, const std::string& key, const NamedNumbers& parameters);
 
 /// A number, or the value of a formula of the parameters.
-double read_constant(const Setting& setting, const std::string& key, const NamedNumbers& parameters, const Range& range = {});
+double read_constant(const Setting& setting, const std::string& key, const NamedNumbers& parameters,
+                     const Range& range = {});
 
 }  // namespace mc::detail

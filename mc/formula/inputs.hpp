@@ -26,7 +26,8 @@ template <class Real, class V>
 MC_INLINE V interpolate(const Array<Real>& table, const V& normal) {
   return each_lane(
       [&](Real z) {
-        const Real scaled = mc::min(mc::max(z, Real(-8.6)), Real(8.6)) * knots_a_unit, whole = std::floor(scaled), t = scaled - whole;
+        const Real scaled = mc::min(mc::max(z, Real(-8.6)), Real(8.6)) * knots_a_unit, whole = std::floor(scaled),
+                   t = scaled - whole;
         const Real* knot = &table[2 * (static_cast<int>(whole) + table_knots / 2)];
         const Real rise = knot[2] - knot[0];
         const Real x = knot[0] + t * (rise + (1 - t) * ((knot[1] - rise) * (1 - t) - (knot[3] - rise) * t));

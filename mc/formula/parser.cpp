@@ -22,14 +22,16 @@ struct Spelling {
 };
 
 constexpr Spelling functions[] = {
-    {"abs", abs},     {"sqrt", sqrt},   {"exp", exp},     {"log", log},   {"ln", log},      {"log10", log10}, {"log2", log2},
-    {"sin", sin},     {"cos", cos},     {"tan", tan},     {"asin", asin}, {"acos", acos},   {"atan", atan},   {"sinh", sinh},
-    {"cosh", cosh},   {"tanh", tanh},   {"expm1", expm1}, {"log1p", log1p}, {"erf", erf},   {"erfc", erfc},   {"floor", floor},
-    {"ceil", ceil},   {"round", round}, {"sign", sign},   {"pow", power}, {"min", min},     {"max", max},     {"atan2", atan2},
-    {"hypot", hypot}, {"mod", mod},     {"if", choose}};
+    {"abs", abs},   {"sqrt", sqrt}, {"exp", exp},     {"log", log},     {"ln", log},      {"log10", log10},
+    {"log2", log2}, {"sin", sin},   {"cos", cos},     {"tan", tan},     {"asin", asin},   {"acos", acos},
+    {"atan", atan}, {"sinh", sinh}, {"cosh", cosh},   {"tanh", tanh},   {"expm1", expm1}, {"log1p", log1p},
+    {"erf", erf},   {"erfc", erfc}, {"floor", floor}, {"ceil", ceil},   {"round", round}, {"sign", sign},
+    {"pow", power}, {"min", min},   {"max", max},     {"atan2", atan2}, {"hypot", hypot}, {"mod", mod},
+    {"if", choose}};
 constexpr Spelling disjunctions[] = {{"or", logical_or}, {"||", logical_or}};
 constexpr Spelling conjunctions[] = {{"and", logical_and}, {"&&", logical_and}};
-constexpr Spelling comparisons[] = {{"<=", less_equal}, {">=", greater_equal}, {"==", equal}, {"!=", not_equal}, {"<", less}, {">", greater}};
+constexpr Spelling comparisons[] = {{"<=", less_equal}, {">=", greater_equal}, {"==", equal},
+                                    {"!=", not_equal},  {"<", less},           {">", greater}};
 constexpr Spelling sums[] = {{"+", add}, {"-", subtract}};
 constexpr Spelling products[] = {{"*", multiply}, {"/", divide}};
 
@@ -38,12 +40,14 @@ bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 |
 /// Recursive descent, one function for each level of precedence, loosest first.
 class Parser {
  public:
-  Parser(const std::string& text, const std::string& key, const std::vector<std::string>& variables, const NamedNumbers& constants)
+  Parser(const std::string& text, const std::string& key, const std::vector<std::string>& variables,
+         const NamedNumbers& constants)
       : text_(text), key_(key), variables_(variables), constants_(constants) {}
 
   ParsedFormula parse() {
     if (text_.size() > most_formula_length) {
-      throw InputError(key_, fmt::format("a formula may have {} characters at most; split it into several", most_formula_length));
+      throw InputError(
+          key_, fmt::format("a formula may have {} characters at most; split it into several", most_formula_length));
     }
     disjunction();
     if (next() == '=') fail("write == to compare");
@@ -63,7 +67,8 @@ class Parser {
 
   bool accept(std::string_view token) {
     next();
-    if (text_.compare(at_, token.size(), token) != 0 || (in_name(token[0]) && in_name(text_[at_ + token.size()]))) return false;
+    if (text_.compare(at_, token.size(), token) != 0 || (in_name(token[0]) && in_name(text_[at_ + token.size()])))
+      return false;
     at_ += token.size();
     return true;
   }
@@ -137,7 +142,8 @@ class Parser {
     } else if (std::isdigit(static_cast<unsigned char>(next())) != 0 || next() == '.') {
       double value = 0;
       const auto [end, error] = std::from_chars(&text_[at_], text_.data() + text_.size(), value);
-      if (error != std::errc()) fail(error == std::errc::result_out_of_range ? "this number is out of range" : "expected a number");
+      if (error != std::errc())
+        fail(error == std::errc::result_out_of_range ? "this number is out of range" : "expected a number");
       emit({constant, 0, value});
       at_ = end - text_.data();
     } else if (in_name(next())) {
@@ -186,7 +192,8 @@ class Parser {
     const int wanted = operands_of(found->operation);
     if (any_number ? given < wanted : given != wanted) {
       at_ = start;
-      fail(fmt::format("{} takes {}{} argument{}, not {}", word, any_number ? "at least " : "", wanted, wanted > 1 ? "s" : "", given));
+      fail(fmt::format("{} takes {}{} argument{}, not {}", word, any_number ? "at least " : "", wanted,
+                       wanted > 1 ? "s" : "", given));
     }
     if (!any_number) emit({found->operation});
   }

@@ -29,7 +29,8 @@ struct Instruction {
 inline constexpr int most_formula_stack = 64;
 
 MC_INLINE constexpr int operands_of(Operation operation) {
-  return (operation >= Operation::negate ? 1 : 0) + (operation >= Operation::add ? 1 : 0) + (operation == Operation::choose ? 1 : 0);
+  return (operation >= Operation::negate ? 1 : 0) + (operation >= Operation::add ? 1 : 0) +
+         (operation == Operation::choose ? 1 : 0);
 }
 
 /// What each operation means. Generated code calls these with a constant operation, so only its own case remains.

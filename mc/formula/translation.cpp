@@ -64,14 +64,16 @@ using Model = mc::detail::FormulaSampler<Real>;)",
   const Setting& section(const char* name, std::size_t most) const {
     static const Setting none;
     const Setting* table = config_.find(name);
-    if (table != nullptr && table->items.size() > most) throw InputError(name, fmt::format("may have {} entries at most", most));
+    if (table != nullptr && table->items.size() > most)
+      throw InputError(name, fmt::format("may have {} entries at most", most));
     return table != nullptr ? *table : none;
   }
 
   Operand& declare(const std::string& name, const std::string& table) {
     require_identifier(name, table + "." + name);
     if (is_reserved(name)) throw InputError(table + "." + name, "formulas already use this name; choose another");
-    if (std::ranges::count(names_, name) > 0) throw InputError(table + "." + name, "this name is already a parameter's or an input's");
+    if (std::ranges::count(names_, name) > 0)
+      throw InputError(table + "." + name, "this name is already a parameter's or an input's");
     names_.push_back(name);
     return values_.emplace_back();
   }
@@ -82,7 +84,8 @@ using Model = mc::detail::FormulaSampler<Real>;)",
   }
 
   std::string assign(const std::string& code) {
-    if (lines_ == most_instructions) throw InputError("formulas", fmt::format("have more than {} operations in all", most_instructions));
+    if (lines_ == most_instructions)
+      throw InputError("formulas", fmt::format("have more than {} operations in all", most_instructions));
     body_ += fmt::format("    [[maybe_unused]] const V v{} = {};\n", lines_, code);
     return fmt::format("v{}", lines_++);
   }
@@ -92,7 +95,8 @@ using Model = mc::detail::FormulaSampler<Real>;)",
     const bool uses_parameters = std::ranges::count(input.items, Setting::Type::text, &Setting::type) > 1;
     for (const auto& [name, value] : parameters_) text += uses_parameters ? fmt::format(" {}", value) : "";
     auto& found = cache_[text];
-    if (found == nullptr) found = std::make_shared<InputDistribution>(read_input(input, "inputs." + input.key, parameters_));
+    if (found == nullptr)
+      found = std::make_shared<InputDistribution>(read_input(input, "inputs." + input.key, parameters_));
     return found;
   }
 
@@ -111,7 +115,8 @@ using Model = mc::detail::FormulaSampler<Real>;)",
       if (std::ranges::count(copula.members, i) > 0) {
         normals.push_back(assign("s.normal()"));
         std::string sum;
-        for (std::size_t j = 0; j < normals.size(); ++j) sum += (j > 0 ? " + " : "") + number(copula.factor[normals.size() - 1][j]) + " * " + normals[j];
+        for (std::size_t j = 0; j < normals.size(); ++j)
+          sum += (j > 0 ? " + " : "") + number(copula.factor[normals.size() - 1][j]) + " * " + normals[j];
         const std::string z = assign(sum);
         draw = std::array{"normal_probability(" + z + ")", z, "normal_to_exponential(" + z + ")"}[kind];
       }
@@ -119,14 +124,15 @@ using Model = mc::detail::FormulaSampler<Real>;)",
       for (std::size_t j = 0; j < input->numbers.size(); ++j) numbers.at(j) = number(input->numbers[j]);
       const std::string table = fmt::format("t[{}]", result_.tables.size()), x = assign(draw);
       if (!input->table.empty()) result_.tables.push_back(input);
-      value.code = assign(fmt::format(fmt::runtime(input->code), fmt::arg("x", x), fmt::arg("a", numbers[0]), fmt::arg("b", numbers[1]),
-                                      fmt::arg("c", numbers[2]), fmt::arg("t", table)));
+      value.code = assign(fmt::format(fmt::runtime(input->code), fmt::arg("x", x), fmt::arg("a", numbers[0]),
+                                      fmt::arg("b", numbers[1]), fmt::arg("c", numbers[2]), fmt::arg("t", table)));
     }
   }
 
   void add_formulas() {
     const Setting& formulas = section("formulas", most_formulas);
-    if (formulas.items.empty()) throw InputError("formulas", R"(is missing; give a table with an entry such as y = "x^2")");
+    if (formulas.items.empty())
+      throw InputError("formulas", R"(is missing; give a table with an entry such as y = "x^2")");
     first_formula_ = names_.size();
     for (const Setting& formula : formulas.items) {
       declare(formula.key, "formulas");
@@ -140,11 +146,15 @@ using Model = mc::detail::FormulaSampler<Real>;)",
       require_identifier(control.key, key);
       const bool named = control.type != Setting::Type::table;
       Fields fields(named ? nullptr : &control, key);
-      controls.push_back(emit(named ? control.key : read_text(fields.need("formula", "the control's formula"), key + ".formula"), key).code);
-      result_.controls.emplace_back(control.key, read_constant(named ? control : fields.need("mean", "its exact mean"), key, parameters_));
+      controls.push_back(
+          emit(named ? control.key : read_text(fields.need("formula", "the control's formula"), key + ".formula"), key)
+              .code);
+      result_.controls.emplace_back(
+          control.key, read_constant(named ? control : fields.need("mean", "its exact mean"), key, parameters_));
       fields.finish();
     }
-    body_ += fmt::format("    return mc::values({}).with_controls({});\n", fmt::join(outputs, ", "), fmt::join(controls, ", "));
+    body_ += fmt::format("    return mc::values({}).with_controls({});\n", fmt::join(outputs, ", "),
+                         fmt::join(controls, ", "));
   }
 
   /// A variable's value, emitting its formula first if that is still to do.
@@ -167,7 +177,9 @@ using Model = mc::detail::FormulaSampler<Real>;)",
       } else if (instruction.operation == Operation::variable) {
         const auto cycle = std::ranges::find(open_, names_[instruction.variable]);
         if (cycle != open_.end()) {
-          throw InputError(key, with_caret(fmt::format("these formulas form a cycle: {} -> {}", fmt::join(cycle, open_.end(), " -> "), *cycle), text, parsed.columns[i]));
+          throw InputError(key, with_caret(fmt::format("these formulas form a cycle: {} -> {}",
+                                                       fmt::join(cycle, open_.end(), " -> "), *cycle),
+                                           text, parsed.columns[i]));
         }
         stack.push_back(resolve(instruction.variable));
       } else {
@@ -181,7 +193,8 @@ using Model = mc::detail::FormulaSampler<Real>;)",
 
   Operand operate(Operation operation, const std::vector<Operand>& operands) {
     if (std::ranges::all_of(operands, [](const Operand& operand) { return operand.known.has_value(); })) {
-      return literal(apply_any(operation, *operands[0].known, *operands[operands.size() > 1 ? 1 : 0].known, *operands.back().known));
+      return literal(apply_any(operation, *operands[0].known, *operands[operands.size() > 1 ? 1 : 0].known,
+                               *operands.back().known));
     }
     const double power = operation == Operation::power ? operands[1].known.value_or(0) : 0;
     if (power == 0.5) return operate(Operation::sqrt, {operands[0]});

@@ -40,19 +40,23 @@ void Description::whole(const std::string& name, std::int64_t& value, const std:
   const double most = std::ldexp(1, bits - (is_signed ? 1 : 0));
   if (bits < 64 || !is_signed) range.low = std::max(range.low, is_signed ? -most : 0);
   if (bits < 64) range.high = std::min(range.high, most - 1);
-  bind(fields_, name, value, help, [&](const auto& setting, const auto& key) { return read_whole(setting, key, range); });
+  bind(fields_, name, value, help,
+       [&](const auto& setting, const auto& key) { return read_whole(setting, key, range); });
 }
 
 void Description::real(const std::string& name, double& value, const std::string& help, Range range) {
-  bind(fields_, name, value, help, [&](const auto& setting, const auto& key) { return read_real(setting, key, range); });
+  bind(fields_, name, value, help,
+       [&](const auto& setting, const auto& key) { return read_real(setting, key, range); });
 }
 
 void Description::parameter(const std::string& name, std::string& value, const std::string& help) {
   bind(fields_, name, value, help, detail::read_text);
 }
 
-void Description::parameter(const std::string& name, std::vector<double>& values, const std::string& help, Range range) {
-  bind(fields_, name, values, help, [&](const auto& setting, const auto& key) { return read_reals(setting, key, range); });
+void Description::parameter(const std::string& name, std::vector<double>& values, const std::string& help,
+                            Range range) {
+  bind(fields_, name, values, help,
+       [&](const auto& setting, const auto& key) { return read_reals(setting, key, range); });
 }
 
 void Description::parameter(const std::string& name, NamedNumbers& values, const std::string& help, Range range) {
@@ -92,7 +96,8 @@ void Description::list(const std::string& name, std::size_t size, const std::str
   }
   Setting items = Setting::of(std::vector<double>());
   for (std::size_t i = 0; i < size; ++i) {
-    detail::Fields fields(given != nullptr ? &given->items[i] : nullptr, fmt::format("{}[{}]", fields_.path_of(name), i));
+    detail::Fields fields(given != nullptr ? &given->items[i] : nullptr,
+                          fmt::format("{}[{}]", fields_.path_of(name), i));
     Description description(fields);
     describe(i, description);
     items.items.push_back(fields.finish());

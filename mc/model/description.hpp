@@ -60,8 +60,9 @@ class Description {
   /// A list of tables, each of which has a describe() of its own.
   template <class Item>
   void parameter(const std::string& name, std::vector<Item>& items, const std::string& help) {
-    list(name, items.size(), help, [&](std::size_t size) { items.assign(size, Item{}); },
-         [&](std::size_t i, Description& description) { items[i].describe(description); });
+    list(
+        name, items.size(), help, [&](std::size_t size) { items.assign(size, Item{}); },
+        [&](std::size_t i, Description& description) { items[i].describe(description); });
   }
 
   /// An enumeration, whose values count from 0 in the order of `names`.
@@ -75,10 +76,13 @@ class Description {
 
  private:
   void flag(const std::string& name, bool& value, const std::string& help);
-  void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits, bool is_signed);
+  void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits,
+             bool is_signed);
   void real(const std::string& name, double& value, const std::string& help, Range range);
-  std::size_t choose(const std::string& name, std::size_t value, const std::string& help, const std::vector<std::string>& names);
-  void list(const std::string& name, std::size_t size, const std::string& help, const std::function<void(std::size_t)>& resize,
+  std::size_t choose(const std::string& name, std::size_t value, const std::string& help,
+                     const std::vector<std::string>& names);
+  void list(const std::string& name, std::size_t size, const std::string& help,
+            const std::function<void(std::size_t)>& resize,
             const std::function<void(std::size_t, Description&)>& describe);
 
   detail::Fields& fields_;

@@ -12,7 +12,8 @@ namespace {
 
 [[noreturn]] void refuse(const Setting& setting, const std::string& key, const std::string& wanted) {
   const bool quoted_number = setting.type == Setting::Type::text && wanted.find("number") != std::string::npos &&
-                             !setting.text.empty() && setting.text.find_first_not_of("0123456789+-.,eE_ ") == std::string::npos;
+                             !setting.text.empty() &&
+                             setting.text.find_first_not_of("0123456789+-.,eE_ ") == std::string::npos;
   throw InputError(key, fmt::format("must be {}, not {}{}", wanted, setting.brief(),
                                     quoted_number ? "; write a number without quotes, and with a decimal point" : ""));
 }
@@ -21,21 +22,23 @@ std::string in_words(const char* noun, const Range& range) {
   std::string words = noun;
   if (range.low > -infinity) words += fmt::format(" {} {}", range.excludes_low ? "above" : "of at least", range.low);
   if (range.high < infinity) {
-    words += fmt::format("{} {} {}", range.low > -infinity ? " and" : "", range.excludes_high ? "below" : "at most", range.high);
+    words += fmt::format("{} {} {}", range.low > -infinity ? " and" : "", range.excludes_high ? "below" : "at most",
+                         range.high);
   }
   return words;
 }
 
 bool within(double x, const Range& range) {
-  return (range.excludes_low ? x > range.low : x >= range.low) && (range.excludes_high ? x < range.high : x <= range.high) &&
-         (range.infinite || std::isfinite(x));
+  return (range.excludes_low ? x > range.low : x >= range.low) &&
+         (range.excludes_high ? x < range.high : x <= range.high) && (range.infinite || std::isfinite(x));
 }
 
 }  // namespace
 
 double read_real(const Setting& setting, const std::string& key, const Range& range) {
   if (setting.is_number() && within(setting.number(), range)) return setting.number();
-  refuse(setting, key, in_words(setting.is_number() && !std::isfinite(setting.number()) ? "a finite number" : "a number", range));
+  refuse(setting, key,
+         in_words(setting.is_number() && !std::isfinite(setting.number()) ? "a finite number" : "a number", range));
 }
 
 std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range) {
@@ -68,7 +71,8 @@ const Setting& read_table(const Setting& setting, const std::string& key) {
 
 void require_identifier(const std::string& name, const std::string& key) {
   if (is_identifier(name)) return;
-  const std::string message = in_quotes(name.substr(0, 80)) + " is not a name: use up to 64 letters, digits and _, not starting with a digit";
+  const std::string message =
+      in_quotes(name.substr(0, 80)) + " is not a name: use up to 64 letters, digits and _, not starting with a digit";
   throw key.empty() ? InputError(message) : InputError(key, message);
 }
 
@@ -100,7 +104,8 @@ void Fields::record(const std::string& name, Setting value, const std::string& h
 Setting Fields::finish() {
   for (std::size_t i = 0; given_ != nullptr && i < given_->items.size(); ++i) {
     const std::string& key = given_->items[i].key;
-    if (std::ranges::count(known_, key) == 0) throw InputError(path_of(key_text(key)), unknown_name("key", key, known_));
+    if (std::ranges::count(known_, key) == 0)
+      throw InputError(path_of(key_text(key)), unknown_name("key", key, known_));
   }
   return std::move(resolved_);
 }

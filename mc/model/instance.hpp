@@ -17,7 +17,9 @@ struct Instance {
 };
 
 template <class Model>
-concept Prepares = requires(const Model& model, Setup& setup) { model.prepare(setup); };
+concept Prepares = requires(const Model& model, Setup& setup) {
+  model.prepare(setup);
+};
 
 template <class Model>
 auto sampler_of(const Model& model, [[maybe_unused]] Setup& setup) {

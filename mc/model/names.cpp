@@ -51,12 +51,16 @@ std::string unknown_name(const std::string& what, const std::string& name, const
   const std::string typed = name.substr(0, 80);
   const std::string message = fmt::format("unknown {} {}", what, in_quotes(typed));
   if (known.empty()) return message + "; none is expected here";
-  const auto from_typed = [&](const std::string& other) { return distance(lower_case(typed), lower_case(other.substr(0, 80))); };
+  const auto from_typed = [&](const std::string& other) {
+    return distance(lower_case(typed), lower_case(other.substr(0, 80)));
+  };
   const std::string& nearest = *std::ranges::min_element(known, {}, from_typed);
   const bool begun = typed.size() >= 3 && nearest.starts_with(typed);
-  if (begun || from_typed(nearest) <= (typed.size() + 1) / 3) return fmt::format("{}; did you mean {}?", message, in_quotes(nearest));
+  if (begun || from_typed(nearest) <= (typed.size() + 1) / 3)
+    return fmt::format("{}; did you mean {}?", message, in_quotes(nearest));
   const auto shown = known.begin() + std::min<std::ptrdiff_t>(std::ssize(known), 30);
-  return fmt::format("{}; use one of {}{}", message, fmt::join(known.begin(), shown, ", "), shown == known.end() ? "" : ", ...");
+  return fmt::format("{}; use one of {}{}", message, fmt::join(known.begin(), shown, ", "),
+                     shown == known.end() ? "" : ", ...");
 }
 
 }  // namespace mc::detail

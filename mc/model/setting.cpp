@@ -71,7 +71,8 @@ const Setting& Setting::follow(const std::string& path, bool& whole) const {
 
 void Setting::set_path(const std::string& path, Setting value) {
   const std::vector<Step> steps = split_path(path);
-  if (steps.empty()) throw InputError(in_quotes(path.substr(0, 80)) + " is not a key such as run.samples or layers[0].g");
+  if (steps.empty())
+    throw InputError(in_quotes(path.substr(0, 80)) + " is not a key such as run.samples or layers[0].g");
   Setting* at = this;
   for (const Step& step : steps) {
     if (const Setting* next = child(*at, step)) {
@@ -80,8 +81,9 @@ void Setting::set_path(const std::string& path, Setting value) {
       at = &at->set(step.key, {});
       at->line = value.line;
     } else {
-      throw InputError(fmt::format("{} leads nowhere: {} has no {}", in_quotes(path), at->brief(),
-                                   step.key.empty() ? fmt::format("item {}", step.index) : "key " + in_quotes(step.key)));
+      throw InputError(
+          fmt::format("{} leads nowhere: {} has no {}", in_quotes(path), at->brief(),
+                      step.key.empty() ? fmt::format("item {}", step.index) : "key " + in_quotes(step.key)));
     }
   }
   value.key = at->key;

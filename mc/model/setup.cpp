@@ -15,14 +15,16 @@ namespace detail {
 
 u32 Declarations::add(OutputInfo output) {
   require_identifier(output.name, "");
-  if (std::ranges::count(outputs, output.name, &OutputInfo::name) > 0) throw InputError("two outputs are named " + output.name);
+  if (std::ranges::count(outputs, output.name, &OutputInfo::name) > 0)
+    throw InputError("two outputs are named " + output.name);
   const bool tally = output.kind == Output::Kind::tally;
   for (const Axis& axis : output.axes) {
     require_identifier(axis.name, "");
     const auto& edges = axis.values;
     const bool rising = std::ranges::adjacent_find(edges, [](double a, double b) { return !(a < b); }) == edges.end();
     if (edges.size() < (tally ? 2U : 1U) || (tally && !rising)) {
-      throw InputError(fmt::format("the axis {} of {} needs {}", axis.name, output.name, tally ? "rising edges" : "a value"));
+      throw InputError(
+          fmt::format("the axis {} of {} needs {}", axis.name, output.name, tally ? "rising edges" : "a value"));
     }
   }
   if (output.axes.size() == 2 && output.axes[0].name == output.axes[1].name) {
@@ -32,7 +34,8 @@ u32 Declarations::add(OutputInfo output) {
     u32& used = tally ? tally_bins : values;
     const std::size_t most = tally ? most_tally_bins : most_output_values;
     if (used + output.size() > most) {
-      throw InputError(fmt::format("with {}, the model has more than {} {}", output.name, most, tally ? "tally bins" : "output values"));
+      throw InputError(fmt::format("with {}, the model has more than {} {}", output.name, most,
+                                   tally ? "tally bins" : "output values"));
     }
     output.first = used;
     used += output.size() + (tally ? TallyBins::outside : 0);
@@ -62,14 +65,17 @@ void Setup::require(bool holds, const std::string& parameter, const std::string&
   if (!holds) throw InputError("parameters." + parameter, message);
 }
 
-const void* Setup::place(const void* data, std::size_t bytes) { return bytes == 0 ? nullptr : declarations_.place(data, bytes); }
+const void* Setup::place(const void* data, std::size_t bytes) {
+  return bytes == 0 ? nullptr : declarations_.place(data, bytes);
+}
 
 bool Setup::quasi() const { return declarations_.quasi; }
 
 detail::u32 Setup::reserve(std::size_t size, std::size_t item_bytes) {
   const detail::u32 first = declarations_.scratch_cells;
   if (size > (detail::most_scratch_bytes - first * sizeof(detail::u64)) / item_bytes) {
-    throw InputError(fmt::format("the model asks for more than {} MiB of scratch a stream", detail::most_scratch_bytes >> 20));
+    throw InputError(
+        fmt::format("the model asks for more than {} MiB of scratch a stream", detail::most_scratch_bytes >> 20));
   }
   declarations_.scratch_cells += detail::divide_up(size * item_bytes, sizeof(detail::u64));
   return first;

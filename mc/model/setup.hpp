@@ -36,8 +36,9 @@ class Setup {
 
   /// The same, converted: array<Real>(doubles).
   template <class T, class From>
-  requires(!std::is_same_v<T, From>)
-  Array<T> array(const std::vector<From>& items) { return array(std::vector<T>(items.begin(), items.end())); }
+  requires(!std::is_same_v<T, From>) Array<T> array(const std::vector<From>& items) {
+    return array(std::vector<T>(items.begin(), items.end()));
+  }
 
   template <class T>
   Scratch<T> scratch(std::size_t size) {
@@ -71,7 +72,8 @@ class Setup {
     const Scratch<Real> path = scratch<Real>((static_cast<std::size_t>(steps) + 1) * Factors);
     std::vector<detail::BridgeStep<Real>> bridge;
     for (const auto& step : detail::bridge_steps(steps)) {
-      bridge.push_back({step.left, step.middle, step.right, Real(step.left_weight), Real(step.right_weight), Real(step.sd)});
+      bridge.push_back(
+          {step.left, step.middle, step.right, Real(step.left_weight), Real(step.right_weight), Real(step.sd)});
     }
     return {steps, array(bridge), path};
   }

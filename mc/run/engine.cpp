@@ -17,7 +17,8 @@ std::vector<int> choose_devices(const Options& options, bool has_gpu_code, std::
   }
   for (const int device : options.devices) {
     if (device >= count) {
-      throw InputError("run.devices", fmt::format("there is no device {}; they are numbered from 0 to {}", device, count - 1));
+      throw InputError("run.devices",
+                       fmt::format("there is no device {}; they are numbered from 0 to {}", device, count - 1));
     }
   }
   return options.devices.empty() ? std::vector{current_cuda_device()} : options.devices;
@@ -28,14 +29,16 @@ Executor& Engine::executor_for(const Options& options, const KernelTable& kernel
   if (devices.empty() && kernels.portable == nullptr && kernels.avx2 == nullptr && kernels.avx512 == nullptr) {
     throw InputError("run.backend", "this model runs on the GPU only" + (why_cpu_.empty() ? "" : ", and " + why_cpu_));
   }
-  if (cuda_stream_ && devices.size() > 1) throw InputError("run.devices", "a session on the caller's stream uses one device");
+  if (cuda_stream_ && devices.size() > 1)
+    throw InputError("run.devices", "a session on the caller's stream uses one device");
   const Tuning tuning{options.threads, options.block_size, options.blocks};
   if (executor_ != nullptr && devices == devices_ && tuning == tuning_) return *executor_;
 
   executor_.reset();
   std::vector<std::unique_ptr<Executor>> members;
   if (devices.empty()) members.push_back(make_cpu_executor(tuning));
-  for (const int device : devices) members.push_back(make_cuda_executor(device, tuning, cuda_stream_ ? &*cuda_stream_ : nullptr));
+  for (const int device : devices)
+    members.push_back(make_cuda_executor(device, tuning, cuda_stream_ ? &*cuda_stream_ : nullptr));
   executor_ = make_team(std::move(members));
   devices_ = devices;
   tuning_ = tuning;

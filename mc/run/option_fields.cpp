@@ -14,7 +14,8 @@ namespace {
 
 /// NaN if the text is no duration.
 double parse_duration(const std::string& text) {
-  const std::pair<std::string_view, double> units[] = {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  const std::pair<std::string_view, double> units[] = {{"ms", 1e-3}, {"min", 60}, {"s", 1},
+                                                       {"m", 60},    {"h", 3600}, {"d", 86400}};
   const bool clock = text.find(':') != std::string::npos;
   std::string_view rest = text;
   const auto skip_spaces = [&] { rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size())); };
@@ -50,15 +51,18 @@ u64 read_seed(const Setting& setting, const std::string& key) {
     u64 seed = 0;
     const auto parsed = std::from_chars(setting.text.data() + (hex ? 2 : 0), end, seed, hex ? 16 : 10);
     if (parsed.ec == std::errc() && parsed.ptr == end) return seed;
-  } else if (setting.type == Setting::Type::integer ? setting.integer >= 0 : setting.is_number() && setting.real <= 0x1p53) {
+  } else if (setting.type == Setting::Type::integer ? setting.integer >= 0
+                                                    : setting.is_number() && setting.real <= 0x1p53) {
     return read_whole(setting, key, non_negative);
   }
-  throw InputError(key, "must be a whole number from 0 to 2^64-1 (in quotes past 2^63-1), or \"random\", not " + setting.brief());
+  throw InputError(
+      key, "must be a whole number from 0 to 2^64-1 (in quotes past 2^63-1), or \"random\", not " + setting.brief());
 }
 
 /// A list, where one value counts as a list of one.
 template <class T, class Read>
-void describe_list(const std::string& name, std::vector<T>& values, const std::string& help, Fields& fields, const Read& read) {
+void describe_list(const std::string& name, std::vector<T>& values, const std::string& help, Fields& fields,
+                   const Read& read) {
   const Setting* given = fields.take(name);
   Setting list = given != nullptr ? *given : Setting::of(values);
   if (list.type != Setting::Type::list) list = Setting::of(std::vector{list});
@@ -75,7 +79,8 @@ void describe_duration(const std::string& name, double& seconds, const std::stri
   if (given != nullptr && given->type == Setting::Type::text) {
     seconds = parse_duration(lower_case(given->text));
     if (!std::isfinite(seconds)) {
-      throw InputError(fields.path_of(name), R"(must be a time such as "90s", "10m" or "1h30m", not )" + given->brief());
+      throw InputError(fields.path_of(name),
+                       R"(must be a time such as "90s", "10m" or "1h30m", not )" + given->brief());
     }
   } else {
     seconds = read_real(given != nullptr ? *given : Setting::of(seconds), fields.path_of(name), non_negative);
@@ -117,9 +122,10 @@ void describe_rng(Options& options, Fields& fields) {
 
 void describe_output(Options& options, Fields& fields) {
   Description d(fields);
-  describe_list("quantiles", options.quantiles, "of every output", fields, [](const Setting& item, const std::string& key) {
-    return read_real(item, key, {.low = 0, .high = 1, .excludes_low = true, .excludes_high = true});
-  });
+  describe_list("quantiles", options.quantiles, "of every output", fields,
+                [](const Setting& item, const std::string& key) {
+                  return read_real(item, key, {.low = 0, .high = 1, .excludes_low = true, .excludes_high = true});
+                });
   d.parameter("histogram", options.histogram, "of every output");
   d.parameter("covariance", options.covariance, "between the outputs");
   d.parameter("keep_samples", options.keep_samples, "raw samples to store", between(0, 1e7));

@@ -1,4 +1,5 @@
-// Small fixed samples that size a run. They use their own seed, so every shard and every seed of a config finds the same.
+// Small fixed samples that size a run. They use their own seed, so every shard and every seed of a config finds the
+// same.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -11,7 +12,8 @@ namespace mc::detail {
 namespace {
 
 Streams pilot_streams(const Job& job, u32 length) {
-  return {job.kernels->owns_generator ? job.kernels->generator : Generator::philox, Seeding::subsequence, 0x70696c6f74, 0, length};
+  return {job.kernels->owns_generator ? job.kernels->generator : Generator::philox, Seeding::subsequence, 0x70696c6f74,
+          0, length};
 }
 
 /// The lower edge and the bin width of a histogram's core. Both are round in binary, so that back ends whose samples
@@ -19,7 +21,9 @@ Streams pilot_streams(const Job& job, u32 length) {
 std::pair<double, double> choose_core(std::vector<double> values) {
   if (values.empty()) values.push_back(0);
   std::ranges::sort(values);
-  const auto at = [&](double p) { return values[static_cast<std::size_t>(p * static_cast<double>(values.size() - 1))]; };
+  const auto at = [&](double p) {
+    return values[static_cast<std::size_t>(p * static_cast<double>(values.size() - 1))];
+  };
   const bool whole = std::ranges::all_of(values, [](double x) { return x == std::floor(x) && std::abs(x) < 0x1p50; });
   if (whole && values.back() - values.front() <= 0.75 * histogram_core) {
     return {std::floor((values.front() + values.back()) / 2) - 0.5 * histogram_core - 0.5, 1};
@@ -39,7 +43,8 @@ double pilot_words(const Job& job, Executor& executor) {
   // Walks differ in length. Samples come in groups that share blocks.
   const u32 streams = job.kernels->kind == Kind::walk ? 32 : 1;
   const u32 length = layout.chain ? 2 : job.kernels->group;
-  const RawSamples raw = executor.inspect(0, pilot_streams(job, length), {0, streams, length, 0, layout.chain ? length : 0});
+  const RawSamples raw =
+      executor.inspect(0, pilot_streams(job, length), {0, streams, length, 0, layout.chain ? length : 0});
   return 4.0 * static_cast<double>(raw.blocks_used) / (streams * length);
 }
 
@@ -54,7 +59,8 @@ void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoin
     if (!std::all_of(row, row + layout.first_probe(), [](double x) { return std::isfinite(x); })) continue;
     for (u32 column = 0; column < layout.evaluated(); ++column) {
       columns[column].push_back(row[column]);
-      pair_means[column].push_back(layout.antithetic ? (row[column] + row[layout.evaluated() + column]) / 2 : row[column]);
+      pair_means[column].push_back(layout.antithetic ? (row[column] + row[layout.evaluated() + column]) / 2
+                                                     : row[column]);
     }
   }
 
@@ -68,7 +74,9 @@ void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoin
     for (const double x : column) mean += x / static_cast<double>(column.size());
     for (double& x : column) x -= mean;
   }
-  const auto product = [&](u32 a, u32 b) { return std::inner_product(pair_means[a].begin(), pair_means[a].end(), pair_means[b].begin(), 0.0); };
+  const auto product = [&](u32 a, u32 b) {
+    return std::inner_product(pair_means[a].begin(), pair_means[a].end(), pair_means[b].begin(), 0.0);
+  };
   const Regression regression(layout.outputs, layout.controls, product);
   for (u32 output = 0; output < layout.outputs; ++output) {
     for (const double slope : regression.slopes(output)) found.slopes.push_back(slope);

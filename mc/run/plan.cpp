@@ -25,7 +25,8 @@ const Setting& Sweep::value(std::size_t key, std::size_t point) const {
 
 std::string Sweep::label(std::size_t point) const {
   std::string text;
-  for (std::size_t key = 0; key < keys.size(); ++key) text += (key > 0 ? ", " : "") + keys[key] + " = " + value(key, point).brief();
+  for (std::size_t key = 0; key < keys.size(); ++key)
+    text += (key > 0 ? ", " : "") + keys[key] + " = " + value(key, point).brief();
   return text;
 }
 
@@ -37,14 +38,19 @@ Setting Plan::parameters_at(std::size_t point) const {
 
 Job Plan::outline() const {
   Job job;
-  job.streams = {options.generator, options.seeding, options.seed, 0, low_half(options.samples_per_stream),
+  job.streams = {options.generator,
+                 options.seeding,
+                 options.seed,
+                 0,
+                 low_half(options.samples_per_stream),
                  quasi() ? static_cast<u32>(options.replicates) : Streams().batches};
   Layout layout{returned, values, low_half(controls.size()), 0, options.antithetic, !controls.empty(), chain()};
   for (u32 second = 0; second < layout.evaluated(); ++second) {
     const bool control = second >= values;
     for (u32 first = 0; (control || options.covariance) && first < second; ++first) {
       job.pairs.push_back({first, second});
-      if (!control && options.antithetic) job.pairs.push_back({layout.evaluated() + first, layout.evaluated() + second});
+      if (!control && options.antithetic)
+        job.pairs.push_back({layout.evaluated() + first, layout.evaluated() + second});
     }
   }
   layout.pairs = low_half(job.pairs.size());

@@ -59,7 +59,9 @@ struct Plan {
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
   [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
   /// The streams or chains of the whole run.
-  [[nodiscard]] u64 streams() const { return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream); }
+  [[nodiscard]] u64 streams() const {
+    return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream);
+  }
   [[nodiscard]] Setting parameters_at(std::size_t point) const;
 
   /// The job, without its kernels and points.

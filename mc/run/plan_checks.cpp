@@ -32,9 +32,15 @@ void check_seeding(Plan& plan) {
   const Options& options = plan.options;
   const std::string instead = R"(Use seeding = "subsequence", or see `mcsim rng test`)";
   if (options.seeding == Seeding::seed && options.generator == Generator::xorwow) {
-    plan.warnings.push_back("XORWOW seeded by seed + k has biased, correlated first draws (they give pi = 3.162), which the error bar does not cover. " + instead);
+    plan.warnings.push_back(
+        "XORWOW seeded by seed + k has biased, correlated first draws (they give pi = 3.162), which the error bar does "
+        "not cover. " +
+        instead);
   } else if (options.generator == Generator::mrg32k3a && options.seeding == Seeding::seed) {
-    plan.warnings.push_back("MRG32k3a seeded by seed + k has neighbouring streams that stay correlated, so the error bar can be wrong either way. " + instead);
+    plan.warnings.push_back(
+        "MRG32k3a seeded by seed + k has neighbouring streams that stay correlated, so the error bar can be wrong "
+        "either way. " +
+        instead);
   } else if (options.generator == Generator::mrg32k3a) {
     const State state = Mrg32k3a::start(options.seed);
     refuse_if((state.word[0] | state.word[1]) == 0 || (state.word[3] | state.word[4]) == 0, "rng.seed",
@@ -50,21 +56,28 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   if (declared_controls != kernels.controls && (declared_controls > 0 || options.control)) {
     throw InputError(fmt::format("the model names {} controls but returns {}", declared_controls, kernels.controls));
   }
-  refuse_if(options.control && declared_controls == 0, "run.control", "this model declares no output with a known mean");
+  refuse_if(options.control && declared_controls == 0, "run.control",
+            "this model declares no output with a known mean");
   if (kernels.owns_generator) {
-    refuse_if(options.generator != Options().generator && options.generator != kernels.generator, "rng.generator",
-              "this model is written for cuRAND's " + generator_names()[static_cast<int>(kernels.generator)] + " state");
+    refuse_if(
+        options.generator != Options().generator && options.generator != kernels.generator, "rng.generator",
+        "this model is written for cuRAND's " + generator_names()[static_cast<int>(kernels.generator)] + " state");
     refuse_if(options.antithetic, "run.antithetic", "draws that a model takes from cuRAND itself cannot be mirrored");
     options.generator = kernels.generator;
   }
   if (plan.chain()) {
-    refuse_if(plan.quasi(), "rng.generator", "a Markov chain has no fixed number of dimensions, so Sobol points would bias it");
-    refuse_if(options.antithetic, "run.antithetic", "a chain's steps depend on each other, so they cannot be mirrored in pairs");
-    refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite", "a chain that has gone non-finite does not recover, so it cannot be skipped");
+    refuse_if(plan.quasi(), "rng.generator",
+              "a Markov chain has no fixed number of dimensions, so Sobol points would bias it");
+    refuse_if(options.antithetic, "run.antithetic",
+              "a chain's steps depend on each other, so they cannot be mirrored in pairs");
+    refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
+              "a chain that has gone non-finite does not recover, so it cannot be skipped");
   }
   if (plan.quasi()) {
-    refuse_if(options.seeding == Seeding::seed, "rng.seeding", "Sobol points have replicates, not seeded streams; leave this out");
-    refuse_if(std::popcount(options.samples_per_stream) > 1, "rng.samples_per_stream", "must be a power of two with Sobol points");
+    refuse_if(options.seeding == Seeding::seed, "rng.seeding",
+              "Sobol points have replicates, not seeded streams; leave this out");
+    refuse_if(std::popcount(options.samples_per_stream) > 1, "rng.samples_per_stream",
+              "must be a power of two with Sobol points");
   }
   refuse_if(options.covariance && plan.values > most_covariance_values, "output.covariance",
             fmt::format("is for at most {} output values, and this model has {}", most_covariance_values, plan.values));
@@ -80,20 +93,24 @@ void check_sizes(const Plan& plan, const Job& job) {
   const auto points = static_cast<double>(plan.points.size());
   refuse_if(plan.quasi() && options.samples / options.replicates > Sobol::most_points, "run.samples",
             "a Sobol sequence ends at 2^32 points; raise replicates or lower samples");
-  refuse_if(!plan.sweep.common && plan.streams() > point_spacing, "rng.common", "points that do not share streams may have 2^36 of them each");
-  const double last_stream = static_cast<double>(plan.streams()) + (plan.sweep.common ? 0 : (points - 1) * point_spacing);
+  refuse_if(!plan.sweep.common && plan.streams() > point_spacing, "rng.common",
+            "points that do not share streams may have 2^36 of them each");
+  const double last_stream =
+      static_cast<double>(plan.streams()) + (plan.sweep.common ? 0 : (points - 1) * point_spacing);
   refuse_if(options.generator == Generator::mrg32k3a && last_stream > Mrg32k3a::subsequences, "rng.generator",
             "MRG32k3a has only 2^51 subsequences, and this run needs more; use philox");
   // The GPU's fast Philox counts a stream's blocks in 32 bits.
-  refuse_if(!plan.chain() && plan.words * static_cast<double>(options.samples_per_stream) > 0x1p32, "rng.samples_per_stream",
-            "a stream may use 2^32 random words at most; lower this");
+  refuse_if(!plan.chain() && plan.words * static_cast<double>(options.samples_per_stream) > 0x1p32,
+            "rng.samples_per_stream", "a stream may use 2^32 random words at most; lower this");
   refuse_if(static_cast<double>(options.keep_samples) * plan.values * points > 1e8, "output.keep_samples",
             "would store more than 1e8 values over all outputs and points");
 
   const double bytes = state_bytes(job);
   if (bytes > most_state_bytes) {
-    throw InputError(fmt::format("the run's sums and chains would take {:.0f} GiB, and the limit is {:.0f} GiB; use fewer points, bins or chains",
-                                 bytes / 0x1p30, most_state_bytes / 0x1p30));
+    throw InputError(
+        fmt::format("the run's sums and chains would take {:.0f} GiB, and the limit is {:.0f} GiB; use fewer points, "
+                    "bins or chains",
+                    bytes / 0x1p30, most_state_bytes / 0x1p30));
   }
 }
 

@@ -19,7 +19,8 @@ SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& na
   }
   declarations.returned = kernels.outputs;
   for (u32 i = 0; i < kernels.outputs; ++i) {
-    declarations.add(named.empty() ? OutputInfo{kernels.outputs == 1 ? "value" : fmt::format("value{}", i), ""} : named[i]);
+    declarations.add(named.empty() ? OutputInfo{kernels.outputs == 1 ? "value" : fmt::format("value{}", i), ""}
+                                   : named[i]);
   }
   SamplerBytes sampler(divide_up<std::size_t>(kernels.sampler_bytes, sizeof(std::max_align_t)));
   Setup setup(declarations);
@@ -66,7 +67,8 @@ void Planner::add(const BoundModel& model) {
     if (plan.options.control) plan.controls = declared.controls;
     check_combination(plan, kernels, declared.controls.size());
   } else if (declared.outputs != plan.outputs || &kernels != job.kernels) {
-    throw InputError("sweep", "every point must have the same outputs, with the same axes; run these points separately");
+    throw InputError("sweep",
+                     "every point must have the same outputs, with the same axes; run these points separately");
   }
   plan.scratch_cells = std::max(plan.scratch_cells, declared.scratch_cells);
   if (!plan.options.control) declared.control_means.clear();
@@ -120,7 +122,8 @@ void Planner::choose_stream_length(Executor& executor) {
   double length = std::min(4096 * words_a_draw * scale / plan.words, 1024 * scale);
   length = std::min(length, 16384.0 * scale / std::max(plan.values, 1U));
   if (plan.quasi()) length = std::min(length / scale, 32.0);
-  plan.options.samples_per_stream = plan.chain() ? 1 : std::bit_floor(static_cast<u64>(std::max<double>(length, job.kernels->group)));
+  plan.options.samples_per_stream =
+      plan.chain() ? 1 : std::bit_floor(static_cast<u64>(std::max<double>(length, job.kernels->group)));
 }
 
 void Planner::round_samples() {
@@ -132,8 +135,8 @@ void Planner::round_samples() {
     const u64 points = std::max(std::bit_ceil(divide_up<u64>(asked, options.replicates)), options.samples_per_stream);
     options.samples = points * options.replicates;
     if (options.samples != asked) {
-      plan.warnings.push_back(fmt::format("samples was rounded up from {} to {}: {} replicates of 2^{} Sobol points", asked,
-                                          options.samples, options.replicates, std::countr_zero(points)));
+      plan.warnings.push_back(fmt::format("samples was rounded up from {} to {}: {} replicates of 2^{} Sobol points",
+                                          asked, options.samples, options.replicates, std::countr_zero(points)));
     }
   }
 }

@@ -22,14 +22,18 @@ class RunLoop {
  public:
   RunLoop(Run& run, const Job& job, Executor& executor, const Supervision& supervision)
       : run_(run), plan_(run.plan), options_(plan_.options), job_(job), executor_(executor), supervision_(supervision) {
-    const auto share = [&](u64 index) { return static_cast<u64>(static_cast<unsigned __int128>(plan_.streams()) * index / run.shard.count); };
+    const auto share = [&](u64 index) {
+      return static_cast<u64>(static_cast<unsigned __int128>(plan_.streams()) * index / run.shard.count);
+    };
     const u64 first = share(run.shard.index), end = share(run.shard.index + 1);
     const u64 length = options_.samples_per_stream;
-    whole_ = {first, end - first, low_half(end == plan_.streams() && !plan_.chain() ? options_.samples - (end - 1) * length : length)};
+    whole_ = {first, end - first,
+              low_half(end == plan_.streams() && !plan_.chain() ? options_.samples - (end - 1) * length : length)};
     total_ = plan_.chain() && end > first ? options_.warmup + options_.samples / options_.chains : whole_.streams;
     if (run.spans.empty()) begin();
     // A longer run does a short last stream again.
-    if (Span& span = run.spans.front(); span.short_last > 0 && (span.end < end || span.short_last < whole_.last_samples)) {
+    if (Span& span = run.spans.front();
+        span.short_last > 0 && (span.end < end || span.short_last < whole_.last_samples)) {
       span = {span.seed, span.first, span.end - 1};
       run.tails.clear();
     }
@@ -75,7 +79,8 @@ class RunLoop {
   void begin() {
     run_.spans = {{options_.seed, whole_.first_stream, whole_.first_stream + (plan_.chain() ? whole_.streams : 0)}};
     for (std::size_t point = 0; point < job_.points.size(); ++point) {
-      run_.partials.emplace_back(shape_of(job_)).chains.resize(plan_.chain() ? whole_.streams * job_.chain_cells().size : 0);
+      run_.partials.emplace_back(shape_of(job_))
+          .chains.resize(plan_.chain() ? whole_.streams * job_.chain_cells().size : 0);
     }
   }
 
@@ -93,8 +98,10 @@ class RunLoop {
   u64 first_size() {
     const double words = plan_.words * static_cast<double>(samples_a_unit() * job_.points.size());
     // Too few chains leave most of the hardware idle.
-    const double used = plan_.chain() ? std::min(1.0, static_cast<double>(whole_.streams) / static_cast<double>(executor_.width())) : 1;
-    return std::max(least_size(), static_cast<u64>(0.2 * slice_seconds * used * executor_.nominal_speed() / std::max(words, 1.0)));
+    const double used =
+        plan_.chain() ? std::min(1.0, static_cast<double>(whole_.streams) / static_cast<double>(executor_.width())) : 1;
+    return std::max(least_size(),
+                    static_cast<u64>(0.2 * slice_seconds * used * executor_.nominal_speed() / std::max(words, 1.0)));
   }
 
   u64 resize(u64 size, double took, double wanted) {
@@ -109,7 +116,8 @@ class RunLoop {
     const bool for_history = supervision_.for_file && job_.points.size() == 1;
     if (!plan_.has_goal() && !for_history) return ~u64{0};
     const u64 warmup = job_.rules.warmup;
-    u64 count = plan_.quasi() ? job_.streams.batches : divide_up(least_samples_for_goal, std::max<u64>(samples_a_unit(), 1));
+    u64 count =
+        plan_.quasi() ? job_.streams.batches : divide_up(least_samples_for_goal, std::max<u64>(samples_a_unit(), 1));
     if (plan_.chain()) count = std::max<u64>(count, 16);
     while (warmup + count <= after) {
       const bool fine = plan_.has_goal() && !plan_.quasi();
@@ -130,7 +138,8 @@ class RunLoop {
     const bool in_place = supervision_.interrupt == nullptr && !apart;
     std::vector<Partial> slice = in_place ? std::vector<Partial>() : split_off(job_, run_.partials, whole_, piece);
     std::vector<Partial>& target = in_place ? run_.partials : slice;
-    if (!executor_.run(piece, target, supervision_.interrupt != nullptr ? *supervision_.interrupt : never)) return false;
+    if (!executor_.run(piece, target, supervision_.interrupt != nullptr ? *supervision_.interrupt : never))
+      return false;
     check(target);
     if (apart) {
       run_.tails = std::move(slice);
@@ -147,7 +156,9 @@ class RunLoop {
   }
 
   void check(const std::vector<Partial>& partials) const {
-    const auto at = [&](std::size_t point) { return plan_.sweep.keys.empty() ? "" : " at " + plan_.sweep.label(point); };
+    const auto at = [&](std::size_t point) {
+      return plan_.sweep.keys.empty() ? "" : " at " + plan_.sweep.label(point);
+    };
     const auto worst = std::ranges::min_element(partials, {}, &Partial::first_nonfinite);
     if (options_.on_nonfinite == OnNonfinite::stop && worst->first_nonfinite < infinity) {
       const auto sample = static_cast<u64>(worst->first_nonfinite);
@@ -156,7 +167,8 @@ class RunLoop {
     }
     for (std::size_t point = 0; point < partials.size(); ++point) {
       if (partials[point].counters.bad_weights == 0) continue;
-      throw Error(fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights", at(point)));
+      throw Error(
+          fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights", at(point)));
     }
   }
 
@@ -181,7 +193,8 @@ class RunLoop {
 
   [[nodiscard]] Progress progress() const {
     const Estimate first = first_estimate(run_);
-    return {samples_of(run_), static_cast<double>(done()) / static_cast<double>(total_), run_.seconds, first.mean, first.error};
+    return {samples_of(run_), static_cast<double>(done()) / static_cast<double>(total_), run_.seconds, first.mean,
+            first.error};
   }
 
   /// Below about a GPU's worth of streams a slice takes as long whatever its size, so the history's looks are sparser.
@@ -200,9 +213,11 @@ class RunLoop {
 /// The run's first samples, or the first measurements of its first chain, drawn again.
 void keep_samples(Run& run, const Job& job, Executor& executor) {
   const Plan& plan = run.plan;
-  const u64 wanted = std::min(plan.options.keep_samples, plan.options.samples / (plan.chain() ? plan.options.chains : 1));
+  const u64 wanted =
+      std::min(plan.options.keep_samples, plan.options.samples / (plan.chain() ? plan.options.chains : 1));
   const Layout& layout = job.rules.layout;
-  if (wanted == 0 || layout.outputs == 0 || (!run.kept.empty() && run.kept.front().size() == wanted * layout.outputs)) return;
+  if (wanted == 0 || layout.outputs == 0 || (!run.kept.empty() && run.kept.front().size() == wanted * layout.outputs))
+    return;
   const u64 length = plan.options.samples_per_stream;
   const Work work = plan.chain() ? Work{0, 1, 0, 0, plan.options.warmup + wanted}
                                  : Work{0, divide_up(wanted, length), low_half((wanted - 1) % length + 1)};

@@ -46,7 +46,8 @@ bool still_warming(const Run& run, const Job& outline, std::size_t point, u32 co
       const u32 power = powers - 2 - i;
       const double length = std::ldexp(1, static_cast<int>(power));
       const double early = record[outline.rules.layout.snapshot(column, power)];
-      const double difference = early / length - (record[Layout::field(column, Layout::sum)] - early) / (count - length);
+      const double difference =
+          early / length - (record[Layout::field(column, Layout::sum)] - early) / (count - length);
       sums[i] = {sums[i].count + 1, sums[i].sum + difference, sums[i].squares + difference * difference};
     }
   });

@@ -7,7 +7,8 @@ namespace mc::detail {
 
 double to_double(const ExactSum& sum) {
   if (sum.top >= ExactSum::overflowed) return not_a_number;
-  // After carrying, each digit is at most half a unit of the next, so adding them upwards loses nothing to cancellation.
+  // After carrying, each digit is at most half a unit of the next, so adding them upwards loses nothing to
+  // cancellation.
   constexpr __int128 unit = __int128{1} << ExactSum::place_bits;
   __int128 carry = 0;
   double value = 0;
@@ -39,7 +40,8 @@ double ColumnSums::mean(u32 column) const {
 
 double ColumnSums::product(u32 a, u32 b) const {
   if (constant(a) || constant(b)) return 0;
-  const auto pair = std::ranges::find_if(pairs_, [&](const ColumnPair& p) { return p.first == std::min(a, b) && p.second == std::max(a, b); });
+  const auto pair = std::ranges::find_if(
+      pairs_, [&](const ColumnPair& p) { return p.first == std::min(a, b) && p.second == std::max(a, b); });
   ExactSum sum = partial_.products.at(a == b ? a : centres_.size() + (pair - pairs_.begin()));
   const Centre& first = centres_[a];
   const Centre& second = centres_[b];

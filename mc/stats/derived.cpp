@@ -17,7 +17,8 @@ ParsedFormula parse_derived(const Plan& plan, std::size_t point, const OutputInf
 Series jackknife(const ParsedFormula& formula, const std::vector<const Series*>& inputs, const Batches& batches) {
   const auto without = [&](std::size_t batch, double weight) {
     std::vector<double> means;
-    for (const Series* input : inputs) means.push_back(input != nullptr ? input->mean - weight * input->deviations[batch] : 0);
+    for (const Series* input : inputs)
+      means.push_back(input != nullptr ? input->mean - weight * input->deviations[batch] : 0);
     return formula.evaluate(means);
   };
   Series series{without(0, 0), std::vector<double>(batches.size())};
@@ -29,7 +30,8 @@ Series jackknife(const ParsedFormula& formula, const std::vector<const Series*>&
     series.deviations[batch] = (series.mean - without(batch, weight)) / weight;
     centre += batches.count(batch) / batches.total() * series.deviations[batch];
   }
-  for (std::size_t batch = 0; batch < batches.size(); ++batch) series.deviations[batch] -= batches.count(batch) > 0 ? centre : 0;
+  for (std::size_t batch = 0; batch < batches.size(); ++batch)
+    series.deviations[batch] -= batches.count(batch) > 0 ? centre : 0;
   return series;
 }
 

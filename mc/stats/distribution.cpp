@@ -14,7 +14,8 @@ Distribution::Distribution(const Plan& plan, std::size_t point, const Partial& p
   edges_ = histogram_edges(core[0], core[1]);
   whole_numbers_ = core[1] == 1 && core[0] != std::floor(core[0]);
   const std::size_t per_batch = std::size_t{plan.values} * histogram_size;
-  for (std::size_t first = std::size_t{column} * histogram_size; first < partial.histograms.size(); first += per_batch) {
+  for (std::size_t first = std::size_t{column} * histogram_size; first < partial.histograms.size();
+       first += per_batch) {
     by_batch_.emplace_back(&partial.histograms[first], histogram_size);
     for (u32 bin = 0; bin < histogram_size; ++bin) before_[bin + 1] += by_batch_.back()[bin];
   }
@@ -30,7 +31,9 @@ u32 Distribution::bin_of(double rank) const {
 }
 
 double Distribution::lower_edge(u32 bin) const { return bin == 0 ? least_ : std::max(least_, edges_[bin - 1]); }
-double Distribution::upper_edge(u32 bin) const { return bin > histogram_bins ? greatest_ : std::min(greatest_, edges_[bin]); }
+double Distribution::upper_edge(u32 bin) const {
+  return bin > histogram_bins ? greatest_ : std::min(greatest_, edges_[bin]);
+}
 
 double Distribution::scatter(u32 bin, const Batches& batches) const {
   Series share{static_cast<double>(before_[bin + 1]) / batches.total(), std::vector<double>(batches.size())};
@@ -45,9 +48,11 @@ Quantile Distribution::quantile(double p, const Batches& batches) const {
   const auto values = static_cast<double>(before_.back());
   if (values == 0) return {p, not_a_number, not_a_number, not_a_number};
   const u32 bin = bin_of(std::max(1.0, std::ceil(p * values)));
-  const double inside = (p * values - static_cast<double>(before_[bin])) / static_cast<double>(before_[bin + 1] - before_[bin]);
+  const double inside =
+      (p * values - static_cast<double>(before_[bin])) / static_cast<double>(before_[bin + 1] - before_[bin]);
   double value = lower_edge(bin) + inside * (upper_edge(bin) - lower_edge(bin));
-  if (whole_numbers_ && upper_edge(bin) - lower_edge(bin) <= 1) value = std::clamp(std::floor(edges_[bin - 1]) + 1, least_, greatest_);
+  if (whole_numbers_ && upper_edge(bin) - lower_edge(bin) <= 1)
+    value = std::clamp(std::floor(edges_[bin - 1]) + 1, least_, greatest_);
 
   // The share of samples below the true quantile is binomial, or for chains as wide as the batches show.
   double reach = 1.96 * std::sqrt(p * (1 - p) / batches.total());
@@ -56,7 +61,8 @@ Quantile Distribution::quantile(double p, const Batches& batches) const {
     reach = std::max(student_bound(batches.degrees()) * across, reach);
   }
   const double first = std::floor((p - reach) * values), last = std::ceil((p + reach) * values) + 1;
-  return {p, value, first >= 1 ? lower_edge(bin_of(first)) : not_a_number, last <= values ? upper_edge(bin_of(last)) : not_a_number};
+  return {p, value, first >= 1 ? lower_edge(bin_of(first)) : not_a_number,
+          last <= values ? upper_edge(bin_of(last)) : not_a_number};
 }
 
 Histogram Distribution::histogram() const {

@@ -23,7 +23,8 @@ class WarningList {
     auto& [names, count] = entry->second;
     if (++count > most_named) return;
     const std::string at = plan_.sweep.keys.empty() ? "" : "at " + plan_.sweep.label(point);
-    names += (count > 1 ? plan_.sweep.keys.empty() ? ", " : "; " : "") + output + (output.empty() || at.empty() ? "" : " ") + at;
+    names += (count > 1 ? plan_.sweep.keys.empty() ? ", " : "; " : "") + output +
+             (output.empty() || at.empty() ? "" : " ") + at;
   }
 
   void append_to(std::vector<std::string>& warnings) const {
@@ -41,14 +42,16 @@ class WarningList {
   std::map<std::string, std::pair<std::string, std::size_t>> places_;
 };
 
-std::vector<std::vector<Difference>> differences(const Plan& plan, const PointEstimator& point, const PointEstimator& first) {
+std::vector<std::vector<Difference>> differences(const Plan& plan, const PointEstimator& point,
+                                                 const PointEstimator& first) {
   std::vector<std::vector<Difference>> all;
   for (const OutputInfo& info : plan.outputs) {
     auto& of_output = all.emplace_back();
     for (std::size_t element = 0; element < info.size(); ++element) {
       Series series = point.series(info, element);
       const Series base = first.series(info, element);
-      for (std::size_t batch = 0; batch < base.deviations.size(); ++batch) series.deviations[batch] -= base.deviations[batch];
+      for (std::size_t batch = 0; batch < base.deviations.size(); ++batch)
+        series.deviations[batch] -= base.deviations[batch];
       of_output.push_back({series.mean - base.mean, point.attempts().error(series)});
     }
   }
@@ -69,11 +72,15 @@ Result result_of(const Run& run, std::size_t point, PointEstimator& estimator, W
   for (const Doubt& doubt : estimator.doubts()) warnings.add(doubt.output, point, doubt.reason);
   const Counters& counters = estimator.partial().counters;
   const auto count = [&](u64 number, const std::string& what) {
-    if (number > 0) warnings.add("", point, plan.points.size() > 1 ? "some " + what : fmt::format("{} {}", number, what));
+    if (number > 0)
+      warnings.add("", point, plan.points.size() > 1 ? "some " + what : fmt::format("{} {}", number, what));
   };
   count(result.skipped, "samples gave NaN or infinity and were skipped; the result is that of the others");
-  count(counters.capped_walks, fmt::format("walks were cut off at max_steps = {} and measured as they stood, which biases the result", plan.options.max_steps));
-  count(counters.tiny_weights, "tally scores had weights below 5e-32, which are kept only roughly or as 0; rescale the weights");
+  count(counters.capped_walks,
+        fmt::format("walks were cut off at max_steps = {} and measured as they stood, which biases the result",
+                    plan.options.max_steps));
+  count(counters.tiny_weights,
+        "tally scores had weights below 5e-32, which are kept only roughly or as 0; rescale the weights");
   return result;
 }
 
@@ -96,7 +103,8 @@ Report estimate(const Run& run) {
   warnings.append_to(report.warnings);
   if (run.goal_missed) {
     const std::string obstacle = goal_obstacle(run);
-    report.warnings.push_back("the samples ran out before the precision goal: " + (obstacle.empty() ? "a goal needs 10,000 of them" : obstacle));
+    report.warnings.push_back("the samples ran out before the precision goal: " +
+                              (obstacle.empty() ? "a goal needs 10,000 of them" : obstacle));
   }
   return report;
 }
@@ -145,11 +153,14 @@ std::string goal_obstacle(const Run& run) {
       if (options.watch.empty() ? !by_default : std::ranges::count(options.watch, info.name) == 0) continue;
       for (const Estimate& element : estimator.output(info, false).elements) {
         const double wanted = std::max(options.abs_error, options.rel_error * std::abs(element.mean));
-        if (element.error > wanted) return fmt::format("{}{} has an error of {:.2g}, and the goal is {:.2g}", info.name, at, element.error, wanted);
+        if (element.error > wanted)
+          return fmt::format("{}{} has an error of {:.2g}, and the goal is {:.2g}", info.name, at, element.error,
+                             wanted);
       }
     }
     for (const Doubt& doubt : estimator.doubts()) {
-      if (doubt.blocks_goal) return fmt::format("the error bar of {}{} cannot be trusted yet; `watch` can leave it out", doubt.output, at);
+      if (doubt.blocks_goal)
+        return fmt::format("the error bar of {}{} cannot be trusted yet; `watch` can leave it out", doubt.output, at);
     }
   }
   return "";

@@ -28,7 +28,8 @@ std::optional<Partial> combine(const Run& run, const Job& outline, std::size_t p
 double tally_total(const u32* limb, std::size_t stride) {
   const bool negative = limb[(TallyBins::limbs - 1) * stride] >> 31 != 0;
   double size = negative ? 1 : 0, unit = 1;
-  for (u32 i = 0; i < TallyBins::limbs; ++i, unit *= 0x1p32) size += unit * (negative ? ~limb[i * stride] : limb[i * stride]);
+  for (u32 i = 0; i < TallyBins::limbs; ++i, unit *= 0x1p32)
+    size += unit * (negative ? ~limb[i * stride] : limb[i * stride]);
   return std::ldexp(negative ? -size : size, -TallyBins::fraction_bits);
 }
 
@@ -81,8 +82,10 @@ Estimate PointEstimator::value(u32 column, const std::string& name) {
   const std::vector<double> slopes = regression_.slopes(column);
   double mean = sums_.mean(column);
   for (u32 i = 0; i < layout_.controls; ++i) mean -= slopes[i] * control_errors_[i];
-  const double error = degrees < 1 ? not_a_number
-                                   : std::sqrt(regression_.residual(column) / degrees * (1 / count + regression_.leverage(control_errors_)));
+  const double error =
+      degrees < 1
+          ? not_a_number
+          : std::sqrt(regression_.residual(column) / degrees * (1 / count + regression_.leverage(control_errors_)));
   Estimate estimate;
   set_interval(estimate, mean, error, bound(degrees));
   if (count == 0) return estimate;
@@ -100,10 +103,14 @@ Estimate PointEstimator::value(u32 column, const std::string& name) {
 }
 
 void PointEstimator::examine(Estimate& estimate, u32 column, const std::string& name) {
-  const auto doubt = [&](std::string reason, bool blocks_goal) { doubts_.push_back({name, std::move(reason), blocks_goal}); };
+  const auto doubt = [&](std::string reason, bool blocks_goal) {
+    doubts_.push_back({name, std::move(reason), blocks_goal});
+  };
   if (batches_.total() < 2) return doubt("one sample gives no error bar", true);
   if (sums_.constant(column)) {
-    return doubt("every sample gave the same value, so the error is 0; an event too rare to have happened yet would not show", true);
+    return doubt(
+        "every sample gave the same value, so the error is 0; an event too rare to have happened yet would not show",
+        true);
   }
   const double spread = partial_.high[column] - partial_.low[column];
   if (std::isnan(sums_.product(column, column)) || spread < 1e-140) {
@@ -117,12 +124,16 @@ void PointEstimator::examine(Estimate& estimate, u32 column, const std::string& 
   const double share = explained ? 0 : sums_.largest_share(layout_.probes ? layout_.first_probe() + column : column);
   // A share of exactly (1 - p) / hits is that of a rare event with this many hits.
   if (share * least_hits > 1) {
-    doubt(fmt::format("one sample carries over {:.0f}% of the {}variance (few hits, or heavy tails), so the error bar may be too small; use more samples",
-                      100 / least_hits, layout_.probes ? "residual " : ""), true);
+    doubt(fmt::format("one sample carries over {:.0f}% of the {}variance (few hits, or heavy tails), so the error bar "
+                      "may be too small; use more samples",
+                      100 / least_hits, layout_.probes ? "residual " : ""),
+          true);
   }
-  if (plan_.quasi() && most_tie(sums_.series(column))) doubt("most Sobol replicates gave the same mean, so the error bar is unreliable", true);
+  if (plan_.quasi() && most_tie(sums_.series(column)))
+    doubt("most Sobol replicates gave the same mean, so the error bar is unreliable", true);
   if (plan_.chain() && still_warming(run_, outline_, point_, column)) {
-    doubt("early and late means differ, so the chains were still warming up and the result is biased; raise warmup", false);
+    doubt("early and late means differ, so the chains were still warming up and the result is biased; raise warmup",
+          false);
   }
 
   const double ulp = std::nextafter(std::abs(estimate.mean), infinity) - std::abs(estimate.mean);
@@ -130,7 +141,8 @@ void PointEstimator::examine(Estimate& estimate, u32 column, const std::string& 
     set_interval(estimate, estimate.mean, ulp, last_bound_);
     doubt("the error is below the rounding of the mean, and was raised to that", false);
   } else if (plan_.single && estimate.error < 1e-6 * std::abs(estimate.mean)) {
-    doubt(R"(the error is near the rounding of single precision, which it does not include; use precision = "double")", false);
+    doubt(R"(the error is near the rounding of single precision, which it does not include; use precision = "double")",
+          false);
   }
 }
 
@@ -138,8 +150,13 @@ void PointEstimator::examine_controls(const std::string& name) {
   for (u32 i = 0; i < layout_.controls; ++i) {
     const u32 column = layout_.outputs + i;
     const double error = std::sqrt(sums_.product(column, column)) / batches_.total();
-    if (plan_.chain() || batches_.total() < 1000 || !(std::abs(control_errors_[i]) > 6 * error) || sums_.constant(column)) continue;
-    doubts_.push_back({name, fmt::format("the control {} is over 6 errors from its stated mean; if that mean is wrong, so is the result", plan_.controls[i])});
+    if (plan_.chain() || batches_.total() < 1000 || !(std::abs(control_errors_[i]) > 6 * error) ||
+        sums_.constant(column))
+      continue;
+    doubts_.push_back(
+        {name,
+         fmt::format("the control {} is over 6 errors from its stated mean; if that mean is wrong, so is the result",
+                     plan_.controls[i])});
   }
 }
 
@@ -154,7 +171,8 @@ void PointEstimator::add_distribution(Estimate& estimate, u32 column, const std:
   for (const double p : plan_.options.quantiles) {
     estimate.quantiles.push_back(distribution.quantile(p, batches_));
     if (std::min(p, 1 - p) * batches_.total() >= 10) continue;
-    doubts_.push_back({name, fmt::format("fewer than 10 samples lie beyond the {} quantile, so its interval is unreliable", p)});
+    doubts_.push_back(
+        {name, fmt::format("fewer than 10 samples lie beyond the {} quantile, so its interval is unreliable", p)});
   }
 }
 
@@ -164,7 +182,8 @@ Series PointEstimator::column_series(u32 column) const {
   for (u32 i = 0; i < layout_.controls; ++i) {
     const Series control = sums_.series(layout_.outputs + i);
     series.mean -= slopes[i] * control_errors_[i];
-    for (std::size_t batch = 0; batch < batches_.size(); ++batch) series.deviations[batch] -= slopes[i] * control.deviations[batch];
+    for (std::size_t batch = 0; batch < batches_.size(); ++batch)
+      series.deviations[batch] -= slopes[i] * control.deviations[batch];
   }
   return series;
 }
@@ -175,12 +194,14 @@ Series PointEstimator::tally_series(u32 bin) const {
   Series series{0, std::vector<double>(attempts_.size())};
   long double total = 0;
   for (std::size_t batch = 0; batch < attempts_.size(); ++batch) {
-    series.deviations[batch] = tally_total(&partial_.tallies[batch * TallyBins::limbs * bins + bin], bins) / evaluations;
+    series.deviations[batch] =
+        tally_total(&partial_.tallies[batch * TallyBins::limbs * bins + bin], bins) / evaluations;
     total += series.deviations[batch];
   }
   series.mean = static_cast<double>(total / attempts_.total());
   for (std::size_t batch = 0; batch < attempts_.size(); ++batch) {
-    if (attempts_.count(batch) > 0) series.deviations[batch] = series.deviations[batch] / attempts_.count(batch) - series.mean;
+    if (attempts_.count(batch) > 0)
+      series.deviations[batch] = series.deviations[batch] / attempts_.count(batch) - series.mean;
   }
   return series;
 }
@@ -218,16 +239,22 @@ Output PointEstimator::output(const OutputInfo& info, bool distributions) {
   }
   if (info.kind == Output::Kind::value) examine_controls(info.name);
   if (info.kind == Output::Kind::derived && batches_.total() > 0 && !std::isfinite(output.elements[0].error)) {
-    doubts_.push_back({info.name, "its formula is not finite at these means, or there are too few streams for an error bar", true});
+    doubts_.push_back(
+        {info.name, "its formula is not finite at these means, or there are too few streams for an error bar", true});
   }
   if (!tally) return output;
 
-  for (std::size_t i = 0; i < 3 * info.axes.size(); ++i) output.outside.push_back(from_batches(series(info, info.size() + i), attempts_));
+  for (std::size_t i = 0; i < 3 * info.axes.size(); ++i)
+    output.outside.push_back(from_batches(series(info, info.size() + i), attempts_));
   const auto thin = std::ranges::count_if(output.elements, [](const Estimate& bin) {
     return bin.mean != 0 && !(least_hits * bin.error * bin.error <= bin.mean * bin.mean);
   });
   if (thin > 0 && attempts_.total() > 0) {
-    doubts_.push_back({info.name, fmt::format("{} of {} bins have few hits (errors over 14%), so their error bars may be too small", thin, info.size()), true});
+    doubts_.push_back(
+        {info.name,
+         fmt::format("{} of {} bins have few hits (errors over 14%), so their error bars may be too small", thin,
+                     info.size()),
+         true});
   }
   return output;
 }

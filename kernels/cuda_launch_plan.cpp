@@ -1,4 +1,4 @@
-#include "launch_plan.hpp"
+#include "cuda_launch_plan.hpp"
 
 #include <fmt/format.h>
 
@@ -33,19 +33,22 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, c
   registers = attributes.numRegs;
   const auto resident = [&](int size, std::size_t shared) {
     int count = 0;
-    if (size <= attributes.maxThreadsPerBlock) check(runtime.occupancy(&count, kernel, size, shared), "finding the occupancy");
+    if (size <= attributes.maxThreadsPerBlock)
+      check(runtime.occupancy(&count, kernel, size, shared), "finding the occupancy");
     return count;
   };
 
   // The size that keeps the most threads resident; the earliest of equals.
   int size = tuning.block_size > 0 ? tuning.block_size : 256;
   for (const int other : {128, 512, 64}) {
-    if (tuning.block_size == 0 && other * resident(other, shared_bytes) > size * resident(size, shared_bytes) * 9 / 8) size = other;
+    if (tuning.block_size == 0 && other * resident(other, shared_bytes) > size * resident(size, shared_bytes) * 9 / 8)
+      size = other;
   }
   const int per_sm = resident(size, shared_bytes);
   if (per_sm == 0) {
-    throw InputError("run.block_size", fmt::format("this model's kernel uses {} registers a thread, so a block holds at most {} threads",
-                                                   registers, attributes.maxThreadsPerBlock));
+    throw InputError("run.block_size",
+                     fmt::format("this model's kernel uses {} registers a thread, so a block holds at most {} threads",
+                                 registers, attributes.maxThreadsPerBlock));
   }
   block_size = size;
   blocks = tuning.blocks > 0 ? tuning.blocks : per_sm * device.sms;
@@ -63,8 +66,9 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, c
   if (scratch_bytes * block_size > room && tuning.block_size == 0) block_size = 32;
   blocks = low_half(room / (scratch_bytes * block_size));
   if (blocks == 0) {
-    throw InputError(fmt::format("the model needs {} bytes of scratch a thread, and the GPU has room for only {} with {} threads",
-                                 scratch_bytes, room / block_size, block_size));
+    throw InputError(
+        fmt::format("the model needs {} bytes of scratch a thread, and the GPU has room for only {} with {} threads",
+                    scratch_bytes, room / block_size, block_size));
   }
   occupancy = static_cast<double>(blocks) * block_size / device.threads_per_sm / device.sms;
   limited_by = "scratch memory";

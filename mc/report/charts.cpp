@@ -1,0 +1,130 @@
+#include "charts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "../cli/text_output.hpp"
+
+namespace mc::detail {
+namespace {
+
+using enum Chart::Style;
+constexpr std::size_t most_curves = 12, most_cells_a_side = 100;
+
+std::string plain(const Setting& value) { return value.type == Setting::Type::text ? value.text : value.brief(); }
+
+/// One value's curves, where at(point) gives y, low and high.
+template <class At>
+Chart sweep_chart(const Sweep& sweep, const std::string& name, const At& at) {
+  const std::vector<Setting>& xs = sweep.values[0];
+  const bool numbers = (sweep.grid || sweep.keys.size() == 1) && std::ranges::all_of(xs, &Setting::is_number);
+  const std::size_t seconds = sweep.grid && sweep.keys.size() > 1 ? sweep.values[1].size() : 1;
+  const std::size_t rest = sweep.size() / xs.size() / seconds;
+  Chart chart{error_bars, name, sweep.grid || sweep.keys.size() == 1 ? sweep.keys[0] : "point", name};
+  for (std::size_t key = 2; sweep.grid && key < sweep.keys.size(); ++key) chart.title += fmt::format(", at {} = {}", sweep.keys[key], plain(sweep.values[key][0]));
+  const std::size_t step = divide_up(seconds, most_curves);
+  if (step > 1) chart.title += fmt::format(", for one value of {} in {}", sweep.keys[1], step);
+
+  for (std::size_t second = 0; second < seconds; second += step) {
+    Curve curve{seconds > 1 ? fmt::format("{} = {}", sweep.keys[1], plain(sweep.values[1][second])) : "", {}};
+    for (std::size_t i = 0; i < xs.size(); ++i) {
+      curve.rows.push_back(at((i * seconds + second) * rest));
+      curve.rows.back().insert(curve.rows.back().begin(), numbers ? xs[i].number() : static_cast<double>(i));
+    }
+    std::ranges::stable_sort(curve.rows, {}, [](const auto& row) { return row[0]; });
+    chart.curves.push_back(curve);
+  }
+  const auto& rows = chart.curves[0].rows;
+  chart.log_x = numbers && rows[0][0] > 0 && rows.back()[0] >= 100 * rows[0][0] && rows[rows.size() / 2][0] < rows.back()[0] / 4;
+  for (std::size_t i = 0; !numbers && chart.x_label != "point" && xs.size() <= 12 && i < xs.size(); ++i) chart.ticks.push_back(plain(xs[i]));
+  return chart;
+}
+
+Chart along_axis(const Output& output) {
+  const bool tally = output.kind == Output::Kind::tally;
+  const std::vector<double>& xs = output.axes[0].values;
+  Curve curve;
+  for (std::size_t i = 0; i < output.elements.size(); ++i) {
+    const Estimate& e = output.elements[i];
+    curve.rows.push_back({tally ? (xs[i] + xs[i + 1]) / 2 : xs[i], e.mean, e.low, e.high});
+  }
+  return {tally && xs.size() <= 200 ? boxes : band, output.name, output.axes[0].name, tally ? "weight a sample" : output.name, {curve}};
+}
+
+/// Past a hundred bins a side, a cell shows the mean of several.
+Chart heat_chart(const Output& tally) {
+  const std::vector<double>&xs = tally.axes[0].values, &ys = tally.axes[1].values;
+  const std::size_t rows = xs.size() - 1, columns = ys.size() - 1;
+  const std::size_t across = divide_up(rows, most_cells_a_side), up = divide_up(columns, most_cells_a_side);
+  Curve curve;
+  for (std::size_t x = 0; x < rows; x += across) {
+    for (std::size_t y = 0; y < columns; y += up) {
+      const std::size_t width = std::min(across, rows - x), height = std::min(up, columns - y);
+      double sum = 0;
+      for (std::size_t i = 0; i < width * height; ++i) sum += tally.elements[(x + i / height) * columns + y + i % height].mean;
+      curve.rows.push_back({xs[x], xs[x + width], ys[y], ys[y + height], sum / static_cast<double>(width * height)});
+    }
+  }
+  return {heat_map, tally.name, tally.axes[0].name, tally.axes[1].name, {curve}};
+}
+
+Chart histogram_chart(const std::string& name, const Histogram& histogram) {
+  Curve curve;
+  for (std::size_t i = 0; i < histogram.counts.size(); ++i) {
+    curve.rows.push_back({(histogram.edges[i] + histogram.edges[i + 1]) / 2, static_cast<double>(histogram.counts[i]), not_a_number, not_a_number});
+  }
+  const u64 outside = histogram.below + histogram.above;
+  return {boxes, "the spread of " + name + (outside > 0 ? fmt::format(" ({} samples lie outside)", with_commas(outside)) : ""), name, "samples", {curve}};
+}
+
+}  // namespace
+
+std::vector<Chart> sweep_charts(const Sweep& sweep, const Report& report) {
+  std::vector<Chart> charts;
+  const std::vector<Output>& outputs = report.points[0].outputs;
+  for (std::size_t i = 0; i < outputs.size() && !sweep.keys.empty(); ++i) {
+    if (outputs[i].kind == Output::Kind::tally) continue;
+    const std::string name = element_name(outputs[i], outputs[i].elements.size() - 1);
+    charts.push_back(sweep_chart(sweep, name, [&](std::size_t point) {
+      const Estimate& e = report.points[point].outputs[i].elements.back();
+      return std::vector{e.mean, e.low, e.high};
+    }));
+    if (!sweep.differences) continue;
+    charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
+      const Difference& d = report.differences[point][i].back();
+      return std::vector{d.mean, d.mean - 2 * d.error, d.mean + 2 * d.error};
+    }));
+  }
+  return charts;
+}
+
+std::vector<Chart> point_charts(const Result& result) {
+  std::vector<Chart> charts;
+  for (const Output& output : result.outputs) {
+    if (!output.axes.empty()) charts.push_back(output.axes.size() == 1 ? along_axis(output) : heat_chart(output));
+    const Histogram& histogram = output.elements.back().histogram;
+    if (!histogram.counts.empty()) charts.push_back(histogram_chart(element_name(output, output.elements.size() - 1), histogram));
+  }
+  return charts;
+}
+
+std::vector<Chart> convergence_charts(const Run& run, const Result& result) {
+  std::vector<Chart> charts;
+  const auto followed = followed_outputs(run.plan);
+  for (std::size_t i = 0; i < followed.size(); ++i) {
+    Curve curve;
+    const auto add = [&](u64 samples, double mean, double error) {
+      curve.rows.push_back({static_cast<double>(samples), mean, mean - 1.96 * error, mean + 1.96 * error});
+    };
+    for (const Look& look : run.history) {
+      if (look.samples > 0 && look.samples < result.samples) add(look.samples, look.means[i], look.errors[i]);
+    }
+    add(result.samples, result[followed[i]->name].mean, result[followed[i]->name].error);
+    if (curve.rows.size() > 1) charts.push_back({band, followed[i]->name, "samples", followed[i]->name, {curve}, true});
+  }
+  return charts;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,15 @@
+// The charts that a result calls for.
+#pragma once
+
+#include "../stats/estimate.hpp"
+#include "gnuplot.hpp"
+
+namespace mc::detail {
+
+/// Against the swept parameters; with a third or later one, at its first value.
+std::vector<Chart> sweep_charts(const Sweep& sweep, const Report& report);
+/// Arrays, histograms and tallies.
+std::vector<Chart> point_charts(const Result& result);
+std::vector<Chart> convergence_charts(const Run& run, const Result& result);
+
+}  // namespace mc::detail

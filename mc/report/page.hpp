@@ -1,0 +1,13 @@
+// A result as one self-contained web page.
+#pragma once
+
+#include "../cli/seeding_output.hpp"
+#include "../file/result_file.hpp"
+
+namespace mc::detail {
+
+/// `file` is the result's name. Throws Error if gnuplot is missing or fails.
+std::string run_page(const StoredRun& stored, const std::string& file);
+std::string seeding_page(const SeedingOutcome& outcome);
+
+}  // namespace mc::detail
