@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cuda_passes.hpp"
+#include "cuda_scores.hpp"
 #include "cuda_states.hpp"
 #include "histogram_axis.hpp"
 #include "cuda_launch_plan.hpp"
@@ -12,8 +13,6 @@
 namespace mc::detail {
 namespace {
 
-/// Larger tallies would cost too much occupancy in shared memory.
-constexpr std::size_t most_shared_bytes = 40 << 10;
 constexpr u64 most_streams = 1 << 24;
 
 /// Consecutive sweep points that share their launches.
@@ -52,13 +51,13 @@ class CudaExecutor final : public Executor {
       const std::span<Partial> own(&partials[first], group.points);
       Launch launch = describe(group, job_->streams);
       launch.streams.offset = job_->points[first].stream_offset;
-      open_scores(launch, group);
+      scores_.open(*job_, launch, group.points, stream_);
       if (job_->rules.layout.chain) {
         run_chains(launch, group, work, own.front(), cancel);
       } else {
         run_samples(launch, group, work, own, cancel);
       }
-      collect_scores(launch, own);
+      scores_.collect(*job_, launch, own, stream_);
     }
     for (Partial& partial : partials) partial.attempt(*job_, work);
     return !cancel;
@@ -80,9 +79,9 @@ class CudaExecutor final : public Executor {
         stream_.zero(launch.chains, sizeof(u64) * launch.slots.size() * launch.cells.size);
       }
       start(job_->kernels->record, launch, 1);
-      const auto used = download(launch.blocks_used, launch.slots.size());
+      const u64* used = pinned_.fetch(launch.blocks_used, launch.slots.size(), stream_);
       const auto append = [&]<class Real>(const Real* on_device) {
-        const auto values = download(on_device, std::size_t{launch.slots.size()} * length * layout.columns());
+        const Real* values = pinned_values_.fetch(on_device, std::size_t{launch.slots.size()} * length * layout.columns(), stream_);
         for (u32 place = 0; place < piece.streams; ++place) {
           const u32 slot = launch.slots.slot(place);
           const ValueTable<const Real> table{&values[slot], launch.slots.size(), layout.columns()};
@@ -124,14 +123,6 @@ class CudaExecutor final : public Executor {
     };
   }
 
-  template <class T>
-  std::span<const T> download(const T* from, std::size_t count) {
-    T* copy = (std::is_floating_point_v<T> ? pinned_values_ : pinned_).template reserve<T>(count);
-    stream_.copy(copy, from, count * sizeof(T));
-    stream_.wait();
-    return {copy, count};
-  }
-
   /// Null if the job needs more than the moments of the returned outputs.
   [[nodiscard]] const void* summing_kernel() const {
     const KernelTable& kernels = *job_->kernels;
@@ -147,8 +138,7 @@ class CudaExecutor final : public Executor {
     return summing_kernel() != nullptr ? summing_kernel() : job_->kernels->record;
   }
 
-  [[nodiscard]] std::size_t tally_bytes() const { return sizeof(u32) * TallyBins::limbs * job_->tally_bins; }
-  [[nodiscard]] std::size_t shared_bytes() const { return tally_bytes() <= most_shared_bytes ? tally_bytes() : 0; }
+  [[nodiscard]] std::size_t shared_bytes() const { return DeviceScores::shared_bytes(*job_); }
   [[nodiscard]] u32 thread_scratch() const { return job_->rules.layout.chain ? 0 : job_->scratch_cells; }
   [[nodiscard]] std::size_t budget() const { return std::min<std::size_t>(limits_.memory / 6, std::size_t{2} << 30); }
 
@@ -180,22 +170,13 @@ class CudaExecutor final : public Executor {
                     least, limits_.memory / 3));
   }
 
-  [[nodiscard]] u32 histogram_copies() const {
-    const Layout& layout = job_->rules.layout;
-    return layout.chain ? job_->streams.batches : std::clamp<u32>(64 / std::max(layout.outputs, 1U), 1, 16);
-  }
-  [[nodiscard]] std::size_t histogram_counts() const {
-    return job_->histograms ? std::size_t{job_->rules.layout.outputs} * histogram_size : 0;
-  }
-
   u32 points_together(const Work& work) {
     const Job& job = *job_;
     if (job.points.size() == 1 || job.rules.layout.chain || job.points[1].stream_offset != 0) return 1;
     const u64 slots = work.streams + job.streams.batches;
     const std::size_t each =
         slots * stream_bytes(describe({}, job.streams), summing_kernel() == nullptr) +
-        8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) + job.streams.batches * tally_bytes() +
-             sizeof(u64) * histogram_copies() * histogram_counts());
+        8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) + DeviceScores::bytes_a_point(job));
     u64 most = std::min({budget() / each, most_streams / slots, u64{65535}});
     if (thread_scratch() > 0) most = std::min<u64>(most, plan_for(job.kernels->record).blocks / 4);
     return low_half(std::max<u64>(most, 1));
@@ -273,7 +254,7 @@ class CudaExecutor final : public Executor {
   void record(const Launch& launch, const Group& group) {
     place_analyses();
     start(job_->kernels->record, launch, group.points);
-    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, histograms_, job_->chains,
+    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, scores_.histograms(), job_->chains,
                       stream_);
   }
 
@@ -343,46 +324,6 @@ class CudaExecutor final : public Executor {
     });
   }
 
-  template <class T>
-  T* zeroed(DeviceBuffer& buffer, std::size_t count) {
-    if (count == 0) return nullptr;
-    T* memory = buffer.reserve<T>(count);
-    stream_.zero(memory, count * sizeof(T));
-    return memory;
-  }
-
-  /// Tallies, histograms and counters gather on the device over all of a group's launches.
-  void open_scores(Launch& launch, const Group& group) {
-    launch.tally_bins = job_->tally_bins;
-    launch.shared_tally = shared_bytes() > 0;
-    launch.tallies = zeroed<u32>(tallies_, tally_bytes() / sizeof(u32) * launch.streams.batches * group.points);
-    const bool counted = job_->tally_bins > 0 || job_->kernels->kind == Kind::walk;
-    launch.counters = zeroed<Counters>(counters_, counted ? group.points : 0);
-    histograms_ = {zeroed<unsigned long long>(counts_, histogram_counts() * histogram_copies() * group.points),
-                   histogram_copies()};
-  }
-
-  void collect_scores(const Launch& launch, std::span<Partial> partials) {
-    const u32 batches = launch.streams.batches;
-    if (launch.counters != nullptr) {
-      const auto counters = download(launch.counters, partials.size());
-      for (std::size_t point = 0; point < partials.size(); ++point) partials[point].counters += counters[point];
-    }
-    if (launch.tallies != nullptr) {
-      const std::size_t size = tally_bytes() / sizeof(u32);
-      const auto limbs = download(launch.tallies, size * batches * partials.size());
-      for (u32 i = 0; i < batches * partials.size(); ++i)
-        partials[i / batches].add_tally(i % batches, &limbs[i * size], launch.tally_bins);
-    }
-    if (histograms_.counts != nullptr) {
-      const std::size_t size = histogram_counts();
-      const u32 copies = histograms_.copies;
-      const auto counts = download(histograms_.counts, size * copies * partials.size());
-      for (u32 i = 0; i < copies * partials.size(); ++i)
-        partials[i / copies].add_histograms(i % copies, counts.subspan(i * size, size));
-    }
-  }
-
   int device_;
   Tuning tuning_;
   DeviceLimits limits_;
@@ -395,10 +336,10 @@ class CudaExecutor final : public Executor {
   const Analysis* analyses_ = nullptr;
   const ColumnPair* pairs_ = nullptr;
   const u32* sobol_table_ = nullptr;
-  DeviceHistograms histograms_;
+  DeviceScores scores_;
 
   DeviceArena arena_;
-  DeviceBuffer records_, values_, scratch_, tallies_, counters_, counts_, chains_, staging_, blocks_used_, sobol_;
+  DeviceBuffer records_, values_, scratch_, chains_, staging_, blocks_used_, sobol_;
   PinnedBuffer pinned_, pinned_values_;
   StateMaker states_;
   Reducer reducer_;

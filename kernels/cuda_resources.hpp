@@ -93,6 +93,14 @@ class CudaBuffer {
     return copy;
   }
 
+  /// The same, once the copy has arrived.
+  template <class T>
+  T* fetch(const T* items, std::size_t count, const CudaStream& stream) {
+    T* copy = assign(items, count, stream);
+    stream.wait();
+    return copy;
+  }
+
  private:
   void release() {
     if (data_ != nullptr) Pinned ? cudaFreeHost(data_) : cudaFree(data_);

@@ -17,7 +17,7 @@ Session::~Session() = default;
 Result Session::run_instance(const detail::Instance& instance, const Options& options) {
   detail::validate(options);
   detail::Planner planner(options, {});
-  planner.add(detail::bind(instance, nullptr));
+  planner.add(detail::bind_model(instance, nullptr));
   detail::Executor& executor = engine_->executor_for(options, *instance.kernels);
   planner.finish(executor);
 

@@ -4,21 +4,31 @@
 #include <cstddef>
 #include <cstdint>
 
+// On the CPU a model is inlined whole by an entry point's `flatten`. GCC's stops at a function that is always_inline,
+// and Clang's goes only through those.
+#ifdef __clang__
+#define MC_HOST_INLINE inline __attribute__((always_inline))
+#else
+#define MC_HOST_INLINE inline
+#endif
+
 #ifdef __CUDACC__
 // nvcc only warns when device code calls a host function, and the call then returns 0 on the GPU.
 #pragma nv_diag_error 20011, 20013, 20014, 20015
 /// Marks a function that runs on both back ends: a model's functor and every helper that it calls.
 #define MC_HD __host__ __device__
-#define MC_INLINE __host__ __device__ __forceinline__
 #define MC_DEVICE __device__ __forceinline__
 #define MC_OUTLINE __host__ __device__ __noinline__
 #else
 #define MC_HD
-#define MC_INLINE inline __attribute__((always_inline))
 #define MC_OUTLINE __attribute__((noinline))
 #endif
 
-#define MC_HOST_INLINE inline __attribute__((always_inline))
+#ifdef __CUDA_ARCH__
+#define MC_INLINE __host__ __device__ __forceinline__
+#else
+#define MC_INLINE MC_HD MC_HOST_INLINE
+#endif
 
 #ifdef __CUDA_ARCH__
 #define MC_UNROLL _Pragma("unroll")

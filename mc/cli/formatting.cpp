@@ -32,7 +32,7 @@ std::string rounded(double value, double error) {
 }
 
 std::string with_error(double value, double error) {
-  const bool decimals = error >= 1e-6 && error < 1 && std::abs(value) >= 1e-4;
+  const bool decimals = error >= 1e-8 && error < 1 && std::abs(value) >= 1e-4;
   return rounded(value, error) + " ± " +
          (decimals ? fmt::format("{:.{}f}", error, -last_place(error)) : rounded(error, error));
 }

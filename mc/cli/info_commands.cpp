@@ -73,7 +73,7 @@ int models_command(const Program& program, const Arguments& arguments) {
   if (!arguments.operands.empty()) return print(example_config(program, arguments.operands[0])), done;
   Facts rows;
   for (const NamedModel& model : program.models)
-    rows.emplace_back(model.name, bind(model.factory(false), nullptr).summary);
+    rows.emplace_back(model.name, bind_model(model.factory(false), nullptr).summary);
   rows.emplace_back("formula", formula_summary);
   print(facts_text(rows) +
         fmt::format("\n`{} models NAME` prints a config to start from. NAME may be a model file.\n", program.name));

@@ -54,7 +54,7 @@ ModelSource find_model(const Program& program, const Config& config, bool traced
   for (const NamedModel& model : program.models) {
     if (lower_case(model.name) == lower_case(config.model)) {
       return {model.name, "",
-              [make = model.factory, single](const Setting& given) { return bind(make(single), &given); }, ""};
+              [make = model.factory, single](const Setting& given) { return bind_model(make(single), &given); }, ""};
     }
     names.push_back(model.name);
   }
@@ -68,7 +68,7 @@ ModelSource find_model(const Program& program, const Config& config, bool traced
   const auto path = resolve_path(config.path.parent_path(), config.model, "model");
   const LoadedModel loaded = compiler.load_file(path);
   return {std::filesystem::canonical(path), loaded.source,
-          [make = loaded.make](const Setting& given) { return bind(make(), &given); }, compiler.why_cpu()};
+          [make = loaded.make](const Setting& given) { return bind_model(make(), &given); }, compiler.why_cpu()};
 }
 
 Planner plan_points(const ModelSource& model, const Config& config) {

@@ -31,8 +31,9 @@ std::string plot(const std::vector<double>& bins, double low, double high) {
     text.erase(text.find_last_not_of(' ') + 1);
     text += row + 1 == plot_height ? fmt::format("  (top {:.3g})\n", top) : "\n";
   }
-  const std::string left = fmt::format("{:.10g}", low);
-  return text + fmt::format("       {} {:>{}.10g}\n", left, high,
+  const int digits = 3 + static_cast<int>(std::log10(std::max(std::abs(low), std::abs(high)) / (high - low)) + 1);
+  const std::string left = fmt::format("{:.{}g}", low, digits);
+  return text + fmt::format("       {} {:>{}}\n", left, fmt::format("{:.{}g}", high, digits),
                             std::max<std::size_t>(heights.size(), left.size() + 2) - left.size() - 1);
 }
 
@@ -92,7 +93,7 @@ std::string point_text(const Result& result) {
           element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
       if (output.kind == Output::Kind::value) names.push_back(name);
-      if (rows.size() <= 12) details += distribution_text(name, output.elements[i]);
+      if (i + 1 == output.elements.size() && rows.size() <= most_rows) details += distribution_text(name, output.elements[i]);
     }
   }
   if (!result.covariance.empty() && names.size() <= 8) {

@@ -14,7 +14,7 @@ namespace {
 
 /// Checks the given setting, or without one the value's own, by reading it; then records the value.
 template <class T, class Read>
-void bind(detail::Fields& fields, const std::string& name, T& value, const std::string& help, const Read& read) {
+void bind_field(detail::Fields& fields, const std::string& name, T& value, const std::string& help, const Read& read) {
   const Setting* given = fields.take(name);
   value = read(given != nullptr ? *given : Setting::of(value), fields.path_of(name));
   fields.record(name, Setting::of(value), help);
@@ -29,7 +29,7 @@ void Description::output(const std::string& name, const std::string& help) {
 }
 
 void Description::flag(const std::string& name, bool& value, const std::string& help) {
-  bind(fields_, name, value, help, [](const Setting& setting, const std::string& key) {
+  bind_field(fields_, name, value, help, [](const Setting& setting, const std::string& key) {
     if (setting.type != Setting::Type::boolean) throw InputError(key, "must be true or false, not " + setting.brief());
     return setting.integer != 0;
   });
@@ -40,22 +40,22 @@ void Description::whole(const std::string& name, std::int64_t& value, const std:
   const double most = std::ldexp(1, bits - (is_signed ? 1 : 0));
   if (bits < 64 || !is_signed) range.low = std::max(range.low, is_signed ? -most : 0);
   if (bits < 64) range.high = std::min(range.high, most - 1);
-  bind(fields_, name, value, help,
+  bind_field(fields_, name, value, help,
        [&](const auto& setting, const auto& key) { return read_whole(setting, key, range); });
 }
 
 void Description::real(const std::string& name, double& value, const std::string& help, Range range) {
-  bind(fields_, name, value, help,
+  bind_field(fields_, name, value, help,
        [&](const auto& setting, const auto& key) { return read_real(setting, key, range); });
 }
 
 void Description::parameter(const std::string& name, std::string& value, const std::string& help) {
-  bind(fields_, name, value, help, detail::read_text);
+  bind_field(fields_, name, value, help, detail::read_text);
 }
 
 void Description::parameter(const std::string& name, std::vector<double>& values, const std::string& help,
                             Range range) {
-  bind(fields_, name, values, help,
+  bind_field(fields_, name, values, help,
        [&](const auto& setting, const auto& key) { return read_reals(setting, key, range); });
 }
 

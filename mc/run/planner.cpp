@@ -30,7 +30,7 @@ SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& na
 
 }  // namespace
 
-BoundModel bind(Instance instance, const Setting* given) {
+BoundModel bind_model(Instance instance, const Setting* given) {
   Fields fields(given, "parameters");
   Description description(fields);
   instance.describe(description);

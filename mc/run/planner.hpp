@@ -17,7 +17,7 @@ struct BoundModel {
 };
 
 /// Sets the model's parameters from `given`, which may be null.
-BoundModel bind(Instance instance, const Setting* given);
+BoundModel bind_model(Instance instance, const Setting* given);
 
 class Planner {
  public:

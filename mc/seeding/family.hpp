@@ -13,7 +13,7 @@ inline constexpr double failing_p = 1e-6;
 
 struct Family {
   std::string name;
-  double comparisons = 0, least_p = 2;
+  double comparisons = 0, least_p = infinity;
   /// Among comparisons whose p-values have underflowed, the larger size is the worse.
   double size = 0;
   std::string worst = "too few streams or draws for this test";

@@ -1,0 +1,108 @@
+// The public API from a .cu file.
+#include <mc/curand.hpp>
+
+#include "../support/simulate.hpp"
+#include "coin.hpp"
+
+namespace test {
+
+__device__ float old_code(curandState* state) { return curand_uniform(state) + curand_normal(state); }
+__device__ double first_word(curandStateMRG32k3a_t* state) { return curand(state); }
+
+template <class State>
+__global__ void first_words(double* words) {
+  State state;
+  curand_init(9, blockIdx.x, 0, &state);
+  words[blockIdx.x] = curand(&state);
+}
+
+struct Resample {
+  static constexpr mc::Hints hints{.gpu_only = true};
+  mc::Array<float> data;
+  MC_HD float operator()(auto& s) const { return data[s.integer(data.size())]; }
+};
+
+__global__ void fill_late(float* data, float value) {
+  for (const long long start = clock64(); clock64() - start < 50'000'000;) continue;
+  data[threadIdx.x] = value;
+}
+
+__global__ void spin(const volatile int* stop) {
+  for (const long long start = clock64(); *stop == 0 && clock64() - start < 20'000'000'000;) continue;
+}
+
+struct Greedy {
+  std::size_t cells;
+  struct Sampler {
+    mc::Scratch<double> memory;
+    MC_HD double operator()(auto& s) const { return s.scratch(memory)[memory.size - 1] = s.uniform(); }
+  };
+  Sampler prepare(mc::Setup& setup) const { return {setup.scratch<double>(cells)}; }
+};
+
+class EmbeddedCuda : public testing::Test {
+  void SetUp() override { require_gpu(); }
+};
+
+TEST_F(EmbeddedCuda, AModelInBothKindsOfFileKeepsBothVersions) {
+  const mc::Result gpu = mc::run(Coin{}), cpu = run_coin_from_cpp();
+  EXPECT_EQ(gpu.backend, "cuda");
+  EXPECT_EQ(cpu.backend, "cpu");
+  EXPECT_EQ(gpu.mean(), cpu.mean()) << "both use the same words";
+  EXPECT_EQ(mc::run(Coin{}, {.backend = mc::Backend::cpu}).mean(), cpu.mean());
+}
+
+TEST_F(EmbeddedCuda, ExistingCurandCodeRunsUnchanged) {
+  const mc::Estimate value = mc::run(mc::CurandModel<old_code>{}, {.samples = 100'000'001})["value"];
+  EXPECT_TRUE(agrees(value, 0.5));
+  EXPECT_NEAR(value.variance, 13.0 / 12, 1e-3);
+  EXPECT_THROW(mc::run(mc::CurandModel<old_code>{}, {.backend = mc::Backend::cpu}), mc::InputError);
+
+  std::vector<double> expected(70'000);
+  double* words = nullptr;
+  ASSERT_EQ(cudaMalloc(&words, expected.size() * sizeof(double)), cudaSuccess);
+  first_words<curandStateMRG32k3a_t><<<expected.size(), 1>>>(words);
+  ASSERT_EQ(cudaMemcpy(expected.data(), words, expected.size() * sizeof(double), cudaMemcpyDefault), cudaSuccess);
+  cudaFree(words);
+  const mc::Options options{.samples = 70'000, .seed = 9, .keep_samples = 70'000, .samples_per_stream = 1};
+  EXPECT_TRUE(mc::run(mc::CurandModel<first_word>{}, options)["value"].samples == expected);
+}
+
+TEST_F(EmbeddedCuda, ASessionFollowsTheCallersStreamAndWaitsForNoOther) {
+  cudaStream_t stream = nullptr, other = nullptr;
+  float* data = nullptr;
+  int* stop = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  ASSERT_EQ(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking), cudaSuccess);
+  ASSERT_EQ(cudaMalloc(&data, 32 * sizeof(float)), cudaSuccess);
+  ASSERT_EQ(cudaMallocHost(&stop, sizeof(int)), cudaSuccess);
+  {
+    mc::Session session(stream);
+    fill_late<<<1, 32, 0, stream>>>(data, 3);
+    EXPECT_EQ(session.run(Resample{{data, 32}}).mean(), 3);
+
+    // Freeing memory or synchronising the device would wait for this kernel.
+    std::size_t before = 0, after = 0, total = 0;
+    *stop = 0;
+    spin<<<1, 1, 0, other>>>(stop);
+    cudaMemGetInfo(&before, &total);
+    fill_late<<<1, 32, 0, stream>>>(data, 5);
+    EXPECT_EQ(session.run(Resample{{data, 32}}).mean(), 5);
+    cudaMemGetInfo(&after, &total);
+    EXPECT_EQ(cudaStreamQuery(other), cudaErrorNotReady);
+    EXPECT_EQ(after, before);
+    *stop = 1;
+  }
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  cudaFreeHost(stop);
+  cudaFree(data);
+  cudaStreamDestroy(other);
+  cudaStreamDestroy(stream);
+}
+
+TEST_F(EmbeddedCuda, TheGridShrinksToFitScratchOrTheRunIsRefused) {
+  EXPECT_TRUE(agrees(mc::run(Greedy{1 << 18}, {.samples = 100'000, .samples_per_stream = 4})["value"], 0.5));
+  EXPECT_THROW(mc::run(Greedy{1 << 25}, {.block_size = 512}), mc::InputError);
+}
+
+}  // namespace test
