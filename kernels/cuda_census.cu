@@ -27,7 +27,8 @@ __global__ void count_words(const u32* words, u32 count, DrawCounts* counts) {
   __syncthreads();
   i64 products[DrawCounts::lag_count]{};
   for (u32 k = blockIdx.x * blockDim.x + threadIdx.x; k < count; k += gridDim.x * blockDim.x) {
-    count_word(words + std::size_t{blockIdx.y} * count, k, count, [](u32 cell) { atomicAdd(&cells[cell], 1); }, products);
+    count_word(
+        words + std::size_t{blockIdx.y} * count, k, count, [](u32 cell) { atomicAdd(&cells[cell], 1); }, products);
   }
   __syncthreads();
   DrawCounts& total = counts[blockIdx.y];

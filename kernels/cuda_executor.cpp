@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <map>
 
+#include "cuda_launch_plan.hpp"
 #include "cuda_passes.hpp"
 #include "cuda_scores.hpp"
 #include "cuda_states.hpp"
 #include "histogram_axis.hpp"
-#include "cuda_launch_plan.hpp"
 
 namespace mc::detail {
 namespace {
@@ -81,7 +81,8 @@ class CudaExecutor final : public Executor {
       start(job_->kernels->record, launch, 1);
       const u64* used = pinned_.fetch(launch.blocks_used, launch.slots.size(), stream_);
       const auto append = [&]<class Real>(const Real* on_device) {
-        const Real* values = pinned_values_.fetch(on_device, std::size_t{launch.slots.size()} * length * layout.columns(), stream_);
+        const Real* values =
+            pinned_values_.fetch(on_device, std::size_t{launch.slots.size()} * length * layout.columns(), stream_);
         for (u32 place = 0; place < piece.streams; ++place) {
           const u32 slot = launch.slots.slot(place);
           const ValueTable<const Real> table{&values[slot], launch.slots.size(), layout.columns()};
@@ -132,7 +133,8 @@ class CudaExecutor final : public Executor {
     if (streams.samples_per_stream % kernels.group != 0) return nullptr;
     if (streams.generator == Generator::xorwow || kernels.owns_generator) return kernels.sum_xorwow;
     if (streams.generator != Generator::philox) return nullptr;
-    return streams.seeding == Seeding::seed || streams.given != nullptr ? kernels.sum_philox_by_seed : kernels.sum_philox;
+    return streams.seeding == Seeding::seed || streams.given != nullptr ? kernels.sum_philox_by_seed
+                                                                        : kernels.sum_philox;
   }
   [[nodiscard]] const void* main_kernel() const {
     return summing_kernel() != nullptr ? summing_kernel() : job_->kernels->record;
@@ -254,8 +256,8 @@ class CudaExecutor final : public Executor {
   void record(const Launch& launch, const Group& group) {
     place_analyses();
     start(job_->kernels->record, launch, group.points);
-    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, scores_.histograms(), job_->chains,
-                      stream_);
+    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, scores_.histograms(),
+                      job_->chains, stream_);
   }
 
   void run_samples(Launch launch, const Group& group, const Work& work, std::span<Partial> partials,

@@ -10,7 +10,9 @@ namespace mc::detail {
 class DeviceScores {
  public:
   /// What a block's own copy of the tallies takes; 0 for tallies so large that they would cost too much occupancy.
-  static std::size_t shared_bytes(const Job& job) { return limbs(job) * sizeof(u32) <= 40 << 10 ? limbs(job) * sizeof(u32) : 0; }
+  static std::size_t shared_bytes(const Job& job) {
+    return limbs(job) * sizeof(u32) <= 40 << 10 ? limbs(job) * sizeof(u32) : 0;
+  }
 
   static std::size_t bytes_a_point(const Job& job) {
     return sizeof(u32) * job.streams.batches * limbs(job) + sizeof(u64) * copies(job) * bins(job);
@@ -50,7 +52,9 @@ class DeviceScores {
 
  private:
   static std::size_t limbs(const Job& job) { return std::size_t{TallyBins::limbs} * job.tally_bins; }
-  static std::size_t bins(const Job& job) { return job.histograms ? std::size_t{job.rules.layout.outputs} * histogram_size : 0; }
+  static std::size_t bins(const Job& job) {
+    return job.histograms ? std::size_t{job.rules.layout.outputs} * histogram_size : 0;
+  }
 
   /// Chains need a histogram for each batch. Other models have several only to spread the contention.
   static u32 copies(const Job& job) {

@@ -23,14 +23,16 @@ namespace {
 constexpr u64 unlimited = ~u64{0};
 
 SeedingOptions read_scheme(const Arguments& arguments) {
-  return {static_cast<Generator>(arguments.choice("generator", {generator_names().begin(), generator_names().end() - 1})),
-          static_cast<Scheme>(arguments.choice("seeding", scheme_names())), arguments.count("seed", 1, 0, unlimited)};
+  return {
+      static_cast<Generator>(arguments.choice("generator", {generator_names().begin(), generator_names().end() - 1})),
+      static_cast<Scheme>(arguments.choice("seeding", scheme_names())), arguments.count("seed", 1, 0, unlimited)};
 }
 
 void refuse_clashes(const Arguments& arguments) {
   const auto refuse = [&](const char* flag, std::initializer_list<const char*> others) {
     for (const char* other : others) {
-      if (arguments.has(flag) && arguments.has(other)) throw InputError(fmt::format("--{} and --{} cannot be used together", flag, other));
+      if (arguments.has(flag) && arguments.has(other))
+        throw InputError(fmt::format("--{} and --{} cannot be used together", flag, other));
     }
   };
   refuse("input", {"generator", "seeding", "seed", "seeds", "model", "all"});
@@ -48,7 +50,8 @@ void open_input(const Arguments& arguments, SeedingOptions& options) {
   std::error_code error;
   const u64 bytes = std::filesystem::file_size(path, error);
   const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  if (error || !*file) throw InputError(fmt::format("cannot read {}: {}", path, error ? error.message() : std::strerror(errno)));
+  if (error || !*file)
+    throw InputError(fmt::format("cannot read {}: {}", path, error ? error.message() : std::strerror(errno)));
   options.streams = arguments.count("streams", bytes / stream_bytes, 32, 1 << 28);
   if (bytes != options.streams * stream_bytes || options.streams < 32) {
     throw InputError(fmt::format("{} has the wrong length: {} bytes are not {} whole streams of {} words", path, bytes,
@@ -57,14 +60,17 @@ void open_input(const Arguments& arguments, SeedingOptions& options) {
   options.draws = low_half(std::min<u64>(draws, 1024));
   options.words = [=, size = options.draws * sizeof(u32), next = u64{0}](u64 stream, u32* words) mutable {
     if (next != stream * stream_bytes) file->seekg(static_cast<std::streamoff>(stream * stream_bytes));
-    if (!file->read(reinterpret_cast<char*>(words), static_cast<std::streamsize>(size))) throw Error("cannot read " + path);
+    if (!file->read(reinterpret_cast<char*>(words), static_cast<std::streamsize>(size)))
+      throw Error("cannot read " + path);
     next = stream * stream_bytes + size;
   };
 }
 
-std::vector<Effect> effects_on_model(const Program& program, const Arguments& arguments, const SeedingOptions& seeding) {
+std::vector<Effect> effects_on_model(const Program& program, const Arguments& arguments,
+                                     const SeedingOptions& seeding) {
   Config config = load_config(arguments.value("model"), arguments.values("set"));
-  const u64 replicates = arguments.count("replicates", 200, 10, 1'000'000), streams = arguments.count("streams", 1 << 14, 32, 1 << 24);
+  const u64 replicates = arguments.count("replicates", 200, 10, 1'000'000),
+            streams = arguments.count("streams", 1 << 14, 32, 1 << 24);
   try {
     if (!config.sweep.keys.empty()) throw InputError("sweep", "a seeding is tested on one point; leave this out");
     Options options = config.options;
@@ -122,7 +128,8 @@ int rng_test_command(const Program& program, const Arguments& arguments) {
     options.streams = arguments.count("streams", options.streams, 32, 1 << 28);
     options.draws = low_half(arguments.count("draws", options.draws, 1, 1024));
   }
-  if (arguments.has("seeds")) options.seeds = read_seed_list(read_text_file(arguments.value("seeds"), most_seed_bytes), arguments.value("seeds"));
+  if (arguments.has("seeds"))
+    options.seeds = read_seed_list(read_text_file(arguments.value("seeds"), most_seed_bytes), arguments.value("seeds"));
   std::optional<OutputFile> file;
   if (arguments.has("output")) file.emplace(arguments.value("output"), !arguments.has("overwrite"));
 
@@ -147,11 +154,14 @@ int rng_test_command(const Program& program, const Arguments& arguments) {
 int rng_dump_command(const Program& /*program*/, const Arguments& arguments) {
   const SeedingOptions options = read_scheme(arguments);
   const bool hex = arguments.choice("format", {"raw", "hex"}) == 1;
-  const u64 first = arguments.count("first-stream", 0, 0, options.generator == Generator::mrg32k3a ? Mrg32k3a::subsequences - 1 : unlimited);
+  const u64 first = arguments.count("first-stream", 0, 0,
+                                    options.generator == Generator::mrg32k3a ? Mrg32k3a::subsequences - 1 : unlimited);
   const u64 streams = arguments.count("streams", arguments.has("draws") ? unlimited : 1, 1, unlimited);
   const u64 draws = arguments.count("draws", streams == 1 && !hex ? unlimited : 16, 1, unlimited);
-  if (options.scheme == Scheme::clock && streams == unlimited) throw InputError("--seeding clock needs --streams, to know where its second launch starts");
-  if (!hex && isatty(STDOUT_FILENO) != 0) throw InputError("raw words are not for a terminal; pipe them to a program, or use --format hex");
+  if (options.scheme == Scheme::clock && streams == unlimited)
+    throw InputError("--seeding clock needs --streams, to know where its second launch starts");
+  if (!hex && isatty(STDOUT_FILENO) != 0)
+    throw InputError("raw words are not for a terminal; pipe them to a program, or use --format hex");
 
   std::signal(SIGPIPE, SIG_IGN);
   StreamWalk walk({options.generator, options.scheme, options.seed, first + streams}, first);

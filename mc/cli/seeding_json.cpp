@@ -60,7 +60,8 @@ std::string seeding_json(const SeedingOutcome& outcome) {
   if (own.reports.size() > 1) {
     top = {"all", top.streams, top.draws, top.backend, false, "", {}, {}};
     for (const SeedingReport& report : own.reports) {
-      top.tests.push_back({report.subject, std::ranges::min(report.tests, {}, &SeedingTest::p_value).p_value, report.passed, report.verdict});
+      top.tests.push_back({report.subject, std::ranges::min(report.tests, {}, &SeedingTest::p_value).p_value,
+                           report.passed, report.verdict});
     }
   }
   top.passed = own.passed();
@@ -80,7 +81,8 @@ SeedingOutcome seeding_from_json(const std::string& text) {
     throw InputError(std::string("the stored seeding test is damaged: ") + error.what());
   }
   const auto untested = [](const SeedingReport& report) { return report.tests.empty(); };
-  if (outcome.reports.empty() || std::ranges::any_of(outcome.reports, untested)) throw InputError("the stored seeding test is empty");
+  if (outcome.reports.empty() || std::ranges::any_of(outcome.reports, untested))
+    throw InputError("the stored seeding test is empty");
   return outcome;
 }
 

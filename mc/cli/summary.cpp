@@ -10,7 +10,6 @@
 namespace mc::detail {
 namespace {
 
-
 constexpr std::size_t most_rows = 60, plot_height = 5;
 
 /// Bars of eighth blocks, with the range under them. Over 64 bins, neighbours are added together.
@@ -39,8 +38,7 @@ std::string plot(const std::vector<double>& bins, double low, double high) {
 
 std::vector<std::string> estimate_row(const std::string& name, const Estimate& estimate) {
   std::vector<std::string> row{name, with_error(estimate.mean, estimate.error), "", ""};
-  if (estimate.error > 0)
-    row[2] = "95% for the mean: " + interval_text(estimate.low, estimate.high, estimate.error);
+  if (estimate.error > 0) row[2] = "95% for the mean: " + interval_text(estimate.low, estimate.high, estimate.error);
   if (estimate.variance > 0) row[3] = fmt::format("sd {:.4g}", std::sqrt(estimate.variance));
   row.push_back(gain_text(estimate));
   return row;
@@ -63,8 +61,8 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
   TextRows rows;
   for (const Quantile& q : estimate.quantiles) {
     const double error = (q.high - q.low) / 4;
-    rows.push_back({fmt::format("    {} quantile", q.p), rounded(q.value, error),
-                    "95%: " + interval_text(q.low, q.high, error)});
+    rows.push_back(
+        {fmt::format("    {} quantile", q.p), rounded(q.value, error), "95%: " + interval_text(q.low, q.high, error)});
   }
   const Histogram& histogram = estimate.histogram;
   if (rows.empty() && histogram.counts.empty()) return "";
@@ -89,11 +87,11 @@ std::string point_text(const Result& result) {
   for (const Output& output : result.outputs) {
     if (output.kind == Output::Kind::tally) details += tally_text(output);
     for (std::size_t i = 0; output.kind != Output::Kind::tally && i < output.elements.size(); ++i) {
-      const std::string name =
-          element_name(output, i);
+      const std::string name = element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
       if (output.kind == Output::Kind::value) names.push_back(name);
-      if (i + 1 == output.elements.size() && rows.size() <= most_rows) details += distribution_text(name, output.elements[i]);
+      if (i + 1 == output.elements.size() && rows.size() <= most_rows)
+        details += distribution_text(name, output.elements[i]);
     }
   }
   if (!result.covariance.empty() && names.size() <= 8) {
@@ -123,8 +121,7 @@ TextRows sweep_rows(const Sweep& sweep, const Report& report) {
     for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + 8; ++i) {
       if (outputs[i].kind == Output::Kind::tally) continue;
       const std::size_t last = outputs[i].elements.size() - 1;
-      add(element_name(outputs[i], last),
-          outputs[i].elements[last].mean, outputs[i].elements[last].error);
+      add(element_name(outputs[i], last), outputs[i].elements[last].mean, outputs[i].elements[last].error);
       if (sweep.differences)
         add("less the first", report.differences[point][i][last].mean, report.differences[point][i][last].error);
     }
@@ -139,10 +136,14 @@ std::string element_name(const Output& output, std::size_t element) {
 
 std::string gain_text(const Estimate& e) {
   if (std::isfinite(e.variance_reduction)) {
-    return "variance reduced " + (e.variance_reduction < 1000 ? fmt::format("{:.3g}", e.variance_reduction) : fmt::format("{:.0f}", e.variance_reduction)) + " times";
+    return "variance reduced " +
+           (e.variance_reduction < 1000 ? fmt::format("{:.3g}", e.variance_reduction)
+                                        : fmt::format("{:.0f}", e.variance_reduction)) +
+           " times";
   }
   if (!std::isfinite(e.effective_samples)) return "";
-  return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}", e.autocorrelation_time, e.effective_samples);
+  return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}", e.autocorrelation_time,
+                     e.effective_samples);
 }
 
 std::string headline(const Run& run) {

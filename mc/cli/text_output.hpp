@@ -12,7 +12,9 @@ std::string with_error(double value, double error);
 /// A value rounded to the place that with_error would give it.
 std::string rounded(double value, double error);
 /// "1.2 to 1.4", rounded likewise.
-inline std::string interval_text(double low, double high, double error) { return rounded(low, error) + " to " + rounded(high, error); }
+inline std::string interval_text(double low, double high, double error) {
+  return rounded(low, error) + " to " + rounded(high, error);
+}
 /// "1,000,000".
 std::string with_commas(u64 count);
 /// "3.2 s", "4 min 10 s".

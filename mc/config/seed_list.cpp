@@ -24,7 +24,8 @@ std::optional<std::uint64_t> read_seed(std::string_view word) {
 void split(std::string_view line, std::vector<std::string_view>& words) {
   constexpr std::string_view gaps = " \t,;\"[]";
   words.clear();
-  for (std::size_t at = 0; (at = line.find_first_not_of(gaps, at)) != std::string_view::npos; at += words.back().size()) {
+  for (std::size_t at = 0; (at = line.find_first_not_of(gaps, at)) != std::string_view::npos;
+       at += words.back().size()) {
     words.push_back(line.substr(at, line.find_first_of(gaps, at) - at));
   }
 }
@@ -37,12 +38,14 @@ std::vector<std::uint64_t> read_seed_list(const std::string& text, const std::st
   std::size_t column = 0, columns = 1, number = 0;
   bool one_line = false;
   const auto refuse = [&](const std::string& why) { throw InputError(fmt::format("{}:{}: {}", name, number, why)); };
-  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1)) {
+  for (std::string_view rest = text; !rest.empty();
+       rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1)) {
     ++number;
     split(rest.substr(0, rest.find_first_of("#\n")), words);
     if (words.empty()) continue;
     if (seeds.empty() && words[0].find_first_of("0123456789-") != 0) {
-      const auto found = std::ranges::find_if(words, [](std::string_view word) { return lower_case(std::string(word)).starts_with("seed"); });
+      const auto found = std::ranges::find_if(
+          words, [](std::string_view word) { return lower_case(std::string(word)).starts_with("seed"); });
       columns = found != words.end() ? words.size() : 1;
       column = columns > 1 ? found - words.begin() : 0;
       continue;
@@ -52,7 +55,9 @@ std::vector<std::uint64_t> read_seed_list(const std::string& text, const std::st
     one_line = all;
     for (std::size_t i = all ? 0 : column; i < (all ? words.size() : column + 1); ++i) {
       const auto seed = read_seed(words[i]);
-      if (!seed) refuse(in_quotes(words[i].substr(0, 40)) + " is not a whole number below 2^64; a spreadsheet may have rounded it");
+      if (!seed)
+        refuse(in_quotes(words[i].substr(0, 40)) +
+               " is not a whole number below 2^64; a spreadsheet may have rounded it");
       seeds.push_back(*seed);
     }
   }

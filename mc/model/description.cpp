@@ -41,12 +41,12 @@ void Description::whole(const std::string& name, std::int64_t& value, const std:
   if (bits < 64 || !is_signed) range.low = std::max(range.low, is_signed ? -most : 0);
   if (bits < 64) range.high = std::min(range.high, most - 1);
   bind_field(fields_, name, value, help,
-       [&](const auto& setting, const auto& key) { return read_whole(setting, key, range); });
+             [&](const auto& setting, const auto& key) { return read_whole(setting, key, range); });
 }
 
 void Description::real(const std::string& name, double& value, const std::string& help, Range range) {
   bind_field(fields_, name, value, help,
-       [&](const auto& setting, const auto& key) { return read_real(setting, key, range); });
+             [&](const auto& setting, const auto& key) { return read_real(setting, key, range); });
 }
 
 void Description::parameter(const std::string& name, std::string& value, const std::string& help) {
@@ -56,7 +56,7 @@ void Description::parameter(const std::string& name, std::string& value, const s
 void Description::parameter(const std::string& name, std::vector<double>& values, const std::string& help,
                             Range range) {
   bind_field(fields_, name, values, help,
-       [&](const auto& setting, const auto& key) { return read_reals(setting, key, range); });
+             [&](const auto& setting, const auto& key) { return read_reals(setting, key, range); });
 }
 
 void Description::parameter(const std::string& name, NamedNumbers& values, const std::string& help, Range range) {

@@ -23,7 +23,8 @@ Chart sweep_chart(const Sweep& sweep, const std::string& name, const At& at) {
   const std::size_t seconds = sweep.grid && sweep.keys.size() > 1 ? sweep.values[1].size() : 1;
   const std::size_t rest = sweep.size() / xs.size() / seconds;
   Chart chart{error_bars, name, sweep.grid || sweep.keys.size() == 1 ? sweep.keys[0] : "point", name};
-  for (std::size_t key = 2; sweep.grid && key < sweep.keys.size(); ++key) chart.title += fmt::format(", at {} = {}", sweep.keys[key], plain(sweep.values[key][0]));
+  for (std::size_t key = 2; sweep.grid && key < sweep.keys.size(); ++key)
+    chart.title += fmt::format(", at {} = {}", sweep.keys[key], plain(sweep.values[key][0]));
   const std::size_t step = divide_up(seconds, most_curves);
   if (step > 1) chart.title += fmt::format(", for one value of {} in {}", sweep.keys[1], step);
 
@@ -37,8 +38,10 @@ Chart sweep_chart(const Sweep& sweep, const std::string& name, const At& at) {
     chart.curves.push_back(curve);
   }
   const auto& rows = chart.curves[0].rows;
-  chart.log_x = numbers && rows[0][0] > 0 && rows.back()[0] >= 100 * rows[0][0] && rows[rows.size() / 2][0] < rows.back()[0] / 4;
-  for (std::size_t i = 0; !numbers && chart.x_label != "point" && xs.size() <= 12 && i < xs.size(); ++i) chart.ticks.push_back(plain(xs[i]));
+  chart.log_x =
+      numbers && rows[0][0] > 0 && rows.back()[0] >= 100 * rows[0][0] && rows[rows.size() / 2][0] < rows.back()[0] / 4;
+  for (std::size_t i = 0; !numbers && chart.x_label != "point" && xs.size() <= 12 && i < xs.size(); ++i)
+    chart.ticks.push_back(plain(xs[i]));
   return chart;
 }
 
@@ -50,7 +53,11 @@ Chart along_axis(const Output& output) {
     const Estimate& e = output.elements[i];
     curve.rows.push_back({tally ? (xs[i] + xs[i + 1]) / 2 : xs[i], e.mean, e.low, e.high});
   }
-  return {tally && xs.size() <= 200 ? boxes : band, output.name, output.axes[0].name, tally ? "weight a sample" : output.name, {curve}};
+  return {tally && xs.size() <= 200 ? boxes : band,
+          output.name,
+          output.axes[0].name,
+          tally ? "weight a sample" : output.name,
+          {curve}};
 }
 
 /// Past a hundred bins a side, a cell shows the mean of several.
@@ -63,7 +70,8 @@ Chart heat_chart(const Output& tally) {
     for (std::size_t y = 0; y < columns; y += up) {
       const std::size_t width = std::min(across, rows - x), height = std::min(up, columns - y);
       double sum = 0;
-      for (std::size_t i = 0; i < width * height; ++i) sum += tally.elements[(x + i / height) * columns + y + i % height].mean;
+      for (std::size_t i = 0; i < width * height; ++i)
+        sum += tally.elements[(x + i / height) * columns + y + i % height].mean;
       curve.rows.push_back({xs[x], xs[x + width], ys[y], ys[y + height], sum / static_cast<double>(width * height)});
     }
   }
@@ -73,10 +81,15 @@ Chart heat_chart(const Output& tally) {
 Chart histogram_chart(const std::string& name, const Histogram& histogram) {
   Curve curve;
   for (std::size_t i = 0; i < histogram.counts.size(); ++i) {
-    curve.rows.push_back({(histogram.edges[i] + histogram.edges[i + 1]) / 2, static_cast<double>(histogram.counts[i]), not_a_number, not_a_number});
+    curve.rows.push_back({(histogram.edges[i] + histogram.edges[i + 1]) / 2, static_cast<double>(histogram.counts[i]),
+                          not_a_number, not_a_number});
   }
   const u64 outside = histogram.below + histogram.above;
-  return {boxes, "the spread of " + name + (outside > 0 ? fmt::format(" ({} samples lie outside)", with_commas(outside)) : ""), name, "samples", {curve}};
+  return {boxes,
+          "the spread of " + name + (outside > 0 ? fmt::format(" ({} samples lie outside)", with_commas(outside)) : ""),
+          name,
+          "samples",
+          {curve}};
 }
 
 }  // namespace
@@ -105,7 +118,8 @@ std::vector<Chart> point_charts(const Result& result) {
   for (const Output& output : result.outputs) {
     if (!output.axes.empty()) charts.push_back(output.axes.size() == 1 ? along_axis(output) : heat_chart(output));
     const Histogram& histogram = output.elements.back().histogram;
-    if (!histogram.counts.empty()) charts.push_back(histogram_chart(element_name(output, output.elements.size() - 1), histogram));
+    if (!histogram.counts.empty())
+      charts.push_back(histogram_chart(element_name(output, output.elements.size() - 1), histogram));
   }
   return charts;
 }

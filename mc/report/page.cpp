@@ -33,11 +33,15 @@ std::string table(const TextRows& rows) {
   std::string html = "<div class=\"scroll\"><table>\n";
   for (std::size_t i = 0; i < std::min(rows.size(), most_rows); ++i) {
     html += "<tr>";
-    for (const std::string& cell : rows[i]) html += element(i == 0 ? "th" : "td", cell, cell == "pass" || cell == "FAIL" || cell == "flaw" ? cell : "");
+    for (const std::string& cell : rows[i])
+      html += element(i == 0 ? "th" : "td", cell, cell == "pass" || cell == "FAIL" || cell == "flaw" ? cell : "");
     html += "</tr>\n";
   }
   html += "</table></div>\n";
-  return html + (rows.size() > most_rows ? element("p", fmt::format("{} more rows are left out; `mcsim show --csv` prints them all.", rows.size() - most_rows)) : "");
+  return html + (rows.size() > most_rows
+                     ? element("p", fmt::format("{} more rows are left out; `mcsim show --csv` prints them all.",
+                                                rows.size() - most_rows))
+                     : "");
 }
 
 std::string section(const std::string& title, const std::vector<Chart>& charts) {
@@ -48,13 +52,17 @@ std::string section(const std::string& title, const std::vector<Chart>& charts) 
   }
   if (html.empty()) return "";
   return element("h2", title) + "<div class=\"charts\">\n" + html + "</div>\n" +
-         (charts.size() > most_charts ? element("p", fmt::format("{} more charts are left out.", charts.size() - most_charts)) : "");
+         (charts.size() > most_charts
+              ? element("p", fmt::format("{} more charts are left out.", charts.size() - most_charts))
+              : "");
 }
 
 std::string page(const std::string& title, const std::string& body) {
-  return fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}<style>{}</style></head><body>\n{}{}</body></html>\n",
-                     element("title", title), style, element("h1", title), body);
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+      "<meta name=\"viewport\" content=\"width=device-width, "
+      "initial-scale=1\">\n{}<style>{}</style></head><body>\n{}{}</body></html>\n",
+      element("title", title), style, element("h1", title), body);
 }
 
 std::string estimates(const Result& result) {
@@ -65,10 +73,12 @@ std::string estimates(const Result& result) {
       const Estimate& e = output.elements[i];
       const std::string gain = gain_text(e);
       rows.push_back({element_name(output, i), with_error(e.mean, e.error), interval_text(e.low, e.high, e.error),
-                      e.variance >= 0 ? fmt::format("{:.4g}", std::sqrt(e.variance)) : "", output.help + (gain.empty() || output.help.empty() ? "" : "; ") + gain});
+                      e.variance >= 0 ? fmt::format("{:.4g}", std::sqrt(e.variance)) : "",
+                      output.help + (gain.empty() || output.help.empty() ? "" : "; ") + gain});
       for (const Quantile& q : e.quantiles) {
         const double error = (q.high - q.low) / 4;
-        quantiles.push_back({rows.back()[0], fmt::format("{}", q.p), rounded(q.value, error), interval_text(q.low, q.high, error)});
+        quantiles.push_back(
+            {rows.back()[0], fmt::format("{}", q.p), rounded(q.value, error), interval_text(q.low, q.high, error)});
       }
     }
   }
@@ -81,7 +91,8 @@ std::string provenance(const StoredRun& stored, const std::string& file) {
   for (const auto& [name, value] : run.facts) facts.push_back({name, value});
   const std::string shard = run.shard.count > 1 ? fmt::format(" --shard {}/{}", run.shard.index, run.shard.count) : "";
   return element("h2", "To run it again") +
-         element("pre", fmt::format("mcsim show {} --config > again.toml\nmcsim run again.toml{}", shell_word(file.starts_with('-') ? "./" + file : file), shard)) +
+         element("pre", fmt::format("mcsim show {} --config > again.toml\nmcsim run again.toml{}",
+                                    shell_word(file.starts_with('-') ? "./" + file : file), shard)) +
          element("pre", write_toml(resolved_config(run.plan, false))) +
          (run.plan.source.empty() ? "" : element("h2", "The model's source") + element("pre", run.plan.source)) +
          element("h2", "Where it ran") + table(facts);
@@ -97,7 +108,8 @@ std::string run_page(const StoredRun& stored, const std::string& file) {
   std::string body = element("p", headline(run));
   for (const std::string& warning : report.warnings) body += element("p", warning, "warning");
   body += section("The sweep, with 95% intervals", sweep_charts(sweep, report));
-  body += element("h2", "Estimates") + (sweep.keys.empty() ? estimates(report.points[0]) : table(sweep_rows(sweep, report)));
+  body += element("h2", "Estimates") +
+          (sweep.keys.empty() ? estimates(report.points[0]) : table(sweep_rows(sweep, report)));
   body += section("Distributions and tallies" + at, point_charts(report.points[0]));
   body += section("Convergence" + at + ", with the 95% band", convergence_charts(run, report.points[0]));
   return page(file, body + provenance(stored, file));

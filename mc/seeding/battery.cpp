@@ -14,7 +14,8 @@ class Battery {
  public:
   explicit Battery(const SeedingOptions& options)
       : options_(options),
-        streams_{options.generator, options.scheme, options.seed, options.seeds.empty() ? options.streams : options.seeds.size(),
+        streams_{options.generator, options.scheme, options.seed,
+                 options.seeds.empty() ? options.streams : options.seeds.size(),
                  options.seeds.empty() ? nullptr : options.seeds.data()} {
     if (options.generator == Generator::sobol) throw InputError("generator", "Sobol points are not random streams");
     if (streams_.count < 32 || streams_.count > 1 << 28) {
@@ -37,7 +38,8 @@ class Battery {
       report.tests.push_back(family.result(families.size()));
       report.passed = report.passed && report.tests.back().passed;
     }
-    if (!options_.words || options_.draws >= 64) report.generator_tests.push_back(judge_linearity(first_stream()).result(1));
+    if (!options_.words || options_.draws >= 64)
+      report.generator_tests.push_back(judge_linearity(first_stream()).result(1));
     report.verdict = verdict_of(options_, report);
     return report;
   }
@@ -48,7 +50,8 @@ class Battery {
   void for_each_chunk(const Body& body) {
     for (u64 first = 0; first < streams_.count; first += chunk_) {
       const u32 size = low_half(std::min<u64>(chunk_, streams_.count - first));
-      if (first != loaded_) options_.words ? read(first, size) : census_->generate(streams_, first, size, options_.draws);
+      if (first != loaded_)
+        options_.words ? read(first, size) : census_->generate(streams_, first, size, options_.draws);
       loaded_ = first;
       body(first, size);
     }

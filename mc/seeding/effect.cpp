@@ -22,7 +22,8 @@ std::vector<State> states_of(const SeedingOptions& seeding, Generator generator,
   const bool blocks = generator == Generator::philox && seeding.scheme == Scheme::offset;
   StreamWalk walk({generator, seeding.scheme, seed, count}, 0);
   std::vector<State> states;
-  for (u64 k = 0; k < count; ++k) states.push_back(blocks ? WordStream(generator, {seed, 0, 4 * k}).state : walk.next().state);
+  for (u64 k = 0; k < count; ++k)
+    states.push_back(blocks ? WordStream(generator, {seed, 0, 4 * k}).state : walk.next().state);
   return states;
 }
 
@@ -45,7 +46,8 @@ Replicates replicate(Planner planner, const SeedingOptions& seeding, u64 replica
     const Report report = estimate(run);
     for (const Output& output : report.points[0].outputs) {
       if (output.kind == Output::Kind::tally) continue;
-      if (i == 0) all.push_back({output.name + (output.axes.empty() ? "" : fmt::format("[{}]", output.elements.size() - 1)), {}});
+      if (i == 0)
+        all.push_back({output.name + (output.axes.empty() ? "" : fmt::format("[{}]", output.elements.size() - 1)), {}});
       all[place++].second.push_back(output.elements.back());
     }
   }
@@ -67,19 +69,26 @@ struct Moments {
 
 Behaviour behaviour_of(const std::vector<Estimate>& estimates, double truth) {
   const Moments moments(estimates);
-  const auto held = std::ranges::count_if(estimates, [&](const Estimate& e) { return e.low <= truth && truth <= e.high; });
-  return {moments.mean, std::sqrt(moments.variance / moments.squared_error), static_cast<double>(held) / static_cast<double>(estimates.size())};
+  const auto held =
+      std::ranges::count_if(estimates, [&](const Estimate& e) { return e.low <= truth && truth <= e.high; });
+  return {moments.mean, std::sqrt(moments.variance / moments.squared_error),
+          static_cast<double>(held) / static_cast<double>(estimates.size())};
 }
 
 Effect compare(const std::string& name, const std::vector<Estimate>& suspect, const std::vector<Estimate>& reference) {
   const Moments ours(suspect), theirs(reference);
   const double degrees = static_cast<double>(suspect.size()) - 1;
-  Effect effect{name, behaviour_of(suspect, theirs.mean), behaviour_of(reference, theirs.mean), ours.mean - theirs.mean,
-                std::sqrt((ours.variance + theirs.variance) / (degrees + 1)), std::sqrt(ours.squared_error)};
+  Effect effect{name,
+                behaviour_of(suspect, theirs.mean),
+                behaviour_of(reference, theirs.mean),
+                ours.mean - theirs.mean,
+                std::sqrt((ours.variance + theirs.variance) / (degrees + 1)),
+                std::sqrt(ours.squared_error)};
   if (!(theirs.variance > 0 && theirs.squared_error > 0 && ours.squared_error > 0)) return effect;
   // If the model's error bars are off under good streams too, only the difference from that is the seeding's doing.
   const double ratio = std::pow(effect.suspect.scatter, 2), usual = std::pow(effect.reference.scatter, 2);
-  const double scatter_p = chi_square_p(usual * degrees, degrees) > 0.01 ? chi_square_p(ratio * degrees, degrees) : variance_ratio_p(ratio / usual, degrees);
+  const double scatter_p = chi_square_p(usual * degrees, degrees) > 0.01 ? chi_square_p(ratio * degrees, degrees)
+                                                                         : variance_ratio_p(ratio / usual, degrees);
   effect.p_value = 2 * std::min(scatter_p, student_p(effect.bias / effect.bias_error, degrees));
   return effect;
 }
@@ -105,8 +114,10 @@ std::vector<Effect> measure_effects(const std::function<Planner(const Options&)>
 std::string effect_verdict(const std::vector<Effect>& effects) {
   const Effect& worst = *std::ranges::min_element(effects, {}, &Effect::p_value);
   if (worst.p_value >= failing_p) return "No effect on this model's results could be measured.";
-  return fmt::format("It hurts this model: {} is off by {:.3g} ± {:.2g}, scatters {:.2f} times its error bar, and its 95% interval covers {:.0f}%.",
-                     worst.output, worst.bias, worst.bias_error, worst.suspect.scatter, 100 * worst.suspect.coverage);
+  return fmt::format(
+      "It hurts this model: {} is off by {:.3g} ± {:.2g}, scatters {:.2f} times its error bar, and its 95% interval "
+      "covers {:.0f}%.",
+      worst.output, worst.bias, worst.bias_error, worst.suspect.scatter, 100 * worst.suspect.coverage);
 }
 
 }  // namespace mc::detail

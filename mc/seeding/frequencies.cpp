@@ -31,8 +31,9 @@ void test_bit(Family& family, const u32* bytes, u32 bit, std::size_t draw, const
   double set = 0;
   for (u32 value = 0; value < 256; ++value) set += (value >> (bit % 8) & 1) != 0 ? cells[value] : 0;
   const double total = total_of(cells, 256);
-  family.add(coin_p(set, total), std::abs(set / total - 0.5),
-             [&] { return fmt::format("at draw {}, ", draw) + fmt::format(fmt::runtime(form), bit, 100 * set / total); });
+  family.add(coin_p(set, total), std::abs(set / total - 0.5), [&] {
+    return fmt::format("at draw {}, ", draw) + fmt::format(fmt::runtime(form), bit, 100 * set / total);
+  });
 }
 
 void test_correlations(Family& family, const DrawCounts& counts, std::size_t draw, std::span<const double> pairs) {
@@ -47,12 +48,15 @@ void test_correlations(Family& family, const DrawCounts& counts, std::size_t dra
 
 void test_uniformity(Family& high, Family& low, const DrawCounts& counts, std::size_t draw) {
   const u32* bytes = counts.cells + DrawCounts::bytes;
-  for (u32 bit = 0; bit < 32; ++bit) test_bit(bit < 16 ? low : high, bytes, bit, draw, "bit {} is set in {:.3g}% of streams");
+  for (u32 bit = 0; bit < 32; ++bit)
+    test_bit(bit < 16 ? low : high, bytes, bit, draw, "bit {} is set in {:.3g}% of streams");
   for (const u32 bits : {2, 4, 8}) {
-    test_cells(high, bytes + 768, 256, 1U << bits, [&](u32 cell) { return cell >> (8 - bits); },
-               fmt::format("at draw {}, the top {} bits", draw, bits));
-    test_cells(low, bytes, 256, 1U << bits, [&](u32 cell) { return cell % (1U << bits); },
-               fmt::format("at draw {}, the lowest {} bits", draw, bits));
+    test_cells(
+        high, bytes + 768, 256, 1U << bits, [&](u32 cell) { return cell >> (8 - bits); },
+        fmt::format("at draw {}, the top {} bits", draw, bits));
+    test_cells(
+        low, bytes, 256, 1U << bits, [&](u32 cell) { return cell % (1U << bits); },
+        fmt::format("at draw {}, the lowest {} bits", draw, bits));
   }
 }
 
@@ -62,7 +66,8 @@ void test_tuples(Family& family, const u32* cells, u32 members, std::size_t draw
   for (u32 bits = 1; bits <= width; ++bits) {
     const auto coarse = [&](u32 cell) {
       u32 merged = 0;
-      for (u32 i = 0; i < members; ++i) merged = merged << bits | (cell >> (width * i)) % (1U << width) >> (width - bits);
+      for (u32 i = 0; i < members; ++i)
+        merged = merged << bits | (cell >> (width * i)) % (1U << width) >> (width - bits);
       return merged;
     };
     test_cells(family, cells, 4096, 1U << (bits * members), coarse,
@@ -90,14 +95,16 @@ void test_flips(Family& family, const DrawCounts& counts, std::size_t draw) {
     probability *= (32.0 - weight) / (weight + 1);
   }
   if (seen.size() < 2) return;
-  family.add(fit_p(seen, probabilities).p, 0,
-             [&] { return fmt::format("at draw {}, the number of bits that differ between neighbours is not binomial", draw); });
+  family.add(fit_p(seen, probabilities).p, 0, [&] {
+    return fmt::format("at draw {}, the number of bits that differ between neighbours is not binomial", draw);
+  });
 }
 
 }  // namespace
 
 std::vector<Family> judge_counts(std::span<const DrawCounts> counts, std::span<const double> pairs) {
-  Family correlation{"correlation"}, high{"high bits"}, low{"low bits"}, twos{"pairs"}, threes{"triples"}, flips{"bit differences"};
+  Family correlation{"correlation"}, high{"high bits"}, low{"low bits"}, twos{"pairs"}, threes{"triples"},
+      flips{"bit differences"};
   for (std::size_t draw = 0; draw < counts.size(); ++draw) {
     test_correlations(correlation, counts[draw], draw, pairs);
     test_uniformity(high, low, counts[draw], draw);

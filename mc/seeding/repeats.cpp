@@ -44,9 +44,11 @@ Tally collisions(std::vector<u32> words) {
 }
 
 void judge(Family& family, const Tally& tally, std::size_t draw, const char* what) {
-  const double p = 2 * std::min(poisson_at_least(tally.seen, tally.expected), poisson_at_most(tally.seen, tally.expected));
+  const double p =
+      2 * std::min(poisson_at_least(tally.seen, tally.expected), poisson_at_most(tally.seen, tally.expected));
   family.add(p, tally.seen, [&] {
-    return fmt::format("at draw {}, {:.0f} {} repeat, where {:.3g} are expected", draw, tally.seen, what, tally.expected);
+    return fmt::format("at draw {}, {:.0f} {} repeat, where {:.3g} are expected", draw, tally.seen, what,
+                       tally.expected);
   });
 }
 
@@ -78,7 +80,8 @@ Family judge_overlaps(const Overlaps& found, u64 streams, u32 draws) {
     if (found.count == 0) return std::string("no stream runs into another");
     const u64 draw = found.first & 255;
     return fmt::format("streams repeat each other at {} places: from draw {}{}, stream {} gives the words of stream {}",
-                       found.count, draw, draw == 255 ? " or later" : "", found.first >> 36, found.first >> 8 & 0xfffffff);
+                       found.count, draw, draw == 255 ? " or later" : "", found.first >> 36,
+                       found.first >> 8 & 0xfffffff);
   });
   return family;
 }
@@ -87,7 +90,8 @@ Family judge_seeds(std::vector<u64> seeds) {
   Family family{"duplicate seeds"};
   const double repeats = repeats_in(seeds.begin(), seeds.end());
   // Equal seeds give equal streams, by whatever chance they came to be equal.
-  family.add(repeats > 0 ? 0 : 1, 0, [&] { return fmt::format("{:.0f} of {} seeds repeat an earlier one", repeats, seeds.size()); });
+  family.add(repeats > 0 ? 0 : 1, 0,
+             [&] { return fmt::format("{:.0f} of {} seeds repeat an earlier one", repeats, seeds.size()); });
   return family;
 }
 
@@ -111,7 +115,9 @@ Family judge_linearity(std::span<const u32> words) {
   // Fewer than 2^(2 length) sequences have a recurrence that short.
   Family family{"linearity"};
   family.add(std::exp2(2.0 * static_cast<double>(length) - static_cast<double>(count)), 0, [&] {
-    return fmt::format("the lowest bit of {} words of a stream follows a recurrence of length {}; chance gives about {}", count, length, count / 2);
+    return fmt::format(
+        "the lowest bit of {} words of a stream follows a recurrence of length {}; chance gives about {}", count,
+        length, count / 2);
   });
   return family;
 }

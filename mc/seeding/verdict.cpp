@@ -8,9 +8,11 @@ namespace mc::detail {
 namespace {
 
 std::string advice(const SeedingOptions& options) {
-  if (options.words) return "Give each stream its own part of one generator's period, or use a counter-based generator such as Philox.";
+  if (options.words)
+    return "Give each stream its own part of one generator's period, or use a counter-based generator such as Philox.";
   if (options.seeds.empty() && options.scheme == Scheme::subsequence) return "Use another seed, or Philox.";
-  return "Use one seed for the whole run and a subsequence for each stream, counting on across launches: curand_init(seed, k, 0, &state).";
+  return "Use one seed for the whole run and a subsequence for each stream, counting on across launches: "
+         "curand_init(seed, k, 0, &state).";
 }
 
 }  // namespace
@@ -30,15 +32,17 @@ std::string subject_of(const SeedingOptions& options) {
 std::string verdict_of(const SeedingOptions& options, const SeedingReport& report) {
   if (report.passed) {
     const bool by_seed = !options.words && options.seeds.empty() && options.scheme == Scheme::seed;
-    return fmt::format("No correlation was found between {} streams of {}, in their first {} draws.{}", report.streams, report.subject,
-                       report.draws, by_seed ? " Runs with nearby seeds still share nearly all their streams." : "");
+    return fmt::format("No correlation was found between {} streams of {}, in their first {} draws.{}", report.streams,
+                       report.subject, report.draws,
+                       by_seed ? " Runs with nearby seeds still share nearly all their streams." : "");
   }
   // Repeated streams explain any other failure, so they are named first.
   const SeedingTest* worst = &*std::ranges::min_element(report.tests, {}, &SeedingTest::p_value);
   for (const SeedingTest& test : report.tests) {
     if (!test.passed && (test.name == "overlap" || test.name == "duplicate seeds")) worst = &test;
   }
-  return fmt::format("The streams of {} are not independent and uniform: {}. {}", report.subject, worst->worst, advice(options));
+  return fmt::format("The streams of {} are not independent and uniform: {}. {}", report.subject, worst->worst,
+                     advice(options));
 }
 
 }  // namespace mc::detail

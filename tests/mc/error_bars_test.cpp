@@ -19,53 +19,70 @@ std::function<std::vector<bool>(const Outcome&)> price_is(double truth) {
 
 TEST_P(ErrorBars, CoverAPlainMean) {
   expect_coverage("european", quick + Settings{"run.samples=10000"}, 2000, [](const Outcome& outcome) {
-    return std::vector{holds(outcome["price"], call), holds(outcome["delta"], 0.6368306511756191), holds(outcome["vega"], 37.524034691693785)};
+    return std::vector{holds(outcome["price"], call), holds(outcome["delta"], 0.6368306511756191),
+                       holds(outcome["vega"], 37.524034691693785)};
   });
 }
 
 TEST_P(ErrorBars, CoverTalliesDerivedOutputsAndQuantiles) {
-  const Settings settings{"run.samples=8192", "rng.samples_per_stream=64", "parameters.offset=2", "parameters.weight=1", "parameters.position=0",
-                          "parameters.spread=1", "parameters.scores=2", "output.quantiles=[0.025, 0.5]"};
+  const Settings settings{"run.samples=8192",    "rng.samples_per_stream=64",    "parameters.offset=2",
+                          "parameters.weight=1", "parameters.position=0",        "parameters.spread=1",
+                          "parameters.scores=2", "output.quantiles=[0.025, 0.5]"};
   expect_coverage("scripted", quick + settings, 2000, [](const Outcome& outcome) {
-    return std::vector{holds(outcome.output("line").elements[1], 0.5), holds(outcome.output("plane").elements[0], 0.3413447461 / 2),
-                       holds(outcome["ratio"], 4), holds(outcome["x"].quantiles[0], 2 - 1.959963985), holds(outcome["x"].quantiles[1], 2)};
+    return std::vector{holds(outcome.output("line").elements[1], 0.5),
+                       holds(outcome.output("plane").elements[0], 0.3413447461 / 2), holds(outcome["ratio"], 4),
+                       holds(outcome["x"].quantiles[0], 2 - 1.959963985), holds(outcome["x"].quantiles[1], 2)};
   });
 }
 
 TEST_P(ErrorBars, CoverAWalkThatScoresManyTimesInOneBin) {
-  expect_coverage("geometric", quick + Settings{"run.samples=4096", "rng.samples_per_stream=32"}, 2000, [](const Outcome& outcome) {
-    return std::vector{holds(outcome["length"], 4), holds(outcome.output("visits").elements[0], 4)};
-  });
+  expect_coverage("geometric", quick + Settings{"run.samples=4096", "rng.samples_per_stream=32"}, 2000,
+                  [](const Outcome& outcome) {
+                    return std::vector{holds(outcome["length"], 4), holds(outcome.output("visits").elements[0], 4)};
+                  });
 }
 
 TEST_P(ErrorBars, CoverChains) {
   const Settings settings{"run.chains=32", "run.warmup=50", "run.samples=9600", "output.quantiles=[0.8413447461]"};
   expect_coverage("autoregressive", quick + settings, 1500, [](const Outcome& outcome) {
-    return std::vector{holds(outcome["x"], 0), holds(outcome["spread"], 1), holds(outcome.output("sign").elements[0], 0.5), holds(outcome["x"].quantiles[0], 1)};
+    return std::vector{holds(outcome["x"], 0), holds(outcome["spread"], 1),
+                       holds(outcome.output("sign").elements[0], 0.5), holds(outcome["x"].quantiles[0], 1)};
   });
 }
 
 const Settings short_asian = quick + Settings{"parameters.steps=12", "run.samples=4096"};
 
-TEST_P(ErrorBars, CoverAntitheticPairs) { expect_coverage("asian", short_asian + Settings{"run.antithetic=true"}, 2000, price_is(asian_12)); }
-TEST_P(ErrorBars, CoverAControl) { expect_coverage("asian", short_asian + Settings{"run.control=true"}, 2000, price_is(asian_12)); }
-TEST_P(ErrorBars, CoverSobol) { expect_coverage("asian", short_asian + Settings{"rng.generator=sobol"}, 2000, price_is(asian_12)); }
+TEST_P(ErrorBars, CoverAntitheticPairs) {
+  expect_coverage("asian", short_asian + Settings{"run.antithetic=true"}, 2000, price_is(asian_12));
+}
+TEST_P(ErrorBars, CoverAControl) {
+  expect_coverage("asian", short_asian + Settings{"run.control=true"}, 2000, price_is(asian_12));
+}
+TEST_P(ErrorBars, CoverSobol) {
+  expect_coverage("asian", short_asian + Settings{"rng.generator=sobol"}, 2000, price_is(asian_12));
+}
 
 TEST_P(ErrorBars, CoverSobolWithAControl) {
   expect_coverage("asian", short_asian + Settings{"rng.generator=sobol", "run.control=true"}, 2000, price_is(asian_12));
 }
 
 TEST_P(ErrorBars, CoverWhenAGoalStoppedTheRun) {
-  expect_coverage("european", quick + Settings{"run.samples=1e9", "run.rel_error=0.008", "run.watch=price"}, 1500, price_is(call));
+  expect_coverage("european", quick + Settings{"run.samples=1e9", "run.rel_error=0.008", "run.watch=price"}, 1500,
+                  price_is(call));
   const Settings rare{"parameters.rarity=0.002", "run.samples=1e9", "run.rel_error=0.3", "run.watch=x"};
-  expect_coverage("scripted", quick + rare, 1500, [](const Outcome& outcome) { return std::vector{holds(outcome["x"], 0.002)}; });
+  expect_coverage("scripted", quick + rare, 1500,
+                  [](const Outcome& outcome) { return std::vector{holds(outcome["x"], 0.002)}; });
 }
 
 TEST_P(ErrorBars, CoverThePairedDifferenceOfABump) {
-  const Settings bump{"sweep.spot=[100, 101]", "output.differences=true", "run.samples=16384", "rng.samples_per_stream=256"};
+  const Settings bump{"sweep.spot=[100, 101]", "output.differences=true", "run.samples=16384",
+                      "rng.samples_per_stream=256"};
   constexpr double exact = 11.096708127437402 - call;
-  expect_coverage("european", quick + bump, 1500, [=](const Outcome& o) { return std::vector{std::abs(o.difference - exact) < 2 * o.difference_error}; });
-  EXPECT_GT(simulate("european", bump + Settings{"rng.common=false"}).difference_error, 20 * simulate("european", bump).difference_error);
+  expect_coverage("european", quick + bump, 1500, [=](const Outcome& o) {
+    return std::vector{std::abs(o.difference - exact) < 2 * o.difference_error};
+  });
+  EXPECT_GT(simulate("european", bump + Settings{"rng.common=false"}).difference_error,
+            20 * simulate("european", bump).difference_error);
 }
 
 TEST_P(ErrorBars, FewHitsAndHeavyTailsAreWarnedOf) {
@@ -99,10 +116,15 @@ TEST_P(ErrorBars, ChainsReportTheirAutocorrelationAndAShortWarmup) {
 }
 
 TEST_P(ErrorBars, QuantilesResolveANarrowDistributionFarFromZero) {
-  const mc::Quantile q = simulate("scripted", {"parameters.offset=100000.001", "parameters.scale=5e-5", "output.quantiles=[0.975]"})["x"].quantiles[0];
+  const mc::Quantile q =
+      simulate("scripted", {"parameters.offset=100000.001", "parameters.scale=5e-5", "output.quantiles=[0.975]"})["x"]
+          .quantiles[0];
   EXPECT_NEAR(q.value, 100000.001 + 1.959964 * 5e-5, 1e-6);
   EXPECT_LT(q.high - q.low, 2e-6);
-  EXPECT_EQ(simulate("draws", {"parameters.what=poisson", "parameters.a=5", "output.quantiles=[0.5]"})["x"].quantiles[0].value, 5);
+  EXPECT_EQ(simulate("draws", {"parameters.what=poisson", "parameters.a=5", "output.quantiles=[0.5]"})["x"]
+                .quantiles[0]
+                .value,
+            5);
 }
 
 }  // namespace

@@ -42,7 +42,8 @@ struct Everything {
       mc::Value<decltype(s)> end = 0;
       s.path(motion, [&](int /*step*/, float increment) { end += increment; });
       s.repeat(2, [&](int i) { s.scratch(memory)[i] = times[i]; });
-      for (unsigned i = 0; i < 2; ++i) s.set(at_times, i, static_cast<float>(law(&s.scratch(memory)[i])) + s.uniform(-1, 1));
+      for (unsigned i = 0; i < 2; ++i)
+        s.set(at_times, i, static_cast<float>(law(&s.scratch(memory)[i])) + s.uniform(-1, 1));
       s.score(bins, z, 2);
       return mc::values(centre + z + end / 100, end).with_controls(z);
     }
@@ -53,16 +54,43 @@ struct Everything {
     setup.require(times.size() == 2, "times", "needs two");
     setup.control("z", 0);
     setup.derived("twice", "", "2 * x");
-    return {static_cast<float>(centre), setup.array<float>(times), setup.scratch<float>(2), setup.output("y", "", mc::Axis{"t", times}),
-            setup.tally("bins", "", mc::Axis::bins("z", -10, 10, 2)), setup.brownian<float>(9), setup.formula("law", law, {"t"})};
+    return {static_cast<float>(centre),
+            setup.array<float>(times),
+            setup.scratch<float>(2),
+            setup.output("y", "", mc::Axis{"t", times}),
+            setup.tally("bins", "", mc::Axis::bins("z", -10, 10, 2)),
+            setup.brownian<float>(9),
+            setup.formula("law", law, {"t"})};
   }
 };
 
 TEST(Library, EveryOptionAndResultIsThere) {
-  const mc::Result result = mc::run(Everything{}, {.samples = 20'000, .seed = 3, .generator = mc::Generator::xorwow, .seeding = mc::Seeding::subsequence,
-      .backend = mc::Backend::automatic, .rel_error = 0, .abs_error = 0, .watch = {}, .time_limit = 0, .antithetic = false, .control = true,
-      .replicates = 32, .chains = 1, .warmup = 0, .max_steps = 1, .on_nonfinite = mc::OnNonfinite::skip, .quantiles = {0.5}, .histogram = true,
-      .covariance = true, .keep_samples = 5, .samples_per_stream = 100, .threads = 2, .devices = {}, .block_size = 0, .blocks = 0, .progress = {}});
+  const mc::Result result = mc::run(Everything{}, {.samples = 20'000,
+                                                   .seed = 3,
+                                                   .generator = mc::Generator::xorwow,
+                                                   .seeding = mc::Seeding::subsequence,
+                                                   .backend = mc::Backend::automatic,
+                                                   .rel_error = 0,
+                                                   .abs_error = 0,
+                                                   .watch = {},
+                                                   .time_limit = 0,
+                                                   .antithetic = false,
+                                                   .control = true,
+                                                   .replicates = 32,
+                                                   .chains = 1,
+                                                   .warmup = 0,
+                                                   .max_steps = 1,
+                                                   .on_nonfinite = mc::OnNonfinite::skip,
+                                                   .quantiles = {0.5},
+                                                   .histogram = true,
+                                                   .covariance = true,
+                                                   .keep_samples = 5,
+                                                   .samples_per_stream = 100,
+                                                   .threads = 2,
+                                                   .devices = {},
+                                                   .block_size = 0,
+                                                   .blocks = 0,
+                                                   .progress = {}});
   EXPECT_EQ(result.backend, "cpu");
   EXPECT_EQ(result.samples, 20'000);
   EXPECT_EQ(result.stop_reason, mc::StopReason::samples);
@@ -98,7 +126,8 @@ TEST(Library, BadInputThrowsAndNamesItsKey) {
 
 TEST(Library, ACancelledRunEqualsARunOfThatCount) {
   mc::Session session;
-  const mc::Result stopped = session.run(Coin{}, {.samples = 1'000'000'000'000, .progress = [](const mc::Progress& now) { return now.samples == 0; }});
+  const mc::Result stopped = session.run(
+      Coin{}, {.samples = 1'000'000'000'000, .progress = [](const mc::Progress& now) { return now.samples == 0; }});
   EXPECT_EQ(stopped.stop_reason, mc::StopReason::interrupted);
   const mc::Result again = session.run(Coin{}, {.samples = stopped.samples});
   EXPECT_EQ(again.mean(), stopped.mean());
@@ -112,7 +141,9 @@ TEST(Library, RunsOnTheHostsThreadsDoNotMeetAndPrintNothing) {
   {
     std::vector<std::jthread> threads;
     threads.reserve(means.size());
-    for (double& mean : means) threads.emplace_back([&mean] { mean = mc::run(Coin{}, {.samples = 100'000, .generator = mc::Generator::xorwow}).mean(); });
+    for (double& mean : means)
+      threads.emplace_back(
+          [&mean] { mean = mc::run(Coin{}, {.samples = 100'000, .generator = mc::Generator::xorwow}).mean(); });
   }
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "");

@@ -18,12 +18,14 @@ double variance_error(const mc::Estimate& e, double samples) {
 void check(const Outcome& outcome, const Json& expected, bool single) {
   const mc::Output& output = outcome.output(expected["output"]);
   const std::size_t index = expected.value("index", 0);
-  const double value = expected["value"], slack = expected["slack"].get<double>() + (single ? 1e-5 * std::abs(value) : 0);
+  const double value = expected["value"],
+               slack = expected["slack"].get<double>() + (single ? 1e-5 * std::abs(value) : 0);
   if (expected["field"] == "mean") {
     EXPECT_TRUE(agrees(output.elements[index], value, slack)) << output.name;
   } else if (expected["field"] == "variance") {
     const mc::Estimate& e = output.elements[index];
-    EXPECT_NEAR(e.variance, value, 4.5 * variance_error(e, static_cast<double>(outcome.samples)) + slack) << output.name;
+    EXPECT_NEAR(e.variance, value, 4.5 * variance_error(e, static_cast<double>(outcome.samples)) + slack)
+        << output.name;
   } else {
     EXPECT_NEAR(output.elements[0].quantiles[index].value, value, slack);
   }
@@ -41,14 +43,17 @@ class ExactAnswers : public OnBackend {
       for (const bool single : {false, true}) {
         if (single && !also_single) continue;
         SCOPED_TRACE(one["id"].get<std::string>() + (single ? " in single precision" : ""));
-        const Outcome outcome = simulate(config, more + Settings{set("run.samples", samples * (on_gpu() ? 100 : 1)), single ? "run.precision=single" : "run.precision=double"});
+        const Outcome outcome =
+            simulate(config, more + Settings{set("run.samples", samples * (on_gpu() ? 100 : 1)),
+                                             single ? "run.precision=single" : "run.precision=double"});
         for (const Json& expected : one["expect"]) check(outcome, expected, single);
       }
     }
     EXPECT_GT(found, 0);
   }
 };
-INSTANTIATE_TEST_SUITE_P(, ExactAnswers, testing::Values("cpu", "cuda"), [](const auto& each) { return std::string(each.param); });
+INSTANTIATE_TEST_SUITE_P(, ExactAnswers, testing::Values("cpu", "cuda"),
+                         [](const auto& each) { return std::string(each.param); });
 
 TEST_P(ExactAnswers, European) { check_all("european", 1e7); }
 TEST_P(ExactAnswers, Asian) { check_all("asian", 5e5); }
@@ -56,12 +61,16 @@ TEST_P(ExactAnswers, Barrier) { check_all("barrier", 5e5); }
 TEST_P(ExactAnswers, Heston) { check_all("heston", 1e5); }
 TEST_P(ExactAnswers, Photon) { check_all("photon", 2e5); }
 TEST_P(ExactAnswers, Reactions) { check_all("reactions", 1e4, {"output.keep_samples=10000"}); }
-TEST_P(ExactAnswers, Ising) { check_all("ising", 2e4, {on_gpu() ? "run.chains=8192" : "run.chains=32", "run.warmup=100"}); }
+TEST_P(ExactAnswers, Ising) {
+  check_all("ising", 2e4, {on_gpu() ? "run.chains=8192" : "run.chains=32", "run.warmup=100"});
+}
 TEST_P(ExactAnswers, Formula) { check_all("formula", 2e6, {"output.keep_samples=100000"}, false); }
 
 TEST_P(Models, PiIsPiWithEveryGenerator) {
   for (const std::string generator : {"philox", "xorwow", "mrg32k3a", "sobol"}) {
-    EXPECT_TRUE(agrees(simulate("pi", {"rng.generator=" + generator, on_gpu() ? "run.samples=1e9" : "run.samples=1e7"})["pi"], M_PI)) << generator;
+    EXPECT_TRUE(agrees(
+        simulate("pi", {"rng.generator=" + generator, on_gpu() ? "run.samples=1e9" : "run.samples=1e7"})["pi"], M_PI))
+        << generator;
   }
 }
 
@@ -92,7 +101,8 @@ TEST_P(Models, LightIsConservedAndTheTalliesHoldIt) {
 
 TEST_P(Models, ClearLayersReflectAsFresnelSays) {
   // Two faces that each reflect r give 2r / (1 + r), however the glass is divided.
-  const Outcome outcome = simulate("photon", {"parameters.layers=[{mu_a = 0, mu_s = 0, n = 1.5}, {mu_a = 0, mu_s = 0, n = 1.5}]"});
+  const Outcome outcome =
+      simulate("photon", {"parameters.layers=[{mu_a = 0, mu_s = 0, n = 1.5}, {mu_a = 0, mu_s = 0, n = 1.5}]"});
   EXPECT_TRUE(agrees(outcome["reflectance"], 0.08 / 1.04));
 }
 
@@ -102,15 +112,18 @@ TEST_P(Models, APropensityFormulaGivesHillKinetics) {
       parameters.species = { P = 0, R = 40 }
       parameters.constants = { half = 20 }
       parameters.reactions = [{ equation = "-> P", propensity = "10 / (1 + (R / half)^2)" }]
-      parameters.times = [3])toml", {"run.samples=1e5"});
+      parameters.times = [3])toml",
+                                   {"run.samples=1e5"});
   EXPECT_TRUE(agrees(outcome.output("P").elements[0], 6));
 }
 
 TEST_P(Models, ImpossibleParametersAreRefusedByName) {
   EXPECT_THAT(refusal("photon", {"parameters.layers=[{g = 1.5}]"}), HasSubstr("layers[0].g"));
   EXPECT_THAT(refusal("photon", {"parameters.layers=[{thickness = inf}, {}]"}), HasSubstr("layers[0].thickness"));
-  EXPECT_THAT(refusal("reactions", {"parameters.reactions=[{equation = 'X ->', rate = -1}]"}), HasSubstr("reactions[0].rate"));
-  EXPECT_THAT(refusal("reactions", {"parameters.reactions=[{equation = 'Y ->', rate = 1}]"}), HasSubstr("unknown species \"Y\""));
+  EXPECT_THAT(refusal("reactions", {"parameters.reactions=[{equation = 'X ->', rate = -1}]"}),
+              HasSubstr("reactions[0].rate"));
+  EXPECT_THAT(refusal("reactions", {"parameters.reactions=[{equation = 'Y ->', rate = 1}]"}),
+              HasSubstr("unknown species \"Y\""));
   EXPECT_THAT(refusal("reactions", {"parameters.times=[2, 1]"}), HasSubstr("times"));
   EXPECT_THAT(refusal("heston", {"parameters.rho=2"}), HasSubstr("rho"));
   EXPECT_THAT(refusal("asian", {"parameters.steps=0"}), HasSubstr("steps"));

@@ -43,7 +43,9 @@ std::vector<Law> laws() {
       {"bernoulli", 0.001, 0, {0}, [](double /*x*/) { return 0.999; }},
       {"integer", 7, 0, {0, 1, 2, 3, 4, 5}, [](double x) { return (x + 1) / 7; }},
       {"integer", 3221225472, 0, {1e9, 2e9, 3e9}, [](double x) { return x / 3221225472; }},
-      {"discrete", 0, 0, {0, 1, 2, 3}, [](double x) { return x < 2 ? 0.125 : x < 3 ? 0.5 : 1; }},
+      {"discrete", 0, 0, {0, 1, 2, 3}, [](double x) { return x < 2   ? 0.125
+                                                             : x < 3 ? 0.5
+                                                                     : 1; }},
       {"sphere_x", 0, 0, {-0.99, -0.5, 0, 0.3, 0.99}, flat},
       {"sphere_z", 0, 0, {-0.99, -0.5, 0, 0.3, 0.99}, flat}};
   for (const double a : {0.05, 0.7, 1.0, 3.0}) {
@@ -52,15 +54,18 @@ std::vector<Law> laws() {
   }
   all.push_back({"gamma", 1e5, 0, around(1e5, 1e5), [](double x) { return gamma_p(1e5, x); }});
   for (const double df : {1.0, 2.5, 30.0}) {
-    all.push_back({"student_t", df, 0, {-4, -2, -1, 0, 0.5, 2, 4},
-                   [=](double t) { return 0.5 + std::copysign(ibeta(0.5, df / 2, t * t / (df + t * t)), t) / 2; }});
+    all.push_back({"student_t", df, 0, {-4, -2, -1, 0, 0.5, 2, 4}, [=](double t) {
+                     return 0.5 + std::copysign(ibeta(0.5, df / 2, t * t / (df + t * t)), t) / 2;
+                   }});
   }
   for (const double rate : {0.1, 5.0, 10.0, 64.0, 2000.0}) {
     all.push_back({"poisson", rate, 0, around(rate, rate), [=](double k) { return gamma_q(k + 1, rate); }});
   }
-  all.push_back({"poisson", 1e10, 0, around(1e10, 1e10), [](double k) { return normal_below((k + 0.5 - 1e10) / 1e5); }});
+  all.push_back(
+      {"poisson", 1e10, 0, around(1e10, 1e10), [](double k) { return normal_below((k + 0.5 - 1e10) / 1e5); }});
   for (const auto& [n, p] : {std::pair{5.0, 0.3}, {1e9, 1e-9}, {40.0, 0.5}, {1000.0, 0.97}, {1e6, 0.2}}) {
-    all.push_back({"binomial", n, p, around(n * p, n * p * (1 - p), n), [n = n, p = p](double k) { return ibeta(n - k, k + 1, 1 - p); }});
+    all.push_back({"binomial", n, p, around(n * p, n * p * (1 - p), n),
+                   [n = n, p = p](double k) { return ibeta(n - k, k + 1, 1 - p); }});
   }
   return all;
 }
@@ -72,10 +77,13 @@ Settings drawing(const std::string& what, double a, double b, double samples) {
 TEST_P(Distributions, EachFitsItsDistributionFunction) {
   for (const Law& law : laws()) {
     for (const std::string precision : {"single", "double"}) {
-      if (precision == "single" && law.what == std::string("poisson") && law.a > 1e7) continue;  // the output is a float
-      const Outcome outcome = simulate("draws", drawing(law.what, law.a, law.b, 2e5) + Settings{
-          "run.precision=" + precision, "output.keep_samples=2e5", "parameters.list=[1, 0, 3, 4, 0]"});
-      EXPECT_GT(fit(outcome["x"].samples, law.edges, law.at_most), 1e-5) << law.what << " " << law.a << " in " << precision;
+      if (precision == "single" && law.what == std::string("poisson") && law.a > 1e7)
+        continue;  // the output is a float
+      const Outcome outcome = simulate("draws", drawing(law.what, law.a, law.b, 2e5) +
+                                                    Settings{"run.precision=" + precision, "output.keep_samples=2e5",
+                                                             "parameters.list=[1, 0, 3, 4, 0]"});
+      EXPECT_GT(fit(outcome["x"].samples, law.edges, law.at_most), 1e-5)
+          << law.what << " " << law.a << " in " << precision;
     }
   }
 }
@@ -109,11 +117,14 @@ TEST_P(Distributions, ParametersOutsideTheDomainStopTheRun) {
 }
 
 TEST_P(Distributions, StreamsGiveTheWordsOfTheirSeeding) {
-  for (const auto& [name, generator] : {std::pair{"philox", mc::Generator::philox}, {"xorwow", mc::Generator::xorwow}, {"mrg32k3a", mc::Generator::mrg32k3a}}) {
+  for (const auto& [name, generator] : {std::pair{"philox", mc::Generator::philox},
+                                        {"xorwow", mc::Generator::xorwow},
+                                        {"mrg32k3a", mc::Generator::mrg32k3a}}) {
     for (const bool by_seed : {false, true}) {
-      const Outcome outcome = simulate("draws", drawing("word", 0, 0, 3e5) + Settings{
-          "output.keep_samples=3e5", "rng.samples_per_stream=3", "rng.seed=1234", std::string("rng.generator=") + name,
-          by_seed ? "rng.seeding=seed" : "rng.seeding=subsequence"});
+      const Outcome outcome = simulate(
+          "draws", drawing("word", 0, 0, 3e5) + Settings{"output.keep_samples=3e5", "rng.samples_per_stream=3",
+                                                         "rng.seed=1234", std::string("rng.generator=") + name,
+                                                         by_seed ? "rng.seeding=seed" : "rng.seeding=subsequence"});
       mc::detail::StreamWalk walk({generator, by_seed ? mc::Scheme::seed : mc::Scheme::subsequence, 1234}, 0);
       std::vector<double> expected;
       for (int stream = 0; stream < 100'000; ++stream) {
@@ -124,7 +135,8 @@ TEST_P(Distributions, StreamsGiveTheWordsOfTheirSeeding) {
         }
       }
       EXPECT_TRUE(outcome["x"].samples == expected) << name;
-      EXPECT_EQ(outcome.said.find("seeded by seed") != std::string::npos, by_seed && generator != mc::Generator::philox);
+      EXPECT_EQ(outcome.said.find("seeded by seed") != std::string::npos,
+                by_seed && generator != mc::Generator::philox);
     }
   }
 }

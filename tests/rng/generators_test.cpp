@@ -20,7 +20,8 @@ Words words_of(const Block& block) { return std::to_array(block.word); }
 
 TEST(Generators, PhiloxGivesRandom123sKnownAnswers) {
   EXPECT_EQ(words_of(Philox::encrypt({{0, 0, 0, 0}}, 0, 0)), (Words{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
-  EXPECT_EQ(words_of(Philox::encrypt({{~0U, ~0U, ~0U, ~0U}}, ~0U, ~0U)), (Words{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));
+  EXPECT_EQ(words_of(Philox::encrypt({{~0U, ~0U, ~0U, ~0U}}, ~0U, ~0U)),
+            (Words{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));
   EXPECT_EQ(words_of(Philox::encrypt({{0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}}, 0xa4093822, 0x299f31d0)),
             (Words{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}));
 }
@@ -45,7 +46,8 @@ void compare_with_curand(Generator generator) {
         StreamWalk walk(streams, first);
         for (u64 k = first; k < first + 5; ++k) {
           CurandState theirs;
-          curand_init(streams.arguments(k).seed, streams.arguments(k).subsequence, streams.arguments(k).offset, &theirs);
+          curand_init(streams.arguments(k).seed, streams.arguments(k).subsequence, streams.arguments(k).offset,
+                      &theirs);
           WordStream ours = walk.next();
           for (int i = 0; i < 50; ++i) ASSERT_EQ(ours.next(), curand(&theirs)) << "seed " << seed << ", stream " << k;
         }
@@ -69,7 +71,9 @@ TEST(Generators, SobolPointsAreJoeAndKuos) {
 
 TEST(Generators, ScrambledSobolPointsStillFillEveryCell) {
   const State replicate = Sobol::start(5, 3);
-  const auto at = [&](u32 dimension, u32 point) { return Sobol::coordinate(Sobol::table().data(), replicate, dimension, point); };
+  const auto at = [&](u32 dimension, u32 point) {
+    return Sobol::coordinate(Sobol::table().data(), replicate, dimension, point);
+  };
   std::vector<int> plane(1024), last(1024), padding(1024);
   for (u32 point = 0; point < 1024; ++point) {
     ++plane[at(0, point) >> 27 << 5 | at(1, point) >> 27];

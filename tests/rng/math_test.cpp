@@ -11,14 +11,15 @@ class Math : public OnBackend {
  protected:
   static std::vector<double> apply(const std::string& function, const std::vector<double>& arguments, bool single) {
     const auto count = static_cast<double>(arguments.size());
-    return simulate("draws", {"parameters.what=" + function, set("parameters.list", arguments), set("run.samples", count),
-                              set("output.keep_samples", count), "run.on_nonfinite=skip",
-                              single ? "run.precision=single" : "run.precision=double"})["x"].samples;
+    return simulate("draws", {"parameters.what=" + function, set("parameters.list", arguments),
+                              set("run.samples", count), set("output.keep_samples", count), "run.on_nonfinite=skip",
+                              single ? "run.precision=single" : "run.precision=double"})["x"]
+        .samples;
   }
 
   /// The largest error in ulp, over arguments that are uniform from low to high, or whose logs are.
-  static double worst(const std::string& function, long double (*exact)(long double), double low, double high, bool single,
-                      bool logarithmic = false) {
+  static double worst(const std::string& function, long double (*exact)(long double), double low, double high,
+                      bool single, bool logarithmic = false) {
     std::mt19937_64 engine(1);
     std::vector<double> arguments(100'000);
     for (double& x : arguments) {
@@ -38,7 +39,8 @@ class Math : public OnBackend {
     return most;
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Math, testing::Values("cpu", "cuda"), [](const auto& each) { return std::string(each.param); });
+INSTANTIATE_TEST_SUITE_P(, Math, testing::Values("cpu", "cuda"),
+                         [](const auto& each) { return std::string(each.param); });
 
 TEST_P(Math, DoubleIsWithinFourUlp) {
   EXPECT_LE(worst("exp", expl, -745, 709.7, false), 4);
@@ -77,11 +79,14 @@ TEST_P(Math, InfinitiesAndOverflowBehave) {
 }
 
 TEST_P(Math, NanComesThroughEveryFunction) {
-  const std::string config = "model = 'formula'\ninputs.u.distribution = 'uniform'\n[formulas]\nn = 'sqrt(-1 - u)'\n"
-                             "a = 'exp(n)'\nb = 'log(n)'\nc = 'sin(n)'\nd = 'cos(n)'\ne = 'max(n, 0)'\nf = 'min(0, n)'\ng = 'n > 0'";
+  const std::string config =
+      "model = 'formula'\ninputs.u.distribution = 'uniform'\n[formulas]\nn = 'sqrt(-1 - u)'\n"
+      "a = 'exp(n)'\nb = 'log(n)'\nc = 'sin(n)'\nd = 'cos(n)'\ne = 'max(n, 0)'\nf = 'min(0, n)'\ng = 'n > 0'";
   for (const char* precision : {"run.precision=single", "run.precision=double"}) {
-    const Outcome outcome = simulate(config, {precision, "run.samples=4", "output.keep_samples=4", "run.on_nonfinite=skip"});
-    for (const mc::Output& output : outcome.outputs) EXPECT_TRUE(std::isnan(output.elements[0].samples.at(3))) << output.name;
+    const Outcome outcome =
+        simulate(config, {precision, "run.samples=4", "output.keep_samples=4", "run.on_nonfinite=skip"});
+    for (const mc::Output& output : outcome.outputs)
+      EXPECT_TRUE(std::isnan(output.elements[0].samples.at(3))) << output.name;
   }
 }
 

@@ -16,9 +16,9 @@ struct Draws {
   std::vector<double> list{1};
 
   void describe(mc::Description& d) {
-    d.choice("what", what, "",
-             {"word", "uniform", "normal", "exponential", "lognormal", "bernoulli", "integer", "discrete", "gamma", "beta",
-              "student_t", "poisson", "binomial", "sphere_x", "sphere_z", "exp", "log", "sin", "cos", "sqrt"});
+    d.choice("what", what, "", {"word",     "uniform", "normal", "exponential", "lognormal", "bernoulli", "integer",
+                                "discrete", "gamma",   "beta",   "student_t",   "poisson",   "binomial",  "sphere_x",
+                                "sphere_z", "exp",     "log",    "sin",         "cos",       "sqrt"});
     d.parameter("a", a, "");
     d.parameter("b", b, "");
     d.parameter("list", list, "weights, or arguments", {.infinite = true});
@@ -35,26 +35,46 @@ struct Draws {
     MC_HD double operator()(auto& s) const {
       const Real x = arguments[s.index() % arguments.size()];
       switch (what) {
-        case What::word: return s.word();
-        case What::uniform: return s.uniform();
-        case What::normal: return s.normal();
-        case What::exponential: return s.exponential();
-        case What::lognormal: return s.lognormal(Real(a), Real(b));
-        case What::bernoulli: return s.bernoulli(Real(a)) ? 1 : 0;
-        case What::integer: return s.integer(static_cast<unsigned>(a));
-        case What::discrete: return s.discrete(weights);
-        case What::gamma: return s.gamma(Real(a));
-        case What::beta: return s.beta(Real(a), Real(b));
-        case What::student_t: return s.student_t(Real(a));
-        case What::poisson: return s.poisson(a);
-        case What::binomial: return s.binomial(a, b);
-        case What::sphere_x: return s.sphere().x;
-        case What::sphere_z: return s.sphere().z;
-        case What::exp: return mc::exp(x);
-        case What::log: return mc::log(x);
-        case What::sin: return mc::sin(x);
-        case What::cos: return mc::cos(x);
-        default: return mc::sqrt(x);
+        case What::word:
+          return s.word();
+        case What::uniform:
+          return s.uniform();
+        case What::normal:
+          return s.normal();
+        case What::exponential:
+          return s.exponential();
+        case What::lognormal:
+          return s.lognormal(Real(a), Real(b));
+        case What::bernoulli:
+          return s.bernoulli(Real(a)) ? 1 : 0;
+        case What::integer:
+          return s.integer(static_cast<unsigned>(a));
+        case What::discrete:
+          return s.discrete(weights);
+        case What::gamma:
+          return s.gamma(Real(a));
+        case What::beta:
+          return s.beta(Real(a), Real(b));
+        case What::student_t:
+          return s.student_t(Real(a));
+        case What::poisson:
+          return s.poisson(a);
+        case What::binomial:
+          return s.binomial(a, b);
+        case What::sphere_x:
+          return s.sphere().x;
+        case What::sphere_z:
+          return s.sphere().z;
+        case What::exp:
+          return mc::exp(x);
+        case What::log:
+          return mc::log(x);
+        case What::sin:
+          return mc::sin(x);
+        case What::cos:
+          return mc::cos(x);
+        default:
+          return mc::sqrt(x);
       }
     }
   };

@@ -34,7 +34,7 @@ class Folder {
 
   /// Starts a line of bash here, with `mcsim` on its PATH. If it starts with `exec`, signals reach that program.
   [[nodiscard]] pid_t start(const std::string& line) const;
-  Ended wait(pid_t child) const;  // NOLINT(modernize-use-nodiscard)
+  Ended wait(pid_t child) const;                                            // NOLINT(modernize-use-nodiscard)
   Ended shell(const std::string& line) const { return wait(start(line)); }  // NOLINT(modernize-use-nodiscard)
 
  private:

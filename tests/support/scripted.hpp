@@ -46,8 +46,16 @@ struct Scripted {
   };
 
   Sampler prepare(mc::Setup& setup) const {
-    Sampler sampler{Real(offset), Real(scale), Real(rarity), weight, std::isinf(position) ? NAN : position, spread,
-                    weight != 0 ? scores : 0, setup.array<std::uint64_t>(bad), {}, {}};
+    Sampler sampler{Real(offset),
+                    Real(scale),
+                    Real(rarity),
+                    weight,
+                    std::isinf(position) ? NAN : position,
+                    spread,
+                    weight != 0 ? scores : 0,
+                    setup.array<std::uint64_t>(bad),
+                    {},
+                    {}};
     if (weight != 0) {
       sampler.line = setup.tally("line", "", mc::Axis::bins("u", 0, 1, bins));
       sampler.plane = setup.tally("plane", "", mc::Axis::bins("u", 0, 1, bins), mc::Axis{"z", {-1, 0, 2}});

@@ -50,7 +50,8 @@ Outcome OnBackend::simulate(const std::string& config, const Settings& settings)
   static detail::Engine& engine = *new detail::Engine;
 
   folder.write("test.toml", config.find('=') == std::string::npos ? "model = '" + config + "'" : config);
-  const detail::Config loaded = detail::load_config(folder / "test.toml", settings + Settings{std::string("run.backend=") + GetParam()});
+  const detail::Config loaded =
+      detail::load_config(folder / "test.toml", settings + Settings{std::string("run.backend=") + GetParam()});
   detail::Planner planner = plan_points(find_model(program, loaded), loaded);
   detail::Executor& executor = engine.executor_for(loaded.options, *planner.job.kernels);
   planner.finish(executor);
@@ -59,7 +60,8 @@ Outcome OnBackend::simulate(const std::string& config, const Settings& settings)
   advance(run, planner.job, executor, {});
 
   const detail::Report report = estimate(run);
-  Outcome outcome{report.points[0], report.points, json_text(run, report), fmt::format("{}", fmt::join(report.warnings, "\n"))};
+  Outcome outcome{report.points[0], report.points, json_text(run, report),
+                  fmt::format("{}", fmt::join(report.warnings, "\n"))};
   outcome.bits.erase(0, outcome.bits.find("\"points\""));
   if (!report.differences.empty()) {
     outcome.difference = report.differences.back()[0][0].mean;
@@ -95,7 +97,8 @@ testing::AssertionResult agrees(const mc::Estimate& estimate, double truth, doub
   return testing::AssertionFailure() << fmt::format("{} +- {} is not {}", estimate.mean, estimate.error, truth);
 }
 
-double fit(const std::vector<double>& values, const std::vector<double>& edges, const std::function<double(double)>& at_most) {
+double fit(const std::vector<double>& values, const std::vector<double>& edges,
+           const std::function<double(double)>& at_most) {
   std::vector<double> counts(edges.size() + 1);
   for (const double value : values) ++counts[std::ranges::lower_bound(edges, value) - edges.begin()];
   double statistic = 0;

@@ -46,9 +46,10 @@ class OnBackend : public testing::TestWithParam<const char*> {
                               const std::function<std::vector<bool>(const Outcome&)>& holds);
 };
 
-#define ON_EACH_BACKEND(SUITE) \
-  using SUITE = test::OnBackend; \
-  INSTANTIATE_TEST_SUITE_P(, SUITE, testing::Values("cpu", "cuda"), [](const auto& each) { return std::string(each.param); })
+#define ON_EACH_BACKEND(SUITE)                                      \
+  using SUITE = test::OnBackend;                                    \
+  INSTANTIATE_TEST_SUITE_P(, SUITE, testing::Values("cpu", "cuda"), \
+                           [](const auto& each) { return std::string(each.param); })
 
 /// Within 4.5 standard errors and the slack.
 testing::AssertionResult agrees(const mc::Estimate& estimate, double truth, double slack = 0);
@@ -59,6 +60,7 @@ bool holds(const Interval& interval, double truth) {
 }
 
 /// The p-value of Pearson's test of values against a distribution function, over cells that end at `edges`.
-double fit(const std::vector<double>& values, const std::vector<double>& edges, const std::function<double(double)>& at_most);
+double fit(const std::vector<double>& values, const std::vector<double>& edges,
+           const std::function<double(double)>& at_most);
 
 }  // namespace test
