@@ -1,3 +1,22 @@
+# run.py runs all of these.
+add_library(bench_table OBJECT table.cpp)
+mcsim_own_flags(bench_table)
+
+function(mcsim_benchmark name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(${name} PRIVATE mcsim::mcsim bench_table)
+  mcsim_own_flags(${name})
+endfunction()
+
+mcsim_benchmark(bench_cpu cpu_main.cpp)
+
+find_library(MCSIM_QUANTLIB QuantLib)
+if(MCSIM_QUANTLIB)
+  mcsim_benchmark(bench_quantlib quantlib_main.cpp)
+  target_link_libraries(bench_quantlib PRIVATE ${MCSIM_QUANTLIB})
+endif()
+
 if(MCSIM_HAS_CUDA)
   foreach(variant precise fast)
     add_library(textbook_${variant} OBJECT textbook.cu)
@@ -5,8 +24,6 @@ if(MCSIM_HAS_CUDA)
     mcsim_own_flags(textbook_${variant})
   endforeach()
   target_compile_options(textbook_fast PRIVATE -use_fast_math)
-
-  add_executable(bench_gpu gpu_main.cpp gpu_rates.cu table.cpp)
-  target_link_libraries(bench_gpu PRIVATE mcsim::mcsim textbook_precise textbook_fast)
-  mcsim_own_flags(bench_gpu)
+  mcsim_benchmark(bench_gpu gpu_main.cpp gpu_answer.cu gpu_rates.cu gpu_states.cu)
+  target_link_libraries(bench_gpu PRIVATE textbook_precise textbook_fast)
 endif()

@@ -1,17 +1,11 @@
 // The sections of the GPU benchmark.
 #pragma once
 
-#include <mc/mc.hpp>
-
 #include "textbook.hpp"
 
 namespace bench {
 
-inline Answer answer_of(const mc::Result& result) {
-  return {static_cast<double>(result.samples), result.mean(), result.error()};
-}
-
-/// Samples a second of the faster of the two builds.
+/// Samples a second of the fastest build and unrolling.
 double textbook_rate(Job job, bool xorwow, const Exact& exact);
 
 void compare_with_textbook();
@@ -19,6 +13,9 @@ void search_launches();
 /// For a profiler to watch.
 void run_each_once();
 void tally_rate();
+void xorwow_bias();
+void state_setup();
+void time_to_answer();
 void session_latency();
 
 }  // namespace bench

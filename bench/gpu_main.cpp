@@ -1,9 +1,13 @@
 #include "gpu.hpp"
+
 int main(int argc, char** argv) {
-  std::string w = argc > 1 ? argv[1] : "";
-  if (w == "once") return bench::run_each_once(), 0;
-  if (w == "search") return bench::search_launches(), 0;
-  bench::session_latency();
-  bench::tally_rate();
-  bench::compare_with_textbook();
+  return bench::run_sections(argc, argv,
+                             {{"rates", bench::compare_with_textbook},
+                              {"tally", bench::tally_rate},
+                              {"session", bench::session_latency},
+                              {"states", bench::state_setup},
+                              {"answer", bench::time_to_answer},
+                              {"launch", bench::search_launches},
+                              {"xorwow", bench::xorwow_bias},
+                              {"once", bench::run_each_once}});
 }

@@ -34,20 +34,22 @@ std::vector<Case> cases() {
        runner<float>(NaiveAsian{})}};
 }
 
-double our_rate(const Case& job, mc::Options options) {
+double our_rate(const Case& job, mc::Options options, double least = 0.3) {
   mc::Session session;
   options.backend = mc::Backend::cuda;
   return job.units / 1e9 * rate(job.name, job.exact, [&](double samples) {
            options.samples = static_cast<std::uint64_t>(samples);
-           return answer_of(job.run(session, options));
-         });
+           return answer_of(job.run(session, options)); }, least);
 }
 
 }  // namespace
 
 double textbook_rate(Job job, bool xorwow, const Exact& exact) {
-  return std::max(rate("textbook", exact, textbook_precise(job, xorwow)),
-                  rate("textbook, fast math", exact, textbook_fast(job, xorwow)));
+  std::vector<Textbook> kernels = textbook_precise(job, xorwow);
+  for (const Textbook& kernel : textbook_fast(job, xorwow)) kernels.push_back(kernel);
+  std::vector<double> rates;
+  for (const Textbook& kernel : kernels) rates.push_back(rate("textbook", exact, kernel, 0.02));
+  return rate("textbook", exact, kernels[std::max_element(rates.begin(), rates.end()) - rates.begin()]);
 }
 
 void compare_with_textbook() {
@@ -67,7 +69,7 @@ void search_launches() {
   cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0);
   for (const Case& job : cases()) {
     // A shorter run than the table's, since there are many plans.
-    const auto samples = static_cast<std::uint64_t>(our_rate(job, {}) * 1e9 / job.units * 0.05);
+    const auto samples = static_cast<std::uint64_t>(our_rate(job, {}, 0.02) * 1e9 / job.units * 0.05);
     const auto speed = [&](int block_size, int blocks) {
       mc::Session session;
       const auto run = [&] { job.run(session, {.samples = samples, .block_size = block_size, .blocks = blocks}); };
@@ -96,8 +98,21 @@ void run_each_once() {
       job.run(session, {.samples = static_cast<std::uint64_t>(samples), .generator = generator});
     }
   }
-  mc::run<float>(WeightedTally{}, {.samples = 1'000'000'000});
-  mc::run(European<float>{}, {.samples = 100'000});
+  }
+
+void xorwow_bias() {
+  heading("XORWOW slab, worst of 8 seeds", "Bias", "Std. error");
+  mc::Session session;
+  const double truth = session.run<float>(Slab{}, {.samples = 5'000'000'000}).mean();
+  for (const std::uint64_t length : {1, 16, 64, 256, 1024, 4096}) {
+    double bias = 0, error = 0;
+    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+      const mc::Result result = session.run<float>(Slab{}, {.samples = 1'000'000'000, .seed = seed, .generator = mc::Generator::xorwow, .samples_per_stream = length});
+      bias = std::max(bias, std::abs(result.mean() - truth));
+      error = result.error();
+    }
+    row("samples_per_stream = " + std::to_string(length), bias, error, bias / error, 0);
+  }
 }
 
 void tally_rate() {
@@ -108,7 +123,8 @@ void tally_rate() {
     check("a tally's bin", {samples, bin.mean, bin.error}, {std::erf(0.08 / std::sqrt(2.0)) / 4, 1e-7});
     return answer_of(result);
   });
-  row("weighted 100-bin tally, 1e9 scores a second", ours / 1e9, 100, ours / 100e9, 1);
+  heading("Tallies", "mcsim", "Goal");
+row("weighted 100-bin tally, 1e9 scores a second", ours / 1e9, 100, ours / 100e9, 1);
 }
 
 void session_latency() {
@@ -121,7 +137,8 @@ void session_latency() {
     check(name, answer_of(result), exact_european<float>);
     row(name, microseconds, 100, 100 / microseconds, target);
   };
-  time("warm run of 100,000 european, microseconds", DeclaredEuropean{}, 1);
+  heading("A warm session", "mcsim", "Goal");
+time("100,000 european samples, microseconds", DeclaredEuropean{}, 1);
   time("the same without draws_per_sample", European<float>{}, 0);
 }
 

@@ -38,24 +38,23 @@ struct Exact {
   double slack;
 };
 
-/// The benchmark fails at its end if this is not 0.
-extern int wrong_answers;
-
-/// Reports and counts an answer that is wrong.
+/// Reports an answer that is wrong, and makes the benchmark fail at its end.
 void check(const std::string& what, const Answer& answer, const Exact& exact);
 
-/// Samples a second: the median of three warm calls of run(samples), each of at least 0.3 s.
+/// Samples a second: the median of three warm calls of run(samples), each of at least `least` seconds.
 template <class Run>
-double rate(const std::string& what, const Exact& exact, const Run& run) {
-  double samples = 1e4;
+double rate(const std::string& what, const Exact& exact, const Run& run, double least = 0.3) { double samples = 1e4;
   Answer answer = run(samples);
-  for (double took = 0; took < 0.3; took = seconds_of([&] { answer = run(samples); })) {
-    samples = answer.samples * std::min(0.36 / std::max(took, 1e-9), 30.0);
+  for (double took = 0; took < least; took = seconds_of([&] { answer = run(samples); })) {
+    samples = answer.samples * std::min(1.2 * least / std::max(took, 1e-9), 30.0);
   }
   const double took = median_seconds(3, [&] { answer = run(samples); });
   check(what, answer, exact);
   return answer.samples / took;
 }
+
+/// Runs the sections that the arguments name, or all of them, and returns the exit status.
+int run_sections(int argc, char** argv, const std::vector<std::pair<std::string, void (*)()>>& sections);
 
 void heading(const std::string& title, const std::string& ours, const std::string& other);
 

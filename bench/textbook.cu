@@ -35,12 +35,13 @@ struct European {
   }
 };
 
-template <class Real>
-struct Asian {
+template <class Real, int Unroll> struct Asian {
   Terms<Real> t{asian_steps};
   __device__ Real operator()(auto* state) const {
     Real x = 0, sum = 0;
-    for (int step = 0; step < t.steps; ++step) {
+    
+#pragma unroll Unroll
+ for (int step = 0; step < t.steps; ++step) {
       x += t.drift + t.shock * normal<Real>(state);
       sum += exp(x);
     }
@@ -70,12 +71,12 @@ __global__ void seed(State* states) {
   curand_init(1, thread, 0, &states[thread]);
 }
 
-template <class State, class Model>
-__global__ void simulate(State* states, Model model, int count, double* totals) {
+template <class State, class Model, int Unroll> __global__ void simulate(State* states, Model model, int count, double* totals) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   State state = states[thread];
   double sum = 0, squares = 0;
-  for (int i = 0; i < count; ++i) {
+  #pragma unroll Unroll
+ for (int i = 0; i < count; ++i) {
     const double x = model(&state);
     sum += x;
     squares += x * x;
@@ -85,10 +86,10 @@ __global__ void simulate(State* states, Model model, int count, double* totals) 
   atomicAdd(&totals[1], squares);
 }
 
-template <class State, class Model>
-Textbook prepare(Model model) {
+template <class State, int Unroll, class Model> Textbook prepare(Model model) {
+ const auto kernel = &simulate<State, Model, Unroll>;
   int per_sm = 0, sms = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, simulate<State, Model>, block_size, 0), "sizing");
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, block_size, 0), "sizing");
   check(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0), "sizing");
   const int blocks = per_sm * sms, threads = blocks * block_size;
   const auto memory = std::make_shared<std::pair<mc::detail::DeviceBuffer, mc::detail::DeviceBuffer>>();
@@ -100,35 +101,34 @@ Textbook prepare(Model model) {
     auto* totals = memory->second.template reserve<double>(2);
     double sums[2] = {};
     check(cudaMemset(totals, 0, sizeof sums), "clearing");
-    simulate<<<blocks, block_size>>>(states, model, each, totals);
+    kernel<<<blocks, block_size>>>(states, model, each, totals);
     check(cudaMemcpy(sums, totals, sizeof sums, cudaMemcpyDeviceToHost), "simulating");
     const double count = 1.0 * each * threads, mean = sums[0] / count;
     return Answer{count, mean, std::sqrt((sums[1] / count - mean * mean) / count)};
   };
 }
 
-template <class State>
+template <class State, int Unroll>
 Textbook prepare(Job job) {
   switch (job) {
-    case Job::pi:
-      return prepare<State>(Pi{});
-    case Job::european_single:
-      return prepare<State>(European<float>{});
-    case Job::european_double:
-      return prepare<State>(European<double>{});
-    case Job::asian_single:
-      return prepare<State>(Asian<float>{});
-    case Job::asian_double:
-      return prepare<State>(Asian<double>{});
-    default:
-      return prepare<State>(Slab{});
+    case Job::pi: return prepare<State, Unroll>(Pi{});
+    case Job::european_single: return prepare<State, Unroll>(European<float>{});
+    case Job::european_double: return prepare<State, Unroll>(European<double>{});
+    case Job::asian_single: return prepare<State, 1>(Asian<float, Unroll>{});
+    case Job::asian_double: return prepare<State, 1>(Asian<double, Unroll>{});
+    default: return prepare<State, Unroll>(Slab{});
   }
+}
+
+template <class State>
+std::vector<Textbook> variants(Job job) {
+  return {prepare<State, 1>(job), prepare<State, 2>(job), prepare<State, 4>(job), prepare<State, 8>(job)};
 }
 
 }  // namespace
 
-Textbook TEXTBOOK(Job job, bool xorwow) {
-  return xorwow ? prepare<curandState>(job) : prepare<curandStatePhilox4_32_10_t>(job);
+std::vector<Textbook> TEXTBOOK(Job job, bool xorwow) {
+  return xorwow ? variants<curandState>(job) : variants<curandStatePhilox4_32_10_t>(job);
 }
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "terms.hpp"
 
@@ -11,7 +12,8 @@ enum class Job { pi, european_single, european_double, asian_single, asian_doubl
 
 /// Sets up a full grid's states, and returns the function to time, which runs about so many samples.
 using Textbook = std::function<Answer(double samples)>;
-Textbook textbook_precise(Job job, bool xorwow);
-Textbook textbook_fast(Job job, bool xorwow);
+/// Its loop unrolled 1, 2, 4 and 8 times.
+std::vector<Textbook> textbook_precise(Job job, bool xorwow);
+std::vector<Textbook> textbook_fast(Job job, bool xorwow);
 
 }  // namespace bench

@@ -4,7 +4,7 @@ endif()
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp kernels/*.cpp mc/*.cpp models/*.cpp rng/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cli/*.cpp kernels/*.cpp mc/*.cpp models/*.cpp rng/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/models.cpp$")
 add_executable(mcsim_tests ${sources} support/models.cpp)
 mcsim_own_flags(mcsim_tests)

@@ -62,8 +62,8 @@ TEST(Generators, Mrg32k3aIsCurandsWordForWord) { compare_with_curand<curandState
 #endif
 
 TEST(Generators, SobolPointsAreJoeAndKuos) {
-  // The third dimension's direction numbers are 1/2, 3/4, 3/8 and 3/16.
-  const u32 expected[] = {8, 12, 6, 3};
+  // The third dimension has m = 1, 3 and m[k] = 2 m[k-1] ^ 4 m[k-2] ^ m[k-2], which gives 1/2, 3/4, 3/8 and 9/16.
+  const u32 expected[] = {8, 12, 6, 9};
   for (u32 bit = 0; bit < 4; ++bit) {
     EXPECT_EQ(Sobol::reverse(Sobol::reversed_coordinate(Sobol::table().data(), 2, 1U << bit)), expected[bit] << 28);
   }
