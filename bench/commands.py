@@ -45,14 +45,14 @@ class Program:
         self.gpu = self.run("pi", "run.samples=1").json["backend"] == "cuda"
 
     def call(self, *words: str) -> Ran:
-        start = time.perf_counter()
-        with subprocess.Popen([self.path, *words, "--json"], cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+        start, log = time.perf_counter(), self.folder / "log"
+        with log.open("w") as said, subprocess.Popen([self.path, *words, "--json"], cwd=self.folder, stdout=subprocess.PIPE, stderr=said,
                               env=os.environ | {"MCSIM_CACHE": str(self.folder / "cache")}) as child:
             assert child.stdout is not None
             text = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
         if status != 0:
-            raise RuntimeError(f"mcsim {' '.join(words)} failed")
+            raise RuntimeError(f"mcsim {' '.join(words)}  failed:\n{log.read_text()}")
         wall = time.perf_counter() - start
         return Ran(json.loads(text), wall, usage.ru_maxrss / 1024)
 

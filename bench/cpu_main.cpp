@@ -3,6 +3,7 @@
 #include <random>
 
 #include "../kernels/executor.hpp"
+
 #include "jobs.hpp"
 
 namespace bench {
@@ -73,9 +74,8 @@ void threads() {
   const double one = our_rate<float>(Asian<float>{}, 1);
   for (int count = 2; count <= mc::detail::usable_cores(); count *= 2) {
     const double many = our_rate<float>(Asian<float>{}, count);
-    row(std::to_string(count) + " threads", many, count * one, many / (count * one), 0.85);
+    row(std::to_string(count) + " threads", many, count * one, many / (count * one), 0.85); }
   }
-}
 
 }  // namespace
 }  // namespace bench

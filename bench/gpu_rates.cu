@@ -1,4 +1,5 @@
 // mcsim beside the textbook kernels.
+#include "../models/european.hpp"
 #include "gpu.hpp"
 #include "jobs.hpp"
 #include "textbook.hpp"
@@ -129,9 +130,8 @@ row("weighted 100-bin tally, 1e9 scores a second", ours / 1e9, 100, ours / 100e9
 
 void session_latency() {
   mc::Session session;
-  const auto time = [&](const std::string& name, const auto& model, double target) {
-    mc::Result result;
-    const auto run = [&] { result = session.run(model, {.samples = 100'000}); };
+  const auto time = [&](const std::string& name, const auto& model, double target, std::uint64_t length = 0) { mc::Result result;
+    const auto run = [&] { result = session.run(model, {.samples = 100'000, .samples_per_stream = length}); };
     run();
     const double microseconds = 1e6 * median_seconds(1001, run);
     check(name, answer_of(result), exact_european<float>);
@@ -139,7 +139,9 @@ void session_latency() {
   };
   heading("A warm session", "mcsim", "Goal");
 time("100,000 european samples, microseconds", DeclaredEuropean{}, 1);
-  time("the same without draws_per_sample", European<float>{}, 0);
+  time("the built-in model, with delta and vega", mc::models::European<float>{}, 0);
+ time("the same with samples_per_stream = 128", mc::models::European<float>{}, 0, 128);
+ time("one output, without draws_per_sample", European<float>{}, 0);
 }
 
 }  // namespace bench

@@ -147,7 +147,7 @@ class CudaExecutor final : public Executor {
   const LaunchPlan& plan_for(const void* kernel) {
     const std::size_t scratch = thread_scratch() * sizeof(u64);
     return plans_
-        .try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels->runtime, kernel, shared_bytes(),
+        .try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels, kernel, shared_bytes(),
                      scratch, tuning_)
         .first->second;
   }
@@ -179,7 +179,8 @@ class CudaExecutor final : public Executor {
     const std::size_t each =
         slots * stream_bytes(describe({}, job.streams), summing_kernel() == nullptr) +
         8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) + DeviceScores::bytes_a_point(job));
-    u64 most = std::min({budget() / each, most_streams / slots, u64{65535}});
+    // More than a few waves of streams would only make the buffers slower to allocate.
+    u64 most = std::min({budget() / each, 8 * width() / slots, u64{1024}});
     if (thread_scratch() > 0) most = std::min<u64>(most, plan_for(job.kernels->record).blocks / 4);
     return low_half(std::max<u64>(most, 1));
   }
@@ -235,6 +236,9 @@ class CudaExecutor final : public Executor {
     // A small launch is spread thinly, one warp to each of an SM's four schedulers.
     launch.slice = std::max(divide_up(slots, blocks), std::min(32U, divide_up<u32>(slots * points, 4 * limits_.sms)));
     if (launch.slice > 32) launch.slice = divide_up(launch.slice, 32U) * 32;
+    if (launch.slice > plan.block_size && plan.waves > 1) {
+      launch.slice = divide_up(launch.slice, plan.waves * plan.block_size) * plan.block_size;
+    }
     const dim3 grid(divide_up(slots, launch.slice), points);
     const u32 block_size = std::min(plan.block_size, divide_up(launch.slice, 32U) * 32);
     launch.scratch = scratch_.reserve<u64>(std::size_t{launch.scratch_cells} * grid.x * points * block_size);

@@ -6,6 +6,7 @@
 
 #include "launch.hpp"
 
+
 namespace mc::detail {
 
 /// Calls body(begin, end) on this block's slots. With tallies in shared memory, it does so a batch at a time.
@@ -204,8 +205,8 @@ class Summer {
 template <class Sampler>
 using SamplerCopy = std::conditional_t<sizeof(Sampler) <= 256, const Sampler, const Sampler&>;
 
-template <class Sampler, class Real, class Engine, bool SharedKey = false>
-__global__ void summing_kernel(const __grid_constant__ Launch launch) {
+template <class Sampler, class Real, class Engine, bool SharedKey>
+MC_DEVICE void sum_streams(const Launch& launch) {
   using Lane = Summer<Sampler, Real, Engine, SharedKey>;
   __shared__ u32 next_slot;
   SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
@@ -218,6 +219,15 @@ __global__ void summing_kernel(const __grid_constant__ Launch launch) {
     }
   });
 }
+
+template <class Sampler, class Real, class Engine, bool SharedKey = false>
+requires is_single<Real>
+__global__ void summing_kernel(const __grid_constant__ Launch launch) { sum_streams<Sampler, Real, Engine, SharedKey>(launch); }
+
+/// Told that it may have 128 registers, the assembler interleaves independent polynomials, which gains a tenth.
+template <class Sampler, class Real, class Engine, bool SharedKey = false>
+requires(!is_single<Real>)
+__global__ void __launch_bounds__(512, 1) summing_kernel(const __grid_constant__ Launch launch) { sum_streams<Sampler, Real, Engine, SharedKey>(launch); }
 
 /// A lane that records its streams.
 template <class Sampler, class Real>

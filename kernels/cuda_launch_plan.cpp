@@ -25,9 +25,10 @@ DeviceLimits::DeviceLimits(int device)
   check(cudaMemGetInfo(&memory, &total), "describing a device");
 }
 
-LaunchPlan::LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, const void* kernel,
+LaunchPlan::LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, const void* kernel,
                        std::size_t shared_bytes, std::size_t scratch_bytes, const Tuning& tuning) {
-  cudaFuncAttributes attributes{};
+  const CudaRuntime& runtime = *kernels.runtime;
+cudaFuncAttributes attributes{};
   check(runtime.attributes(&attributes, kernel),
         "loading the model's kernel (was it compiled for this GPU? See CMAKE_CUDA_ARCHITECTURES)");
   registers = attributes.numRegs;
@@ -47,8 +48,7 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, c
   const int per_sm = resident(size, shared_bytes);
   if (per_sm == 0) {
     throw InputError("run.block_size",
-                     fmt::format("this model's kernel uses {} registers a thread, so a block holds at most {} threads",
-                                 registers, attributes.maxThreadsPerBlock));
+                     fmt::format("a block of this model's kernel holds at most {} threads", attributes.maxThreadsPerBlock));
   }
   block_size = size;
   blocks = tuning.blocks > 0 ? tuning.blocks : per_sm * device.sms;
@@ -60,6 +60,9 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, c
   } else {
     limited_by = resident(size, 0) > per_sm ? "shared memory" : "registers";
   }
+
+  // A block balances its walks among its threads, so it needs several for each.
+ if (tuning.blocks == 0 && scratch_bytes == 0) waves = kernels.kind == Kind::walk ? 4 : 32;
 
   const std::size_t room = device.memory / 2;
   if (scratch_bytes * block_size * blocks <= room) return;
@@ -77,7 +80,8 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, c
 Facts LaunchPlan::facts() const {
   return {{"block size", std::to_string(block_size)},
           {"blocks", std::to_string(blocks)},
-          {"registers", std::to_string(registers)},
+          {"waves", std::to_string(waves)},
+{"registers", std::to_string(registers)},
           {"occupancy", fmt::format("{:.0f}%", 100 * occupancy)},
           {"limited by", limited_by}};
 }

@@ -16,7 +16,7 @@ struct DeviceLimits {
 };
 
 struct LaunchPlan {
-  LaunchPlan(const DeviceLimits& device, const CudaRuntime& runtime, const void* kernel, std::size_t shared_bytes,
+  LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, const void* kernel, std::size_t shared_bytes,
              std::size_t scratch_bytes, const Tuning& tuning);
 
   [[nodiscard]] Facts facts() const;
@@ -24,6 +24,8 @@ struct LaunchPlan {
   u32 block_size = 0;
   /// The blocks that are resident at once, or fewer if their scratch memory would not fit.
   u32 blocks = 0;
+  /// A large launch has up to this many times those. Warps do not advance evenly, so a single wave ends half idle.
+  u32 waves = 1;
   int registers = 0;
   double occupancy = 0;
   const char* limited_by = "";

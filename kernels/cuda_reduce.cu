@@ -57,9 +57,9 @@ __global__ void fold_strands(double* records, Layout layout, Slots slots, const 
   const u32 strand = blockIdx.x * (block_size / warp_size) + threadIdx.x / warp_size;
   if (strand >= strand_count) return;
   const u32 cell = strand / quantities.strands;
-  const u32 lane = cell % slots.batches, quantity = cell % quantities.cells() / slots.batches;
+  const u32 lane = cell % slots.lanes(), quantity = cell % quantities.cells() / slots.lanes();
   double* first = records + std::size_t{cell / quantities.cells()} * slots.size() * layout.fields() + lane * slots.rows;
-  const u32 rows = lane < slots.streams ? divide_up(slots.streams - lane, slots.batches) : 0;
+  const u32 rows = divide_up(slots.streams - lane, slots.batches);
 
   DigitSum<long long> sum;  // a strand has far fewer than 2^23 terms
   double low = infinity, high = -infinity;
@@ -101,7 +101,7 @@ struct ArenaAllocator {
 void add_totals(const Total* total, const Quantities& quantities, const Slots& slots, Partial& partial) {
   for (u32 quantity = 0; quantity < quantities.by_batch; ++quantity) {
     u32 batch = slots.batch(0);
-    for (u32 lane = 0; lane < slots.batches; ++lane, ++total, batch = batch + 1 == slots.batches ? 0 : batch + 1) {
+    for (u32 lane = 0; lane < slots.lanes(); ++lane, ++total, batch = batch + 1 == slots.batches ? 0 : batch + 1) {
       if (quantity == 0) {
         partial.counts[batch] += static_cast<u64>(total->sum.digit[0]);
         partial.first_nonfinite = mc::min(partial.first_nonfinite, total->low);
@@ -125,7 +125,7 @@ std::size_t Reducer::bytes_a_point(const Layout& layout, u32 batches) {
 bool Reducer::reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials,
                      const CudaStream& stream) {
   const auto points = static_cast<u32>(partials.size());
-  Quantities quantities(launch.rules.layout, launch.slots.batches);
+  Quantities quantities(launch.rules.layout, launch.slots.lanes());
   quantities.strands = divide_up(launch.slots.rows, 32 * warp_size);
   const u32 strand_count = points * quantities.cells() * quantities.strands;
   const u32 total_count = points * quantities.totals();

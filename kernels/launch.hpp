@@ -11,7 +11,9 @@ struct Slots {
   u64 first_stream = 0;
   u32 streams = 0, batches = 0, rows = 0;
 
-  [[nodiscard]] MC_INLINE u32 size() const { return rows * batches; }
+  /// The batches that have a stream in this launch.
+  [[nodiscard]] MC_INLINE u32 lanes() const { return mc::min(batches, streams); }
+  [[nodiscard]] MC_INLINE u32 size() const { return rows * lanes(); }
   /// The stream's place in the launch; `streams` or more for a slot that is only padding.
   [[nodiscard]] MC_INLINE u32 place(u32 slot) const { return slot % rows * batches + slot / rows; }
   [[nodiscard]] MC_INLINE u32 slot(u32 place) const { return place % batches * rows + place / batches; }

@@ -88,12 +88,6 @@ struct Philox {
   }
 };
 
-#ifdef __CUDACC__
-/// 2^30, where the compiler cannot see it. XORWOW is bound by the GPU's logic unit, and multiplying by this shifts in
-/// another.
-static __constant__ u32 device_quarter = 1U << 30;
-#endif
-
 /// Marsaglia's XORWOW: a 160-bit linear generator plus a counter.
 struct Xorwow {
   static constexpr u32 counter_step = 362437;
@@ -106,12 +100,8 @@ struct Xorwow {
   }
 
   static MC_INLINE u32 next(State& s) {
-#ifdef __CUDA_ARCH__
-    const u32 oldest = s.word[0] ^ __umulhi(s.word[0], device_quarter);
-#else
     const u32 oldest = s.word[0] ^ (s.word[0] >> 2);
-#endif
-    const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
+const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
     s = {{s.word[1], s.word[2], s.word[3], s.word[4], newest, s.word[5] + counter_step}};
     return newest + s.word[5];
   }

@@ -16,6 +16,8 @@ struct VectorOf {
 /// The operations that GCC lowers lane by lane unless the function that spells them has the target.
 template <int Bytes>
 struct Instructions {
+  template <class T, class V>
+  static void fill(T number, V& out) { out = number - V{}; }
   template <class V, class M>
   static void less(const V& a, const V& b, M& out) {
     out = (M)(a < b);
@@ -61,6 +63,8 @@ struct Instructions {
 #define MC_AVX_INSTRUCTIONS(BYTES, TARGET)                                                    \
   template <>                                                                                 \
   struct Instructions<BYTES> {                                                                \
+    template <class T, class V> \
+ TARGET static void fill(T number, V& out) { out = number - V{}; } \
     template <class V, class M>                                                               \
     TARGET static void less(const V& a, const V& b, M& out) {                                 \
       out = (M)(a < b);                                                                       \
@@ -116,7 +120,7 @@ struct Lanes {
   Lanes() = default;
   MC_HOST_INLINE Lanes(Raw /*tag*/, const Vector& vector) : v(vector) {}
   template <class Number>
-  requires std::is_arithmetic_v<Number> MC_HOST_INLINE Lanes(Number number) : v(static_cast<T>(number) - Vector{}) {}
+  requires std::is_arithmetic_v<Number> MC_HOST_INLINE Lanes(Number number) { Ops::fill(static_cast<T>(number), v); }
   // A written copy constructor makes every target pass this type in memory, so they agree on calls.
   MC_HOST_INLINE Lanes(const Lanes& other) : v(other.v) {}  // NOLINT(modernize-use-equals-default)
   Lanes& operator=(const Lanes&) = default;

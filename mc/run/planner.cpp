@@ -117,8 +117,9 @@ void Planner::choose_stream_length(Executor& executor) {
   if (plan.options.samples_per_stream > 0) return;
 
   // Long enough that starting and summing a stream costs about 1%, and no longer, so that small runs fill a GPU.
-  // A state that takes a jump to reach is dearer.
-  const double scale = job.streams.generator == Generator::philox ? 1 : 4;
+  // A state that takes a jump to reach is dearer, and longer streams lessen XORWOW's bias on walks.
+  const bool xorwow_walk = job.streams.generator == Generator::xorwow && plan.kind == Kind::walk;
+  const double scale = job.streams.generator == Generator::philox ? 1 : xorwow_walk ? 16 : 4;
   double length = std::min(4096 * words_a_draw * scale / plan.words, 1024 * scale);
   length = std::min(length, 16384.0 * scale / std::max(plan.values, 1U));
   if (plan.quasi()) length = std::min(length / scale, 32.0);

@@ -11,7 +11,7 @@
 namespace mc::detail {
 namespace {
 
-constexpr double slice_seconds = 0.1;
+constexpr double slice_seconds = 0.1, seconds_a_point = 1e-4;
 /// An error bar from fewer samples is too unsure to stop on.
 constexpr u64 least_samples_for_goal = 10'000;
 
@@ -78,8 +78,8 @@ class RunLoop {
  private:
   void begin() {
     run_.spans = {{options_.seed, whole_.first_stream, whole_.first_stream + (plan_.chain() ? whole_.streams : 0)}};
-    for (std::size_t point = 0; point < job_.points.size(); ++point) {
-      run_.partials.emplace_back(shape_of(job_))
+    run_.partials.clear();
+ for (std::size_t point = 0; point < job_.points.size(); ++point) { run_.partials.emplace_back(shape_of(job_))
           .chains.resize(plan_.chain() ? whole_.streams * job_.chain_cells().size : 0);
     }
   }
@@ -93,7 +93,12 @@ class RunLoop {
 
   [[nodiscard]] u64 samples_a_unit() const { return plan_.chain() ? whole_.streams : options_.samples_per_stream; }
 
-  u64 least_size() { return plan_.chain() ? 1 : divide_up<u64>(executor_.width(), job_.points.size()); }
+  /// Enough to fill the hardware, and to outweigh what a slice costs for each point.
+  u64 least_size() {
+    if (plan_.chain()) return 1;
+    const double worthwhile = seconds_a_point * executor_.nominal_speed() / plan_.words / static_cast<double>(samples_a_unit());
+    return std::max(divide_up<u64>(executor_.width(), job_.points.size()), static_cast<u64>(worthwhile));
+  }
 
   u64 first_size() {
     const double words = plan_.words * static_cast<double>(samples_a_unit() * job_.points.size());
@@ -134,12 +139,14 @@ class RunLoop {
 
     const Work piece = work(from, to);
     const std::atomic<bool> never = false;
-    // Without an interrupt no slice is dropped, so it can be added in place.
-    const bool in_place = supervision_.interrupt == nullptr && !apart;
+    // A slice is added in place unless an interrupt could then spoil earlier ones.
+    const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart;
     std::vector<Partial> slice = in_place ? std::vector<Partial>() : split_off(job_, run_.partials, whole_, piece);
     std::vector<Partial>& target = in_place ? run_.partials : slice;
-    if (!executor_.run(piece, target, supervision_.interrupt != nullptr ? *supervision_.interrupt : never))
+    if (!executor_.run(piece, target, supervision_.interrupt != nullptr ? *supervision_.interrupt : never)) {
+      if (in_place) begin();
       return false;
+    }
     check(target);
     if (apart) {
       run_.tails = std::move(slice);

@@ -58,6 +58,16 @@ std::vector<std::vector<Difference>> differences(const Plan& plan, const PointEs
   return all;
 }
 
+/// Each XORWOW word is tied to the first and fifth before it, and only a counter hides that. The counter turns once in
+/// 11,850 words and is the same in every subsequence, so short streams share one bias. docs/seeding.md measures it.
+bool xorwow_bias_may_show(const Run& run) {
+  const Plan& plan = run.plan;
+  if (plan.options.generator != Generator::xorwow || plan.options.seeding != Seeding::subsequence || plan.words < 6) return false;
+  const double words = plan.words * static_cast<double>(plan.chain() ? run.steps : plan.options.samples_per_stream);
+  const double bias_in_sds = std::min(2e-3, 7 / words);
+  return bias_in_sds * std::sqrt(static_cast<double>(samples_of(run))) > 2;
+}
+
 Result result_of(const Run& run, std::size_t point, PointEstimator& estimator, WarningList& warnings) {
   const Plan& plan = run.plan;
   Result result;
@@ -100,6 +110,11 @@ Report estimate(const Run& run) {
   }
   report.warnings = plan.warnings;
   report.warnings.insert(report.warnings.end(), run.warnings.begin(), run.warnings.end());
+  if (xorwow_bias_may_show(run)) {
+    report.warnings.emplace_back(
+        "at this precision XORWOW's own flaw can bias a model that combines six or more draws by several errors; "
+        "use generator = \"philox\", or raise rng.samples_per_stream");
+  }
   warnings.append_to(report.warnings);
   if (run.goal_missed) {
     const std::string obstacle = goal_obstacle(run);

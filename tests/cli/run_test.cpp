@@ -54,7 +54,7 @@ TEST(RunCommand, AConfigSavedAnyWayGivesTheSameBits) {
   folder.write("a.toml", "model = 'european'\n[parameters]\nspot = 100.0\n[run]\nsamples = 10000\nbackend = 'cpu'\n");
   const std::string expected = bits_of(folder, "mcsim run a.toml");
   for (const std::string change :
-       {"sed s/10000/1e4/", "sed s/10000/10_000/", "sed s/10000/1.0e4/", "sed s/100.0/100/", "sed s/cpu/CPU/",
+       {"sed s/10000/1e4/", "sed s/10000/10_000/", "sed s/10000/1.0e4/", "sed s/[.]0//", "sed s/cpu/CPU/",
         "sed s/european/European/", R"(sed 's/$/\r/; 1s/^/\xef\xbb\xbf/')", "iconv -t UTF-16", R"(tr '\n' '\r')"}) {
     EXPECT_EQ(bits_of(folder, change + " < a.toml > b.toml; mcsim run b.toml"), expected) << change;
   }

@@ -1,8 +1,20 @@
 // The public API from a .cu file.
+#include <atomic>
 #include <mc/curand.hpp>
 
 #include "../support/simulate.hpp"
 #include "coin.hpp"
+
+namespace {
+std::atomic<int> allocations = 0;
+}
+
+// The linker sends every call of cudaMalloc here.
+extern "C" cudaError_t __real_cudaMalloc(void** memory, std::size_t bytes);
+extern "C" cudaError_t __wrap_cudaMalloc(void** memory, std::size_t bytes) {
+  ++allocations;
+  return __real_cudaMalloc(memory, bytes);
+}
 
 namespace test {
 
@@ -82,15 +94,16 @@ TEST_F(EmbeddedCuda, ASessionFollowsTheCallersStreamAndWaitsForNoOther) {
     EXPECT_EQ(session.run(Resample{{data, 32}}).mean(), 3);
 
     // Freeing memory or synchronising the device would wait for this kernel.
-    std::size_t before = 0, after = 0, total = 0;
+    const int before = allocations;
     *stop = 0;
     spin<<<1, 1, 0, other>>>(stop);
-    cudaMemGetInfo(&before, &total);
+    
     fill_late<<<1, 32, 0, stream>>>(data, 5);
     EXPECT_EQ(session.run(Resample{{data, 32}}).mean(), 5);
-    cudaMemGetInfo(&after, &total);
+    
     EXPECT_EQ(cudaStreamQuery(other), cudaErrorNotReady);
-    EXPECT_EQ(after, before);
+    EXPECT_GT(before, 0);
+EXPECT_EQ(allocations, before);
     *stop = 1;
   }
   EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);

@@ -55,6 +55,15 @@ TEST_P(Seeding, XorwowBySeedGivesTheWrongPi) {
   EXPECT_THAT(outcome.said, testing::HasSubstr("3.162"));
 }
 
+TEST_P(Seeding, ShortXorwowStreamsAreWarnedOfOnceTheirBiasCouldShow) {
+  const auto said = [](const Settings& settings) {
+    return simulate("asian", Settings{"rng.generator=xorwow", "parameters.steps=4", "rng.samples_per_stream=4"} + settings).said;
+  };
+  EXPECT_THAT(said({"run.samples=2e6"}), testing::HasSubstr("XORWOW's own flaw"));
+  EXPECT_EQ(said({"run.samples=5e5"}), "");
+  EXPECT_EQ(said({"run.samples=2e6", "rng.samples_per_stream=2048"}), "");
+}
+
 TEST_P(Seeding, PhiloxRaisesNoFalseAlarmAndItsPValuesAreConservative) {
   constexpr int seeds = 200;
   std::vector<double> least;
