@@ -32,13 +32,16 @@ Answer standard_loop(double samples) {
 }
 
 template <class Real>
-MC_AVX512 MC_FLATTEN Answer standard_loop_avx512(double samples) { return standard_loop<Real>(samples); }
+MC_AVX512 MC_FLATTEN Answer standard_loop_avx512(double samples) {
+  return standard_loop<Real>(samples);
+}
 
 /// Millions of steps a second, with the faster of two builds.
 template <class Real>
 double standard_rate() {
   double best = rate("std::mt19937", exact_asian<Real>, standard_loop<Real>);
-  if (supported(mc::detail::Isa::avx512)) best = std::max(best, rate("std::mt19937", exact_asian<Real>, standard_loop_avx512<Real>));
+  if (supported(mc::detail::Isa::avx512))
+    best = std::max(best, rate("std::mt19937", exact_asian<Real>, standard_loop_avx512<Real>));
   return best * asian_steps / 1e6;
 }
 
@@ -46,8 +49,9 @@ template <class Real, class Model>
 double our_rate(const Model& model, int threads) {
   mc::Session session;
   return asian_steps / 1e6 * rate("mcsim", exact_asian<Real>, [&](double samples) {
-    return answer_of(session.run<Real>(model, {.samples = static_cast<std::uint64_t>(samples), .threads = threads}));
-  });
+           return answer_of(
+               session.run<Real>(model, {.samples = static_cast<std::uint64_t>(samples), .threads = threads}));
+         });
 }
 
 void one_core() {
@@ -74,8 +78,9 @@ void threads() {
   const double one = our_rate<float>(Asian<float>{}, 1);
   for (int count = 2; count <= mc::detail::usable_cores(); count *= 2) {
     const double many = our_rate<float>(Asian<float>{}, count);
-    row(std::to_string(count) + " threads", many, count * one, many / (count * one), 0.85); }
+    row(std::to_string(count) + " threads", many, count * one, many / (count * one), 0.85);
   }
+}
 
 }  // namespace
 }  // namespace bench

@@ -38,9 +38,14 @@ std::vector<Case> cases() {
 double our_rate(const Case& job, mc::Options options, double least = 0.3) {
   mc::Session session;
   options.backend = mc::Backend::cuda;
-  return job.units / 1e9 * rate(job.name, job.exact, [&](double samples) {
-           options.samples = static_cast<std::uint64_t>(samples);
-           return answer_of(job.run(session, options)); }, least);
+  return job.units / 1e9 *
+         rate(
+             job.name, job.exact,
+             [&](double samples) {
+               options.samples = static_cast<std::uint64_t>(samples);
+               return answer_of(job.run(session, options));
+             },
+             least);
 }
 
 }  // namespace
@@ -99,7 +104,7 @@ void run_each_once() {
       job.run(session, {.samples = static_cast<std::uint64_t>(samples), .generator = generator});
     }
   }
-  }
+}
 
 void xorwow_bias() {
   heading("XORWOW slab, worst of 8 seeds", "Bias", "Std. error");
@@ -108,7 +113,9 @@ void xorwow_bias() {
   for (const std::uint64_t length : {1, 16, 64, 256, 1024, 4096}) {
     double bias = 0, error = 0;
     for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-      const mc::Result result = session.run<float>(Slab{}, {.samples = 1'000'000'000, .seed = seed, .generator = mc::Generator::xorwow, .samples_per_stream = length});
+      const mc::Result result = session.run<float>(
+          Slab{},
+          {.samples = 1'000'000'000, .seed = seed, .generator = mc::Generator::xorwow, .samples_per_stream = length});
       bias = std::max(bias, std::abs(result.mean() - truth));
       error = result.error();
     }
@@ -125,12 +132,13 @@ void tally_rate() {
     return answer_of(result);
   });
   heading("Tallies", "mcsim", "Goal");
-row("weighted 100-bin tally, 1e9 scores a second", ours / 1e9, 100, ours / 100e9, 1);
+  row("weighted 100-bin tally, 1e9 scores a second", ours / 1e9, 100, ours / 100e9, 1);
 }
 
 void session_latency() {
   mc::Session session;
-  const auto time = [&](const std::string& name, const auto& model, double target, std::uint64_t length = 0) { mc::Result result;
+  const auto time = [&](const std::string& name, const auto& model, double target, std::uint64_t length = 0) {
+    mc::Result result;
     const auto run = [&] { result = session.run(model, {.samples = 100'000, .samples_per_stream = length}); };
     run();
     const double microseconds = 1e6 * median_seconds(1001, run);
@@ -138,10 +146,10 @@ void session_latency() {
     row(name, microseconds, 100, 100 / microseconds, target);
   };
   heading("A warm session", "mcsim", "Goal");
-time("100,000 european samples, microseconds", DeclaredEuropean{}, 1);
+  time("100,000 european samples, microseconds", DeclaredEuropean{}, 1);
   time("the built-in model, with delta and vega", mc::models::European<float>{}, 0);
- time("the same with samples_per_stream = 128", mc::models::European<float>{}, 0, 128);
- time("one output, without draws_per_sample", European<float>{}, 0);
+  time("the same with samples_per_stream = 128", mc::models::European<float>{}, 0, 128);
+  time("one output, without draws_per_sample", European<float>{}, 0);
 }
 
 }  // namespace bench

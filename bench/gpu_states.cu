@@ -42,7 +42,8 @@ void compare(const char* name, mc::Generator generator, double target) {
     stream.wait();
   });
   mc::detail::PinnedBuffer first, second;
-  const int difference = std::memcmp(first.fetch(ours, count, stream), second.fetch(theirs, count, stream), count * sizeof(State));
+  const int difference =
+      std::memcmp(first.fetch(ours, count, stream), second.fetch(theirs, count, stream), count * sizeof(State));
   check("comparing the states", {count, 1.0 * difference, 0}, {0, 0});
   row(name, 1e3 * our_time, 1e3 * their_time, their_time / our_time, target);
 }

@@ -8,7 +8,9 @@
 
 namespace bench {
 
-inline Answer answer_of(const mc::Result& result) { return {static_cast<double>(result.samples), result.mean(), result.error()}; }
+inline Answer answer_of(const mc::Result& result) {
+  return {static_cast<double>(result.samples), result.mean(), result.error()};
+}
 
 struct Pi {
   static constexpr mc::Hints hints{.lanes = true};

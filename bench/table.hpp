@@ -43,12 +43,15 @@ void check(const std::string& what, const Answer& answer, const Exact& exact);
 
 /// Samples a second: the median of three warm calls of run(samples), each of at least `least` seconds.
 template <class Run>
-double rate(const std::string& what, const Exact& exact, const Run& run, double least = 0.3) { double samples = 1e4;
+double rate(const std::string& what, const Exact& exact, const Run& run, double least = 0.3) {
+  double samples = 1e4;
   Answer answer = run(samples);
-  for (double took = 0; took < least; took = seconds_of([&] { answer = run(samples); })) {
+  double took = 0;
+  while (took < least) {
     samples = answer.samples * std::min(1.2 * least / std::max(took, 1e-9), 30.0);
+    took = seconds_of([&] { answer = run(samples); });
   }
-  const double took = median_seconds(3, [&] { answer = run(samples); });
+  took = median_seconds(3, [&] { answer = run(samples); });
   check(what, answer, exact);
   return answer.samples / took;
 }

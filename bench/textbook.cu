@@ -35,13 +35,14 @@ struct European {
   }
 };
 
-template <class Real, int Unroll> struct Asian {
+template <class Real, int Unroll>
+struct Asian {
   Terms<Real> t{asian_steps};
   __device__ Real operator()(auto* state) const {
     Real x = 0, sum = 0;
-    
+
 #pragma unroll Unroll
- for (int step = 0; step < t.steps; ++step) {
+    for (int step = 0; step < t.steps; ++step) {
       x += t.drift + t.shock * normal<Real>(state);
       sum += exp(x);
     }
@@ -71,12 +72,13 @@ __global__ void seed(State* states) {
   curand_init(1, thread, 0, &states[thread]);
 }
 
-template <class State, class Model, int Unroll> __global__ void simulate(State* states, Model model, int count, double* totals) {
+template <class State, class Model, int Unroll>
+__global__ void simulate(State* states, Model model, int count, double* totals) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   State state = states[thread];
   double sum = 0, squares = 0;
-  #pragma unroll Unroll
- for (int i = 0; i < count; ++i) {
+#pragma unroll Unroll
+  for (int i = 0; i < count; ++i) {
     const double x = model(&state);
     sum += x;
     squares += x * x;
@@ -86,8 +88,9 @@ template <class State, class Model, int Unroll> __global__ void simulate(State* 
   atomicAdd(&totals[1], squares);
 }
 
-template <class State, int Unroll, class Model> Textbook prepare(Model model) {
- const auto kernel = &simulate<State, Model, Unroll>;
+template <class State, int Unroll, class Model>
+Textbook prepare(Model model) {
+  const auto kernel = &simulate<State, Model, Unroll>;
   int per_sm = 0, sms = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, block_size, 0), "sizing");
   check(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0), "sizing");
@@ -111,12 +114,18 @@ template <class State, int Unroll, class Model> Textbook prepare(Model model) {
 template <class State, int Unroll>
 Textbook prepare(Job job) {
   switch (job) {
-    case Job::pi: return prepare<State, Unroll>(Pi{});
-    case Job::european_single: return prepare<State, Unroll>(European<float>{});
-    case Job::european_double: return prepare<State, Unroll>(European<double>{});
-    case Job::asian_single: return prepare<State, 1>(Asian<float, Unroll>{});
-    case Job::asian_double: return prepare<State, 1>(Asian<double, Unroll>{});
-    default: return prepare<State, Unroll>(Slab{});
+    case Job::pi:
+      return prepare<State, Unroll>(Pi{});
+    case Job::european_single:
+      return prepare<State, Unroll>(European<float>{});
+    case Job::european_double:
+      return prepare<State, Unroll>(European<double>{});
+    case Job::asian_single:
+      return prepare<State, 1>(Asian<float, Unroll>{});
+    case Job::asian_double:
+      return prepare<State, 1>(Asian<double, Unroll>{});
+    default:
+      return prepare<State, Unroll>(Slab{});
   }
 }
 

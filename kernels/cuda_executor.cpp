@@ -147,8 +147,8 @@ class CudaExecutor final : public Executor {
   const LaunchPlan& plan_for(const void* kernel) {
     const std::size_t scratch = thread_scratch() * sizeof(u64);
     return plans_
-        .try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels, kernel, shared_bytes(),
-                     scratch, tuning_)
+        .try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels, kernel, shared_bytes(), scratch,
+                     tuning_)
         .first->second;
   }
 

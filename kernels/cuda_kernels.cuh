@@ -6,7 +6,6 @@
 
 #include "launch.hpp"
 
-
 namespace mc::detail {
 
 /// Calls body(begin, end) on this block's slots. With tallies in shared memory, it does so a batch at a time.
@@ -221,13 +220,16 @@ MC_DEVICE void sum_streams(const Launch& launch) {
 }
 
 template <class Sampler, class Real, class Engine, bool SharedKey = false>
-requires is_single<Real>
-__global__ void summing_kernel(const __grid_constant__ Launch launch) { sum_streams<Sampler, Real, Engine, SharedKey>(launch); }
+requires is_single<Real> __global__ void summing_kernel(const __grid_constant__ Launch launch) {
+  sum_streams<Sampler, Real, Engine, SharedKey>(launch);
+}
 
 /// Told that it may have 128 registers, the assembler interleaves independent polynomials, which gains a tenth.
 template <class Sampler, class Real, class Engine, bool SharedKey = false>
-requires(!is_single<Real>)
-__global__ void __launch_bounds__(512, 1) summing_kernel(const __grid_constant__ Launch launch) { sum_streams<Sampler, Real, Engine, SharedKey>(launch); }
+requires(!is_single<Real>) __global__ void __launch_bounds__(512, 1)
+    summing_kernel(const __grid_constant__ Launch launch) {
+  sum_streams<Sampler, Real, Engine, SharedKey>(launch);
+}
 
 /// A lane that records its streams.
 template <class Sampler, class Real>

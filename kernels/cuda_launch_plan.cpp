@@ -28,7 +28,7 @@ DeviceLimits::DeviceLimits(int device)
 LaunchPlan::LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, const void* kernel,
                        std::size_t shared_bytes, std::size_t scratch_bytes, const Tuning& tuning) {
   const CudaRuntime& runtime = *kernels.runtime;
-cudaFuncAttributes attributes{};
+  cudaFuncAttributes attributes{};
   check(runtime.attributes(&attributes, kernel),
         "loading the model's kernel (was it compiled for this GPU? See CMAKE_CUDA_ARCHITECTURES)");
   registers = attributes.numRegs;
@@ -47,8 +47,8 @@ cudaFuncAttributes attributes{};
   }
   const int per_sm = resident(size, shared_bytes);
   if (per_sm == 0) {
-    throw InputError("run.block_size",
-                     fmt::format("a block of this model's kernel holds at most {} threads", attributes.maxThreadsPerBlock));
+    throw InputError("run.block_size", fmt::format("a block of this model's kernel holds at most {} threads",
+                                                   attributes.maxThreadsPerBlock));
   }
   block_size = size;
   blocks = tuning.blocks > 0 ? tuning.blocks : per_sm * device.sms;
@@ -62,7 +62,7 @@ cudaFuncAttributes attributes{};
   }
 
   // A block balances its walks among its threads, so it needs several for each.
- if (tuning.blocks == 0 && scratch_bytes == 0) waves = kernels.kind == Kind::walk ? 4 : 32;
+  if (tuning.blocks == 0 && scratch_bytes == 0) waves = kernels.kind == Kind::walk ? 4 : 32;
 
   const std::size_t room = device.memory / 2;
   if (scratch_bytes * block_size * blocks <= room) return;
@@ -81,7 +81,7 @@ Facts LaunchPlan::facts() const {
   return {{"block size", std::to_string(block_size)},
           {"blocks", std::to_string(blocks)},
           {"waves", std::to_string(waves)},
-{"registers", std::to_string(registers)},
+          {"registers", std::to_string(registers)},
           {"occupancy", fmt::format("{:.0f}%", 100 * occupancy)},
           {"limited by", limited_by}};
 }

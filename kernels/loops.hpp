@@ -4,6 +4,8 @@
 // around each sample, until end() returns false.
 #pragma once
 
+#include <cstring>
+
 #include "record.hpp"
 #include "sampler.hpp"
 

@@ -86,7 +86,7 @@ struct Reactions {
       }
     }
 
-    MC_HD double propensity(const Channel& channel, const auto& count) const {
+    [[nodiscard]] MC_HD double propensity(const Channel& channel, const auto& count) const {
       double product = channel.rate;
       for (int i = channel.first_term; i < channel.end_term; ++i) {
         const double present = count[terms[i].species];

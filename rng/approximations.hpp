@@ -125,7 +125,7 @@ MC_INLINE V plain_log(const V& x) {
   using Word = typename F::Word;
   // x = m * 2^k with m in [sqrt(1/2), sqrt(2)), and log(m) = 2 atanh(s) with s = (m - 1) / (m + 1).
   constexpr Word root_half = is_single<V> ? 0x3f3504f3 : static_cast<Word>(0x3fe6a09e00000000);
-  #ifdef __CUDA_ARCH__
+#ifdef __CUDA_ARCH__
   if constexpr (!is_single<V>) {
     // The same on the upper word alone, which the compiler does not find.
     const int k = (__double2hiint(x) - static_cast<int>(root_half >> 32)) >> 20;

@@ -101,7 +101,7 @@ struct Xorwow {
 
   static MC_INLINE u32 next(State& s) {
     const u32 oldest = s.word[0] ^ (s.word[0] >> 2);
-const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
+    const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
     s = {{s.word[1], s.word[2], s.word[3], s.word[4], newest, s.word[5] + counter_step}};
     return newest + s.word[5];
   }

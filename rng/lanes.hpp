@@ -17,7 +17,9 @@ struct VectorOf {
 template <int Bytes>
 struct Instructions {
   template <class T, class V>
-  static void fill(T number, V& out) { out = number - V{}; }
+  static void fill(T number, V& out) {
+    out = number - V{};
+  }
   template <class V, class M>
   static void less(const V& a, const V& b, M& out) {
     out = (M)(a < b);
@@ -63,8 +65,10 @@ struct Instructions {
 #define MC_AVX_INSTRUCTIONS(BYTES, TARGET)                                                    \
   template <>                                                                                 \
   struct Instructions<BYTES> {                                                                \
-    template <class T, class V> \
- TARGET static void fill(T number, V& out) { out = number - V{}; } \
+    template <class T, class V>                                                               \
+    TARGET static void fill(T number, V& out) {                                               \
+      out = number - V{};                                                                     \
+    }                                                                                         \
     template <class V, class M>                                                               \
     TARGET static void less(const V& a, const V& b, M& out) {                                 \
       out = (M)(a < b);                                                                       \

@@ -33,7 +33,7 @@ namespace mc {
 template <class X>
 MC_INLINE detail::Floating<X> exp(const X& argument) {
   using V = detail::Floating<X>;
-  const V x(argument);
+  const V& x = argument;
 #ifdef __CUDA_ARCH__
   if constexpr (detail::is_single<V>) {
     float result;
@@ -64,7 +64,7 @@ MC_INLINE detail::Floating<X> log(const X& argument) {
   using V = detail::Floating<X>;
   using Real = detail::RealOf<V>;
   constexpr Real least = detail::is_single<V> ? 0x1p-126 : 0x1p-1022;
-  const V x(argument);
+  const V& x = argument;
   const V result = detail::plain_log(x);
   const auto unusual = !(x >= least && x < Real(detail::infinity));
   if (!detail::any(unusual)) return result;

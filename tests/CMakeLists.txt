@@ -23,3 +23,14 @@ target_compile_definitions(mcsim_tests PRIVATE MCSIM_SOURCE="${PROJECT_SOURCE_DI
 add_dependencies(mcsim_tests mcsim_program)
 gtest_discover_tests(mcsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 900 ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+# These install the build or compile against it, which a sanitized one is not fit for.
+if(NOT MCSIM_SANITIZE)
+  set(nvcc $<$<BOOL:${MCSIM_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
+  foreach(way installed fetched)
+    add_test(NAME Consumer.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh ${way} ${PROJECT_BINARY_DIR} ${nvcc}
+             COMMAND_EXPAND_LISTS)
+  endforeach()
+  add_test(NAME Manual COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py ${PROJECT_BINARY_DIR} ${nvcc}
+           COMMAND_EXPAND_LISTS)
+endif()

@@ -15,7 +15,7 @@ constexpr std::size_t most_rows = 60, plot_height = 5;
 /// Bars of eighth blocks, with the range under them. Over 64 bins, neighbours are added together.
 std::string plot(const std::vector<double>& bins, double low, double high) {
   const std::size_t merged = divide_up<std::size_t>(bins.size(), 64);
-  const std::size_t repeats = std::clamp<std::size_t>(64 / bins.size(), 1, 3);
+  const auto repeats = std::clamp<std::size_t>(64 / bins.size(), 1, 3);
   std::vector<double> heights(divide_up(bins.size(), merged) * repeats);
   for (std::size_t i = 0; i < bins.size() * repeats; ++i) heights[i / merged] += bins[i / repeats];
   const double bottom = std::min(0.0, std::ranges::min(heights)), top = std::ranges::max(heights);
@@ -64,9 +64,9 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
     rows.push_back(
         {fmt::format("    {} quantile", q.p), rounded(q.value, error), "95%: " + interval_text(q.low, q.high, error)});
   }
-  const Histogram& histogram = estimate.histogram;
+  const Histogram histogram = without_empty_end(estimate.histogram);
   if (rows.empty() && histogram.counts.empty()) return "";
-  const std::string text = fmt::format("\n  the spread of {}\n{}", name, table_text(rows));
+  std::string text = fmt::format("\n  the spread of {}\n{}", name, table_text(rows));
   if (histogram.counts.empty()) return text;
   return text +
          plot({histogram.counts.begin(), histogram.counts.end()}, histogram.edges.front(), histogram.edges.back());
@@ -127,6 +127,14 @@ TextRows sweep_rows(const Sweep& sweep, const Report& report) {
     }
   }
   return rows;
+}
+
+Histogram without_empty_end(Histogram histogram) {
+  while (histogram.counts.size() > 2 && histogram.counts.back() == 0) {
+    histogram.counts.pop_back();
+    histogram.edges.pop_back();
+  }
+  return histogram;
 }
 
 std::string element_name(const Output& output, std::size_t element) {

@@ -32,6 +32,8 @@ std::string table_text(const TextRows& rows);
 std::string headline(const Run& run);
 /// "price", or in an array "X at time = 10".
 std::string element_name(const Output& output, std::size_t element);
+/// For drawing.
+Histogram without_empty_end(Histogram histogram);
 /// What variance reduction gained, or autocorrelation cost; empty if neither applies.
 std::string gain_text(const Estimate& estimate);
 /// Headings, then a row for each point, with a column for each of the first few values.

@@ -178,7 +178,11 @@ std::string Writer::finish() {
 Reader::Reader(std::string bytes) : file_(open_image(std::move(bytes)), "opening the file") {}
 
 bool Reader::has(const std::string& path) const { return H5LTpath_valid(file_, path.c_str(), true) > 0; }
-bool Reader::has_attribute(const std::string& name) const { const htri_t found = H5Aexists(file_, name.c_str()); check(found, name); return found > 0; }
+bool Reader::has_attribute(const std::string& name) const {
+  const htri_t found = H5Aexists(file_, name.c_str());
+  check(found, name);
+  return found > 0;
+}
 
 std::string Reader::text_attribute(const std::string& name) const {
   const Id attribute(H5Aopen(file_, name.c_str(), H5P_DEFAULT), name);

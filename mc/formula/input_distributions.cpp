@@ -22,7 +22,7 @@ using Policy = policies::policy<policies::promote_double<false>, policies::overf
 using Draw = InputDistribution::Draw;
 
 /// Below these the tables cannot follow the distribution.
-constexpr Range shapes = between(0.05, 1e7), degrees = between(0.5, 1e9);
+constexpr Range shapes = between(0.05, 1e7), freedoms = between(0.5, 1e9);
 
 double normal_density(double z) { return std::exp(-z * z / 2) * 0.3989422804014327; }
 
@@ -154,7 +154,7 @@ InputDistribution arcsine(InputReader& in) {
 }
 
 InputDistribution student_t(InputReader& in) {
-  const double freedom = in.number("df", degrees), mean = in.number("mean", {}, 0);
+  const double freedom = in.number("df", freedoms), mean = in.number("mean", {}, 0);
   return tabulate(mean, in.number("scale", positive, 1), math::students_t_distribution<double, Policy>(freedom));
 }
 

@@ -35,6 +35,7 @@ MC_INLINE constexpr int operands_of(Operation operation) {
 
 /// What each operation means. Generated code calls these with a constant operation, so only its own case remains.
 /// A NaN comes through comparisons, so that a sample which has gone wrong is not counted as a plain "no".
+// NOLINTBEGIN(misc-redundant-expression, readability-function-cognitive-complexity): x == x tests for NaN; a flat table
 template <Operation O, class V>
 MC_INLINE V apply(const V& a, const V& b = 0, const V& c = 0) {
   using Real = RealOf<V>;
@@ -89,6 +90,7 @@ MC_INLINE V apply(const V& a, const V& b = 0, const V& c = 0) {
   else return mc::select(a == a, mc::select(a != 0, b, c), a);
   // clang-format on
 }
+// NOLINTEND(misc-redundant-expression, readability-function-cognitive-complexity)
 
 /// The operations are numbered in a row, so halving their range finds one.
 template <u32 Low = static_cast<u32>(Operation::negate), u32 High = static_cast<u32>(Operation::choose)>

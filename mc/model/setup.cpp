@@ -65,7 +65,7 @@ void Setup::require(bool holds, const std::string& parameter, const std::string&
   if (!holds) throw InputError("parameters." + parameter, message);
 }
 
-const void* Setup::place(const void* data, std::size_t bytes) {
+const void* Setup::place(const void* data, std::size_t bytes) const {
   return bytes == 0 ? nullptr : declarations_.place(data, bytes);
 }
 

@@ -82,7 +82,7 @@ class Setup {
   void draws_per_sample(double draws);
 
  private:
-  const void* place(const void* data, std::size_t bytes);
+  const void* place(const void* data, std::size_t bytes) const;
   detail::u32 reserve(std::size_t size, std::size_t item_bytes);
   detail::AxisView view(const Axis& axis);
   [[nodiscard]] bool quasi() const;

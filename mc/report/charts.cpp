@@ -117,7 +117,7 @@ std::vector<Chart> point_charts(const Result& result) {
   std::vector<Chart> charts;
   for (const Output& output : result.outputs) {
     if (!output.axes.empty()) charts.push_back(output.axes.size() == 1 ? along_axis(output) : heat_chart(output));
-    const Histogram& histogram = output.elements.back().histogram;
+    const Histogram histogram = without_empty_end(output.elements.back().histogram);
     if (!histogram.counts.empty())
       charts.push_back(histogram_chart(element_name(output, output.elements.size() - 1), histogram));
   }

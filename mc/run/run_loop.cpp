@@ -79,7 +79,8 @@ class RunLoop {
   void begin() {
     run_.spans = {{options_.seed, whole_.first_stream, whole_.first_stream + (plan_.chain() ? whole_.streams : 0)}};
     run_.partials.clear();
- for (std::size_t point = 0; point < job_.points.size(); ++point) { run_.partials.emplace_back(shape_of(job_))
+    for (std::size_t point = 0; point < job_.points.size(); ++point) {
+      run_.partials.emplace_back(shape_of(job_))
           .chains.resize(plan_.chain() ? whole_.streams * job_.chain_cells().size : 0);
     }
   }
@@ -96,7 +97,8 @@ class RunLoop {
   /// Enough to fill the hardware, and to outweigh what a slice costs for each point.
   u64 least_size() {
     if (plan_.chain()) return 1;
-    const double worthwhile = seconds_a_point * executor_.nominal_speed() / plan_.words / static_cast<double>(samples_a_unit());
+    const double worthwhile =
+        seconds_a_point * executor_.nominal_speed() / plan_.words / static_cast<double>(samples_a_unit());
     return std::max(divide_up<u64>(executor_.width(), job_.points.size()), static_cast<u64>(worthwhile));
   }
 

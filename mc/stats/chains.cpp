@@ -51,11 +51,11 @@ bool still_warming(const Run& run, const Job& outline, std::size_t point, u32 co
       sums[i] = {sums[i].count + 1, sums[i].sum + difference, sums[i].squares + difference * difference};
     }
   });
-  for (const auto& [count, sum, squares] : sums) {
+  return std::ranges::any_of(sums, [](const Sums& of_length) {
+    const auto [count, sum, squares] = of_length;
     const double variance = std::max(squares - sum * sum / count, 0.0) / (count - 1);
-    if (std::abs(sum) > student_bound(count - 1, false_alarm / lengths) * std::sqrt(variance * count)) return true;
-  }
-  return false;
+    return std::abs(sum) > student_bound(count - 1, false_alarm / lengths) * std::sqrt(variance * count);
+  });
 }
 
 }  // namespace mc::detail

@@ -17,6 +17,7 @@ ParsedFormula parse_derived(const Plan& plan, std::size_t point, const OutputInf
 Series jackknife(const ParsedFormula& formula, const std::vector<const Series*>& inputs, const Batches& batches) {
   const auto without = [&](std::size_t batch, double weight) {
     std::vector<double> means;
+    means.reserve(inputs.size());
     for (const Series* input : inputs)
       means.push_back(input != nullptr ? input->mean - weight * input->deviations[batch] : 0);
     return formula.evaluate(means);

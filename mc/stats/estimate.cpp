@@ -62,7 +62,8 @@ std::vector<std::vector<Difference>> differences(const Plan& plan, const PointEs
 /// 11,850 words and is the same in every subsequence, so short streams share one bias. docs/seeding.md measures it.
 bool xorwow_bias_may_show(const Run& run) {
   const Plan& plan = run.plan;
-  if (plan.options.generator != Generator::xorwow || plan.options.seeding != Seeding::subsequence || plan.words < 6) return false;
+  if (plan.options.generator != Generator::xorwow || plan.options.seeding != Seeding::subsequence || plan.words < 6)
+    return false;
   const double words = plan.words * static_cast<double>(plan.chain() ? run.steps : plan.options.samples_per_stream);
   const double bias_in_sds = std::min(2e-3, 7 / words);
   return bias_in_sds * std::sqrt(static_cast<double>(samples_of(run))) > 2;

@@ -25,12 +25,15 @@ class Campaign : public testing::TestWithParam<std::string> {
     folder.write("a.toml", configs.at(GetParam()));
   }
 
-  [[nodiscard]] std::string alone(const std::string& flags) const { return bits_of(folder, "mcsim run a.toml -o alone.h5 " + flags); }
+  [[nodiscard]] std::string alone(const std::string& flags) const {
+    return bits_of(folder, "mcsim run a.toml -o alone.h5 " + flags);
+  }
 
   /// Starts a run that would never end, and waits for a checkpoint that replaces any earlier one.
   [[nodiscard]] pid_t start_endless(const std::string& launcher = "") const {
     const std::string before = read(folder / "a.h5");
-    const pid_t child = folder.start("exec env " + launcher + " mcsim run a.toml --resume --set run.samples=1e11 "
+    const pid_t child = folder.start("exec env " + launcher +
+                                     " mcsim run a.toml --resume --set run.samples=1e11 "
                                      "--set run.checkpoint_every=1ms --set run.time_limit=5m");
     for (int tries = 0; tries < 20'000 && read(folder / "a.h5") == before; ++tries) std::this_thread::sleep_for(3ms);
     return child;
@@ -43,7 +46,9 @@ class Campaign : public testing::TestWithParam<std::string> {
     EXPECT_TRUE(bits_of(folder, "mcsim run a.toml --resume " + flags) == alone(flags));
   }
 
-  static bool has_mpi() { return exists(std::filesystem::path(program()).parent_path() / "../lib/mcsim/libmcsim_mpi.so"); }
+  static bool has_mpi() {
+    return exists(std::filesystem::path(program()).parent_path() / "../lib/mcsim/libmcsim_mpi.so");
+  }
 
   Folder folder;
 };
@@ -109,7 +114,8 @@ TEST_P(Campaign, MpiRanksGiveTheBitsOfOneProcess) {
 
 TEST_P(Campaign, ARankThatDiesLeavesTheCheckpointGood) {
   if (!has_mpi()) GTEST_SKIP() << "built without MPI";
-  const pid_t child = start_endless(std::string(mpirun) + R"(2 bash -c 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec "$@"' --)");
+  const pid_t child =
+      start_endless(std::string(mpirun) + R"(2 bash -c 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec "$@"' --)");
   kill(std::stoi(read(folder / "rank1")), SIGKILL);
   const Ended ended = folder.wait(child);
   EXPECT_NE(ended.status, 0);

@@ -21,14 +21,16 @@ class Files : public testing::Test {
 };
 
 TEST_F(Files, AnOlderResultIsKeptOnceARun) {
-  EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --set run.samples=1e7 --set run.checkpoint_every=1e-9"), 0, "a.h5.1"));
+  EXPECT_TRUE(
+      ends(folder.shell("mcsim run a.toml --set run.samples=1e7 --set run.checkpoint_every=1e-9"), 0, "a.h5.1"));
   EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --overwrite"), 0));
   EXPECT_THAT(folder.names(), testing::ElementsAre("a.h5", "a.h5.1", "a.toml"));
   EXPECT_TRUE(read(folder / "a.h5.1") == first);
 }
 
 TEST_F(Files, AFullDiskKeepsTheOldFileAndStillPrintsTheResults) {
-  const Ended ended = folder.shell("ulimit -f 8; mcsim run a.toml --resume --set run.samples=1e5 --set run.checkpoint_every=1e-9");
+  const Ended ended =
+      folder.shell("ulimit -f 8; mcsim run a.toml --resume --set run.samples=1e5 --set run.checkpoint_every=1e-9");
   EXPECT_TRUE(ends(ended, 1, "a checkpoint failed"));
   EXPECT_THAT(ended.out, HasSubstr("100,000 samples"));
   EXPECT_TRUE(read(folder / "a.h5") == first);
@@ -38,7 +40,8 @@ TEST_F(Files, AFullDiskKeepsTheOldFileAndStillPrintsTheResults) {
 TEST_F(Files, AFileSystemWithoutLocksStillWorks) {
   folder.write("none.c", "#include <errno.h>\nint flock(int f, int o) { errno = ENOSYS; return -1; }");
   EXPECT_TRUE(ends(folder.shell("cc -shared -fPIC none.c -o none.so && export LD_PRELOAD=$PWD/none.so "
-                                "ASAN_OPTIONS=verify_asan_link_order=0 && mcsim run a.toml && mcsim show a.h5"), 0));
+                                "ASAN_OPTIONS=verify_asan_link_order=0 && mcsim run a.toml && mcsim show a.h5"),
+                   0));
 }
 
 TEST_F(Files, DamageIsFoundOrHarmless) {
@@ -50,7 +53,8 @@ TEST_F(Files, DamageIsFoundOrHarmless) {
     folder.write("b.h5", flipped);
     const Ended ended = folder.shell("mcsim show b.h5 --json");
     found += ended.status == 2 ? 1 : 0;
-    EXPECT_TRUE(ended.status == 0 ? Json::parse(ended.out)["points"].dump() == expected : ends(ended, 2, "damaged")) << at << ended.err;
+    EXPECT_TRUE(ended.status == 0 ? Json::parse(ended.out)["points"].dump() == expected : ends(ended, 2, "damaged"))
+        << at << ended.err;
   }
   EXPECT_GT(found, 20);
   folder.write("a.h5", first.substr(0, first.size() / 2));
@@ -69,14 +73,17 @@ TEST_F(Files, ANewerFormatIsRefused) {
 }
 
 TEST_F(Files, ResumingNamesWhatChanged) {
-  for (const std::string change : {"model=pi", "parameters.strike=101", "run.precision=single", "rng.seed=2", "rng.generator=xorwow"})
-    EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --resume --set " + change), 2, change.substr(0, change.find('=')) + " was"));
+  for (const std::string change :
+       {"model=pi", "parameters.strike=101", "run.precision=single", "rng.seed=2", "rng.generator=xorwow"})
+    EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --resume --set " + change), 2,
+                     change.substr(0, change.find('=')) + " was"));
   EXPECT_TRUE(read(folder / "a.h5") == first);
 }
 
 TEST_F(Files, MergeTakesOtherSeedsAndRefusesOverlap) {
   const auto merged = [&](const std::string& one, const std::string& other) {
-    return folder.shell("mcsim run a.toml -q -o b.h5 " + one + "; mcsim run a.toml -q -o c.h5 " + other + "; mcsim merge b.h5 c.h5 -o d.h5");
+    return folder.shell("mcsim run a.toml -q -o b.h5 " + one + "; mcsim run a.toml -q -o c.h5 " + other +
+                        "; mcsim merge b.h5 c.h5 -o d.h5");
   };
   EXPECT_THAT(merged("", "--set rng.seed=2").out, HasSubstr("40,000 samples"));
   EXPECT_TRUE(ends(merged("", "--shard 1/2"), 2, "overlap"));
@@ -88,12 +95,15 @@ TEST_F(Files, MergeTakesOtherSeedsAndRefusesOverlap) {
 }
 
 TEST_F(Files, H5pyAndH5dumpReadWhatTheFormatPageSays) {
-  if (folder.shell("h5dump -V && /usr/bin/python3 -c 'import h5py'").status != 0) GTEST_SKIP() << "needs h5dump and h5py";
+  if (folder.shell("h5dump -V && /usr/bin/python3 -c 'import h5py'").status != 0)
+    GTEST_SKIP() << "needs h5dump and h5py";
   folder.write("b.toml", "model = 'photon'\nrun.samples = 2000\nsweep.n_above = [1, 1.2]\noutput.quantiles = [0.5]");
   const std::string script = source_folder() / "tests/cli/read_with_h5py.py";
-  EXPECT_TRUE(ends(folder.shell("mcsim run b.toml --json > b.json && /usr/bin/python3 '" + script + "' b.h5 b.json"), 0));
+  EXPECT_TRUE(
+      ends(folder.shell("mcsim run b.toml --json > b.json && /usr/bin/python3 '" + script + "' b.h5 b.json"), 0));
   const std::string dump = folder.shell("h5dump -m %.17g -d /results/price/mean a.h5").out;
-  EXPECT_EQ(std::stod(dump.substr(dump.find("(0):") + 4)), json_of(folder, "mcsim show a.h5")["points"][0]["results"]["price"]["mean"]);
+  EXPECT_EQ(std::stod(dump.substr(dump.find("(0):") + 4)),
+            json_of(folder, "mcsim show a.h5")["points"][0]["results"]["price"]["mean"]);
 }
 
 TEST_F(Files, EveryReleasedFormatOpensWhole) {
@@ -105,7 +115,8 @@ TEST_F(Files, EveryReleasedFormatOpensWhole) {
     const Json then = Json::parse(read(fixtures / (name + ".json"))).flatten();
     for (const auto& field : then.items()) EXPECT_EQ(now.at(field.key()), field.value()) << name << field.key();
     if (name == "v1_shard" || name == "v1_seeding") continue;
-    const std::string run = "mcsim show " + name + ".h5 --config > " + name + ".toml; mcsim run " + name + ".toml --set run.samples=16384 ";
+    const std::string run =
+        "mcsim show " + name + ".h5 --config > " + name + ".toml; mcsim run " + name + ".toml --set run.samples=16384 ";
     const std::string resumed = bits_of(folder, run + "--resume");
     EXPECT_TRUE(resumed == bits_of(folder, run + "-o again.h5")) << name;
   }

@@ -22,8 +22,9 @@ class ModelFile : public testing::Test {
  protected:
   void SetUp() override {
     folder.write("a.toml", "model = 'my $(model).hpp'\nrun = { samples = 100, backend = 'cpu' }");
-    folder.write("my $(model).hpp", "#include \"level.hpp\"\n"
-                                    "struct Model { MC_HD double operator()(auto&) const { return level; } };\n");
+    folder.write("my $(model).hpp",
+                 "#include \"level.hpp\"\n"
+                 "struct Model { MC_HD double operator()(auto&) const { return level; } };\n");
     folder.write("level.hpp", "constexpr int level = 3;");
     folder.write("counting", "#!/bin/sh\necho >> \"$(dirname \"$0\")/count\"; exec g++ \"$@\"");
     folder.shell("chmod +x counting");
@@ -33,18 +34,21 @@ class ModelFile : public testing::Test {
 };
 
 TEST_F(ModelFile, IsCompiledOnceForAHundredJobsAndAgainWhenAHeaderChanges) {
-  EXPECT_EQ(folder.shell(own + "for i in {1..100}; do mcsim run a.toml -o $i.h5 & done | grep -c 'value  *3 '").out, "100\n");
+  EXPECT_EQ(folder.shell(own + "for i in {1..100}; do mcsim run a.toml -o $i.h5 & done | grep -c 'value  *3 '").out,
+            "100\n");
   EXPECT_EQ(read(folder / "count"), "\n");
   EXPECT_EQ(std::filesystem::status(folder / "cache").permissions(), std::filesystem::perms::owner_all);
   folder.write("level.hpp", "constexpr int level = 4;");
   EXPECT_EQ(json_of(folder, own + "mcsim run a.toml")["points"][0]["results"]["value"]["mean"], 4);
   EXPECT_TRUE(ends(folder.shell(own + "mcsim run a.toml -o 1.h5 --resume"), 2, "source has changed"));
-  EXPECT_TRUE(ends(folder.shell(own + "rm -r cache *.hpp; mcsim show 1.h5 && test ! -e cache"), 0)) << "reading runs no code";
+  EXPECT_TRUE(ends(folder.shell(own + "rm -r cache *.hpp; mcsim show 1.h5 && test ! -e cache"), 0))
+      << "reading runs no code";
 }
 
 TEST_F(ModelFile, FaultsAreNamed) {
   EXPECT_TRUE(ends(folder.shell(own + "MCSIM_CXX=no-such-c++ mcsim run a.toml"), 1, "no-such-c++"));
-  EXPECT_TRUE(ends(folder.shell(own + "mkdir -m 777 open; MCSIM_CACHE=open mcsim run a.toml"), 1, "others cannot write"));
+  EXPECT_TRUE(
+      ends(folder.shell(own + "mkdir -m 777 open; MCSIM_CACHE=open mcsim run a.toml"), 1, "others cannot write"));
   folder.write("level.hpp", "");
   EXPECT_TRUE(ends(folder.shell(own + "mcsim run a.toml"), 2, "my $(model).hpp:2:"));
   folder.write("my $(model).hpp", "struct Model {};");
@@ -53,9 +57,10 @@ TEST_F(ModelFile, FaultsAreNamed) {
 
 TEST_F(ModelFile, AHostFunctionInDeviceCodeDoesNotCompile) {
   if (folder.shell("nvcc --version").status != 0) GTEST_SKIP() << "needs nvcc";
-  folder.write("a.cu", "#include <mc/mc.hpp>\ninline double helper(double x) { return x; }\n"
-                       "struct M { MC_HD double operator()(auto& s) const { return helper(s.uniform()); } };\n"
-                       "int main() { mc::run(M{}); }");
+  folder.write("a.cu",
+               "#include <mc/mc.hpp>\ninline double helper(double x) { return x; }\n"
+               "struct M { MC_HD double operator()(auto& s) const { return helper(s.uniform()); } };\n"
+               "int main() { mc::run(M{}); }");
   const Ended ended = folder.shell("nvcc -std=c++20 -c a.cu -I'" + source_folder().string() + "'");
   EXPECT_NE(ended.status, 0);
   EXPECT_THAT(ended.err, testing::ContainsRegex("a.cu\\(3\\): error.*helper"));

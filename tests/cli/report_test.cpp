@@ -20,8 +20,9 @@ class Report : public testing::Test {
 };
 
 TEST_F(Report, HasAChartForEachThingAndNeedsNothingElse) {
-  folder.write("a.toml", "model = 'photon'\nrun.samples = 3e4\noutput.histogram = true\n"
-                         "[sweep]\nn_above = [1, 1.2]\nn_below = [1, 1.5]");
+  folder.write("a.toml",
+               "model = 'photon'\nrun.samples = 3e4\noutput.histogram = true\n"
+               "[sweep]\nn_above = [1, 1.2]\nn_below = [1, 1.5]");
   const std::string page = page_of("mcsim run a.toml");
   for (const char* part : {"<figcaption>absorption<", "<figcaption>absorption_by_depth<", "the spread of reflectance",
                            "n_below = 1.5<", "class=\"warning\"", "mcsim run again.toml"})

@@ -13,12 +13,14 @@ TEST(RngCommand, DumpGivesCurandsWordsAndEndsQuietly) {
   EXPECT_EQ(folder.shell(line + "--generator xorwow").out, "\x3f\x66\x75\xde\x17\xa4\x51\x80");
   const Ended piped = folder.shell("set -o pipefail; mcsim rng dump | head -c 10 | wc -c");
   EXPECT_EQ(std::tie(piped.status, piped.out, piped.err), std::tuple(0, "10\n", ""));
-  EXPECT_THAT(folder.shell("script -qc 'mcsim rng dump --streams 1 --draws 1' /dev/null").out, HasSubstr("not for a terminal"));
+  EXPECT_THAT(folder.shell("script -qc 'mcsim rng dump --streams 1 --draws 1' /dev/null").out,
+              HasSubstr("not for a terminal"));
 }
 
 TEST(RngCommand, TestsOutsideWordsAndLoggedSeeds) {
   const Folder folder;
-  const std::string dump = "mcsim rng dump --streams 4096 --draws 8 ", input = " > w; mcsim rng test --input w --draws 8";
+  const std::string dump = "mcsim rng dump --streams 4096 --draws 8 ",
+                    input = " > w; mcsim rng test --input w --draws 8";
   EXPECT_EQ(json_of(folder, dump + input)["passed"], true);
   EXPECT_EQ(json_of(folder, dump + "--generator xorwow --seeding seed" + input, 3)["passed"], false);
   EXPECT_TRUE(ends(folder.shell("echo >> w; mcsim rng test --input w --draws 8"), 2, "wrong length"));

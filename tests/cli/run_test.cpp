@@ -40,10 +40,12 @@ TEST(RunCommand, EveryExampleAndEveryModelsOwnConfigRuns) {
   for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "configs")) {
     if (entry.path().extension() != ".toml") continue;
     EXPECT_TRUE(ends(folder.shell("mcsim run '" + entry.path().string() + "' --set run.samples=6400"),
-                     entry.path().stem() == "asian_sobol" ? 3 : 0)) << entry;
+                     entry.path().stem() == "asian_sobol" ? 3 : 0))
+        << entry;
   }
   EXPECT_TRUE(ends(folder.shell("set -e; for name in $(mcsim models | awk '/^  /{print $1}'); do mcsim models $name "
-                                "> own.toml; mcsim run own.toml --set run.samples=256 -o $name.own; done"), 0, "formula.own"));
+                                "> own.toml; mcsim run own.toml --set run.samples=256 -o $name.own; done"),
+                   0, "formula.own"));
   EXPECT_THAT(folder.shell("mcsim devices").out, HasSubstr("usable cores"));
   EXPECT_THAT(folder.shell("mcsim --help").out, HasSubstr("rng test"));
   EXPECT_THAT(folder.shell("mcsim --version").out, testing::MatchesRegex("mcsim [0-9.]+\n"));
@@ -98,7 +100,8 @@ TEST(RunCommand, SweepsRunInTheOrderWritten) {
     for (const Json& point : result["points"]) found.push_back(point["parameters"][key]);
     return found;
   };
-  EXPECT_THAT(values("model = 'european'\n[sweep]\nstrike = [1, 2]\nrate = [0, 0.1]", "strike"), ElementsAre(1, 1, 2, 2));
+  EXPECT_THAT(values("model = 'european'\n[sweep]\nstrike = [1, 2]\nrate = [0, 0.1]", "strike"),
+              ElementsAre(1, 1, 2, 2));
   EXPECT_THAT(values("model = 'european'\nsweep.spot = { from = 1, to = 100, points = 3, log = true }", "spot"),
               ElementsAre(1, 10, 100));
   EXPECT_THAT(values("model = 'european'\nsweep.points = [{ spot = 3, rate = 0 }, { spot = 2, rate = 1 }]", "spot"),
@@ -110,8 +113,11 @@ TEST(RunCommand, SweepsRunInTheOrderWritten) {
 TEST(RunCommand, RandomSeedsDifferAndAreRecorded) {
   const Folder folder;
   folder.write("a.toml", "model = 'pi'\nrun = { samples = 100, backend = 'cpu' }\nrng.seed = 'random'");
-  EXPECT_EQ(folder.shell("for i in {1..100}; do (mcsim run a.toml -q -o $i.h5; mcsim show $i.h5 --config) & done | "
-                         "grep '^seed =' | sort -u | wc -l").out, "100\n");
+  EXPECT_EQ(folder
+                .shell("for i in {1..100}; do (mcsim run a.toml -q -o $i.h5; mcsim show $i.h5 --config) & done | "
+                       "grep '^seed =' | sort -u | wc -l")
+                .out,
+            "100\n");
 }
 
 TEST(RunCommand, ANonfiniteSampleCanBeReplayed) {

@@ -97,13 +97,13 @@ TEST_F(EmbeddedCuda, ASessionFollowsTheCallersStreamAndWaitsForNoOther) {
     const int before = allocations;
     *stop = 0;
     spin<<<1, 1, 0, other>>>(stop);
-    
+
     fill_late<<<1, 32, 0, stream>>>(data, 5);
     EXPECT_EQ(session.run(Resample{{data, 32}}).mean(), 5);
-    
+
     EXPECT_EQ(cudaStreamQuery(other), cudaErrorNotReady);
     EXPECT_GT(before, 0);
-EXPECT_EQ(allocations, before);
+    EXPECT_EQ(allocations, before);
     *stop = 1;
   }
   EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);

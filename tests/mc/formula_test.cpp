@@ -22,11 +22,22 @@ std::string fault_of(const std::string& text) {
 }
 
 TEST(Grammar, OperatorsBindAsInMathematics) {
-  const std::vector<std::pair<std::string, double>> cases{
-      {"-x^2", -9},         {"2^x^2", 512},        {"2^-1", 0.5},          {"10 - x - 2", 5},
-      {"12 / x / 2", 2},    {"1 + 2 * x", 7},      {"x > 2 and x < 3", 0}, {"x < 1 or not x == 2", 1},
-      {"if(x >= 3, 5, 6)", 5}, {"max(1, x, 2)", 3}, {"mod(-1, x)", 2},      {"cos(pi)", -1},
-      {"1.5e1 + .5", 15.5}, {"hypot(x, 4)", 5},    {"sign(-x)", -1},       {"x < 0 and log(-x) > 1", 0}};
+  const std::vector<std::pair<std::string, double>> cases{{"-x^2", -9},
+                                                          {"2^x^2", 512},
+                                                          {"2^-1", 0.5},
+                                                          {"10 - x - 2", 5},
+                                                          {"12 / x / 2", 2},
+                                                          {"1 + 2 * x", 7},
+                                                          {"x > 2 and x < 3", 0},
+                                                          {"x < 1 or not x == 2", 1},
+                                                          {"if(x >= 3, 5, 6)", 5},
+                                                          {"max(1, x, 2)", 3},
+                                                          {"mod(-1, x)", 2},
+                                                          {"cos(pi)", -1},
+                                                          {"1.5e1 + .5", 15.5},
+                                                          {"hypot(x, 4)", 5},
+                                                          {"sign(-x)", -1},
+                                                          {"x < 0 and log(-x) > 1", 0}};
   for (const auto& [text, value] : cases) EXPECT_DOUBLE_EQ(value_of(text), value) << text;
 }
 

@@ -28,12 +28,13 @@ TEST(Csv, SavedAnyWayGivesTheSameNumbers) {
 }
 
 TEST(Csv, WhatIsDoubtfulIsRefusedWithItsLine) {
-  const std::vector<std::pair<std::string, std::string>> cases{{"t,vol\n1,0,25\n", "a.csv:2: this row has more cells"},
-                                                               {"t;vol\n1;1,250\n", "two ways"},
-                                                               {"t,vol\n1,1\n2,\n3,1\n", "a.csv:3: the column has an empty"},
-                                                               {"t,vol\n1,n/a\n", "is not a number"},
-                                                               {"t,vols\n1,1\n", "did you mean \"vols\""},
-                                                               {"t,vol\na,1\nTotal,1\n", "looks like a total"}};
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"t,vol\n1,0,25\n", "a.csv:2: this row has more cells"},
+      {"t;vol\n1;1,250\n", "two ways"},
+      {"t,vol\n1,1\n2,\n3,1\n", "a.csv:3: the column has an empty"},
+      {"t,vol\n1,n/a\n", "is not a number"},
+      {"t,vols\n1,1\n", "did you mean \"vols\""},
+      {"t,vol\na,1\nTotal,1\n", "looks like a total"}};
   for (const auto& one : cases) {
     EXPECT_THAT([&] { read_csv_column(one.first, "a.csv", "vol", 0); },
                 testing::ThrowsMessage<mc::InputError>(testing::HasSubstr(one.second)));
@@ -42,9 +43,35 @@ TEST(Csv, WhatIsDoubtfulIsRefusedWithItsLine) {
 
 /// Each mutant must be read, or refused with an InputError. MCSIM_FUZZ_ROUNDS asks for a longer search.
 void fuzz(const std::string& clean, const std::function<void(const std::string&)>& parse) {
-  static const std::vector<std::string> pieces{"\"", "'",   "(",    ")",     "[",  "]", "{",  "}",  ",",   ";", ".", "=",
-                                               "\n", "-",   "^",    "0",     "99", "#", "\\", "->", "inf", " ", "+", "%",
-                                               "\xff", "\xc2\xa0", "1e308", "true", std::string(1, '\0')};
+  static const std::vector<std::string> pieces{"\"",
+                                               "'",
+                                               "(",
+                                               ")",
+                                               "[",
+                                               "]",
+                                               "{",
+                                               "}",
+                                               ",",
+                                               ";",
+                                               ".",
+                                               "=",
+                                               "\n",
+                                               "-",
+                                               "^",
+                                               "0",
+                                               "99",
+                                               "#",
+                                               "\\",
+                                               "->",
+                                               "inf",
+                                               " ",
+                                               "+",
+                                               "%",
+                                               "\xff",
+                                               "\xc2\xa0",
+                                               "1e308",
+                                               "true",
+                                               std::string(1, '\0')};
   const int rounds = std::max(500, std::atoi(mc::detail::environment("MCSIM_FUZZ_ROUNDS").c_str()));
   std::mt19937 random(1);
   int refused = 0;
@@ -77,7 +104,8 @@ TEST(Fuzz, Formulas) {
 }
 
 TEST(Fuzz, Tables) {
-  fuzz("Title\n\"a\";\"vol\"\n\"x\"\"y\";1.250,5\n2;-3%\n", [](const auto& text) { read_csv_column(text, "", "vol", 0); });
+  fuzz("Title\n\"a\";\"vol\"\n\"x\"\"y\";1.250,5\n2;-3%\n",
+       [](const auto& text) { read_csv_column(text, "", "vol", 0); });
   fuzz("vol\n1 250.5\n-3e2\n", [](const auto& text) { read_csv_column(text, "", "", 0); });
   std::string seeds = "thread,seed # logged\n";
   for (int k = 0; k < 40; ++k) seeds += std::to_string(k) + ",0x1f\n";

@@ -57,7 +57,9 @@ TEST_P(Seeding, XorwowBySeedGivesTheWrongPi) {
 
 TEST_P(Seeding, ShortXorwowStreamsAreWarnedOfOnceTheirBiasCouldShow) {
   const auto said = [](const Settings& settings) {
-    return simulate("asian", Settings{"rng.generator=xorwow", "parameters.steps=4", "rng.samples_per_stream=4"} + settings).said;
+    return simulate("asian",
+                    Settings{"rng.generator=xorwow", "parameters.steps=4", "rng.samples_per_stream=4"} + settings)
+        .said;
   };
   EXPECT_THAT(said({"run.samples=2e6"}), testing::HasSubstr("XORWOW's own flaw"));
   EXPECT_EQ(said({"run.samples=5e5"}), "");
@@ -102,8 +104,11 @@ TEST(SeedingBattery, EachTestCatchesItsPlantedDefect) {
       {"low bits", [](auto k, const At& at) { return k % 16 == 0 ? at(k) | 1U : at(k); }},
       {"pairs", [](auto k, const At& at) { return k % 8 == 1 ? (at(k) << 1 >> 1) | (at(k - 1) >> 28 << 31) : at(k); }},
       {"triples",
-       [](auto k, const At& at) { return k % 3 == 2 ? (at(k) << 1 >> 1) | (at(k - 1) ^ at(k - 2)) >> 31 << 31 : at(k); }},
-      {"bit differences", [](auto k, const At& at) { return k % 8 == 1 ? (at(k) & ~256U) | (at(k - 1) & 256U) : at(k); }},
+       [](auto k, const At& at) {
+         return k % 3 == 2 ? (at(k) << 1 >> 1) | (at(k - 1) ^ at(k - 2)) >> 31 << 31 : at(k);
+       }},
+      {"bit differences",
+       [](auto k, const At& at) { return k % 8 == 1 ? (at(k) & ~256U) | (at(k - 1) & 256U) : at(k); }},
       {"collisions", [](auto k, const At& at) { return k % 1000 == 999 ? at(k - 777) : at(k); }},
       {"birthday spacings", [](auto k, const At& /*at*/) { return static_cast<Word>(k * 2654435761U); }}};
 
@@ -116,7 +121,8 @@ TEST(SeedingBattery, EachTestCatchesItsPlantedDefect) {
   EXPECT_THAT(failures_of(clean), testing::IsEmpty());
   for (const auto& [name, plant] : defects) {
     std::vector<Word> words = clean;
-    for (std::size_t k = 16; k < streams; ++k) words[k * draws + 3] = plant(k, [&](auto j) { return clean[j * draws + 3]; });
+    for (std::size_t k = 16; k < streams; ++k)
+      words[k * draws + 3] = plant(k, [&](auto j) { return clean[j * draws + 3]; });
     EXPECT_THAT(failures_of(words), testing::Contains(name));
   }
   std::copy_n(&clean[60'000 * draws + 4], 4, &clean[123 * draws]);

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on every C++ and CUDA file. `./dev lint` calls it from the root.
+set -euo pipefail
+cmake -S . -B build/lint -DMCSIM_CUDA=OFF -DMCSIM_TESTS=ON -DMCSIM_BENCH=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
+flags=(-std=c++20 -Ibuild/lint/include -Itests/consumer)
+each() { xargs -P "$(nproc)" -I{} "$1" --quiet --config-file=.clang-tidy {} "${@:2}" 2>&1 | { grep -v ' generated' || true; }; }
+
+grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | each clang-tidy -p build/lint
+printf '%s\n' configs/*.hpp tests/consumer/*.cpp | each clang-tidy -- -xc++ "${flags[@]}" -include mc/mc.hpp
+
+nvcc=$(command -v nvcc /usr/local/cuda/bin/nvcc | head -1) || true
+if [[ -z $nvcc ]] || ! command -v clang-tidy-22 >/dev/null; then
+  echo "The CUDA files were not checked: that takes a toolkit, and clang-tidy-22 to read its headers." >&2
+  exit 0
+fi
+cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
+printf '%s\n' kernels/cuda_*.cpp | each clang-tidy -- "${flags[@]}" -isystem "$cuda/include"
+# Only the checks that the other files get.
+checks=$(clang-tidy --list-checks | awk 'NR > 1 && NF {printf ",%s", $1}')
+printf '%s\n' kernels/*.cu bench/*.cu tests/mc/*.cu |
+  each clang-tidy-22 --checks="-*$checks" -- -xcuda --cuda-host-only --cuda-path="$cuda" -nocudalib \
+    -Wno-unknown-cuda-version -isystem "$cuda/include/cccl" -DTEXTBOOK=textbook_fast "${flags[@]}"

@@ -1,0 +1,27 @@
+# A researcher's project. check.sh builds it against an installed mcsim, and from a git URL.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(MCSIM_URL)
+  include(FetchContent)
+  FetchContent_Declare(mcsim GIT_REPOSITORY ${MCSIM_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(mcsim)
+else()
+  find_package(mcsim REQUIRED COMPONENTS ${COMPONENTS})
+endif()
+
+function(program name source)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE mcsim::mcsim ${ARGN})
+endfunction()
+
+program(on_cpu main.cpp)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  configure_file(main.cpp main.cu COPYONLY)
+  program(on_either ${PROJECT_BINARY_DIR}/main.cu)
+endif()
+if(COMPONENTS)
+  program(tool tool.cpp mcsim::cli)
+endif()

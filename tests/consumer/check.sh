@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# usage: check.sh installed|fetched BUILD [NVCC]
+set -euo pipefail
+source=$(cd "$(dirname "$0")/../.." && pwd) way=$1 build=$2 nvcc=${3:-}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+cp -r "$source/tests/consumer" project
+
+# Running models needs none of the command line's libraries. There is no build type, as in many projects.
+flags=(-DCMAKE_DISABLE_FIND_PACKAGE_{HDF5,boost_program_options,tomlplusplus,GTest}=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+[[ -z $nvcc ]] || flags+=(-DCMAKE_CUDA_COMPILER="$nvcc" -DCMAKE_CUDA_ARCHITECTURES=75)
+if [[ $way == installed ]]; then
+  cpack --config "$build/CPackConfig.cmake" -B archive
+  mkdir 'moved here' && tar -xf archive/*.tar.gz -C 'moved here' --strip-components=1
+  if grep -rIlF "$source/" 'moved here'; then exit 1; fi
+  flags+=(-DCMAKE_PREFIX_PATH="$work/moved here")
+else
+  mkdir mcsim && cp -r "$source"/{CMakeLists.txt,cmake,kernels,mc,models,rng} mcsim
+  git -C mcsim init -qb main && git -C mcsim add . && git -C mcsim -c user.name=test -c user.email= commit -qm Copy
+  flags+=(-DMCSIM_URL="file://$work/mcsim")
+fi
+cmake -S project -B out "${flags[@]}"
+cmake --build out --parallel 2
+out/on_cpu
+[[ -z $nvcc ]] || out/on_either
+if grep '"command".*/project/main.cpp' out/compile_commands.json | grep -E -- ' -(W|O|ffp)'; then exit 1; fi
+[[ $way == installed ]] || exit 0
+
+cmake -S project -B with_cli -DCMAKE_PREFIX_PATH="$work/moved here" -DCOMPONENTS=cli
+cmake --build with_cli --target tool
+with_cli/tool models own >own.toml
+with_cli/tool run own.toml | grep ' 3\.14'
+for program in with_cli/tool 'moved here/bin/mcsim'; do
+  MCSIM_CACHE=$work/cache "$program" run 'moved here/share/mcsim/configs/shuffle.toml' --set run.samples=1e5 | grep ' 4\.5'
+done
+grep -q 'moved here' cache/*.inputs
