@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -62,12 +63,12 @@ class Program:
         return self.call("run", "a.toml", "--overwrite", *(f"--set={setting}" for setting in settings))
 
     def rate(self, config: str, job: str, *settings: str) -> float:
-        """Samples a second, over a run of about two seconds."""
+        """Samples a second, over a run of about a second."""
         samples, seconds = 1e5, 0.0
-        while seconds < 1.5:
+        while seconds < 0.7:
             ran = self.run(config, f"run.samples={int(samples)}", *settings)
             seconds = ran.json["seconds"]
-            samples *= min(2 / seconds, 1000)
+            samples *= min(1 / seconds, 1000)
         first = next(iter(ran.json["points"][0]["results"].values()))
         table.check(job, first["mean"], first["stderr"], table.EXACT[job])
         return ran.rate
@@ -80,6 +81,12 @@ def models(program: Program) -> None:
     table.heading("Starting a model file, seconds", "mcsim", "Goal")
     table.row("compiling it", cold - built_in, 6, 1, True)
     table.row("a whole run from the cache", cached, 0.1 + (built_in if program.gpu else 0), 1, True)
+    for compiler, name in (("g++", "a.cpp"), ("nvcc", "a.cu")):
+        if shutil.which(compiler):
+            (program.folder / name).write_text(f"#include <mc/mc.hpp>\n{EUROPEAN_FILE}int main() {{ mc::run(Model<float>{{}}); }}")
+            start = time.perf_counter()
+            subprocess.run([compiler, "-std=c++20", "-O2", f"-I{ROOT}", "-c", name], cwd=program.folder, check=True)
+            table.row(f"compiling it into a program, {compiler}", time.perf_counter() - start, 10, 1, True)
     table.heading("European, 1e9 samples a second", "Formula", "C++")
     for precision in ("single", "double"):
         formula, written = (program.rate(config, "european", f"run.precision={precision}") for config in (EUROPEAN_FORMULA, "european.hpp"))

@@ -1,4 +1,4 @@
-"""The same jobs in array libraries. Each takes the fastest of several batch sizes, and is timed warm."""
+"""The same jobs in array libraries. Each is timed warm."""
 
 import importlib
 import math

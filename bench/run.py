@@ -45,7 +45,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
         table.heading("Single precision, 1e9 a second", "mcsim", "Peer")
         for module, make in {"torch": peers.with_torch, "jax": peers.with_jax, "cupy": peers.like_numpy("cupy")}.items():
             for job in table.EXACT if importlib.util.find_spec(module) else ():
-                theirs = peers.rate(module, make, job, [1 << 25, 1 << 28]) / 1e9
+                theirs = peers.rate(module, make, job, [1 << 28]) / 1e9
                 table.row(f"{job}, {module}", our_rate(compiled("bench_gpu", "rates"), job), theirs, 3)
 
     def cpu_peers() -> None:

@@ -19,7 +19,7 @@ struct Model {
     MC_HD auto operator()(auto& s) const {
       const auto deck = s.scratch(memory);
       for (int i = 0; i < cards; ++i) {
-        const int other = static_cast<int>(s.integer(i + 1));
+        const int other = s.integer(i + 1);
         deck[i] = deck[other];
         deck[other] = i;
       }

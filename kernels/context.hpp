@@ -45,6 +45,10 @@ class Context : public Distributions<Source> {
   using Real = typename Source::Real;
   using Value = typename Source::Value;
 
+  /// A copy would draw the same numbers again. Take it as `auto& s`.
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
   /// Calls body(i) for i from 0 to count - 1. Faster than a `for` loop on the GPU: every four turns start a fresh block
   /// of words, and are unrolled.
   template <class Body>
@@ -108,11 +112,13 @@ class Context : public Distributions<Source> {
   }
 
   MC_INLINE void score(const Tally<1>& tally, double x, double weight) {
+    check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
     const int bin = tally.axis[0].locate(x);
     add_score(tally.first_bin + (bin >= 0 ? bin : tally.axis[0].bins - 1 - bin), weight);
   }
 
   MC_INLINE void score(const Tally<2>& tally, double x, double y, double weight) {
+    check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
     const int row = tally.axis[0].locate(x);
     const int column = tally.axis[1].locate(y);
     const u32 bins = tally.axis[0].bins * tally.axis[1].bins;

@@ -60,12 +60,12 @@ class CpuExecutor final : public Executor {
     return !cancel;
   }
 
-  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) override {
-    const std::atomic<bool> never = false;
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+                     const std::atomic<bool>& cancel) override {
     if (job_->kernels->single) {
-      return inspect_with<float>({*job_, isa_, streams.generator, never}, *job_, points_[point], streams, work);
+      return inspect_with<float>({*job_, isa_, streams.generator, cancel}, *job_, points_[point], streams, work);
     }
-    return inspect_with<double>({*job_, isa_, streams.generator, never}, *job_, points_[point], streams, work);
+    return inspect_with<double>({*job_, isa_, streams.generator, cancel}, *job_, points_[point], streams, work);
   }
 
   u64 width() override { return threads_ * lanes_of(*job_->kernels, isa_); }
@@ -139,7 +139,6 @@ RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListen
   const HostPoint placed{job.points[point].sampler(memory.placer()), {}};
   Streams streams = job.streams;
   streams.offset = job.points[point].stream_offset;
-  const std::atomic<bool> never = false;
   const auto listen = [](void* to, bool normal, u64 bits, double value) {
     (*static_cast<DrawListener*>(to))(normal, bits, value);
   };

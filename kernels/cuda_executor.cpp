@@ -63,7 +63,8 @@ class CudaExecutor final : public Executor {
     return !cancel;
   }
 
-  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) override {
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+                     const std::atomic<bool>& cancel) override {
     const DeviceGuard guard(device_);
     const Layout& layout = job_->rules.layout;
     Launch launch = describe({low_half(point), 1}, streams);
@@ -94,7 +95,7 @@ class CudaExecutor final : public Executor {
         }
       };
       job_->kernels->single ? append(static_cast<float*>(launch.values)) : append(static_cast<double*>(launch.values));
-      return true;
+      return !cancel;
     });
     return raw;
   }
@@ -124,13 +125,18 @@ class CudaExecutor final : public Executor {
     };
   }
 
+  /// The summing kernel takes only whole multiples of this many samples.
+  [[nodiscard]] u32 turn() const {
+    return job_->streams.generator == Generator::xorwow ? job_->kernels->xorwow_turn : job_->kernels->group;
+  }
+
   /// Null if the job needs more than the moments of the returned outputs.
   [[nodiscard]] const void* summing_kernel() const {
     const KernelTable& kernels = *job_->kernels;
     const Streams& streams = job_->streams;
     const Layout& layout = job_->rules.layout;
     if (layout.columns() != layout.returned || layout.pairs > 0 || job_->histograms) return nullptr;
-    if (streams.samples_per_stream % kernels.group != 0) return nullptr;
+    if (streams.samples_per_stream % turn() != 0) return nullptr;
     if (streams.generator == Generator::xorwow || kernels.owns_generator) return kernels.sum_xorwow;
     if (streams.generator != Generator::philox) return nullptr;
     return streams.seeding == Seeding::seed || streams.given != nullptr ? kernels.sum_philox_by_seed
@@ -269,8 +275,8 @@ class CudaExecutor final : public Executor {
     const void* summing = summing_kernel();
     const u32 length = launch.streams.samples_per_stream;
     const auto reduce = [&] { return reducer_.reduce(launch, pairs_, partials, stream_); };
-    // The summing kernel takes whole groups of samples only.
-    const u64 summed = summing == nullptr ? 0 : work.streams - (work.last_samples % job_->kernels->group != 0 ? 1 : 0);
+
+    const u64 summed = summing == nullptr ? 0 : work.streams - (work.last_samples % turn() != 0 ? 1 : 0);
 
     for_each_piece(launch, work.part(0, summed, length), fit(launch, group.points, false), [&](const Work& piece) {
       aim(launch, piece, group.points, false);

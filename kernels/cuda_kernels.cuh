@@ -154,17 +154,20 @@ class Summer {
     return false;
   }
 
-  /// A stream of short samples, unrolled by groups. Its length is a multiple of the group's.
+  /// A stream of short samples, unrolled by groups. Its length is a multiple of a turn's.
   MC_DEVICE void run_groups(const Sampler& sampler) {
     constexpr u32 group = group_of<Sampler, Real>;
+    constexpr u32 turn = std::is_same_v<Engine, XorwowEngine> ? xorwow_turn_of<Sampler, Real> : group;
     while (done_ < samples_) {
       const u32 stop = mc::min(done_ + run_length, samples_);
       MC_NO_UNROLL
       do {
-        begin();
         MC_UNROLL
-        for (u32 i = 0; i < group; ++i) add(evaluate(sampler, driver_.context()), i == 0 && done_ == 0);
-        done_ += group;
+        for (u32 i = 0; i < turn; ++i) {
+          if (i % group == 0) begin();
+          add(evaluate(sampler, driver_.context()), i == 0 && done_ == 0);
+        }
+        done_ += turn;
       } while (done_ < stop);
       end_run();
     }

@@ -28,6 +28,9 @@ struct RawSamples {
   u64 blocks_used = 0;
 };
 
+/// For work that nothing cancels.
+inline constexpr std::atomic<bool> never = false;
+
 class Executor {
  public:
   Executor() = default;
@@ -43,7 +46,9 @@ class Executor {
   virtual bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) = 0;
 
   /// Runs `work` for one point on these streams, scoring no tallies. Chains start from their first step.
-  virtual RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) = 0;
+  /// The values are unfit for use if `cancel` was raised.
+  virtual RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+                             const std::atomic<bool>& cancel) = 0;
 
   /// How many streams keep all the hardware busy, for the loaded job.
   virtual u64 width() = 0;

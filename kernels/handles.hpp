@@ -1,9 +1,23 @@
 // What a sampler holds in place of containers. mc::Setup makes them all; they are trivially copyable.
 #pragma once
 
+#include "../rng/error.hpp"
 #include "../rng/portability.hpp"
 
 namespace mc {
+namespace detail {
+
+/// Only a model file that is compiled for a replay checks.
+MC_INLINE void check_index([[maybe_unused]] std::size_t index, [[maybe_unused]] std::size_t size,
+                           [[maybe_unused]] const char* what) {
+#ifdef MC_CHECK_INDICES
+  if (index >= size)
+    throw Error("the model uses item " + std::to_string(static_cast<i64>(index)) + " of " + what + ", which has " +
+                std::to_string(size));
+#endif
+}
+
+}  // namespace detail
 
 /// A read-only array, in the memory of whichever back end runs the sampler.
 template <class T>
@@ -12,7 +26,10 @@ class Array {
   Array() = default;
   MC_INLINE Array(const T* data, std::size_t size) : data_(data), size_(size) {}
 
-  MC_INLINE const T& operator[](std::size_t i) const { return data_[i]; }
+  MC_INLINE const T& operator[](std::size_t i) const {
+    detail::check_index(i, size_, "an array");
+    return data_[i];
+  }
   [[nodiscard]] MC_INLINE std::size_t size() const { return size_; }
   [[nodiscard]] MC_INLINE const T* begin() const { return data_; }
   [[nodiscard]] MC_INLINE const T* end() const { return data_ + size_; }
@@ -58,6 +75,7 @@ class ScratchView {
       : first_(static_cast<T*>(first)), cell_stride_(cell_stride), size_(size) {}
 
   MC_INLINE T& operator[](std::size_t i) const {
+    check_index(i, size_, "its scratch memory");
     if constexpr (sizeof(T) > 8) {
       return first_[i];  // SIMD lanes
     } else {

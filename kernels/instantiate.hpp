@@ -65,10 +65,11 @@ void add_device_kernels(KernelTable& table) {
 template <class Sampler, class Real, unsigned Wanted>
 const KernelTable& kernel_table() {
   constexpr bool known = SampleSampler<Sampler, Real> || WalkSampler<Sampler, Real> || ChainSampler<Sampler, Real>;
-  static_assert(known,
-                "this type is not a model. A model, or the Sampler that its prepare() returns, needs one of these sets "
-                "of const member functions: operator()(auto& s); or start(s), step(state, s) returning bool, and "
-                "measure(state, s); or init(s), step(state, s) and measure(state, s)");
+  static_assert(
+      known,
+      "this type is not a model. A model, or the Sampler that its prepare() returns, needs one of these sets "
+      "of const member functions: operator()(auto& s); or start(s), step(state, s) returning bool, and "
+      "measure(state, s); or init(s), step(state, s) and measure(state, s). Each must take s as `auto& s`, with the &");
   static_assert(std::is_trivially_copyable_v<Sampler>,
                 "a sampler is copied to the device byte by byte: keep vectors and strings in the model, and give the "
                 "sampler an mc::Array from Setup::array");
@@ -79,13 +80,17 @@ const KernelTable& kernel_table() {
       using Types = Signature<Sampler, Real>;
       static_assert(std::is_trivially_copyable_v<typename Types::State>,
                     "a walk's or chain's state must be plain data");
+      static_assert(!StepsACopy<Sampler, Real, typename Types::State>,
+                    "step() must take its state as `State&`, to change it");
       made = {.kind = kind_of<Sampler, Real>,
               .single = is_single<Real>,
               .outputs = Types::Returned::outputs,
               .controls = Types::Returned::controls,
               .group = group_of<Sampler, Real>,
+              .xorwow_turn = xorwow_turn_of<Sampler, Real>,
               .sampler_bytes = sizeof(Sampler),
-              .state_bytes = sizeof(typename Types::State)};
+              .state_bytes = sizeof(typename Types::State),
+              .compiler = MC_COMPILER};
       if constexpr (!hints_of<Sampler>.gpu_only && !OwnsEngine<Sampler>) add_host_kernels<Sampler, Real, Wanted>(made);
 #ifdef __CUDACC__
       if constexpr ((Wanted & build_gpu) != 0) add_device_kernels<Sampler, Real, Wanted>(made);

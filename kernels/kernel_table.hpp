@@ -15,8 +15,10 @@ struct KernelTable {
   Kind kind = Kind::sample;
   bool single = false;
   u32 outputs = 0, controls = 0;
-  u32 group = 1;
+  u32 group = 1, xorwow_turn = 1;
   u32 sampler_bytes = 0, state_bytes = 0;
+  /// Another may round differently.
+  const char* compiler = "";
   /// Set for a sampler that is written for one cuRAND state type.
   bool owns_generator = false;
   Generator generator = Generator::philox;

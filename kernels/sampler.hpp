@@ -131,6 +131,12 @@ concept ChainSampler = requires(const S& sampler, ContextOf<S, Real>& s, ChainSt
   sampler.measure(state, s);
 };
 
+/// Whether step() would accept a temporary, and so cannot change the state that it is given.
+template <class S, class Real, class State>
+concept StepsACopy = !std::is_empty_v<State> && requires(const S& sampler, ContextOf<S, Real>& s, State state) {
+  sampler.step(static_cast<State&&>(state), s);
+};
+
 enum class Kind { sample, walk, chain };
 
 template <class Sampler, class Real>
@@ -141,6 +147,12 @@ inline constexpr Kind kind_of = ChainSampler<Sampler, Real>  ? Kind::chain
 /// How many samples in a row share the queues of draws before these are emptied.
 template <class Sampler, class Real>
 inline constexpr u32 group_of = kind_of<Sampler, Real> == Kind::sample && !hints_of<Sampler>.long_samples ? 4 : 1;
+
+/// The samples in one turn of the XORWOW kernel's loop. Its words are so cheap that the loop itself counts, where the
+/// samples are short and without branches.
+template <class Sampler, class Real>
+inline constexpr u32 xorwow_turn_of =
+    group_of<Sampler, Real> == 4 && hints_of<Sampler>.lanes&& is_single<Real> ? 16 : group_of<Sampler, Real>;
 
 /// A sample's values, or a measurement's when a state is given. A sampler with run-time outputs alone returns nothing.
 template <class Sampler, class S, class... State>

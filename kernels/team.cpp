@@ -38,8 +38,9 @@ class Team final : public Executor {
     return finished;
   }
 
-  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work) override {
-    return members_.front()->inspect(point, streams, work);
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+                     const std::atomic<bool>& cancel) override {
+    return members_.front()->inspect(point, streams, work, cancel);
   }
 
   u64 width() override {

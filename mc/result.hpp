@@ -15,7 +15,7 @@ struct Quantile {
   double low, high;
 };
 
-/// Equal bins, and the counts beyond them.
+/// Equal bins, or logarithmic ones for a very skewed positive output, and the counts beyond them.
 struct Histogram {
   std::vector<double> edges;
   std::vector<std::uint64_t> counts;

@@ -58,6 +58,9 @@ struct Heston : Option {
   Sampler prepare(Setup& setup) const {
     const double dt = maturity / steps, decayed = -std::expm1(-kappa * dt), spread = xi * xi * decayed / kappa;
     const double k2 = dt / 2 * (kappa * rho / xi - 0.5) + rho / xi, k3 = dt / 2 * (1 - rho * rho), big_a = k2 + k3 / 2;
+    // Terms of the size rho / xi cancel in each step.
+    setup.require(xi >= (sizeof(Real) == 4 ? 1e-2 : 1e-10), "xi",
+                  R"(is so small that rounding would bias the price; use precision = "double", down to 1e-10)");
     // Neither 2a nor the exponential's mean can pass 5/6 of the spread.
     setup.require(big_a * spread * 5 / 6 < 1, "steps",
                   "is too few for the martingale correction at this rho and xi; use more");

@@ -39,7 +39,7 @@ MC_OUTLINE inline double log_poisson(double k, double rate) {
   return -deviance - stirling_error(k) - 0.5 * mc::log(6.283185307179586 * k);
 }
 
-/// A parameter outside a distribution's domain gives NaN, which stops the run and names the sample.
+/// From gamma() on, a parameter outside its domain gives NaN, which stops the run and names the sample.
 /// Counts come as double, which is exact up to 2^53.
 template <class Source>
 class Distributions {
@@ -80,10 +80,15 @@ class Distributions {
     return static_cast<u32>(source_.bits() >> (is_single<Real> ? 0 : 32));
   }
 
-  /// Uniform on 0 ... n - 1, from 64 bits: a value's probability is off by less than 2^-64.
-  MC_INLINE u32 integer(u32 n) {
-    const u64 bits = wide_bits();
-    return high_half(u64{high_half(bits)} * n + high_half(u64{low_half(bits)} * n));
+  /// Uniform on 0 ... n - 1 in the type of n, or 0 if n is below 1. A value's probability is off by less than 2^-64.
+  template <class Whole>
+  MC_INLINE Whole integer(Whole n) {
+    const u64 bits = wide_bits(), count = n > 0 ? static_cast<u64>(n) : 0;
+#ifdef __CUDA_ARCH__
+    return static_cast<Whole>(__umul64hi(bits, count));
+#else
+    return static_cast<Whole>(static_cast<u64>(static_cast<unsigned __int128>(bits) * count >> 64));
+#endif
   }
 
   /// An index, with the weights that Setup::discrete was given.

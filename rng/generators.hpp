@@ -88,6 +88,21 @@ struct Philox {
   }
 };
 
+#ifdef __CUDACC__
+static __constant__ u32 device_powers[5] = {1, 2, 4, 8, 16};
+#endif
+
+/// x << Bits. XORWOW is bound by the GPU's logic unit, and a factor that the compiler cannot see moves this shift, and
+/// an addition after it, to the multiplier.
+template <int Bits>
+MC_INLINE u32 shifted(u32 x) {
+#ifdef __CUDA_ARCH__
+  return x * device_powers[Bits];
+#else
+  return x << Bits;
+#endif
+}
+
 /// Marsaglia's XORWOW: a 160-bit linear generator plus a counter.
 struct Xorwow {
   static constexpr u32 counter_step = 362437;
@@ -101,9 +116,9 @@ struct Xorwow {
 
   static MC_INLINE u32 next(State& s) {
     const u32 oldest = s.word[0] ^ (s.word[0] >> 2);
-    const u32 newest = s.word[4] ^ (s.word[4] << 4) ^ oldest ^ (oldest << 1);
+    const u32 newest = s.word[4] ^ shifted<4>(s.word[4]) ^ oldest ^ shifted<1>(oldest);
     s = {{s.word[1], s.word[2], s.word[3], s.word[4], newest, s.word[5] + counter_step}};
-    return newest + s.word[5];
+    return shifted<0>(newest) + s.word[5];
   }
 
   static MC_INLINE Block next_block(State& s) { return {{next(s), next(s), next(s), next(s)}}; }

@@ -30,6 +30,16 @@
 #define MC_INLINE MC_HD MC_HOST_INLINE
 #endif
 
+#define MC_TEXT(X) #X
+#define MC_VERSION_TEXT(MAJOR, MINOR) MC_TEXT(MAJOR) "." MC_TEXT(MINOR)
+#if defined(__CUDACC_VER_MAJOR__)
+#define MC_COMPILER "nvcc " MC_VERSION_TEXT(__CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__) " over " __VERSION__
+#elif defined(__clang__)
+#define MC_COMPILER __VERSION__
+#else
+#define MC_COMPILER "g++ " __VERSION__
+#endif
+
 #ifdef __CUDA_ARCH__
 #define MC_UNROLL _Pragma("unroll")
 #define MC_NO_UNROLL _Pragma("unroll 1")

@@ -54,7 +54,8 @@ class RemoteExecutor final : public Executor {
     return true;
   }
 
-  RawSamples inspect(std::size_t /*point*/, const Streams& /*streams*/, const Work& /*work*/) override {
+  RawSamples inspect(std::size_t /*point*/, const Streams& /*streams*/, const Work& /*work*/,
+                     const std::atomic<bool>& /*cancel*/) override {
     throw std::logic_error("a team asks only its first member to inspect");
   }
   u64 width() override { return width_; }
@@ -97,7 +98,6 @@ void work_for_rank_zero(Ranks& ranks, const Program& program, Config config, con
   ranks.send(0, with_text({reply_ok, executor.width()}, executor.facts().front().second));
 
   const Job& job = planner.job;
-  const std::atomic<bool> never = false;
   for (Words request; !(request = ranks.receive(0)).empty();) {
     const Work work{request.at(0), request.at(1), low_half(request.at(2)), request.at(3), request.at(4)};
     std::vector<Partial> partials(job.points.size(), Partial(shape_of(job)));

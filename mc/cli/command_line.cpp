@@ -9,6 +9,7 @@
 #include "../file/result_file.hpp"
 #include "../model/names.hpp"
 #include "commands.hpp"
+#include "terminal.hpp"
 
 namespace mc::detail {
 namespace {
@@ -157,6 +158,9 @@ void tell(const std::string& label, const std::string& text) {
 }
 
 int command_line(int argc, const char* const* argv, const std::vector<NamedModel>& models, const char* this_header) {
+  // After a damaged file, HDF5's clean-up at exit prints errors of its own. It has nothing to flush.
+  H5dont_atexit();
+  explain_crashes();
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then a failed write, as a full disk is
   try {
     const std::filesystem::path built_from = std::filesystem::path(this_header).parent_path() / "..";

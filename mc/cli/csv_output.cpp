@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "../file/result_file.hpp"
 #include "text_output.hpp"
 
 namespace mc::detail {
@@ -30,6 +31,19 @@ std::string coordinates(const Output& output, std::size_t element) {
     element /= size;
   }
   return number_cell(at[0]) + "," + number_cell(at[1]);
+}
+
+/// What fell outside a tally's axes, as outputs named like "absorption.depth_over".
+std::string outside_rows(const std::string& swept, const OutputInfo& info, const Result& result, const Output& tally,
+                         std::size_t empty_cells) {
+  std::string text;
+  for (std::size_t i = 0; i < tally.outside.size(); ++i) {
+    const Estimate& e = tally.outside[i];
+    text += fmt::format("{}{},,,{},{},{},{},,{}{}\n", swept, text_cell(info.name + "." + outside_names(info)[i]),
+                        number_cell(e.mean), number_cell(e.error), number_cell(e.low), number_cell(e.high),
+                        result.samples, std::string(empty_cells, ','));
+  }
+  return text;
 }
 
 }  // namespace
@@ -67,6 +81,8 @@ std::string csv_text(const Run& run, const Report& report) {
         }
         text += "\n";
       }
+      text += outside_rows(swept, run.plan.outputs[i], result, result.outputs[i],
+                           quantiles.size() + (sweep.differences ? 2 : 0));
     }
   }
   return text;

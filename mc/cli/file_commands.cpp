@@ -1,5 +1,5 @@
 // mcsim show, merge and report: the commands that read result files. None of them runs a model's code.
-#include "../config/toml.hpp"
+
 #include "../file/merge.hpp"
 #include "../file/output_file.hpp"
 #include "../report/page.hpp"
@@ -34,7 +34,7 @@ int show_command(const Program& /*program*/, const Arguments& arguments) {
       throw InputError("this file holds a seeding test, which has no --csv or --config form");
     print(arguments.has("json") ? content.seeding : seeding_text(seeding_from_json(content.seeding)));
   } else if (arguments.has("config")) {
-    print(write_toml(resolved_config(content.stored.run.plan, false)));
+    print(rerun_config(content.stored.run));
   } else {
     print_results(content.stored.run, estimate(content.stored.run), arguments);
   }

@@ -105,8 +105,12 @@ std::string facts_json(const Facts& facts) {
 }
 
 std::string json_text(const Run& run, const Report& report) {
-  Json json{{"model", run.plan.model},       {"backend", run.backend},      {"seconds", run.seconds},
-            {"seed", run.plan.options.seed}, {"warnings", report.warnings}, {"points", Json::array()}};
+  Json json{{"model", run.plan.model},       {"backend", run.backend}, {"seconds", run.seconds},
+            {"seed", run.plan.options.seed}, {"seeds", Json::array()}, {"warnings", report.warnings},
+            {"points", Json::array()}};
+  for (const Span& span : run.spans) {
+    if (json["seeds"].empty() || json["seeds"].back() != span.seed) json["seeds"].push_back(span.seed);
+  }
   for (std::size_t point = 0; point < report.points.size(); ++point)
     json["points"].push_back(point_json(run.plan, report, point));
   return dump(json);

@@ -75,13 +75,17 @@ Planner plan_points(const ModelSource& model, const Config& config) {
   const Sweep& sweep = config.sweep;
   Setting parameters = config.parameters;
   // A path into a parameter that the config leaves out starts from its default.
-  for (const std::string& key : sweep.keys) {
+  const auto start_from_default = [&](const std::string& key) {
     const std::string head = key.substr(0, key.find_first_of(".["));
-    if (head == key || parameters.find(head) != nullptr || model.name == "formula") continue;
+    if (head == key || parameters.find(head) != nullptr || model.name == "formula") return;
     const Setting defaults = model.bind({}).parameters;
     if (const Setting* usual = defaults.find(head)) parameters.set(head, *usual);
+  };
+  std::ranges::for_each(sweep.keys, start_from_default);
+  for (const auto& [key, value] : config.into_defaults) {
+    start_from_default(key);
+    parameters.set_path(key, value);
   }
-
   Planner planner(config.options, sweep);
   planner.plan.model = model.name;
   planner.plan.source = model.source;

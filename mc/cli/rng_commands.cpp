@@ -84,6 +84,8 @@ std::vector<Effect> effects_on_model(const Program& program, const Arguments& ar
       if (!planner.plan.chain()) planner.plan.options.samples = streams * chosen.samples_per_stream;
       return planner;
     };
+    if (isatty(STDERR_FILENO) != 0)
+      tell("note", fmt::format("running the model {} times; --replicates changes that", 2 * replicates));
     return measure_effects(plan, options, seeding, replicates);
   } catch (const InputError& error) {
     throw config.located(error);

@@ -59,6 +59,8 @@ class Runner {
       executor_->load(job_);
     }
     run_.facts = executor_->facts();
+    run_.facts.emplace_back("compiler", job_.kernels->compiler);
+    if (earlier_build_ == build_of(stored_)) earlier_build_.clear();
     const auto before = std::tuple(samples_of(run_), run_.steps, run_.stop_reason, run_.goal_missed);
     sample();
     return finish(changed_ || before != std::tuple(samples_of(run_), run_.steps, run_.stop_reason, run_.goal_missed));
@@ -88,9 +90,11 @@ class Runner {
     }
     if (arguments_.has("shard") && config_.random_seed)
       throw InputError("rng.seed", "shards must share a seed; give a number");
-    std::error_code ignored;
-    if (fs::equivalent(result_path(), config_.path, ignored))
-      throw InputError("the result would replace the config; choose another name with -o");
+    for (const fs::path& input : config_.inputs) {
+      std::error_code ignored;
+      if (fs::equivalent(result_path(), input, ignored))
+        throw InputError("the result would replace " + input.string() + "; choose another name with -o");
+    }
 
     const ModelSource model = find_model(program_, config_);
     Planner planner = plan_points(model, config_);
@@ -98,8 +102,13 @@ class Runner {
     engine.executor_for(options, *planner.job.kernels);
     const std::string backend = engine.backend(), why_cpu = model.why_cpu.empty() ? engine.why_cpu() : model.why_cpu;
     executor_ = engine.release();
-    if (!arguments_.has("dry-run")) file_.emplace(result_path(), !resume && !arguments_.has("overwrite"));
-    if (resume && fs::exists(result_path())) carry_on(planner, backend);
+    if (arguments_.has("dry-run")) {
+      if (!fs::is_directory(fs::absolute(result_path()).parent_path()))
+        throw InputError("cannot write " + result_path().string() + ": there is no such folder");
+    } else {
+      file_.emplace(result_path(), !resume && !arguments_.has("overwrite"));
+    }
+    if (resume && fs::exists(result_path())) carry_on(planner);
     planner.finish(*executor_);
 
     run_.plan = std::move(planner.plan);
@@ -111,7 +120,7 @@ class Runner {
     if (!why_cpu.empty()) note("running on the CPU: " + why_cpu);
   }
 
-  void carry_on(Planner& planner, const std::string& backend) {
+  void carry_on(Planner& planner) {
     StoredRun earlier = read_result(result_path());
     const Options& was = earlier.run.plan.options;
     Options& is = planner.plan.options;
@@ -141,12 +150,9 @@ class Runner {
               "a shard cannot be extended; merge the shards, and resume the merged file");
 
     changed_ = is.samples != was.samples || is.quantiles != was.quantiles || is.histogram != was.histogram ||
-               is.keep_samples != was.keep_samples;
-    if (earlier.run.backend != backend || earlier.version != program_version()) {
-      mixed_ =
-          fmt::format("this run began on {} with mcsim {}, so no single run gives these bits; the statistics are sound",
-                      earlier.run.backend, earlier.version);
-    }
+               is.keep_samples != was.keep_samples ||
+               planner.plan.sweep.differences != earlier.run.plan.sweep.differences;
+    earlier_build_ = build_of(earlier);
     if (is.keep_samples == 0) earlier.run.kept.clear();
     std::erase_if(earlier.run.warnings,
                   [](const std::string& warning) { return warning.starts_with("there are gaps"); });
@@ -201,10 +207,14 @@ class Runner {
     };
     const u64 before = samples_of(run_);
     const auto warn_if_mixed = [&] {
-      if (!mixed_.empty() && samples_of(run_) != before) run_.warnings.push_back(std::exchange(mixed_, ""));
+      if (earlier_build_.empty() || samples_of(run_) == before) return;
+      run_.warnings.push_back(
+          fmt::format("this run began on {}, so no single run need give these bits; the statistics are sound",
+                      std::exchange(earlier_build_, "")));
     };
     try {
-      advance(run_, job_, *executor_, {&catch_interrupts(), true, [&] { warn_if_mixed(), checkpoint(); }});
+      advance(run_, job_, *executor_,
+              {&catch_interrupts(), true, [&] { warn_if_mixed(), checkpoint(); }, seconds_since(started_)});
     } catch (const NonfiniteSample& error) {
       throw Error(
           fmt::format("{}. To see its draws:\n    {}\nTo leave such samples out, set run.on_nonfinite = \"skip\"",
@@ -240,10 +250,9 @@ class Runner {
     const std::string name = file_->path().string();
     note(changed ? "wrote " + name : name + " was finished already");
     if (!file_->backup().empty()) note("the older file of that name is now " + file_->backup().string());
-    const bool unfinished = run_.stop_reason == StopReason::time_limit || run_.stop_reason == StopReason::interrupted;
-    if (unfinished) note("add --resume to carry on");
-    if (unfinished) return caught_signal() != 0 ? by_signal + caught_signal() : out_of_time;
-    return run_.goal_missed ? negative_verdict : done;
+    if (finished(run_)) return run_.goal_missed ? negative_verdict : done;
+    note("add --resume to carry on");
+    return caught_signal() != 0 ? by_signal + caught_signal() : out_of_time;
   }
 
   const Program& program_;
@@ -257,8 +266,9 @@ class Runner {
   std::optional<OutputFile> file_;
   /// Whether the file must be written even if no sample is added.
   bool changed_ = true;
-  /// A warning for when samples are added to those of another back end or version.
-  std::string mixed_;
+  /// Set while the samples so far are all of another build.
+  std::string earlier_build_;
+  Clock::time_point started_ = Clock::now();
 };
 
 }  // namespace

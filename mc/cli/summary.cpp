@@ -14,7 +14,7 @@ constexpr std::size_t most_rows = 60, plot_height = 5;
 
 /// Bars of eighth blocks, with the range under them. Over 64 bins, neighbours are added together.
 std::string plot(const std::vector<double>& bins, double low, double high) {
-  const std::size_t merged = divide_up<std::size_t>(bins.size(), 64);
+  const auto merged = divide_up<std::size_t>(bins.size(), 64);
   const auto repeats = std::clamp<std::size_t>(64 / bins.size(), 1, 3);
   std::vector<double> heights(divide_up(bins.size(), merged) * repeats);
   for (std::size_t i = 0; i < bins.size() * repeats; ++i) heights[i / merged] += bins[i / repeats];
@@ -48,11 +48,15 @@ std::string tally_text(const Output& tally) {
   std::vector<double> means;
   for (const Estimate& bin : tally.elements) means.push_back(bin.mean);
   const auto add_mean = [](double sum, const Estimate& bin) { return sum + bin.mean; };
-  std::vector<std::string> axes;
-  for (const Axis& axis : tally.axes) axes.push_back(fmt::format("{} {}", axis.values.size() - 1, axis.name));
-  const std::string text = fmt::format("\n  {}: {} bins hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name,
-                                       fmt::join(axes, " x "), std::accumulate(means.begin(), means.end(), 0.0),
-                                       std::accumulate(tally.outside.begin(), tally.outside.end(), 0.0, add_mean));
+  std::vector<std::string> axes, sizes;
+  for (const Axis& axis : tally.axes) {
+    axes.push_back(axis.name);
+    sizes.push_back(std::to_string(axis.values.size() - 1));
+  }
+  const std::string text =
+      fmt::format("\n  {}: {} bins over {} hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name,
+                  fmt::join(sizes, " × "), fmt::join(axes, " and "), std::accumulate(means.begin(), means.end(), 0.0),
+                  std::accumulate(tally.outside.begin(), tally.outside.end(), 0.0, add_mean));
   const bool drawable = axes.size() == 1 && std::isfinite(means[0]);
   return text + (drawable ? plot(means, tally.axes[0].values.front(), tally.axes[0].values.back()) : "");
 }
@@ -66,7 +70,8 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
   }
   const Histogram histogram = without_empty_end(estimate.histogram);
   if (rows.empty() && histogram.counts.empty()) return "";
-  std::string text = fmt::format("\n  the spread of {}\n{}", name, table_text(rows));
+  std::string text = fmt::format("\n  the spread of {}{}\n{}", name,
+                                 is_logarithmic(histogram) ? ", on a logarithmic axis" : "", table_text(rows));
   if (histogram.counts.empty()) return text;
   return text +
          plot({histogram.counts.begin(), histogram.counts.end()}, histogram.edges.front(), histogram.edges.back());
@@ -129,6 +134,11 @@ TextRows sweep_rows(const Sweep& sweep, const Report& report) {
   return rows;
 }
 
+bool is_logarithmic(const Histogram& histogram) {
+  const std::vector<double>& edges = histogram.edges;
+  return edges.size() > 2 && edges.front() > 0 && edges.back() - edges[edges.size() - 2] > 1.5 * (edges[1] - edges[0]);
+}
+
 Histogram without_empty_end(Histogram histogram) {
   while (histogram.counts.size() > 2 && histogram.counts.back() == 0) {
     histogram.counts.pop_back();
@@ -144,10 +154,11 @@ std::string element_name(const Output& output, std::size_t element) {
 
 std::string gain_text(const Estimate& e) {
   if (std::isfinite(e.variance_reduction)) {
-    return "variance reduced " +
-           (e.variance_reduction < 1000 ? fmt::format("{:.3g}", e.variance_reduction)
-                                        : fmt::format("{:.0f}", e.variance_reduction)) +
-           " times";
+    const double gain = e.variance_reduction;
+    if (gain < 1 && gain > 0) return fmt::format("variance raised {:.3g} times", 1 / gain);
+    return fmt::format(
+        fmt::runtime(gain < 1000 || gain > 1e9 ? "variance reduced {:.3g} times" : "variance reduced {:.0f} times"),
+        gain);
   }
   if (!std::isfinite(e.effective_samples)) return "";
   return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}", e.autocorrelation_time,
@@ -170,8 +181,9 @@ std::string headline(const Run& run) {
 }
 
 std::string summary_text(const Run& run, const Report& report) {
-  return headline(run) + "\n\n" +
-         (run.plan.sweep.keys.empty() ? point_text(report.points[0]) : limited(sweep_rows(run.plan.sweep, report)));
+  if (run.plan.sweep.keys.empty()) return headline(run) + "\n\n" + point_text(report.points[0]);
+  return headline(run) + "\n\n" + limited(sweep_rows(run.plan.sweep, report)) +
+         (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's tallies\n" : "");
 }
 
 }  // namespace mc::detail

@@ -34,6 +34,19 @@ const std::atomic<bool>& catch_interrupts() {
   return interrupted;
 }
 
+void explain_crashes() {
+  struct sigaction action {};
+  action.sa_handler = [](int number) {
+    constexpr std::string_view text =
+        "error: a memory fault. If the model is your own, it may index past the end of an array; `mcsim replay` checks "
+        "a model file's indices\n";
+    std::ignore = write(STDERR_FILENO, text.data(), text.size());
+    std::raise(number);
+  };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
 int caught_signal() { return first_signal; }
 
 ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) != 0) {}

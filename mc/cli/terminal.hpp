@@ -29,6 +29,9 @@ class ProgressBar {
 
 /// From now on, SIGINT or SIGTERM raises the flag that this returns, and a second SIGINT ends the process.
 const std::atomic<bool>& catch_interrupts();
+/// From now on, a memory fault prints where to look before it ends the process.
+void explain_crashes();
+
 /// The signal that raised it, or 0.
 int caught_signal();
 

@@ -32,6 +32,8 @@ std::string table_text(const TextRows& rows);
 std::string headline(const Run& run);
 /// "price", or in an array "X at time = 10".
 std::string element_name(const Output& output, std::size_t element);
+/// Whether its bins grow.
+bool is_logarithmic(const Histogram& histogram);
 /// For drawing.
 Histogram without_empty_end(Histogram histogram);
 /// What variance reduction gained, or autocorrelation cost; empty if neither applies.

@@ -50,7 +50,7 @@ ModelCompiler::ModelCompiler(fs::path headers, const Options& options, bool sing
     const fs::path nvcc =
         find_compiler("MCSIM_NVCC", {"nvcc", environment("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"});
     if (!nvcc.empty()) {
-      command_ = {nvcc, "-std=c++20", "-O1", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden"};
+      command_ = {nvcc, "-std=c++20", "-O1", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden,-Werror=return-type"};
       for (const int number : architectures)
         command_.push_back(fmt::format("--generate-code=arch=compute_{0},code=sm_{0}", number));
       build_ = build_record;
@@ -69,7 +69,10 @@ ModelCompiler::ModelCompiler(fs::path headers, const Options& options, bool sing
               "-Wno-psabi", "-shared",    "-fPIC", "-fvisibility=hidden"};
   const Isa isa = best_isa();
   build_ = isa == Isa::avx512 ? build_avx512 : isa == Isa::avx2 ? build_avx2 : build_portable;
-  if (traced) build_ |= build_traced;
+  command_.emplace_back("-Werror=return-type");
+  if (!traced) return;
+  build_ |= build_traced;
+  command_.emplace_back("-DMC_CHECK_INDICES");
 }
 
 LoadedModel ModelCompiler::load(const std::string& definition) const {

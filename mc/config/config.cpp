@@ -63,12 +63,31 @@ void load_data(Setting& setting, const std::string& key, Config& config) {
   try {
     if (std::ranges::count(config.data_files, name, &DataFile::name) == 0) {
       config.data_files.push_back({name, read_text_file(path, most_data_bytes)});
+      config.inputs.push_back(path);
     }
     const std::string& text = std::ranges::find(config.data_files, name, &DataFile::name)->text;
     setting.items = Setting::of(read_csv_column(text, path.string(), column, "\0.,"[decimal])).items;
     setting.type = Setting::Type::list;
   } catch (const InputError& error) {
     throw InputError(key, error.what());
+  }
+}
+
+void override_key(Config& config, const std::string& key, const Setting& value) {
+  const std::size_t dot = key.find('.'), bracket = key.find('[');
+  const std::string table = key.substr(0, dot), rest = key.substr(dot + 1);
+  bool listed = bracket == std::string::npos;
+  if (!listed) std::ignore = config.written.follow(key.substr(0, bracket), listed);
+  const bool quoted = rest.size() > 2 && (rest.front() == '"' || rest.front() == '\'') && rest.back() == rest.front();
+  if (table == "sweep" && (quoted || !listed)) {
+    // A swept path is one key.
+    Setting sweep = config.written.find("sweep") != nullptr ? *config.written.find("sweep") : Setting{};
+    sweep.set(quoted ? rest.substr(1, rest.size() - 2) : rest, value);
+    config.written.set("sweep", sweep);
+  } else if (table == "parameters" && !listed) {
+    config.into_defaults.emplace_back(rest, value);
+  } else {
+    config.written.set_path(key, value);
   }
 }
 
@@ -80,6 +99,7 @@ void read_root(Config& config) {
   config.model =
       read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
   top.finish();
+  config.inputs = {config.path, config.path.parent_path() / config.model};
   read_tables(root, config);
 
   const bool formula = lower_case(config.model) == "formula";
@@ -117,21 +137,27 @@ void read_tables(const Setting& root, Config& config) {
 
 InputError Config::located(const InputError& error) const {
   const std::string key = error.key();
+  std::string message = error.what();
   bool whole = false;
   int line = key.empty() ? 0 : written.follow(key, whole).line;
   if (const Setting* table = written.find("sweep")) {
     for (const std::string& swept : sweep.keys) {
       if (key != swept && key != "parameters." + swept && key != "sweep." + swept) continue;
       line = table->find(swept) != nullptr ? table->find(swept)->line : table->follow(swept, whole).line;
+      message = "sweep." + swept + std::string(error.what()).substr(key.size());
     }
   }
-  if (line == Setting::from_command_line) return InputError(std::string("--set ") + error.what());
-  return InputError(fmt::format("{}{}: {}", path.string(), line > 0 ? fmt::format(":{}", line) : "", error.what()));
+  if (line == Setting::from_command_line) return InputError("--set " + message);
+  return InputError(fmt::format("{}{}: {}", path.string(), line > 0 ? fmt::format(":{}", line) : "", message));
 }
 
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   Config config;
   config.path = path;
+  if (path.extension() == ".hpp" || (!path.has_extension() && !exists(path))) {
+    throw InputError(fmt::format(
+        "{0} is not a config file; if it is a model, `mcsim models {0}` prints a config for it", path.string()));
+  }
   config.written = parse_toml(read_text_file(path, most_config_bytes), path.string());
   for (const std::string& assignment : overrides) {
     const std::size_t equals = assignment.find('=');
@@ -139,7 +165,7 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
       throw InputError("--set needs KEY=VALUE, as run.samples=1e6, not " + in_quotes(assignment));
     Setting value = parse_value(assignment.substr(equals + 1));
     mark_from_command_line(value);
-    config.written.set_path(assignment.substr(0, equals), value);
+    override_key(config, assignment.substr(0, equals), value);
   }
   try {
     read_root(config);

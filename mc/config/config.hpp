@@ -30,6 +30,10 @@ struct Config {
   /// Empty for the default.
   std::string output_file;
   std::vector<DataFile> data_files;
+  /// The paths of the config and of the files that it names.
+  std::vector<std::filesystem::path> inputs;
+  /// What --set gave for paths into parameters that the config leaves at their defaults.
+  std::vector<std::pair<std::string, Setting>> into_defaults;
 
   /// The file, and its settings as written.
   std::filesystem::path path;

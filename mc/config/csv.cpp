@@ -128,7 +128,10 @@ Heading find_heading(const std::string& text, const std::string& name, const std
   if (widest.size() > 1)
     throw InputError(name + " has several columns; name one, as column = " + in_quotes(widest.back()));
   for (RowReader reader(text, 0); reader.next(row) && !is_number(row.cells[0]);) {
-    if (row.cells[0].find_first_of("0123456789") == 0) break;
+    // A bad or missing first value is not a heading.
+    constexpr std::string_view missing[] = {"na", "n/a", "nan", "null", "none", "inf"};
+    if (row.cells[0].find_first_of("0123456789#-?") == 0 || std::ranges::count(missing, lower_case(row.cells[0])) > 0)
+      break;
     best.line = row.line;
   }
   best.width = 1;
@@ -172,6 +175,9 @@ std::vector<double> read_csv_column(const std::string& text, const std::string& 
     throw InputError(fmt::format("{}:{}: {} {}", name, row.line, in_quotes(row.cells[0].substr(0, 40)), why));
   };
 
+  if (decimal == 0 && heading.line == 0 && cells[0].cells[0].find(',') != std::string::npos) {
+    refuse(cells[0], R"(may be two columns or one number; add a row of headings, or decimal = "," beside file)");
+  }
   // The first number that can be read only one way decides. Failing that, a point is decimal unless the file has
   // semicolons.
   const Row* doubtful = nullptr;

@@ -18,7 +18,11 @@ struct Piece {
 
 /// Whether two spans have a stream in common.
 bool overlap(const Plan& plan, const Span& a, const Span& b) {
-  if (plan.options.seeding == Seeding::subsequence) return a.seed == b.seed && a.first < b.end && b.first < a.end;
+  if (plan.options.seeding == Seeding::subsequence) {
+    // Different seeds can give MRG32k3a the same state.
+    const auto start = [&](const Span& span) { return seeded_state(plan.options.generator, span.seed); };
+    return std::ranges::equal(start(a).word, start(b).word) && a.first < b.end && b.first < a.end;
+  }
   // By seed, stream k is seed + k, modulo 2^64; and points that do not share streams repeat that at intervals.
   u64 ahead = (b.seed + b.first) - (a.seed + a.first), behind = -ahead;
   if (!plan.sweep.common && std::min(ahead, behind) / point_spacing < plan.points.size()) {
@@ -91,16 +95,16 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
   StoredRun merged;
   std::vector<Piece> pieces;
   std::vector<std::pair<u64, u64>> expected_ends;
-  bool mixed = false;
+  bool mixed = false, all_finished = true;
   for (const std::string& path : paths) {
     StoredRun next = read_result(path);
     const Plan& plan = next.run.plan;
-    if (next.run.shard.count > 1 || next.run.stop_reason == StopReason::interrupted)
-      expected_ends.emplace_back(plan.options.seed, plan.streams());
+    if (next.run.shard.count > 1 || !finished(next.run)) expected_ends.emplace_back(plan.options.seed, plan.streams());
+    all_finished = all_finished && finished(next.run);
     take_pieces(next.run, path, pieces);
     if (&path != paths.data()) {
       check_alike(merged, next, paths.front() + " and " + path);
-      mixed = mixed || merged.run.backend != next.run.backend || merged.version != next.version;
+      mixed = mixed || build_of(merged) != build_of(next);
       // The plan and the raw samples are those of the lowest seed and shard.
       const auto rank = [](const Run& run) {
         return std::tuple(run.plan.options.seed, run.shard.index, ~run.plan.options.samples);
@@ -120,7 +124,9 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
         std::find_if(a + 1, pieces.end(), [&](const Piece& other) { return overlap(run.plan, a->span, other.span); });
     if (b == pieces.end()) continue;
     throw InputError(fmt::format("{} and {} overlap: they used some of the same streams{}", a->file, b->file,
-                                 a->span.seed == b->span.seed ? "" : ", since by seed stream k starts from seed + k"));
+                                 run.plan.options.seeding == Seeding::subsequence || a->span.seed == b->span.seed
+                                     ? ""
+                                     : ", since by seed stream k starts from seed + k"));
   }
   std::vector<std::string> gaps = lay_out(run, pieces);
   for (const Span& span : run.spans) {
@@ -134,13 +140,16 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
   run.history.clear();
   run.warnings.clear();
   run.goal_missed = false;
-  run.stop_reason = gaps.empty() ? StopReason::samples : StopReason::interrupted;
+  const Options& options = run.plan.options;
+  const bool cut_short =
+      run.plan.chain() && !all_finished && run.steps < options.warmup + options.samples / options.chains;
+  run.stop_reason = gaps.empty() && !cut_short ? StopReason::samples : StopReason::interrupted;
   if (!gaps.empty()) {
     run.warnings.push_back(fmt::format("there are gaps: {} {} are missing; the result is that of the others",
                                        run.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", ")));
   }
   if (mixed)
-    run.warnings.emplace_back("the parts came from different back ends or versions, so no single run gives these bits");
+    run.warnings.emplace_back("the parts came from different back ends or builds, so no single run gives these bits");
   merged.version = program_version();
   return merged;
 }

@@ -22,6 +22,12 @@ struct StoredRun {
   int draw_layout = 0;
 };
 
+/// The back end, version and compiler, any of which can change a result's bits.
+std::string build_of(const StoredRun& stored);
+
+/// The config that runs it again, with a comment if that takes more.
+std::string rerun_config(const Run& run);
+
 /// Writes the root attributes that every mcsim file has. `content` is "run" or "seeding".
 void write_header(h5::Writer& writer, const std::string& content);
 

@@ -211,6 +211,23 @@ std::vector<std::string> outside_names(const OutputInfo& output) {
   return names;
 }
 
+std::string build_of(const StoredRun& stored) {
+  const auto compiler = std::ranges::find(stored.run.facts, "compiler", &Facts::value_type::first);
+  return fmt::format("{} with mcsim {} and {}", stored.run.backend, stored.version,
+                     compiler != stored.run.facts.end() ? compiler->second : "an unknown compiler");
+}
+
+std::string rerun_config(const Run& run) {
+  std::string parts;
+  for (const Span& span : run.spans)
+    parts += fmt::format("#   seed {}: {} {} to {}\n", span.seed, run.plan.chain() ? "chains" : "streams", span.first,
+                         span.end - 1);
+  const std::string config = write_toml(resolved_config(run.plan, false));
+  return run.spans.size() > 1
+             ? "# This result was merged from these parts. Run each and merge them to repeat it.\n" + parts + config
+             : config;
+}
+
 void write_header(h5::Writer& writer, const std::string& content) {
   writer.attribute("/", "format", "mcsim");
   writer.attribute("/", "format_version", format_version);
@@ -229,7 +246,7 @@ std::string encode(const StoredRun& stored, const Report& report) {
   file.attribute("/", "stop_reason", stop_reason_names[static_cast<int>(run.stop_reason)]);
   file.attribute("/", "seconds", run.seconds);
   file.attribute("/", "draw_layout_version", stored.draw_layout);
-  file.text("/config", write_toml(resolved_config(plan, false)));
+  file.text("/config", rerun_config(run));
   file.texts("/warnings", report.warnings);
   file.group("/device");
   for (const auto& [name, value] : run.facts) file.attribute("/device", name, value);

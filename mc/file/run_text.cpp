@@ -131,7 +131,7 @@ Setting identity(const Plan& plan) {
   if (plan.chain()) run.set("chains", Setting::of(plan.options.chains));
   if (plan.chain()) run.set("warmup", Setting::of(plan.options.warmup));
   rng.set("seed", {});
-  output.set("histogram or quantiles", Setting::of(plan.outline().histograms));
+  output.set("histogram", Setting::of(plan.outline().histograms ? "kept, as quantiles need too" : "not kept"));
   output.set("covariance", Setting::of(plan.options.covariance));
   if (!plan.source.empty()) root.set("model", Setting::of("a model file"));  // it may have moved
   root.set("run", run);

@@ -41,6 +41,7 @@ class Description {
   template <class Number>
   requires std::is_arithmetic_v<Number>
   void parameter(const std::string& name, Number& value, const std::string& help, Range range = {}) {
+    static_assert(!std::is_const_v<Number>, "describe() sets its parameters, so neither may be const");
     if constexpr (std::is_same_v<Number, bool>) {
       flag(name, value, help);
     } else if constexpr (std::is_integral_v<Number>) {

@@ -82,7 +82,7 @@ Fields::Fields(const Setting* given, std::string path) : given_(given), path_(st
 
 const Setting* Fields::take(const std::string& name) {
   if (given_ == nullptr) return nullptr;
-  known_.push_back(name);
+  if (std::ranges::count(known_, name) == 0) known_.push_back(name);
   return given_->find(name);
 }
 

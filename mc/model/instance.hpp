@@ -50,6 +50,8 @@ struct ModelReal<Model> {
 template <class Real, unsigned Wanted, class Model>
 Instance instance_of(const std::shared_ptr<Model>& model) {
   static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>, "a model's Real is float or double");
+  static_assert(
+      Prepares<Model> || !requires(Setup & setup) { model->prepare(setup); }, "prepare() must be const");
   using Sampler = decltype(sampler_of(*model, std::declval<Setup&>()));
   return {&kernel_table<Sampler, Real, Wanted>(),
           [model]([[maybe_unused]] Description& description) {

@@ -55,8 +55,9 @@ std::string unknown_name(const std::string& what, const std::string& name, const
     return distance(lower_case(typed), lower_case(other.substr(0, 80)));
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, from_typed);
+  // Whoever types "gpu" does not mean "cpu".
   const bool begun = typed.size() >= 3 && nearest.starts_with(typed);
-  if (begun || from_typed(nearest) <= (typed.size() + 1) / 3)
+  if (begun || from_typed(nearest) <= (typed == "gpu" ? 0 : (typed.size() + 1) / 3))
     return fmt::format("{}; did you mean {}?", message, in_quotes(nearest));
   const auto shown = known.begin() + std::min<std::ptrdiff_t>(std::ssize(known), 30);
   return fmt::format("{}; use one of {}{}", message, fmt::join(known.begin(), shown, ", "),

@@ -89,7 +89,8 @@ Chart histogram_chart(const std::string& name, const Histogram& histogram) {
           "the spread of " + name + (outside > 0 ? fmt::format(" ({} samples lie outside)", with_commas(outside)) : ""),
           name,
           "samples",
-          {curve}};
+          {curve},
+          is_logarithmic(histogram)};
 }
 
 }  // namespace

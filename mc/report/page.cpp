@@ -4,7 +4,7 @@
 
 #include "../cli/arguments.hpp"
 #include "../cli/text_output.hpp"
-#include "../config/toml.hpp"
+
 #include "charts.hpp"
 
 namespace mc::detail {
@@ -93,7 +93,7 @@ std::string provenance(const StoredRun& stored, const std::string& file) {
   return element("h2", "To run it again") +
          element("pre", fmt::format("mcsim show {} --config > again.toml\nmcsim run again.toml{}",
                                     shell_word(file.starts_with('-') ? "./" + file : file), shard)) +
-         element("pre", write_toml(resolved_config(run.plan, false))) +
+         element("pre", rerun_config(run)) +
          (run.plan.source.empty() ? "" : element("h2", "The model's source") + element("pre", run.plan.source)) +
          element("h2", "Where it ran") + table(facts);
 }

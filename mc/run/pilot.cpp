@@ -18,9 +18,7 @@ Streams pilot_streams(const Job& job, u32 length) {
 
 /// The lower edge and the bin width of a histogram's core. Both are round in binary, so that back ends whose samples
 /// differ by rounding agree on them.
-std::pair<double, double> choose_core(std::vector<double> values) {
-  if (values.empty()) values.push_back(0);
-  std::ranges::sort(values);
+std::pair<double, double> linear_core(const std::vector<double>& values) {
   const auto at = [&](double p) {
     return values[static_cast<std::size_t>(p * static_cast<double>(values.size() - 1))];
   };
@@ -36,6 +34,19 @@ std::pair<double, double> choose_core(std::vector<double> values) {
   return {(std::round((low / 2 + high / 2) / (32 * width)) * 32 - 0.5 * histogram_core) * width, width};
 }
 
+/// Positive values that would crowd into the first few bins get equal bins of their logarithm, marked by a negative
+/// width.
+std::pair<double, double> choose_core(std::vector<double> values) {
+  if (values.empty()) values.push_back(0);
+  std::ranges::sort(values);
+  const auto [low, width] = linear_core(values);
+  const bool unit_bins = width == 1 && low != std::floor(low);
+  if (unit_bins || values.front() <= 0 || values[values.size() / 2] > 64 * width) return {low, width};
+  for (double& value : values) value = std::log2(value);
+  const auto [log_low, log_width] = linear_core(values);
+  return {log_low, -log_width};
+}
+
 }  // namespace
 
 double pilot_words(const Job& job, Executor& executor) {
@@ -44,14 +55,14 @@ double pilot_words(const Job& job, Executor& executor) {
   const u32 streams = job.kernels->kind == Kind::walk ? 32 : 1;
   const u32 length = layout.chain ? 2 : job.kernels->group;
   const RawSamples raw =
-      executor.inspect(0, pilot_streams(job, length), {0, streams, length, 0, layout.chain ? length : 0});
+      executor.inspect(0, pilot_streams(job, length), {0, streams, length, 0, layout.chain ? length : 0}, never);
   return 4.0 * static_cast<double>(raw.blocks_used) / (streams * length);
 }
 
 void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoint& found) {
   const Layout& layout = job.rules.layout;
   const Work work = layout.chain ? Work{0, 8, 0, 0, job.rules.warmup + 256} : Work{0, 512, 4};
-  const RawSamples raw = executor.inspect(point, pilot_streams(job, 4), work);
+  const RawSamples raw = executor.inspect(point, pilot_streams(job, 4), work, never);
 
   // [column][sample], of the finite samples. An antithetic pair's first half is a plain sample.
   std::vector<std::vector<double>> columns(layout.evaluated()), pair_means(layout.evaluated());

@@ -64,6 +64,11 @@ Job Plan::outline() const {
 }
 
 std::vector<double> histogram_edges(double low, double width) {
+  if (width < 0) {
+    std::vector<double> powers = histogram_edges(low, -width);
+    for (double& power : powers) power = std::exp2(std::clamp(power, -1000.0, 1000.0));
+    return powers;
+  }
   std::vector<double> edges(histogram_bins + 1);
   for (u32 i = 0; i <= histogram_core; ++i) edges[histogram_tail + i] = low + i * width;
   // Tail bins grow by 2% each, and the last 64 double.

@@ -71,7 +71,7 @@ struct Plan {
 /// The numbers of a point's streams start this far after the last point's, when they are not shared.
 inline constexpr u64 point_spacing = u64{1} << 36;
 
-/// The edges of a histogram whose core starts at `low`.
+/// The edges of a histogram whose core starts at `low`. With a negative width, both are of base-2 logarithms.
 std::vector<double> histogram_edges(double low, double width);
 
 }  // namespace mc::detail

@@ -48,4 +48,8 @@ struct Run {
   std::vector<std::string> warnings;
 };
 
+inline bool finished(const Run& run) {
+  return run.stop_reason == StopReason::samples || run.stop_reason == StopReason::precision;
+}
+
 }  // namespace mc::detail

@@ -7,13 +7,12 @@
 #include <cmath>
 
 #include "../stats/estimate.hpp"
+#include "../stats/goal.hpp"
 
 namespace mc::detail {
 namespace {
 
 constexpr double slice_seconds = 0.1, seconds_a_point = 1e-4;
-/// An error bar from fewer samples is too unsure to stop on.
-constexpr u64 least_samples_for_goal = 10'000;
 
 double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
@@ -39,24 +38,26 @@ class RunLoop {
     }
   }
 
-  void advance() {
+  /// It takes one slice even if the deadline has passed, so that resuming always gets somewhere.
+  void advance(double deadline) {
     const double started = now(), earlier = run_.seconds;
     run_.stop_reason = StopReason::interrupted;
     run_.goal_missed = false;
     u64 size = first_size();
+    const u64 at_start = done();
     bool proceed = true;
     while (!(done() > 0 && next_look(done() - 1) == done() && look())) {
-      const double left = options_.time_limit > 0 ? options_.time_limit - (now() - started) : infinity;
+      const bool late = done() > at_start && now() >= deadline;
       if (done() >= total_) return finish();
-      if (left <= 0) run_.stop_reason = StopReason::time_limit;
-      if (left <= 0 || !proceed) return;
+      if (late) run_.stop_reason = StopReason::time_limit;
+      if (late || !proceed) return;
       if (done() > 0 && supervision_.after_slice) supervision_.after_slice();
 
       const u64 from = done();
       const double before = now();
       if (!take_slice(std::min({from + size, next_look(from), total_}))) return;
       run_.seconds = earlier + (now() - started);
-      if (done() - from == size) size = resize(size, now() - before, std::min(slice_seconds, left - (now() - before)));
+      if (done() - from == size) size = resize(size, now() - before, std::min(slice_seconds, deadline - now()));
       if (options_.progress) proceed = options_.progress(progress());
     }
     run_.stop_reason = StopReason::precision;
@@ -64,7 +65,6 @@ class RunLoop {
 
   double estimate_seconds() {
     const u64 rest = total_ - std::min(total_, done());
-    const std::atomic<bool> never = false;
     for (u64 size = std::min(first_size(), rest); size > 0; size = std::min(4 * size, rest)) {
       std::vector<Partial> scrap = split_off(job_, run_.partials, whole_, whole_);
       const double before = now();
@@ -140,7 +140,6 @@ class RunLoop {
     if (apart && to - from > 1) return take_slice(to - 1);
 
     const Work piece = work(from, to);
-    const std::atomic<bool> never = false;
     // A slice is added in place unless an interrupt could then spoil earlier ones.
     const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart;
     std::vector<Partial> slice = in_place ? std::vector<Partial>() : split_off(job_, run_.partials, whole_, piece);
@@ -193,7 +192,7 @@ class RunLoop {
     run_.history.push_back(latest);
   }
 
-  bool goal_met() { return samples_of(run_) >= least_samples_for_goal && goal_obstacle(run_).empty(); }
+  bool goal_met() { return goal_obstacle(run_).empty(); }
 
   void finish() {
     run_.stop_reason = StopReason::samples;
@@ -220,7 +219,7 @@ class RunLoop {
 };
 
 /// The run's first samples, or the first measurements of its first chain, drawn again.
-void keep_samples(Run& run, const Job& job, Executor& executor) {
+void keep_samples(Run& run, const Job& job, Executor& executor, const std::atomic<bool>& cancel) {
   const Plan& plan = run.plan;
   const u64 wanted =
       std::min(plan.options.keep_samples, plan.options.samples / (plan.chain() ? plan.options.chains : 1));
@@ -234,7 +233,8 @@ void keep_samples(Run& run, const Job& job, Executor& executor) {
   for (std::size_t point = 0; point < job.points.size(); ++point) {
     Streams streams = job.streams;
     streams.offset = job.points[point].stream_offset;
-    const std::vector<double> values = executor.inspect(point, streams, work).values;
+    const std::vector<double> values = executor.inspect(point, streams, work, cancel).values;
+    if (cancel) return run.kept.clear();
     for (auto row = values.begin(); row != values.end(); row += layout.first_probe()) {
       run.kept[point].insert(run.kept[point].end(), row, row + layout.outputs);
     }
@@ -244,8 +244,10 @@ void keep_samples(Run& run, const Job& job, Executor& executor) {
 }  // namespace
 
 void advance(Run& run, const Job& job, Executor& executor, const Supervision& supervision) {
-  keep_samples(run, job, executor);
-  RunLoop(run, job, executor, supervision).advance();
+  const double deadline =
+      run.plan.options.time_limit > 0 ? now() + run.plan.options.time_limit - supervision.seconds_spent : infinity;
+  keep_samples(run, job, executor, supervision.interrupt != nullptr ? *supervision.interrupt : never);
+  RunLoop(run, job, executor, supervision).advance(deadline);
 }
 
 double estimate_seconds(const Run& run, const Job& job, Executor& executor) {

@@ -14,6 +14,8 @@ struct Supervision {
   bool for_file = false;
   /// Called between slices, when the run is whole.
   std::function<void()> after_slice{};
+  /// What preparing the run took of its time limit.
+  double seconds_spent = 0;
 };
 
 /// Carries on from whatever `run` holds. Its job must be loaded in the executor.

@@ -41,7 +41,8 @@ void test_correlations(Family& family, const DrawCounts& counts, std::size_t dra
   for (int i = 0; i < DrawCounts::lag_count && pairs[i] >= 16; ++i) {
     const double r = static_cast<double>(counts.products[i]) / pairs[i] / variance;
     family.add(correlation_p(r, pairs[i]), std::abs(r), [&] {
-      return fmt::format("at draw {}, streams at lag {} have a correlation of {:.2g}", draw, DrawCounts::lag(i), r);
+      return fmt::format("at draw {}, streams at lag {} have a correlation of {:.2g}", draw, DrawCounts::lag(i),
+                         std::clamp(r, -1.0, 1.0));
     });
   }
 }

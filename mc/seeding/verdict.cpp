@@ -32,9 +32,10 @@ std::string subject_of(const SeedingOptions& options) {
 std::string verdict_of(const SeedingOptions& options, const SeedingReport& report) {
   if (report.passed) {
     const bool by_seed = !options.words && options.seeds.empty() && options.scheme == Scheme::seed;
-    return fmt::format("No correlation was found between {} streams of {}, in their first {} draws.{}", report.streams,
-                       report.subject, report.draws,
-                       by_seed ? " Runs with nearby seeds still share nearly all their streams." : "");
+    return fmt::format("No correlation was found between {} streams of {}, in their first {} draws.{}{}",
+                       report.streams, report.subject, report.draws,
+                       by_seed ? " Runs with nearby seeds still share nearly all their streams." : "",
+                       report.draws < 4 ? " Streams that run into each other show only with 4 draws or more." : "");
   }
   // Repeated streams explain any other failure, so they are named first.
   const SeedingTest* worst = &*std::ranges::min_element(report.tests, {}, &SeedingTest::p_value);

@@ -23,6 +23,7 @@ Distribution::Distribution(const Plan& plan, std::size_t point, const Partial& p
   if (!plan.options.antithetic) {  // otherwise the extremes are those of the pairs' means
     least_ = partial.low[column];
     greatest_ = partial.high[column];
+    whole_numbers_ = whole_numbers_ && least_ == std::floor(least_) && greatest_ == std::floor(greatest_);
   }
 }
 
@@ -63,6 +64,14 @@ Quantile Distribution::quantile(double p, const Batches& batches) const {
   const double first = std::floor((p - reach) * values), last = std::ceil((p + reach) * values) + 1;
   return {p, value, first >= 1 ? lower_edge(bin_of(first)) : not_a_number,
           last <= values ? upper_edge(bin_of(last)) : not_a_number};
+}
+
+bool Distribution::too_coarse(double p, double sd) const {
+  const auto values = static_cast<double>(before_.back());
+  if (values == 0 || whole_numbers_) return false;
+  const u32 bin = bin_of(std::max(1.0, std::ceil(p * values)));
+  return upper_edge(bin) - lower_edge(bin) > sd / 4 &&
+         static_cast<double>(before_[bin + 1] - before_[bin]) > std::max(10.0, values / 2 * std::min(p, 1 - p));
 }
 
 Histogram Distribution::histogram() const {

@@ -11,7 +11,9 @@ class Distribution {
   Distribution(const Plan& plan, std::size_t point, const Partial& partial, u32 column);
 
   [[nodiscard]] Quantile quantile(double p, const Batches& batches) const;
-  /// 64 equal bins over the part of the core that holds samples.
+  /// Whether the quantile lies in a bin that is wide for a distribution of this standard deviation, and full.
+  [[nodiscard]] bool too_coarse(double p, double sd) const;
+  /// 64 bins over the part of the core that holds samples.
   [[nodiscard]] Histogram histogram() const;
 
  private:

@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 
+#include "goal.hpp"
 #include "point_estimator.hpp"
 
 namespace mc::detail {
@@ -42,17 +43,40 @@ class WarningList {
   std::map<std::string, std::pair<std::string, std::size_t>> places_;
 };
 
-std::vector<std::vector<Difference>> differences(const Plan& plan, const PointEstimator& point,
-                                                 const PointEstimator& first) {
+/// Whether few samples differ between two points: most batches do not differ at all, or one carries the scatter.
+bool few_differ(const Series& difference, double size, const Batches& batches) {
+  double ties = 0, largest = 0;
+  for (std::size_t batch = 0; batch < batches.size(); ++batch) {
+    const double deviation = difference.deviations[batch];
+    ties += batches.count(batch) > 0 && std::abs(difference.mean + deviation) <= 1e-13 * size ? 1 : 0;
+    largest = std::max(largest, batches.count(batch) * deviation * deviation);
+  }
+  // Among 32 normal batches, chance gives one half of the scatter about once in 10,000 times.
+  return 2 * ties > batches.degrees() + 1 ||
+         (batches.degrees() >= 31 && 2 * largest > batches.product(difference, difference));
+}
+
+std::vector<std::vector<Difference>> differences(const Plan& plan, std::size_t number, const PointEstimator& point,
+                                                 const PointEstimator& first, WarningList& warnings) {
   std::vector<std::vector<Difference>> all;
   for (const OutputInfo& info : plan.outputs) {
     auto& of_output = all.emplace_back();
+    bool few = false;
     for (std::size_t element = 0; element < info.size(); ++element) {
       Series series = point.series(info, element);
       const Series base = first.series(info, element);
       for (std::size_t batch = 0; batch < base.deviations.size(); ++batch)
         series.deviations[batch] -= base.deviations[batch];
-      of_output.push_back({series.mean - base.mean, point.attempts().error(series)});
+      series.mean -= base.mean;
+      of_output.push_back({series.mean, point.attempts().error(series)});
+      few = few || few_differ(series, std::abs(base.mean) + first.attempts().error(base), point.attempts());
+    }
+    if (number == 0 || info.kind == Output::Kind::tally) continue;
+    if (point.attempts().degrees() < 1) {
+      warnings.add(info.name, number, one_stream);
+    } else if (few) {
+      warnings.add(info.name, number,
+                   "few samples or none differ from the first point, so the difference's error bar may be too small");
     }
   }
   return all;
@@ -86,7 +110,8 @@ Result result_of(const Run& run, std::size_t point, PointEstimator& estimator, W
     if (number > 0)
       warnings.add("", point, plan.points.size() > 1 ? "some " + what : fmt::format("{} {}", number, what));
   };
-  count(result.skipped, "samples gave NaN or infinity and were skipped; the result is that of the others");
+  count(result.skipped, std::string("samples gave NaN or infinity and were skipped; the result is that of the others") +
+                            (plan.tally_bins > 0 ? ", except that tallies are over all the samples" : ""));
   count(counters.capped_walks,
         fmt::format("walks were cut off at max_steps = {} and measured as they stood, which biases the result",
                     plan.options.max_steps));
@@ -107,7 +132,7 @@ Report estimate(const Run& run) {
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
     PointEstimator estimator(run, outline, point);
     report.points.push_back(result_of(run, point, estimator, warnings));
-    if (first) report.differences.push_back(differences(plan, estimator, *first));
+    if (first) report.differences.push_back(differences(plan, point, estimator, *first, warnings));
   }
   report.warnings = plan.warnings;
   report.warnings.insert(report.warnings.end(), run.warnings.begin(), run.warnings.end());
@@ -117,10 +142,11 @@ Report estimate(const Run& run) {
         "use generator = \"philox\", or raise rng.samples_per_stream");
   }
   warnings.append_to(report.warnings);
-  if (run.goal_missed) {
-    const std::string obstacle = goal_obstacle(run);
-    report.warnings.push_back("the samples ran out before the precision goal: " +
-                              (obstacle.empty() ? "a goal needs 10,000 of them" : obstacle));
+  if (run.goal_missed)
+    report.warnings.push_back("the samples ran out before the precision goal: " + goal_obstacle(run));
+  if (run.stop_reason == StopReason::precision && plan.chain() && plan.options.chains < least_batches_for_goal) {
+    report.warnings.emplace_back(
+        "with fewer than 32 chains a goal tends to stop when the error bar is too small by chance; raise chains");
   }
   return report;
 }
@@ -155,31 +181,6 @@ Look look_at(const Run& run) {
     look.errors.push_back(estimate.error);
   }
   return look;
-}
-
-std::string goal_obstacle(const Run& run) {
-  const Plan& plan = run.plan;
-  const Options& options = plan.options;
-  const Job outline = plan.outline();
-  for (std::size_t point = 0; point < plan.points.size(); ++point) {
-    const std::string at = plan.sweep.keys.empty() ? "" : " at " + plan.sweep.label(point);
-    PointEstimator estimator(run, outline, point);
-    for (const OutputInfo& info : plan.outputs) {
-      const bool by_default = info.kind != Output::Kind::tally || plan.values == 0;
-      if (options.watch.empty() ? !by_default : std::ranges::count(options.watch, info.name) == 0) continue;
-      for (const Estimate& element : estimator.output(info, false).elements) {
-        const double wanted = std::max(options.abs_error, options.rel_error * std::abs(element.mean));
-        if (element.error > wanted)
-          return fmt::format("{}{} has an error of {:.2g}, and the goal is {:.2g}", info.name, at, element.error,
-                             wanted);
-      }
-    }
-    for (const Doubt& doubt : estimator.doubts()) {
-      if (doubt.blocks_goal)
-        return fmt::format("the error bar of {}{} cannot be trusted yet; `watch` can leave it out", doubt.output, at);
-    }
-  }
-  return "";
 }
 
 }  // namespace mc::detail

@@ -30,7 +30,4 @@ Estimate first_estimate(const Run& run);
 std::vector<const OutputInfo*> followed_outputs(const Plan& plan);
 Look look_at(const Run& run);
 
-/// Why the precision goal is not met; empty if it is.
-std::string goal_obstacle(const Run& run);
-
 }  // namespace mc::detail

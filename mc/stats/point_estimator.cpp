@@ -118,7 +118,7 @@ void PointEstimator::examine(Estimate& estimate, u32 column, const std::string& 
     estimate.variance = not_a_number;
     return doubt("the values' squares are beyond double precision, so there is no error bar; rescale the output", true);
   }
-  if (std::isnan(estimate.error)) return doubt("too few independent streams or chains for an error bar", true);
+  if (std::isnan(estimate.error)) return doubt(one_stream, true);
 
   const bool explained = layout_.probes && regression_.residual(column) <= 1e-12 * scatter(column, column);
   const double share = explained ? 0 : sums_.largest_share(layout_.probes ? layout_.first_probe() + column : column);
@@ -131,7 +131,9 @@ void PointEstimator::examine(Estimate& estimate, u32 column, const std::string& 
   }
   if (plan_.quasi() && most_tie(sums_.series(column)))
     doubt("most Sobol replicates gave the same mean, so the error bar is unreliable", true);
-  if (plan_.chain() && still_warming(run_, outline_, point_, column)) {
+  if (plan_.chain() && run_.steps == plan_.options.warmup + 1) {
+    doubt("each chain was measured only once, so a warm-up that is too short would not show; raise samples", false);
+  } else if (plan_.chain() && still_warming(run_, outline_, point_, column)) {
     doubt("early and late means differ, so the chains were still warming up and the result is biased; raise warmup",
           false);
   }
@@ -170,6 +172,11 @@ void PointEstimator::add_distribution(Estimate& estimate, u32 column, const std:
   if (plan_.options.histogram) estimate.histogram = distribution.histogram();
   for (const double p : plan_.options.quantiles) {
     estimate.quantiles.push_back(distribution.quantile(p, batches_));
+    if (distribution.too_coarse(p, std::sqrt(estimate.variance))) {
+      doubts_.push_back(
+          {name,
+           fmt::format("the histogram's bins are too wide to place the {} quantile; trust only its interval", p)});
+    }
     if (std::min(p, 1 - p) * batches_.total() >= 10) continue;
     doubts_.push_back(
         {name, fmt::format("fewer than 10 samples lie beyond the {} quantile, so its interval is unreliable", p)});
@@ -240,7 +247,7 @@ Output PointEstimator::output(const OutputInfo& info, bool distributions) {
   if (info.kind == Output::Kind::value) examine_controls(info.name);
   if (info.kind == Output::Kind::derived && batches_.total() > 0 && !std::isfinite(output.elements[0].error)) {
     doubts_.push_back(
-        {info.name, "its formula is not finite at these means, or there are too few streams for an error bar", true});
+        {info.name, batches_.degrees() < 1 ? one_stream : "its formula is not finite at these means", true});
   }
   if (!tally) return output;
 

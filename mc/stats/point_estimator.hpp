@@ -16,6 +16,9 @@ struct Doubt {
   bool blocks_goal = false;
 };
 
+inline constexpr const char* one_stream =
+    "this error bar needs several streams or chains; raise samples or chains, or lower rng.samples_per_stream";
+
 class PointEstimator {
  public:
   /// `outline` is the plan's.

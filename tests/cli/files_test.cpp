@@ -1,6 +1,7 @@
 // Result files: nothing is lost, damage is found, and other tools and later versions can read them.
 #include <hdf5.h>
 
+#include "../../mc/file/result_file.hpp"
 #include "../support/command.hpp"
 
 namespace test {
@@ -62,6 +63,18 @@ TEST_F(Files, DamageIsFoundOrHarmless) {
   EXPECT_EQ(read(folder / "a.h5").size(), first.size() / 2);
 }
 
+TEST_F(Files, TheHostsHdf5ErrorHandlerIsLeftAlone) {
+  int calls = 0;
+  H5Eset_auto2(
+      H5E_DEFAULT, [](hid_t /*stack*/, void* count) { return ++*static_cast<int*>(count); }, &calls);
+  folder.write("a.h5", first.substr(0, 1000));
+  EXPECT_THROW(mc::detail::read_result(folder / "a.h5"), mc::InputError);
+  EXPECT_EQ(calls, 0);
+  H5Fclose(H5I_INVALID_HID);
+  EXPECT_EQ(calls, 1);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
 TEST_F(Files, ANewerFormatIsRefused) {
   const int version = 2;
   const hid_t file = H5Fopen((folder / "a.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
@@ -86,6 +99,11 @@ TEST_F(Files, MergeTakesOtherSeedsAndRefusesOverlap) {
                         "; mcsim merge b.h5 c.h5 -o d.h5");
   };
   EXPECT_THAT(merged("", "--set rng.seed=2").out, HasSubstr("40,000 samples"));
+  EXPECT_THAT(folder.shell("mcsim show d.h5 --config").out, HasSubstr("#   seed 2: streams 0 to 19\n"));
+  const std::string mrg = "--set rng.generator=mrg32k3a --set rng.seed=",
+                    timed = "--set run.samples=1e12 --set run.time_limit=1e-9";
+  EXPECT_TRUE(ends(merged(mrg + "0", mrg + "0xAAAAAAAB55555554"), 2, "overlap"));
+  EXPECT_THAT(merged(timed, "--set rng.seed=2").out, HasSubstr("not finished"));
   EXPECT_TRUE(ends(merged("", "--shard 1/2"), 2, "overlap"));
   EXPECT_TRUE(ends(merged("--set rng.seeding=seed", "--set rng.seeding=seed --set rng.seed=2"), 2, "overlap"));
   EXPECT_TRUE(ends(merged("", "--set rng.seed=2 --set parameters.spot=99"), 2, "parameters.spot"));

@@ -55,6 +55,25 @@ TEST_F(ModelFile, FaultsAreNamed) {
   EXPECT_TRUE(ends(folder.shell(own + "mcsim run a.toml"), 2, "this type is not a model"));
 }
 
+TEST_F(ModelFile, SlipsThatWouldGiveAWrongNumberDoNot) {
+  const auto run = [&](const std::string& members, const std::string& line = "run a.toml") {
+    folder.write("my $(model).hpp", "struct Model { " + members + " };");
+    return folder.shell(own + "mcsim " + line);
+  };
+  EXPECT_TRUE(ends(run("double operator()(auto s) const { return s.uniform(); }"), 2, "with the &"));
+  EXPECT_TRUE(ends(run("double operator()(auto& s) const { if (s.uniform() < 0.5) return 1; }"), 2, "return-type"));
+  EXPECT_TRUE(ends(run("int init(auto&) const { return 0; } void step(int n, auto&) const { ++n; } int measure(int n, "
+                       "auto&) const { return n; }"),
+                   2, "State&"));
+  EXPECT_THAT(run("double x = -0.25; double operator()(auto&) const { return abs(x); }").out, HasSubstr(" 0.25 "));
+  EXPECT_TRUE(
+      ends(run("struct Sampler { mc::Scratch<int> m; int operator()(auto& s) const { return s.scratch(m)[2]; } };"
+               "Sampler prepare(mc::Setup& setup) const { return {setup.scratch<int>(2)}; }",
+               "replay a.toml --sample 0"),
+           1, "item 2 of its scratch memory"));
+  EXPECT_TRUE(ends(run("", "run a.toml --overwrite -o my*.hpp"), 2, "would replace"));
+}
+
 TEST_F(ModelFile, AHostFunctionInDeviceCodeDoesNotCompile) {
   if (folder.shell("nvcc --version").status != 0) GTEST_SKIP() << "needs nvcc";
   folder.write("a.cu",

@@ -110,6 +110,16 @@ TEST(RunCommand, SweepsRunInTheOrderWritten) {
               ElementsAre(0, 0.1, 0.2, 0.3));
 }
 
+TEST(RunCommand, SetTakesPaths) {
+  const Folder folder;
+  folder.write("a.toml", "model = 'photon'\nrun.samples = 10");
+  const Json result =
+      json_of(folder, "mcsim run a.toml --set 'sweep.layers[0].g=[0.1, 0.2]' --set 'parameters.layers[0].n=1.25'");
+  EXPECT_EQ(result["points"][1]["parameters"]["layers"][0]["g"], 0.2);
+  EXPECT_EQ(result["points"][1]["parameters"]["layers"][0]["n"], 1.25);
+  EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --set 'sweep.n_above=[1, -1]'"), 2, "--set sweep.n_above: must"));
+}
+
 TEST(RunCommand, RandomSeedsDifferAndAreRecorded) {
   const Folder folder;
   folder.write("a.toml", "model = 'pi'\nrun = { samples = 100, backend = 'cpu' }\nrng.seed = 'random'");

@@ -101,6 +101,49 @@ TEST_P(ErrorBars, AGoalNeverStopsEarlyOrAtZeroVariance) {
   EXPECT_THAT(nothing.said, HasSubstr("ran out before the precision goal"));
 }
 
+TEST_P(ErrorBars, AGoalWaitsForBatchesHitsAndFiniteSamples) {
+  const Settings goal{"run.abs_error=10", "parameters.weight=1", "parameters.spread=1", "parameters.bins=1"};
+  const Outcome derived = simulate("scripted", goal + Settings{"run.watch=ratio", "rng.samples_per_stream=4096"});
+  EXPECT_EQ(derived.stop_reason, mc::StopReason::precision);
+  EXPECT_GE(derived.samples, 32 * 4096);
+  const Settings rare = goal + Settings{"parameters.rarity=1e-6", "parameters.bins=2", "parameters.spread=0.4"};
+  EXPECT_THAT(simulate("scripted", rare + Settings{"run.watch=ratio"}).said, testing::HasSubstr("ran out"));
+  EXPECT_THAT(simulate("scripted", rare + Settings{"run.watch=line"}).said, testing::HasSubstr("no score yet"));
+  EXPECT_THAT(
+      simulate("draws", {"parameters.what=gamma", "parameters.a=-1", "run.on_nonfinite=skip", "run.abs_error=10"}).said,
+      testing::HasSubstr("10,000 finite samples"));
+  EXPECT_THAT(simulate("autoregressive", {"run.chains=4", "run.abs_error=10"}).said,
+              testing::HasSubstr("fewer than 32 chains"));
+}
+
+TEST_P(ErrorBars, WhatCannotBeCheckedIsWarnedOf) {
+  const auto bump = [](const std::string& barriers) {
+    return simulate("barrier",
+                    {"parameters.steps=8", "run.samples=1e5", "output.differences=true", "sweep.barrier=" + barriers})
+        .said;
+  };
+  EXPECT_THAT(bump("[95, 95.001]"), testing::HasSubstr("few samples or none differ"));
+  EXPECT_EQ(bump("[95, 96]"), "");
+  EXPECT_THAT(simulate("autoregressive", {"run.chains=1000", "run.samples=1000"}).said,
+              testing::HasSubstr("measured only once"));
+  EXPECT_THAT(simulate("draws", {"parameters.what=discrete", "parameters.list=[1, 1]", "output.quantiles=[0.2]"}).said,
+              testing::IsEmpty());
+  EXPECT_THAT(simulate(R"toml(model = "formula"
+      inputs.u.distribution = "uniform"
+      formulas.loss = "max(1000 * (2e-5 - u), 0)"
+      output.quantiles = [0.99999])toml",
+                       {"run.samples=1e7"})
+                  .said,
+              testing::HasSubstr("too wide to place"));
+}
+
+TEST_P(ErrorBars, QuantilesResolveAVerySkewedDistribution) {
+  const Outcome outcome = simulate(
+      "draws", {"parameters.what=lognormal", "parameters.a=0", "parameters.b=10", "output.quantiles=[0.025, 0.5]"});
+  EXPECT_NEAR(std::log(outcome["x"].quantiles[0].value), -19.59964, 4.5 * 0.027);
+  EXPECT_NEAR(std::log(outcome["x"].quantiles[1].value), 0, 4.5 * 0.0125);
+}
+
 TEST_P(ErrorBars, SweepPointsStopTogether) {
   const Outcome outcome = simulate("european", {"sweep.strike=[50, 130]", "run.rel_error=0.01", "run.samples=1e8"});
   EXPECT_EQ(outcome.points[0].samples, outcome.points[1].samples);

@@ -41,6 +41,12 @@ TEST(Csv, WhatIsDoubtfulIsRefusedWithItsLine) {
   }
 }
 
+TEST(Csv, WithoutAHeadingNothingIsGuessed) {
+  EXPECT_THROW(read_csv_column("v\nNA\n1\n", "", "", 0), mc::InputError);
+  EXPECT_THROW(read_csv_column("10,1\n20,2\n", "", "", 0), mc::InputError);
+  EXPECT_THAT(read_csv_column("10,1\n20,2\n", "", "", ','), testing::ElementsAre(10.1, 20.2));
+}
+
 /// Each mutant must be read, or refused with an InputError. MCSIM_FUZZ_ROUNDS asks for a longer search.
 void fuzz(const std::string& clean, const std::function<void(const std::string&)>& parse) {
   static const std::vector<std::string> pieces{"\"",

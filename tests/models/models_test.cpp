@@ -118,6 +118,7 @@ TEST_P(Models, APropensityFormulaGivesHillKinetics) {
 }
 
 TEST_P(Models, ImpossibleParametersAreRefusedByName) {
+  EXPECT_THAT(refusal("heston", {"run.precision=single", "parameters.xi=1e-4"}), HasSubstr("parameters.xi"));
   EXPECT_THAT(refusal("photon", {"parameters.layers=[{g = 1.5}]"}), HasSubstr("layers[0].g"));
   EXPECT_THAT(refusal("photon", {"parameters.layers=[{thickness = inf}, {}]"}), HasSubstr("layers[0].thickness"));
   EXPECT_THAT(refusal("reactions", {"parameters.reactions=[{equation = 'X ->', rate = -1}]"}),

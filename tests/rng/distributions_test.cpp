@@ -96,6 +96,10 @@ TEST_P(Distributions, PoissonHasItsMeanAndVariance) {
   }
 }
 
+TEST_P(Distributions, IntegersPassTwoToThe32) {
+  EXPECT_TRUE(agrees(simulate("draws", {"parameters.what=integer", "parameters.a=1e10"})["x"], 5e9 - 0.5));
+}
+
 TEST_P(Distributions, DegenerateParametersGiveConstants) {
   const auto constant = [](const char* what, double a, double b) {
     const mc::Estimate x = simulate("draws", drawing(what, a, b, 1e4))["x"];

@@ -48,7 +48,7 @@ struct Draws {
         case What::bernoulli:
           return s.bernoulli(Real(a)) ? 1 : 0;
         case What::integer:
-          return s.integer(static_cast<unsigned>(a));
+          return s.integer(a);
         case What::discrete:
           return s.discrete(weights);
         case What::gamma:

@@ -1,0 +1,14 @@
+// Whether a run may stop at its precision goal.
+#pragma once
+
+#include "../run/run.hpp"
+
+namespace mc::detail {
+
+/// An error bar from fewer is too unsure to stop on: the run would tend to stop when it is small by chance.
+inline constexpr u64 least_samples_for_goal = 10'000, least_batches_for_goal = 32;
+
+/// Why the goal is not met; empty if it is.
+std::string goal_obstacle(const Run& run);
+
+}  // namespace mc::detail
