@@ -6,6 +6,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -127,6 +128,20 @@ def seeding(program: Program) -> None:
     few, many = (program.call("rng", "test", f"--streams=2^{power}").megabytes for power in (22, 26 if program.gpu else 23))
     table.heading("Its host memory, MB", "2^26" if program.gpu else "2^23", "2^22")
     table.row("philox", many, few)
+
+
+def processes(program: Program) -> None:
+    """Separate processes share nothing, so their total rate is all that the machine's cores can give."""
+    cores = len(os.sched_getaffinity(0))
+
+    def run(threads: int, name: int) -> float:
+        settings = ("run.backend=cpu", f"run.threads={threads}", f"run.samples={2_000_000 * threads}")
+        return program.call("run", str(ROOT / "configs/asian.toml"), f"--output={name}.h5", *(f"--set={each}" for each in settings)).rate
+
+    with ThreadPoolExecutor(cores) as pool:
+        apart = sum(pool.map(lambda name: run(1, name), range(cores)))
+    table.heading("Built-in asian, 1e6 steps a second", "Threads", "Processes")
+    table.row(f"{cores} of each", run(cores, 0) * 256 / 1e6, apart * 256 / 1e6)
 
 
 def crossover(program: Program) -> None:

@@ -17,11 +17,16 @@ Batch = Callable[[], Any]
 def samples(job: str, xp: Any, uniform: Callable[..., Any], normal: Callable[..., Any], count: int) -> Any:
     if job == "pi":
         x, y = uniform(count), uniform(count)
-        return xp.where(x * x + y * y <= 1, 4.0, 0.0)
+        inside = x * x + y * y <= 1
+        return 4 * (inside.to(xp.float32) if hasattr(inside, "to") else inside.astype(xp.float32))
     if job == "european":
         growth = xp.exp(0.03 + 0.2 * normal(count))
     else:
         growth = xp.exp(xp.cumsum(0.03 / STEPS + 0.2 / math.sqrt(STEPS) * normal(count, STEPS), 1)).mean(1)
+    return payoff(xp, growth)
+
+
+def payoff(xp: Any, growth: Any) -> Any:
     return xp.clip(100 * math.exp(-0.05) * (growth - 1), 0, None)
 
 
@@ -36,9 +41,24 @@ def with_torch(job: str, count: int) -> Batch:
         values = samples(job, torch, lambda *n: torch.rand(n, device="cuda"), lambda *n: torch.randn(n, device="cuda"), count)
         return sums(torch, values)
 
+    # A compiled cumsum is far slower than stepping vectors of paths, eight steps to a kernel.
+    def eight_steps(x: Any, total: Any) -> Any:
+        for _ in range(8):
+            x = x + 0.03 / STEPS + 0.2 / math.sqrt(STEPS) * torch.randn(count, device="cuda")
+            total = total + torch.exp(x)
+        return x, total
+
+    advance = torch.compile(eight_steps, dynamic=False)
+
+    def paths() -> Any:
+        x, total = torch.zeros(count, device="cuda"), torch.zeros(count, device="cuda")
+        for _ in range(STEPS // 8):
+            x, total = advance(x, total)
+        return sums(torch, payoff(torch, total / STEPS))
+
     torch.compiler.reset()
     compiled: Batch = torch.compile(batch, dynamic=False)
-    return compiled
+    return paths if job == "asian" else compiled
 
 
 def with_jax(job: str, count: int) -> Batch:

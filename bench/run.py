@@ -45,7 +45,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
         table.heading("Single precision, 1e9 a second", "mcsim", "Peer")
         for module, make in {"torch": peers.with_torch, "jax": peers.with_jax, "cupy": peers.like_numpy("cupy")}.items():
             for job in table.EXACT if importlib.util.find_spec(module) else ():
-                theirs = peers.rate(module, make, job, [1 << 28]) / 1e9
+                theirs = peers.rate(module, make, job, [1 << (31 if (module, job) == ("torch", "asian") else 28)]) / 1e9
                 table.row(f"{job}, {module}", our_rate(compiled("bench_gpu", "rates"), job), theirs, 3)
 
     def cpu_peers() -> None:
@@ -63,7 +63,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
         if shutil.which("ncu"):
             sections["pipes"] = partial(pipes.profile, programs / "bench_gpu")
     sections |= {"core": partial(show, "bench_cpu", "core"), "cpu_peers": cpu_peers, "threads": partial(show, "bench_cpu", "threads")}
-    for section in (commands.models, commands.sweeps, commands.costs, commands.seeding, commands.crossover):
+    for section in (commands.processes, commands.models, commands.sweeps, commands.costs, commands.seeding, commands.crossover):
         sections[section.__name__] = partial(section, program)
 
     if unknown := set(wanted) - set(sections):

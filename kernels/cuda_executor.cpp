@@ -74,6 +74,8 @@ class CudaExecutor final : public Executor {
     for_each_piece(launch, work, fit(launch, 1, true), [&](const Work& piece) {
       launch.blocks_used = blocks_used_.reserve<u64>(piece.streams);
       aim(launch, piece, 1, true);
+      // All of it is copied back, and some of it is never written.
+      stream_.zero(launch.values, launch.slots.size() * (stream_bytes(launch, true) - stream_bytes(launch, false)));
       if (layout.chain) {
         launch.last_samples = low_half(work.measurements(job_->rules.warmup));
         launch.chains = chains_.reserve<u64>(std::size_t{launch.slots.size()} * launch.cells.size);
