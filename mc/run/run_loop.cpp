@@ -57,7 +57,9 @@ class RunLoop {
       const double before = now();
       if (!take_slice(std::min({from + size, next_look(from), total_}))) return;
       run_.seconds = earlier + (now() - started);
-      if (done() - from == size) size = resize(size, now() - before, std::min(slice_seconds, deadline - now()));
+      // Copying and merging a large state costs the same for any slice, and must stay a small part of it.
+      const double took = now() - before, wanted = std::max(slice_seconds, 10 * (took - in_executor_));
+      if (done() - from == size) size = resize(size, took, std::min(wanted, deadline - now()));
       if (options_.progress) proceed = options_.progress(progress());
     }
     run_.stop_reason = StopReason::precision;
@@ -144,10 +146,12 @@ class RunLoop {
     const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart;
     std::vector<Partial> slice = in_place ? std::vector<Partial>() : split_off(job_, run_.partials, whole_, piece);
     std::vector<Partial>& target = in_place ? run_.partials : slice;
+    const double before = now();
     if (!executor_.run(piece, target, supervision_.interrupt != nullptr ? *supervision_.interrupt : never)) {
       if (in_place) begin();
       return false;
     }
+    in_executor_ = now() - before;
     check(target);
     if (apart) {
       run_.tails = std::move(slice);
@@ -216,6 +220,8 @@ class RunLoop {
   const Supervision& supervision_;
   Work whole_;
   u64 total_ = 0;
+  /// Of the last slice, in seconds.
+  double in_executor_ = 0;
 };
 
 /// The run's first samples, or the first measurements of its first chain, drawn again.
