@@ -54,6 +54,7 @@ double textbook_rate(Job job, bool xorwow, const Exact& exact) {
   std::vector<Textbook> kernels = textbook_precise(job, xorwow);
   for (const Textbook& kernel : textbook_fast(job, xorwow)) kernels.push_back(kernel);
   std::vector<double> rates;
+  rates.reserve(kernels.size());
   for (const Textbook& kernel : kernels) rates.push_back(rate("textbook", exact, kernel, 0.02));
   return rate("textbook", exact, kernels[std::max_element(rates.begin(), rates.end()) - rates.begin()]);
 }

@@ -28,10 +28,10 @@ struct Merge {
 /// A point's quantities are its count, each column's sum, and the products. For every batch, each is folded in a few
 /// strands, a warp to a strand. Thrust then merges the strands of a batch, and for products the batches too.
 struct Quantities {
-  u32 by_batch, products, batches, strands;
+  u32 by_batch, products, batches, strands = 1;
 
   Quantities(const Layout& layout, u32 batch_count)
-      : by_batch(1 + layout.columns()), products(layout.columns() + layout.pairs), batches(batch_count), strands(1) {}
+      : by_batch(1 + layout.columns()), products(layout.columns() + layout.pairs), batches(batch_count) {}
 
   [[nodiscard]] MC_INLINE u32 cells() const { return (by_batch + products) * batches; }
   [[nodiscard]] MC_INLINE u32 totals() const { return by_batch * batches + products; }
@@ -94,7 +94,7 @@ __global__ void fold_strands(double* records, Layout layout, Slots slots, const 
 struct ArenaAllocator {
   using value_type = char;
   DeviceArena* arena;
-  char* allocate(std::ptrdiff_t bytes) const { return static_cast<char*>(arena->take(bytes)); }
+  [[nodiscard]] char* allocate(std::ptrdiff_t bytes) const { return static_cast<char*>(arena->take(bytes)); }
   void deallocate(char* /*memory*/, std::size_t /*bytes*/) const {}
 };
 

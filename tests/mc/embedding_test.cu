@@ -10,11 +10,13 @@ std::atomic<int> allocations = 0;
 }
 
 // The linker sends every call of cudaMalloc here.
+// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" cudaError_t __real_cudaMalloc(void** memory, std::size_t bytes);
 extern "C" cudaError_t __wrap_cudaMalloc(void** memory, std::size_t bytes) {
   ++allocations;
   return __real_cudaMalloc(memory, bytes);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace test {
 
