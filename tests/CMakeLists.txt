@@ -4,7 +4,8 @@ endif()
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cli/*.cpp kernels/*.cpp mc/*.cpp models/*.cpp rng/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cli/*.cpp kernels/*.cpp mc/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp
+                                    support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/models.cpp$")
 add_executable(mcsim_tests ${sources} support/models.cpp)
 mcsim_own_flags(mcsim_tests)
@@ -20,7 +21,16 @@ elseif(NOT MCSIM_SANITIZE)
 endif()
 target_link_libraries(mcsim_tests PRIVATE mcsim::cli mcsim::models GTest::gmock_main hdf5::hdf5 nlohmann_json::nlohmann_json)
 target_compile_definitions(mcsim_tests PRIVATE MCSIM_SOURCE="${PROJECT_SOURCE_DIR}" MCSIM_PROGRAM="$<TARGET_FILE:mcsim_program>")
-add_dependencies(mcsim_tests mcsim_program)
+
+add_executable(released_client released/client.cpp)
+set_target_properties(released_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(released_client PRIVATE mcsim::cli)
+mcsim_own_flags(released_client)
+if(MCSIM_HAS_CUDA)
+  set_source_files_properties(released/client.cpp PROPERTIES LANGUAGE CUDA)
+endif()
+
+add_dependencies(mcsim_tests mcsim_program released_client)
 gtest_discover_tests(mcsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 900 ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
