@@ -22,12 +22,13 @@ find_package(fmt REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
 # mcsim::mcsim runs models. Of Boost it uses only headers, and only in its own files.
-file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp kernels/*.cpp kernels/*.cu mc/*.cpp mc/formula/parser.cpp mc/model/*.cpp
-                                    mc/run/*.cpp mc/seeding/*.cpp mc/stats/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp kernels/*/*.cpp kernels/*/*.cu mc/*.cpp mc/formula/parser.cpp
+                                    mc/model/*.cpp mc/run/*.cpp mc/seeding/*.cpp mc/stats/*.cpp)
 if(MCSIM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
-  list(FILTER sources EXCLUDE REGEX "/cuda_[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "(/kernels/cuda/[^/]*|\\.cu)$")
+  list(APPEND sources kernels/cuda/no_cuda.cpp)
 endif()
 mcsim_library(mcsim ${sources})
 target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads PRIVATE $<$<BOOL:${MCSIM_HAS_CUDA}>:CUDA::cudart_static>)

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "../kernels/executor.hpp"
+#include "../kernels/work/executor.hpp"
 
 #include "jobs.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "../kernels/cuda_resources.hpp"
+#include "../kernels/cuda/resources.hpp"
 #include "textbook.hpp"
 
 namespace bench {

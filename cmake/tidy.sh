@@ -14,12 +14,12 @@ if [[ -z $nvcc ]] || ! command -v clang-tidy-22 >/dev/null; then
   exit 0
 fi
 cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
-printf '%s\n' kernels/cuda_*.cpp | each clang-tidy -- "${flags[@]}" -isystem "$cuda/include"
+printf '%s\n' kernels/cuda/*.cpp | each clang-tidy -- "${flags[@]}" -isystem "$cuda/include"
 # The checks that the other files get, less those that in this version would rewrite tests for NaN, drop the braces
 # that designated initialisers need, pass SIMD values by reference, or see leaks in std::function.
 checks=$(clang-tidy --list-checks | awk 'NR > 1 && NF {printf ",%s", $1}')
 checks+=,-readability-simplify-boolean-expr,-readability-redundant-member-init,-performance-unnecessary-value-param
 checks+=,-clang-analyzer-cplusplus.NewDeleteLeaks
-printf '%s\n' kernels/*.cu bench/*.cu tests/mc/*.cu |
+printf '%s\n' kernels/*/*.cu bench/*.cu tests/mc/*.cu |
   each clang-tidy-22 --checks="-*$checks" -- -xcuda --cuda-host-only --cuda-path="$cuda" -nocudalib \
     -Wno-unknown-cuda-version -isystem "$cuda/include/cccl" -DTEXTBOOK=textbook_fast "${flags[@]}"

@@ -1,7 +1,7 @@
 // mcsim replay.
 #include <fmt/format.h>
 
-#include "../../kernels/replay.hpp"
+#include "../../kernels/work/replay.hpp"
 #include "../run/engine.hpp"
 #include "model_source.hpp"
 #include "text_output.hpp"

@@ -1,7 +1,7 @@
 // A parsed formula, as instructions for a stack machine that runs on either back end.
 #pragma once
 
-#include "../../kernels/handles.hpp"
+#include "../../kernels/sampler/handles.hpp"
 #include "../../rng/math.hpp"
 
 namespace mc::detail {

@@ -1,7 +1,7 @@
 // What a call of prepare() declared.
 #pragma once
 
-#include "../../kernels/job.hpp"
+#include "../../kernels/work/job.hpp"
 #include "schema.hpp"
 
 namespace mc::detail {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "../../kernels/instantiate.hpp"
+#include "instantiate.hpp"
 #include "setup.hpp"
 
 namespace mc::detail {

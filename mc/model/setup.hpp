@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "../../kernels/tally.hpp"
+#include "../../kernels/sampler/tally.hpp"
 #include "../formula/program.hpp"
 #include "../result.hpp"
 #include "description.hpp"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "../../kernels/executor.hpp"
+#include "../../kernels/work/executor.hpp"
 #include "../options.hpp"
 
 namespace mc::detail {

@@ -1,6 +1,6 @@
 #include "plan.hpp"
 
-#include "../../kernels/histogram_axis.hpp"
+#include "../../kernels/work/histogram_axis.hpp"
 
 namespace mc::detail {
 

@@ -1,7 +1,7 @@
 // A validated run, as plain data: enough to interpret its sums without the model's code.
 #pragma once
 
-#include "../../kernels/executor.hpp"
+#include "../../kernels/work/executor.hpp"
 #include "../model/schema.hpp"
 #include "../model/setting.hpp"
 #include "../options.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "../../kernels/census.hpp"
+#include "../../kernels/census/census.hpp"
 #include "../seeding.hpp"
 
 namespace mc::detail {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <mutex>
 
-#include "../../kernels/executor.hpp"
-#include "../../kernels/parallel.hpp"
+#include "../../kernels/work/executor.hpp"
+#include "../../kernels/work/parallel.hpp"
 #include "family.hpp"
 #include "p_values.hpp"
 

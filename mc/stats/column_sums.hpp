@@ -1,7 +1,7 @@
 // Means and centred products from a partial's exact sums, without cancellation.
 #pragma once
 
-#include "../../kernels/partial.hpp"
+#include "../../kernels/work/partial.hpp"
 #include "batches.hpp"
 
 namespace mc::detail {

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "../../kernels/exact_sum.hpp"
+#include "../../kernels/sums/exact_sum.hpp"
 #include "../../mc/stats/column_sums.hpp"
 #include "../support/simulate.hpp"
 

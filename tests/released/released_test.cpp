@@ -1,8 +1,8 @@
 // What release 1.0 answered, every later release answers: the same draws, so the same numbers but for rounding.
 #include <sstream>
 
-#include "../../kernels/exact_sum.hpp"
-#include "../../kernels/job.hpp"
+#include "../../kernels/sums/exact_sum.hpp"
+#include "../../kernels/work/job.hpp"
 #include "../support/command.hpp"
 
 namespace test {

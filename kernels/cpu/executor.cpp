@@ -1,0 +1,152 @@
+// Spreads streams over the CPU's threads.
+#include <mutex>
+
+#include "../work/executor.hpp"
+#include "../work/histogram_axis.hpp"
+#include "../work/parallel.hpp"
+#include "../work/replay.hpp"
+#include "worker.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Cuts work into runs of equally long streams. With `by_batch`, a run stays within one batch.
+std::vector<StreamRun> cut(const Job& job, const Work& work, bool by_batch, u64 lanes, u64 pieces) {
+  const u32 length = job.streams.samples_per_stream;
+  const bool short_last = !job.rules.layout.chain && work.last_samples < length;
+  const u64 whole = work.streams - (short_last ? 1 : 0);
+  const u64 step = by_batch ? job.streams.batches : 1;
+  const u64 size = divide_up(divide_up(whole, pieces), lanes) * lanes;
+  std::vector<StreamRun> runs;
+  for (u64 lane = 0; lane < std::min(step, whole); ++lane) {
+    const u64 count = divide_up(whole - lane, step);
+    for (u64 done = 0; done < count; done += size) {
+      runs.push_back({work.first_stream + lane + done * step, step, std::min(size, count - done), length});
+    }
+  }
+  if (short_last) runs.push_back({work.first_stream + whole, step, 1, work.last_samples});
+  return runs;
+}
+
+template <class Real>
+RawSamples inspect_with(CpuWorker<Real> worker, const Job& job, const HostPoint& point, const Streams& streams,
+                        const Work& work) {
+  Job alike;
+  alike.streams = streams;
+  alike.rules = job.rules;
+  RawSamples raw;
+  for (const StreamRun& run : cut(alike, work, false, 1, 1))
+    worker.inspect(point, streams, run, work, raw.values, raw.blocks_used);
+  return raw;
+}
+
+class CpuExecutor final : public Executor {
+ public:
+  explicit CpuExecutor(const Tuning& tuning)
+      : threads_(tuning.threads > 0 ? tuning.threads : usable_cores()), isa_(best_isa()) {}
+
+  void load(const Job& job) override {
+    job_ = &job;
+    memory_ = {};
+    points_.clear();
+    for (const Point& point : job.points) {
+      points_.push_back({point.sampler(memory_.placer()), place_analysis(job, point, memory_.placer())});
+    }
+  }
+
+  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
+    job_->kernels->single ? run_as<float>(work, partials, cancel) : run_as<double>(work, partials, cancel);
+    for (Partial& partial : partials) partial.attempt(*job_, work);
+    return !cancel;
+  }
+
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+                     const std::atomic<bool>& cancel) override {
+    if (job_->kernels->single) {
+      return inspect_with<float>({*job_, isa_, streams.generator, cancel}, *job_, points_[point], streams, work);
+    }
+    return inspect_with<double>({*job_, isa_, streams.generator, cancel}, *job_, points_[point], streams, work);
+  }
+
+  u64 width() override { return threads_ * lanes_of(*job_->kernels, isa_); }
+
+  [[nodiscard]] double nominal_speed() const override { return 1e8 * static_cast<double>(threads_); }
+
+  Facts facts() override {
+    return {cpu_facts().front(),
+            {"threads", std::to_string(threads_)},
+            {"instruction set", name_of(isa_)},
+            {"streams a thread", std::to_string(lanes_of(*job_->kernels, isa_))}};
+  }
+
+ private:
+  template <class Real>
+  void run_as(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) {
+    const Job& job = *job_;
+    const bool chain = job.rules.layout.chain;
+    // A thread holds the tallies and histograms of one batch, not of all.
+    const bool by_batch = job.tally_bins > 0 || (chain && job.histograms);
+    const auto runs =
+        cut(job, work, by_batch, lanes_of(*job.kernels, isa_), divide_up<u64>(32 * threads_, points_.size()));
+    const Shape moments_only{job.rules.layout, job.streams.batches};
+    TaskQueue queue(runs.size() * points_.size());
+    std::mutex lock;
+
+    queue.run(threads_, [&](std::size_t /*thread*/) {
+      CpuWorker<Real> worker(job, isa_, job.streams.generator, cancel);
+      Partial own(moments_only);
+      std::size_t task = 0;
+      for (bool more = queue.take(task); more && !cancel;) {
+        const std::size_t point = task / runs.size();
+        const StreamRun& run = runs[task % runs.size()];
+        Partial& partial = partials[point];
+        Streams streams = job.streams;
+        streams.offset = job.points[point].stream_offset;
+        if (chain) {
+          u64* cells = &partial.chains[(run.first - work.first_stream) * job.chain_cells().size];
+          worker.advance(points_[point], streams, run, work, cells, own);
+        } else {
+          worker.sum(points_[point], streams, run, own);
+        }
+
+        more = queue.take(task);
+        const bool leaving = !more || task / runs.size() != point;
+        if (!leaving && !by_batch) continue;
+        const std::lock_guard guard(lock);
+        const u32 batch = low_half(run.first % streams.batches);
+        if (job.tally_bins > 0) partial.add_tally(batch, worker.tally().data(), job.tally_bins);
+        partial.add_histograms(batch, worker.histograms());
+        std::ranges::fill(worker.tally(), 0);
+        std::ranges::fill(worker.histograms(), 0);
+        if (leaving) partial.merge(std::exchange(own, Partial(moments_only)));
+      }
+    });
+  }
+
+  u64 threads_;
+  Isa isa_;
+  const Job* job_ = nullptr;
+  HostMemory memory_;
+  std::vector<HostPoint> points_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_cpu_executor(const Tuning& tuning) { return std::make_unique<CpuExecutor>(tuning); }
+
+RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListener listener) {
+  HostMemory memory;
+  const HostPoint placed{job.points[point].sampler(memory.placer()), {}};
+  Streams streams = job.streams;
+  streams.offset = job.points[point].stream_offset;
+  const auto listen = [](void* to, bool normal, u64 bits, double value) {
+    (*static_cast<DrawListener*>(to))(normal, bits, value);
+  };
+  if (job.kernels->single) {
+    return inspect_with(CpuWorker<float>::traced(job, best_isa(), never, listen, &listener), job, placed, streams,
+                        work);
+  }
+  return inspect_with(CpuWorker<double>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,85 @@
+// The code that is compiled for each model on the CPU. It only records values; the executor does the statistics.
+#pragma once
+
+#include "../../rng/buffered_source.hpp"
+#include "../sampler/launch.hpp"
+
+#ifndef __CUDA_ARCH__
+namespace mc::detail {
+
+/// A source that reports its draws.
+template <class Real>
+class TracedSource : public BufferedSource<Real, 1> {
+ public:
+  using Base = BufferedSource<Real, 1>;
+  TracedSource(DrawBuffer<Real>& buffer, const HostCall& call) : Base(buffer), call_(&call) {}
+
+  __attribute__((noinline)) auto bits() {
+    const auto draw = Base::bits();
+    call_->listen(call_->listener, false, draw, to_uniform<Real>(draw));
+    return draw;
+  }
+  __attribute__((noinline)) Real normal() {
+    const Real draw = Base::normal();
+    call_->listen(call_->listener, true, 0, draw);
+    return draw;
+  }
+
+ private:
+  const HostCall* call_;
+};
+
+/// A lane with a single piece of a stream to record.
+template <class Source, u32 Group>
+class PieceRecorder : public Recorder<Source, Group> {
+ public:
+  using Recorder<Source, Group>::Recorder;
+  bool next_stream() { return !std::exchange(started_, true); }
+
+ private:
+  bool started_ = false;
+};
+
+template <class Sampler, class Source>
+MC_HOST_INLINE void record_piece(const HostCall& call, const Source& source) {
+  using Real = typename Source::Real;
+  const Sampler sampler = *static_cast<const Sampler*>(call.sampler);
+  PieceRecorder<Source, group_of<Sampler, Real>> lane(source, call.rules.layout);
+  lane.driver().around() = call.around;
+  lane.aim(call.values, Traits<typename Source::Value>::width, low_half(call.first), low_half(call.end), 0);
+  if constexpr (kind_of<Sampler, Real> == Kind::chain) {
+    run_chain<Real>(sampler, call.rules, lane, call.chain_state, 1, call.first, call.end);
+  } else {
+    run_streams<Real>(sampler, call.rules, lane);
+  }
+  lane.driver().source().close();
+}
+
+template <class Sampler, class Real, int Width>
+MC_HOST_INLINE void record_lanes(const HostCall& call) {
+  record_piece<Sampler>(call, BufferedSource<Real, Width>(*static_cast<DrawBuffer<Real>*>(call.buffer)));
+}
+
+template <class Sampler, class Real>
+MC_FLATTEN void record_scalar(const HostCall& call) {
+  record_lanes<Sampler, Real, 1>(call);
+}
+template <class Sampler, class Real>
+MC_FLATTEN void record_portable(const HostCall& call) {
+  record_lanes<Sampler, Real, 16 / sizeof(Real)>(call);
+}
+template <class Sampler, class Real>
+MC_AVX2 MC_FLATTEN void record_avx2(const HostCall& call) {
+  record_lanes<Sampler, Real, 32 / sizeof(Real)>(call);
+}
+template <class Sampler, class Real>
+MC_AVX512 MC_FLATTEN void record_avx512(const HostCall& call) {
+  record_lanes<Sampler, Real, 64 / sizeof(Real)>(call);
+}
+template <class Sampler, class Real>
+MC_FLATTEN void record_traced(const HostCall& call) {
+  record_piece<Sampler>(call, TracedSource<Real>(*static_cast<DrawBuffer<Real>*>(call.buffer), call));
+}
+
+}  // namespace mc::detail
+#endif

@@ -1,0 +1,207 @@
+#include "worker.hpp"
+
+#include <cstring>
+
+namespace mc::detail {
+namespace {
+
+HostKernel kernel_for(const KernelTable& kernels, Isa isa) {
+  if (!kernels.lanes || isa == Isa::portable) return kernels.portable;
+  return isa == Isa::avx2 ? kernels.avx2 : kernels.avx512;
+}
+
+}  // namespace
+
+template <class Real>
+CpuWorker<Real>::CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel,
+                           HostKernel kernel, int lanes)
+    : job_(job),
+      layout_(job.rules.layout),
+      isa_(isa),
+      lanes_(lanes),
+      kernel_(kernel),
+      cancel_(cancel),
+      // Whole groups of samples, in about 16 kB.
+      piece_(std::clamp<u32>(16384 / sizeof(Real) / lanes / std::max(layout_.columns(), 1U) / 4 * 4, 4, 256)),
+      buffer_(std::make_unique<DrawBuffer<Real>>(isa, generator, lanes)),
+      values_(divide_up(sizeof(Real) * piece_ * layout_.columns() * lanes, sizeof(Line))),
+      scratch_(divide_up(sizeof(u64) * job.scratch_cells * lanes, sizeof(Line))),
+      records_(std::size_t{layout_.fields()} * lanes),
+      tally_(std::size_t{job.tally_bins} * TallyBins::limbs),
+      histograms_(job.histograms ? std::size_t{layout_.outputs} * histogram_size : 0) {
+  call_.buffer = buffer_.get();
+  call_.rules = job.rules;
+  call_.values = values_.data();
+  call_.around.scratch_stride = lanes;
+  call_.around.tally_bins = job.tally_bins;
+}
+
+template <class Real>
+CpuWorker<Real>::CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel)
+    : CpuWorker(job, isa, generator, cancel, kernel_for(*job.kernels, isa), lanes_of(*job.kernels, isa)) {}
+
+template <class Real>
+CpuWorker<Real> CpuWorker<Real>::traced(const Job& job, Isa isa, const std::atomic<bool>& cancel,
+                                        decltype(HostCall::listen) listen, void* listener) {
+  CpuWorker worker(job, isa, job.streams.generator, cancel, job.kernels->traced, 1);
+  worker.call_.listen = listen;
+  worker.call_.listener = listener;
+  return worker;
+}
+
+template <class Real>
+void CpuWorker<Real>::aim(const HostPoint& point, Counters* counters) {
+  call_.sampler = point.sampler.data();
+  call_.around.counters = counters;
+  call_.around.tally = counters != nullptr && !tally_.empty() ? tally_.data() : nullptr;
+}
+
+template <class Real>
+template <class Body>
+void CpuWorker<Real>::for_each_group(const Streams& streams, const StreamRun& run, const Body& body) {
+  State states[DrawBuffer<Real>::most_lanes];
+  u32 points[DrawBuffer<Real>::most_lanes];
+  State state{};
+  for (u64 done = 0; done < run.count && !cancel_; done += lanes_) {
+    const u64 first = run.first + done * run.step;
+    const int wanted = static_cast<int>(std::min<u64>(lanes_, run.count - done));
+    for (int lane = 0; lane < lanes_; ++lane) {
+      // Spare lanes repeat the last stream.
+      const u64 stream = first + std::min(lane, wanted - 1) * run.step;
+      if (lane < wanted)
+        state = stream == run.first ? streams.state(stream) : streams.state_after(state, run.step, stream);
+      states[lane] = state;
+      points[lane] = streams.first_point(stream);
+    }
+    buffer_->open(states, points);
+    body(first, wanted);
+  }
+}
+
+template <class Real>
+void CpuWorker<Real>::run_samples(u64 first_index, u32 samples, const Sink& sink) {
+  std::ranges::fill(scratch_, Line{});
+  call_.around.scratch = reinterpret_cast<u64*>(scratch_.data());
+  for (call_.first = 0; call_.first < samples && !cancel_; call_.first = call_.end) {
+    call_.end = std::min<u64>(call_.first + piece_, samples);
+    call_.around.index = first_index + call_.first;
+    kernel_(call_);
+    sink(static_cast<Real*>(call_.values), call_.first, low_half(call_.end - call_.first));
+  }
+}
+
+template <class Real>
+void CpuWorker<Real>::run_chain(u64 chain, const Work& work, u64* cells, const Sink& sink) {
+  if (work.first_step > 0) {
+    State state{};
+    std::memcpy(&state, cells, sizeof state);
+    const u32 no_point = 0;
+    buffer_->open(&state, &no_point);
+  }
+  call_.around.index = chain;
+  call_.around.scratch = cells + job_.chain_cells().scratch;
+  call_.chain_state = cells + ChainCells::state;
+  const u64 warmup = job_.rules.warmup;
+  for (call_.first = work.first_step; call_.first < work.end_step && !cancel_; call_.first = call_.end) {
+    call_.end = std::min(call_.first + piece_, work.end_step);
+    kernel_(call_);
+    const u64 first = std::max(call_.first, warmup);
+    if (call_.end > first) sink(static_cast<Real*>(call_.values), first - warmup, low_half(call_.end - first));
+  }
+  const State state = buffer_->state_at(buffer_->position);
+  std::memcpy(cells, &state, sizeof state);
+}
+
+template <class Real>
+void CpuWorker<Real>::summarise_lanes(const Analysis& analysis, u32 count, int wanted, u64 first_index, u64 lane_step) {
+  const auto stride = static_cast<std::size_t>(lanes_);
+  Real* values = static_cast<Real*>(call_.values);
+  const auto one_lane = [&](int lane) { return ValueTable<Real>{values + lane, stride, layout_.columns()}; };
+  const int width = lanes_ == 1 ? 1 : static_cast<int>(isa_) / 8;
+  for (int first = 0; first < wanted; first += width) {
+    bool done = false;
+    if (lanes_ > 1 && analysis.histograms == nullptr) {
+      with_isa(isa_, [&](auto bytes) {
+        const ValueTable<Real, Lanes<double, bytes / 8>> table{values + first, stride, layout_.columns()};
+        done = all_finite(table, layout_, 0, count);
+        if (!done) return;
+        combine(table, layout_, count, analysis.slopes);
+        accumulate(table, layout_, 0, count, analysis.pairs, {&records_[first], stride});
+      });
+    }
+    for (int lane = first; !done && lane < std::min(first + width, wanted); ++lane) {
+      summarise(one_lane(lane), layout_, count, analysis, {&records_[lane], stride}, histograms_.data(),
+                first_index + lane * lane_step, 1);
+    }
+  }
+}
+
+template <class Real>
+void CpuWorker<Real>::sum(const HostPoint& point, const Streams& streams, const StreamRun& run, Partial& partial) {
+  aim(point, &partial.counters);
+  const auto record = [&](int lane) { return Record{&records_[lane], static_cast<std::size_t>(lanes_)}; };
+  for_each_group(streams, run, [&](u64 stream, int wanted) {
+    for (int lane = 0; lane < lanes_; ++lane) record(lane).clear(layout_);
+    const u64 index = stream * streams.samples_per_stream;
+    run_samples(index, run.samples, [&](Real* /*values*/, u64 first, u32 count) {
+      summarise_lanes(point.analysis, count, wanted, index + first, run.step * streams.samples_per_stream);
+    });
+    for (int lane = 0; lane < wanted; ++lane) {
+      partial.fold(record(lane), layout_, job_.pairs.data(), low_half((stream + lane * run.step) % streams.batches));
+    }
+  });
+}
+
+template <class Real>
+void CpuWorker<Real>::advance(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
+                              u64* cells, Partial& partial) {
+  aim(point, &partial.counters);
+  const ChainCells places = job_.chain_cells();
+  const Record record{records_.data(), 1};
+  // Neighbouring chains share cache lines, so each is worked on in a copy.
+  std::vector<u64> own(places.size);
+  for_each_group(streams, run, [&](u64 chain, int /*wanted*/) {
+    u64* stored = cells + (chain - run.first) * places.size;
+    std::copy_n(stored, places.size, own.data());
+    std::memcpy(record.data, &own[places.record], layout_.fields() * sizeof(double));
+    if (work.first_step == 0) record.clear(layout_);
+    run_chain(chain, work, own.data(), [&](Real* values, u64 first, u32 count) {
+      summarise(ValueTable<Real>{values, 1, layout_.columns()}, layout_, count, point.analysis, record,
+                histograms_.data(), first * job_.chains + chain, job_.chains);
+    });
+    partial.first_nonfinite = std::min(partial.first_nonfinite, record[Layout::first_nonfinite]);
+    std::memcpy(&own[places.record], record.data, layout_.fields() * sizeof(double));
+    std::ranges::copy(own, stored);
+  });
+}
+
+template <class Real>
+void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
+                              std::vector<double>& values, u64& blocks_used) {
+  aim(point, nullptr);
+  const u64 length = layout_.chain ? work.measurements(job_.rules.warmup) : run.samples;
+  const u32 columns = layout_.first_probe();
+  for_each_group(streams, run, [&](u64 stream, int wanted) {
+    const std::size_t start = values.size();
+    values.resize(start + wanted * length * columns);
+    const Sink copy = [&](Real* piece, u64 first, u32 count) {
+      for (int lane = 0; lane < wanted; ++lane) {
+        const ValueTable<Real> table{piece + lane, static_cast<std::size_t>(lanes_), layout_.columns()};
+        double* to = values.data() + start + (lane * length + first) * columns;
+        for (u32 i = 0; i < count * columns; ++i) to[i] = table.get(i / columns, i % columns);
+      }
+    };
+    if (layout_.chain) {
+      std::vector<u64> cells(job_.chain_cells().size);
+      run_chain(stream, work, cells.data(), copy);
+    } else {
+      run_samples(stream * streams.samples_per_stream, run.samples, copy);
+    }
+    blocks_used += buffer_->position * wanted;
+  });
+}
+
+template class CpuWorker<float>;
+template class CpuWorker<double>;
+
+}  // namespace mc::detail

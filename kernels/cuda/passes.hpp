@@ -1,0 +1,40 @@
+// The GPU's work around a model's kernel, compiled once for all models.
+#pragma once
+
+#include <span>
+
+#include "../sums/summarise.hpp"
+#include "../work/partial.hpp"
+#include "resources.hpp"
+
+namespace mc::detail {
+
+/// Histograms on the device: [point][copy][output][bin]. A stream counts into the copy of its batch, modulo `copies`.
+struct DeviceHistograms {
+  unsigned long long* counts = nullptr;
+  u32 copies = 1;
+};
+
+/// Summarises what the recording kernel wrote. `chains` is the run's number of chains.
+void summarise_streams(const Launch& launch, u32 points, bool single, const Analysis* analyses,
+                       const DeviceHistograms& histograms, u64 chains, const CudaStream& stream);
+
+/// Copies chains between the host's order, [chain][cell], and the launch's, [cell][slot].
+void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const CudaStream& stream);
+
+/// Adds a launch's records exactly, with Thrust.
+class Reducer {
+ public:
+  /// Adds to a partial for each point, unless some stream needs care: then it adds nothing and returns false.
+  bool reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials, const CudaStream& stream);
+
+  /// The device memory that one point needs at least.
+  static std::size_t bytes_a_point(const Layout& layout, u32 batches);
+
+ private:
+  DeviceBuffer strands_, totals_;
+  PinnedBuffer results_;
+  DeviceArena temporaries_;
+};
+
+}  // namespace mc::detail

@@ -1,0 +1,78 @@
+// Tallies, histograms and counters, which gather on the device over all the launches of a group of points.
+#pragma once
+
+#include <algorithm>
+
+#include "passes.hpp"
+
+namespace mc::detail {
+
+class DeviceScores {
+ public:
+  /// What a block's own copy of the tallies takes; 0 for tallies so large that they would cost too much occupancy.
+  static std::size_t shared_bytes(const Job& job) {
+    return limbs(job) * sizeof(u32) <= 40 << 10 ? limbs(job) * sizeof(u32) : 0;
+  }
+
+  static std::size_t bytes_a_point(const Job& job) {
+    return sizeof(u32) * job.streams.batches * limbs(job) + sizeof(u64) * copies(job) * bins(job);
+  }
+
+  /// Clears them, and points the launch at them.
+  void open(const Job& job, Launch& launch, u32 points, const CudaStream& stream) {
+    launch.tally_bins = job.tally_bins;
+    launch.shared_tally = shared_bytes(job) > 0;
+    launch.tallies = zeroed<u32>(tallies_, limbs(job) * launch.streams.batches * points, stream);
+    const bool counted = job.tally_bins > 0 || job.kernels->kind == Kind::walk;
+    launch.counters = zeroed<Counters>(counters_, counted ? points : 0, stream);
+    histograms_ = {zeroed<unsigned long long>(counts_, bins(job) * copies(job) * points, stream), copies(job)};
+  }
+
+  [[nodiscard]] const DeviceHistograms& histograms() const { return histograms_; }
+
+  void collect(const Job& job, const Launch& launch, std::span<Partial> partials, const CudaStream& stream) {
+    const u32 batches = launch.streams.batches;
+    if (launch.counters != nullptr) {
+      const Counters* counters = pinned_.fetch(launch.counters, partials.size(), stream);
+      for (std::size_t point = 0; point < partials.size(); ++point) partials[point].counters += counters[point];
+    }
+    if (launch.tallies != nullptr) {
+      const u32* all = pinned_.fetch(launch.tallies, limbs(job) * batches * partials.size(), stream);
+      for (u32 i = 0; i < batches * partials.size(); ++i) {
+        partials[i / batches].add_tally(i % batches, all + i * limbs(job), launch.tally_bins);
+      }
+    }
+    if (histograms_.counts != nullptr) {
+      const auto* all = pinned_.fetch(histograms_.counts, bins(job) * copies(job) * partials.size(), stream);
+      for (u32 i = 0; i < copies(job) * partials.size(); ++i) {
+        partials[i / copies(job)].add_histograms(i % copies(job), {all + i * bins(job), bins(job)});
+      }
+    }
+  }
+
+ private:
+  static std::size_t limbs(const Job& job) { return std::size_t{TallyBins::limbs} * job.tally_bins; }
+  static std::size_t bins(const Job& job) {
+    return job.histograms ? std::size_t{job.rules.layout.outputs} * histogram_size : 0;
+  }
+
+  /// Chains need a histogram for each batch. Other models have several only to spread the contention.
+  static u32 copies(const Job& job) {
+    const Layout& layout = job.rules.layout;
+    return layout.chain ? job.streams.batches : std::clamp<u32>(64 / std::max(layout.outputs, 1U), 1, 16);
+  }
+
+  template <class T>
+  static T* zeroed(DeviceBuffer& buffer, std::size_t count, const CudaStream& stream) {
+    if (count == 0) return nullptr;
+    T* memory = buffer.reserve<T>(count);
+    stream.zero(memory, count * sizeof(T));
+    return memory;
+  }
+
+  DeviceBuffer tallies_, counters_, counts_;
+  PinnedBuffer pinned_;
+  DeviceHistograms histograms_;
+};
+
+}  // namespace mc::detail

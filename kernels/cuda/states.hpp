@@ -1,0 +1,21 @@
+// XORWOW and MRG32k3a states by subsequence, in bulk: those of curand_init, at one jump each.
+#pragma once
+
+#include "../../rng/streams.hpp"
+#include "resources.hpp"
+
+namespace mc::detail {
+
+class StateMaker {
+ public:
+  /// The states of streams [first, first + count) on the current device, valid until the next call.
+  /// Null when the streams' seeding takes no jumps.
+  const State* make(const Streams& streams, u64 first, u32 count, const CudaStream& stream);
+
+ private:
+  DeviceBuffer states_, xorwow_buffer_, mrg_buffer_;
+  const void* xorwow_jumps_ = nullptr;
+  const void* mrg_jumps_ = nullptr;
+};
+
+}  // namespace mc::detail

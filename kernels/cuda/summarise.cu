@@ -1,0 +1,65 @@
+#include "passes.hpp"
+
+namespace mc::detail {
+namespace {
+
+constexpr u32 block_size = 128;
+
+template <class Real>
+__global__ void summarise_kernel(const __grid_constant__ Launch launch, const Analysis* analyses,
+                                 DeviceHistograms histograms, u64 chains) {
+  const u32 slot = blockIdx.x * blockDim.x + threadIdx.x, point = blockIdx.y;
+  const std::size_t size = launch.slots.size();
+  const u32 place = launch.slots.place(slot);
+  if (slot >= size || place >= launch.slots.streams) return;
+
+  const Layout layout = launch.rules.layout;
+  const Record record{launch.records + point * size * layout.fields() + slot, size};
+  if (launch.repair && record[Layout::count] != Layout::needs_care) return;
+  if (launch.first_step == 0) record.clear(layout);
+
+  const u64 stream = launch.slots.first_stream + place;
+  const u32 length = launch.streams.samples_per_stream;
+  const ValueTable<Real> table{static_cast<Real*>(launch.values) + point * size * layout.columns() * length + slot,
+                               size, layout.columns()};
+  const std::size_t copy = point * histograms.copies + launch.slots.batch(slot) % histograms.copies;
+  u32 count = launch.samples(place);
+  u64 first_index = stream * length;
+  if (layout.chain) {
+    const u64 first = mc::max(launch.first_step, launch.rules.warmup);
+    count = low_half(launch.end_step - mc::min(first, launch.end_step));
+    first_index = (first - launch.rules.warmup) * chains + stream;
+  }
+  summarise(table, layout, count, analyses[point], record, histograms.counts + copy * layout.outputs * histogram_size,
+            first_index, layout.chain ? chains : 1);
+}
+
+__global__ void transpose_kernel(const __grid_constant__ Launch launch, u64* by_chain, bool to_slots) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const u32 cells = launch.cells.size;
+  if (i / cells >= launch.slots.streams) return;
+  u64& cell = launch.chains[i % cells * launch.slots.size() + launch.slots.slot(low_half(i / cells))];
+  if (to_slots) {
+    cell = by_chain[i];
+  } else {
+    by_chain[i] = cell;
+  }
+}
+
+}  // namespace
+
+void summarise_streams(const Launch& launch, u32 points, bool single, const Analysis* analyses,
+                       const DeviceHistograms& histograms, u64 chains, const CudaStream& stream) {
+  const dim3 grid(divide_up(launch.slots.size(), block_size), points);
+  const auto kernel = single ? &summarise_kernel<float> : &summarise_kernel<double>;
+  kernel<<<grid, block_size, 0, stream>>>(launch, analyses, histograms, chains);
+  check(cudaGetLastError(), "summarising samples");
+}
+
+void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const CudaStream& stream) {
+  const u64 cells = u64{launch.slots.streams} * launch.cells.size;
+  transpose_kernel<<<low_half(divide_up<u64>(cells, block_size)), block_size, 0, stream>>>(launch, by_chain, to_slots);
+  check(cudaGetLastError(), "moving chains");
+}
+
+}  // namespace mc::detail

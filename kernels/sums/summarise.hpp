@@ -1,0 +1,200 @@
+// From a stream's recorded values to its record and the histograms. Compiled once, not for each model.
+#pragma once
+
+#include "../../rng/arithmetic.hpp"
+#include "../sampler/record.hpp"
+#include "../sampler/tally.hpp"
+
+namespace mc::detail {
+
+/// The bins of every histogram, with one more at each end for what lies outside.
+inline constexpr u32 histogram_bins = 3200, histogram_size = histogram_bins + 2;
+
+/// What to work out for one sweep point.
+struct Analysis {
+  const ColumnPair* pairs = nullptr;
+  /// Rough coefficients of the controls, [output][control], for the probes.
+  const double* slopes = nullptr;
+  /// An axis for each output, or null.
+  const AxisView* histograms = nullptr;
+};
+
+/// One stream's values, or with lanes those of several adjacent streams, read as doubles.
+template <class Real, class V = double>
+struct ValueTable {
+  Real* data;
+  std::size_t stride;
+  u32 columns;
+
+  [[nodiscard]] MC_INLINE Real* cell(u32 sample, u32 column) const {
+    return data + (std::size_t{sample} * columns + column) * stride;
+  }
+  [[nodiscard]] MC_INLINE V get(u32 sample, u32 column) const { return load(cell(sample, column)); }
+  MC_INLINE void put(u32 sample, u32 column, const V& value) const { store(cell(sample, column), value); }
+
+  template <class T>
+  static MC_INLINE V load(const T* from) {
+#ifndef __CUDA_ARCH__
+    if constexpr (is_lanes<V>) {
+      return {typename V::Raw{}, __builtin_convertvector(Lanes<T, Traits<V>::width>::load(from).v, typename V::Vector)};
+    } else
+#endif
+      return *from;
+  }
+  template <class T>
+  static MC_INLINE void store(T* to, const V& value) {
+#ifndef __CUDA_ARCH__
+    if constexpr (is_lanes<V>) {
+      using Narrow = Lanes<T, Traits<V>::width>;
+      Narrow(typename Narrow::Raw{}, __builtin_convertvector(value.v, typename Narrow::Vector)).store(to);
+    } else
+#endif
+      *to = static_cast<T>(value);
+  }
+};
+
+template <class Real, class V>
+MC_INLINE bool all_finite(const ValueTable<Real, V>& table, const Layout& layout, u32 begin, u32 end) {
+  auto bad = V(0) != V(0);
+  for (u32 column = 0; column < layout.first_probe(); ++column) {
+    for (u32 sample = begin; sample < end; ++sample) bad = bad || !(mc::abs(table.get(sample, column)) < infinity);
+  }
+  return !any(bad);
+}
+
+/// Moves the finite samples to the front and returns their number. Sample i is number first_index + i * index_step.
+template <class Real>
+MC_INLINE u32 drop_nonfinite(const ValueTable<Real>& table, const Layout& layout, u32 count, const Record& record,
+                             u64 first_index, u64 index_step) {
+  u32 kept = 0;
+  for (u32 sample = 0; sample < count; ++sample) {
+    if (!all_finite(table, layout, sample, sample + 1)) {
+      double& first = record[Layout::first_nonfinite];
+      first = mc::min(first, static_cast<double>(first_index + sample * index_step));
+      continue;
+    }
+    if (kept < sample) {
+      for (u32 column = 0; column < layout.first_probe(); ++column)
+        *table.cell(kept, column) = *table.cell(sample, column);
+    }
+    ++kept;
+  }
+  return kept;
+}
+
+/// Counts each output's values, both halves of an antithetic pair included, into [output][bin].
+template <class Real>
+MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout, u32 count, const AxisView* axes,
+                            unsigned long long* counts) {
+  for (u32 column = 0; column < layout.first_probe(); ++column) {
+    const u32 output = column % layout.evaluated();
+    if (output >= layout.outputs) continue;
+    const AxisView axis = axes[output];
+    unsigned long long* bins = counts + std::size_t{output} * histogram_size;
+    // A run of equal bins is one addition, which spares a value that most samples share from contention.
+    u32 run_bin = 0, run = 0;
+    for (u32 sample = 0; sample < count; ++sample, ++run) {
+      const int found = axis.locate(table.get(sample, column));
+      const u32 bin = found == AxisView::over ? histogram_size - 1 : found + 1;
+      if (bin == run_bin) continue;
+      if (run > 0) increment(bins + run_bin, run);
+      run_bin = bin;
+      run = 0;
+    }
+    if (run > 0) increment(bins + run_bin, run);
+  }
+}
+
+/// Turns antithetic pairs into their mean and half their difference, and fills in the probes.
+template <class Real, class V>
+MC_INLINE void combine(const ValueTable<Real, V>& table, const Layout& layout, u32 count, const double* slopes) {
+  for (u32 column = 0; layout.antithetic && column < layout.evaluated(); ++column) {
+    for (u32 sample = 0; sample < count; ++sample) {
+      const V first = table.get(sample, column) * 0.5, second = table.get(sample, layout.evaluated() + column) * 0.5;
+      table.put(sample, column, first + second);
+      table.put(sample, layout.evaluated() + column, first - second);
+    }
+  }
+  for (u32 output = 0; layout.probes && output < layout.outputs; ++output) {
+    for (u32 sample = 0; sample < count; ++sample) {
+      V residual = table.get(sample, output);
+      for (u32 i = 0; i < layout.controls; ++i) {
+        residual -= slopes[output * layout.controls + i] * table.get(sample, layout.outputs + i);
+      }
+      table.put(sample, layout.first_probe() + output, residual);
+    }
+  }
+}
+
+/// Carries a record on over samples [begin, end). How a stream is cut into pieces does not change a bit of it.
+template <class Real, class V>
+MC_INLINE void accumulate(const ValueTable<Real, V>& table, const Layout& layout, u32 begin, u32 end,
+                          const ColumnPair* pairs, const Record& record) {
+  if (begin == end) return;
+  const auto get = [&](u32 field) { return table.load(&record[field]); };
+  const auto put = [&](u32 field, const V& value) { table.store(&record[field], value); };
+  const auto empty = get(Layout::count) == 0;
+  for (u32 column = 0; column < layout.columns(); ++column) {
+    const V shift = mc::select(empty, table.get(begin, column), get(Layout::field(column, Layout::shift)));
+    V low = mc::select(empty, shift, get(Layout::field(column, Layout::low)));
+    V high = mc::select(empty, shift, get(Layout::field(column, Layout::high)));
+    V sum = get(Layout::field(column, Layout::sum)), squares = get(Layout::field(column, Layout::squares));
+    for (u32 sample = begin; sample < end; ++sample) {
+      const V x = table.get(sample, column), deviation = x - shift;
+      sum += deviation;
+      squares = multiply_add(deviation, deviation, squares);
+      low = mc::min(low, x);
+      high = mc::max(high, x);
+    }
+    put(Layout::field(column, Layout::shift), shift);
+    put(Layout::field(column, Layout::sum), sum);
+    put(Layout::field(column, Layout::squares), squares);
+    put(Layout::field(column, Layout::low), low);
+    put(Layout::field(column, Layout::high), high);
+  }
+  for (u32 i = 0; i < layout.pairs; ++i) {
+    const auto [first, second] = pairs[i];
+    const V first_shift = get(Layout::field(first, Layout::shift)),
+            second_shift = get(Layout::field(second, Layout::shift));
+    V sum = get(layout.product(i));
+    for (u32 sample = begin; sample < end; ++sample) {
+      sum = multiply_add<V>(table.get(sample, first) - first_shift, table.get(sample, second) - second_shift, sum);
+    }
+    put(layout.product(i), sum);
+  }
+  put(Layout::count, get(Layout::count) + (end - begin));
+}
+
+/// As accumulate, stopping at each power-of-two count to keep the sums so far.
+template <class Real>
+MC_INLINE void accumulate_chain(const ValueTable<Real>& table, const Layout& layout, u32 count, const ColumnPair* pairs,
+                                const Record& record) {
+  for (u32 begin = 0, end; begin < count; begin = end) {
+    const auto done = static_cast<u64>(record[Layout::count]);
+    u32 power = 0;
+    while (u64{1} << power <= done) ++power;
+    const u64 to_go = (u64{1} << power) - done;
+    end = begin + low_half(mc::min(to_go, u64{count - begin}));
+    accumulate(table, layout, begin, end, pairs, record);
+    for (u32 column = 0; end - begin == to_go && column < layout.columns(); ++column) {
+      record[layout.snapshot(column, power)] = record[Layout::field(column, Layout::sum)];
+    }
+  }
+}
+
+/// All of the above, for `count` more samples of one stream.
+template <class Real>
+MC_INLINE void summarise(const ValueTable<Real>& table, const Layout& layout, u32 count, const Analysis& analysis,
+                         const Record& record, unsigned long long* histograms, u64 first_index, u64 index_step) {
+  if (!all_finite(table, layout, 0, count))
+    count = drop_nonfinite(table, layout, count, record, first_index, index_step);
+  if (analysis.histograms != nullptr) count_values(table, layout, count, analysis.histograms, histograms);
+  combine(table, layout, count, analysis.slopes);
+  if (layout.chain) {
+    accumulate_chain(table, layout, count, analysis.pairs, record);
+  } else {
+    accumulate(table, layout, 0, count, analysis.pairs, record);
+  }
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,156 @@
+#include "partial.hpp"
+
+#include <algorithm>
+
+#include "../../rng/error.hpp"
+#include "../sums/fold.hpp"
+#include "../sums/summarise.hpp"
+
+namespace mc::detail {
+namespace {
+
+template <class T, class Merge>
+void merge_each(std::vector<T>& into, const std::vector<T>& from, const Merge& merge) {
+  for (std::size_t i = 0; i < from.size(); ++i) merge(into[i], from[i]);
+}
+
+/// Visits every number of a partial but its chains, in the order in which they are stored.
+template <class P, class Visit>
+void for_each_number(P& partial, const Visit& visit) {
+  const auto all = [&](auto& numbers) { std::ranges::for_each(numbers, visit); };
+  all(partial.attempts);
+  all(partial.counts);
+  for (auto* sums : {&partial.sums, &partial.products}) {
+    for (auto& sum : *sums) {
+      visit(sum.top);
+      all(sum.digit);
+    }
+  }
+  all(partial.low);
+  all(partial.high);
+  visit(partial.first_nonfinite);
+  visit(partial.counters.capped_walks);
+  visit(partial.counters.bad_weights);
+  visit(partial.counters.tiny_weights);
+  all(partial.histograms);
+}
+
+}  // namespace
+
+double state_bytes(const Job& job) {
+  const Shape shape = shape_of(job);
+  const u64 batch = sizeof(ExactSum) * shape.layout.columns() + sizeof(u32) * TallyBins::limbs * shape.tally_bins;
+  const u64 cells =
+      u64{histogram_size} * shape.layout.outputs * shape.histogram_batches() + job.chains * job.chain_cells().size;
+  return static_cast<double>(job.points.size()) * static_cast<double>(shape.batches * batch + sizeof(u64) * cells);
+}
+
+Partial::Partial(const Shape& shape)
+    : attempts(shape.batches),
+      counts(shape.batches),
+      sums(std::size_t{shape.layout.columns()} * shape.batches),
+      products(shape.layout.columns() + shape.layout.pairs),
+      low(shape.layout.columns(), infinity),
+      high(shape.layout.columns(), -infinity),
+      tallies(std::size_t{shape.batches} * TallyBins::limbs * shape.tally_bins),
+      histograms(std::size_t{shape.histogram_batches()} * shape.layout.outputs * histogram_size) {}
+
+void Partial::fold(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 batch) {
+  first_nonfinite = std::min(first_nonfinite, record[Layout::first_nonfinite]);
+  if (record[Layout::count] == 0) return;
+  counts[batch] += static_cast<u64>(record[Layout::count]);
+  for (u32 column = 0; column < layout.columns(); ++column) {
+    fold_sum(record, column, sums[column * counts.size() + batch]);
+    // Adding 0 makes -0 into 0, which min and max would otherwise pick between by order.
+    low[column] = std::min(low[column], record[Layout::field(column, Layout::low)] + 0.0);
+    high[column] = std::max(high[column], record[Layout::field(column, Layout::high)] + 0.0);
+  }
+  for (u32 i = 0; i < products.size(); ++i) fold_product(record, layout, pairs, i, products[i]);
+}
+
+void Partial::add_tally(u32 batch, const u32* limbs, u32 bins) {
+  u32* target = &tallies[std::size_t{batch} * TallyBins::limbs * bins];
+  std::vector<u32> carries(bins);
+  for (u32 limb = 0; limb < TallyBins::limbs; ++limb, target += bins, limbs += bins) {
+    for (u32 bin = 0; bin < bins; ++bin) {
+      const u64 sum = u64{target[bin]} + limbs[bin] + carries[bin];
+      target[bin] = low_half(sum);
+      carries[bin] = high_half(sum);
+    }
+  }
+}
+
+void Partial::add_histograms(u32 batch, std::span<const unsigned long long> more) {
+  const std::size_t first = histograms.size() == more.size() ? 0 : batch * more.size();
+  for (std::size_t i = 0; i < more.size(); ++i) histograms[first + i] += more[i];
+}
+
+void Partial::attempt(const Job& job, const Work& work) {
+  const u64 batches = attempts.size();
+  const bool chain = job.rules.layout.chain;
+  const u64 each = chain ? work.measurements(job.rules.warmup) : job.streams.samples_per_stream;
+  for (u64 lane = 0; lane < std::min(batches, work.streams); ++lane) {
+    attempts[(work.first_stream + lane) % batches] += divide_up(work.streams - lane, batches) * each;
+  }
+  if (!chain && work.streams > 0)
+    attempts[(work.first_stream + work.streams - 1) % batches] -= each - work.last_samples;
+}
+
+void Partial::merge(const Partial& other) {
+  const auto add = [](auto& a, const auto& b) { a += b; };
+  const auto add_exactly = [](ExactSum& a, const ExactSum& b) { a.merge(b); };
+  merge_each(attempts, other.attempts, add);
+  merge_each(counts, other.counts, add);
+  merge_each(sums, other.sums, add_exactly);
+  merge_each(products, other.products, add_exactly);
+  merge_each(low, other.low, [](double& a, double b) { a = std::min(a, b); });
+  merge_each(high, other.high, [](double& a, double b) { a = std::max(a, b); });
+  merge_each(histograms, other.histograms, add);
+  first_nonfinite = std::min(first_nonfinite, other.first_nonfinite);
+  counters += other.counters;
+  const std::size_t per_batch = other.tallies.size() / counts.size();
+  for (u32 batch = 0; per_batch > 0 && batch < counts.size(); ++batch) {
+    add_tally(batch, &other.tallies[batch * per_batch], low_half(per_batch / TallyBins::limbs));
+  }
+}
+
+void Partial::write(std::vector<u64>& words) const {
+  for_each_number(*this, [&]<class T>(const T& number) {
+    if constexpr (std::is_same_v<T, double>) {
+      words.push_back(bit_copy<u64>(number));
+    } else {
+      words.push_back(static_cast<u64>(number));
+      if constexpr (sizeof(T) == 16) words.push_back(static_cast<u64>(number >> 64));
+    }
+  });
+  for (std::size_t i = 0; i < tallies.size(); i += 2) words.push_back(join(tallies[i], tallies[i + 1]));
+  words.push_back(chains.size());
+  words.insert(words.end(), chains.begin(), chains.end());
+}
+
+Partial Partial::read(const Shape& shape, std::span<const u64>& words) {
+  const auto take = [&](std::size_t count) {
+    if (count > words.size()) throw InputError("the stored sums end too soon");
+    const auto taken = words.first(count);
+    words = words.subspan(count);
+    return taken;
+  };
+  Partial partial(shape);
+  for_each_number(partial, [&]<class T>(T& number) {
+    const auto taken = take(divide_up(sizeof(T), sizeof(u64)));
+    if constexpr (std::is_same_v<T, double>) {
+      number = bit_copy<double>(taken[0]);
+    } else if constexpr (sizeof(T) == 16) {
+      number = static_cast<T>(static_cast<unsigned __int128>(taken[1]) << 64 | taken[0]);
+    } else {
+      number = static_cast<T>(taken[0]);
+    }
+  });
+  const auto limbs = take(partial.tallies.size() / 2);
+  for (std::size_t i = 0; i < partial.tallies.size(); ++i) partial.tallies[i] = low_half(limbs[i / 2] >> (i % 2 * 32));
+  const auto chains = take(take(1)[0]);
+  partial.chains.assign(chains.begin(), chains.end());
+  return partial;
+}
+
+}  // namespace mc::detail
