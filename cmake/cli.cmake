@@ -4,9 +4,10 @@ find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS mc/cli/*.cpp mc/compile/*.cpp mc/config/*.cpp mc/file/*.cpp mc/report/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS mc/system/*.cpp mc/formula/*.cpp mc/config/*.cpp mc/file/*.cpp mc/compile/*.cpp
+                                    mc/campaign/*.cpp mc/format/*.cpp mc/report/*.cpp mc/cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "mpi_plugin.cpp$")
-mcsim_library(cli ${sources} mc/formula/copula.cpp mc/formula/input_distributions.cpp mc/formula/translation.cpp)
+mcsim_library(cli ${sources})
 target_link_libraries(mcsim_cli
   PUBLIC mcsim::mcsim
   PRIVATE Boost::program_options hdf5::hdf5_hl hdf5::hdf5 tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
@@ -23,7 +24,7 @@ if(MCSIM_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()
 if(MCSIM_MPI AND MPI_C_FOUND)
-  add_library(mcsim_mpi MODULE mc/cli/mpi_plugin.cpp)
+  add_library(mcsim_mpi MODULE mc/campaign/mpi_plugin.cpp)
   target_compile_definitions(mcsim_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(mcsim_mpi PRIVATE MPI::MPI_C)
   set_target_properties(mcsim_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mcsim

@@ -5,7 +5,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mcsim)
 install(TARGETS mcsim_mcsim mcsim_models EXPORT core)
 install(EXPORT core NAMESPACE mcsim:: DESTINATION ${package_folder})
 install(DIRECTORY rng kernels mc models DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mcsim
-        FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" REGEX "mc/(cli|compile|config|file|report|run|seeding|stats)$" EXCLUDE)
+        FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh"
+        REGEX "mc/(campaign|cli|compile|config|file|format|plan|report|run|seeding|stats|system)$" EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/to_install/mc DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/mcsim)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -1,7 +1,7 @@
 #include "result.hpp"
 
-#include "model/names.hpp"
-#include "model/schema.hpp"
+#include "settings/names.hpp"
+#include "settings/schema.hpp"
 
 namespace mc {
 

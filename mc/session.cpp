@@ -1,7 +1,7 @@
 #include "session.hpp"
 
+#include "plan/option_fields.hpp"
 #include "run/engine.hpp"
-#include "run/option_fields.hpp"
 #include "run/planner.hpp"
 #include "run/run_loop.hpp"
 #include "stats/estimate.hpp"

@@ -9,8 +9,9 @@
 #include <sstream>
 
 #include "../config/toml.hpp"
-#include "../model/fields.hpp"
-#include "../model/names.hpp"
+#include "../settings/fields.hpp"
+#include "../settings/names.hpp"
+#include "../system/process.hpp"
 
 namespace mc::detail {
 namespace {
@@ -89,17 +90,6 @@ std::string describe_flags(const std::vector<Flag>& flags) {
   std::ostringstream text;
   text << options_of(flags);
   return text.str();
-}
-
-std::string shell_word(const std::string& word) {
-  const auto plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
 }
 
 }  // namespace mc::detail

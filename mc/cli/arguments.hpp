@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "../model/setting.hpp"
+#include "../settings/setting.hpp"
 
 namespace mc::detail {
 
@@ -44,8 +44,5 @@ class Arguments {
 };
 
 std::string describe_flags(const std::vector<Flag>& flags);
-
-/// A word as a POSIX shell needs it, to read it back as it is.
-std::string shell_word(const std::string& word);
 
 }  // namespace mc::detail

@@ -7,7 +7,7 @@
 #include "../cli.hpp"
 #include "../compile/model_compiler.hpp"
 #include "../file/result_file.hpp"
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
 #include "commands.hpp"
 #include "terminal.hpp"
 

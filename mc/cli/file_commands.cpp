@@ -1,11 +1,11 @@
 // mcsim show, merge and report: the commands that read result files. None of them runs a model's code.
 
 #include "../file/merge.hpp"
-#include "../file/output_file.hpp"
+#include "../format/seeding_output.hpp"
+#include "../format/text_output.hpp"
 #include "../report/page.hpp"
+#include "../system/output_file.hpp"
 #include "commands.hpp"
-#include "seeding_output.hpp"
-#include "text_output.hpp"
 
 namespace mc::detail {
 namespace {

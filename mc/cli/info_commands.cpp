@@ -1,10 +1,11 @@
 // mcsim models and mcsim devices.
 #include <fmt/format.h>
 
+#include "../campaign/model_source.hpp"
 #include "../config/toml.hpp"
-#include "../model/names.hpp"
-#include "model_source.hpp"
-#include "text_output.hpp"
+#include "../format/text_output.hpp"
+#include "../settings/names.hpp"
+#include "commands.hpp"
 
 namespace mc::detail {
 namespace {

@@ -2,9 +2,10 @@
 #include <fmt/format.h>
 
 #include "../../kernels/work/replay.hpp"
+#include "../campaign/model_source.hpp"
+#include "../format/text_output.hpp"
 #include "../run/engine.hpp"
-#include "model_source.hpp"
-#include "text_output.hpp"
+#include "commands.hpp"
 
 namespace mc::detail {
 namespace {

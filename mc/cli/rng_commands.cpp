@@ -8,14 +8,15 @@
 #include <fstream>
 #include <optional>
 
+#include "../campaign/model_source.hpp"
 #include "../config/seed_list.hpp"
-#include "../config/text_file.hpp"
-#include "../file/output_file.hpp"
 #include "../file/result_file.hpp"
-#include "../run/option_fields.hpp"
+#include "../format/seeding_output.hpp"
+#include "../plan/option_fields.hpp"
 #include "../seeding/family.hpp"
-#include "model_source.hpp"
-#include "seeding_output.hpp"
+#include "../system/output_file.hpp"
+#include "../system/text_file.hpp"
+#include "commands.hpp"
 
 namespace mc::detail {
 namespace {

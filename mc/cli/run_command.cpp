@@ -4,15 +4,17 @@
 #include <charconv>
 #include <chrono>
 
-#include "../file/output_file.hpp"
+#include "../campaign/cluster.hpp"
+#include "../campaign/model_source.hpp"
 #include "../file/result_file.hpp"
 #include "../file/run_text.hpp"
+#include "../format/text_output.hpp"
 #include "../run/engine.hpp"
 #include "../run/run_loop.hpp"
-#include "cluster.hpp"
-#include "model_source.hpp"
+#include "../system/output_file.hpp"
+#include "../system/process.hpp"
+#include "commands.hpp"
 #include "terminal.hpp"
-#include "text_output.hpp"
 
 namespace mc::detail {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <csignal>
 
+#include "../format/text_output.hpp"
 #include "commands.hpp"
-#include "text_output.hpp"
 
 namespace mc::detail {
 namespace {

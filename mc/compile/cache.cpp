@@ -12,9 +12,9 @@
 #include <sstream>
 
 #include "../../rng/error.hpp"
-#include "../config/text_file.hpp"
-#include "../file/output_file.hpp"
-#include "process.hpp"
+#include "../system/output_file.hpp"
+#include "../system/process.hpp"
+#include "../system/text_file.hpp"
 
 namespace mc::detail {
 namespace {

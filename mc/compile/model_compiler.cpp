@@ -5,11 +5,11 @@
 
 #include <set>
 
-#include "../config/text_file.hpp"
-#include "../model/names.hpp"
 #include "../run/engine.hpp"
+#include "../settings/names.hpp"
+#include "../system/process.hpp"
+#include "../system/text_file.hpp"
 #include "cache.hpp"
-#include "process.hpp"
 
 namespace mc::detail {
 namespace {

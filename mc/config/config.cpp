@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "../model/names.hpp"
-#include "../run/option_fields.hpp"
+#include "../plan/option_fields.hpp"
+#include "../settings/names.hpp"
+#include "../system/text_file.hpp"
 #include "csv.hpp"
 #include "sweep.hpp"
-#include "text_file.hpp"
 #include "toml.hpp"
 
 namespace mc::detail {

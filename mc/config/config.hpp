@@ -3,14 +3,12 @@
 
 #include <filesystem>
 
-#include "../run/plan.hpp"
+#include "../formula/sections.hpp"
+#include "../plan/plan.hpp"
 
 namespace mc::detail {
 
 inline constexpr std::size_t most_config_bytes = std::size_t{16} << 20, most_data_bytes = std::size_t{32} << 20;
-
-/// The sections that a formula model has beside [parameters]. They are kept among its parameters.
-inline constexpr const char* formula_sections[] = {"inputs", "correlations", "formulas", "controls"};
 
 struct DataFile {
   std::string name, text;

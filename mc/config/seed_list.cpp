@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "../../rng/error.hpp"
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
 
 namespace mc::detail {
 namespace {

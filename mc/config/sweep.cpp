@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../model/fields.hpp"
+#include "../settings/fields.hpp"
 
 namespace mc::detail {
 namespace {

@@ -1,7 +1,7 @@
 // The [sweep] table.
 #pragma once
 
-#include "../run/plan.hpp"
+#include "../plan/plan.hpp"
 
 namespace mc::detail {
 

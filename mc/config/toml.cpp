@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "../../rng/error.hpp"
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
 
 namespace mc::detail {
 namespace {

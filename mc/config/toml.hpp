@@ -1,7 +1,7 @@
 // TOML text to settings and back.
 #pragma once
 
-#include "../model/setting.hpp"
+#include "../settings/setting.hpp"
 
 namespace mc::detail {
 

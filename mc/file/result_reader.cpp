@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "../config/text_file.hpp"
+#include "../system/text_file.hpp"
 #include "result_file.hpp"
 #include "run_text.hpp"
 

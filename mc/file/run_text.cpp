@@ -4,7 +4,7 @@
 
 #include "../config/config.hpp"
 #include "../config/toml.hpp"
-#include "../model/fields.hpp"
+#include "../settings/fields.hpp"
 
 namespace mc::detail {
 namespace {

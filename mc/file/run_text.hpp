@@ -1,7 +1,7 @@
 // Everything about a run but its sums, as TOML.
 #pragma once
 
-#include "../run/run.hpp"
+#include "../plan/run.hpp"
 
 namespace mc::detail {
 

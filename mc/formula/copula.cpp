@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "../model/fields.hpp"
-#include "../model/names.hpp"
+#include "../settings/fields.hpp"
+#include "../settings/names.hpp"
 #include "translation.hpp"
 
 namespace mc::detail {

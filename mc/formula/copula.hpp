@@ -1,8 +1,8 @@
 // The [correlations] of a Gaussian copula.
 #pragma once
 
-#include "../model/description.hpp"
-#include "../model/setting.hpp"
+#include "../settings/description.hpp"
+#include "../settings/setting.hpp"
 
 namespace mc::detail {
 

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <optional>
 
-#include "../model/fields.hpp"
-#include "../model/names.hpp"
+#include "../expression/parser.hpp"
+#include "../settings/fields.hpp"
+#include "../settings/names.hpp"
 #include "inputs.hpp"
-#include "parser.hpp"
 
 namespace mc::detail {
 namespace {

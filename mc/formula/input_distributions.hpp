@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "../model/description.hpp"
-#include "../model/setting.hpp"
+#include "../settings/description.hpp"
+#include "../settings/setting.hpp"
 
 namespace mc::detail {
 

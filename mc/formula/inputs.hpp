@@ -1,7 +1,7 @@
 // What generated code calls to draw a formula's inputs.
 #pragma once
 
-#include "program.hpp"
+#include "../expression/program.hpp"
 
 namespace mc::detail {
 

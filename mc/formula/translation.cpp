@@ -7,10 +7,10 @@
 #include <cmath>
 #include <optional>
 
-#include "../config/config.hpp"
-#include "../model/fields.hpp"
+#include "../expression/parser.hpp"
+#include "../settings/fields.hpp"
 #include "copula.hpp"
-#include "parser.hpp"
+#include "sections.hpp"
 
 namespace mc::detail {
 namespace {

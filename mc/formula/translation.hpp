@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "../model/setting.hpp"
+#include "../settings/setting.hpp"
 #include "input_distributions.hpp"
 
 namespace mc::detail {

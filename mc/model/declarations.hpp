@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../kernels/work/job.hpp"
-#include "schema.hpp"
+#include "../settings/schema.hpp"
 
 namespace mc::detail {
 

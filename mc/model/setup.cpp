@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "../formula/parser.hpp"
+#include "../expression/parser.hpp"
+#include "../settings/fields.hpp"
 #include "declarations.hpp"
-#include "fields.hpp"
 
 namespace mc {
 namespace detail {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "../../kernels/sampler/tally.hpp"
-#include "../formula/program.hpp"
+#include "../expression/program.hpp"
 #include "../result.hpp"
-#include "description.hpp"
+#include "../settings/description.hpp"
 
 namespace mc {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../cli/text_output.hpp"
+#include "../format/text_output.hpp"
 
 namespace mc::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "../../rng/error.hpp"
-#include "../compile/process.hpp"
-#include "../config/text_file.hpp"
+#include "../system/process.hpp"
+#include "../system/text_file.hpp"
 
 namespace mc::detail {
 namespace {

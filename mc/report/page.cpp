@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "../cli/arguments.hpp"
-#include "../cli/text_output.hpp"
+#include "../format/text_output.hpp"
+#include "../system/process.hpp"
 
 #include "charts.hpp"
 

@@ -1,8 +1,8 @@
 // A result as one self-contained web page.
 #pragma once
 
-#include "../cli/seeding_output.hpp"
 #include "../file/result_file.hpp"
+#include "../format/seeding_output.hpp"
 
 namespace mc::detail {
 

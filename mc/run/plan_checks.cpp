@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "../model/names.hpp"
+#include "../plan/option_fields.hpp"
+#include "../settings/names.hpp"
 #include "../stats/derived.hpp"
-#include "option_fields.hpp"
 #include "planner.hpp"
 
 namespace mc::detail {

@@ -1,9 +1,9 @@
 // From models and options to a plan and its job.
 #pragma once
 
-#include "../model/fields.hpp"
 #include "../model/instance.hpp"
-#include "plan.hpp"
+#include "../plan/plan.hpp"
+#include "../settings/fields.hpp"
 
 namespace mc::detail {
 

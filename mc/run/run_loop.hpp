@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "run.hpp"
+#include "../plan/run.hpp"
 
 namespace mc::detail {
 

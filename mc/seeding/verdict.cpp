@@ -1,7 +1,7 @@
 // A battery's outcome in words.
 #include <fmt/format.h>
 
-#include "../run/option_fields.hpp"
+#include "../plan/option_fields.hpp"
 #include "family.hpp"
 
 namespace mc::detail {

@@ -1,7 +1,7 @@
 // Reading the records that chains carry.
 #pragma once
 
-#include "../run/run.hpp"
+#include "../plan/run.hpp"
 
 namespace mc::detail {
 

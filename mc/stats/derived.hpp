@@ -1,8 +1,8 @@
 // Functions of means, with jackknife errors.
 #pragma once
 
-#include "../formula/parser.hpp"
-#include "../run/plan.hpp"
+#include "../expression/parser.hpp"
+#include "../plan/plan.hpp"
 #include "batches.hpp"
 
 namespace mc::detail {

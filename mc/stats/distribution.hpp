@@ -1,7 +1,7 @@
 // Quantiles and a plain histogram, from an output's fine histogram.
 #pragma once
 
-#include "../run/plan.hpp"
+#include "../plan/plan.hpp"
 #include "batches.hpp"
 
 namespace mc::detail {

@@ -1,7 +1,7 @@
 // From a run's sums to its results. Nothing here depends on timing, or on how the work was split.
 #pragma once
 
-#include "../run/run.hpp"
+#include "../plan/run.hpp"
 
 namespace mc::detail {
 

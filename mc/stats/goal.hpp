@@ -1,7 +1,7 @@
 // Whether a run may stop at its precision goal.
 #pragma once
 
-#include "../run/run.hpp"
+#include "../plan/run.hpp"
 
 namespace mc::detail {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "../run/run.hpp"
+#include "../plan/run.hpp"
 #include "column_sums.hpp"
 #include "regression.hpp"
 

@@ -1,7 +1,7 @@
 // The formula language, and the distributions of its inputs.
 #include <boost/math/special_functions/beta.hpp>
 
-#include "../../mc/formula/parser.hpp"
+#include "../../mc/expression/parser.hpp"
 #include "../support/simulate.hpp"
 
 namespace test {

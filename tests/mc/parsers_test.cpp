@@ -2,7 +2,6 @@
 #include <cstdlib>
 #include <random>
 
-#include "../../mc/compile/process.hpp"
 #include "../../mc/config/config.hpp"
 #include "../../mc/config/csv.hpp"
 #include "../../mc/config/seed_list.hpp"
@@ -11,6 +10,7 @@
 #include "../../mc/file/run_text.hpp"
 #include "../../mc/formula/translation.hpp"
 #include "../../mc/run/planner.hpp"
+#include "../../mc/system/process.hpp"
 #include "../../models/models.hpp"
 #include "../support/command.hpp"
 

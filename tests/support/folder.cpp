@@ -8,7 +8,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "../../mc/cli/arguments.hpp"
+#include "../../mc/system/process.hpp"
 
 namespace test {
 

@@ -5,11 +5,11 @@
 #include <boost/math/special_functions/gamma.hpp>
 #include <mc/models.hpp>
 
-#include "../../mc/cli/model_source.hpp"
-#include "../../mc/cli/text_output.hpp"
-#include "../../mc/compile/process.hpp"
+#include "../../mc/campaign/model_source.hpp"
+#include "../../mc/format/text_output.hpp"
 #include "../../mc/run/engine.hpp"
 #include "../../mc/run/run_loop.hpp"
+#include "../../mc/system/process.hpp"
 #include "folder.hpp"
 
 namespace test {

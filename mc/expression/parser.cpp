@@ -9,7 +9,7 @@
 #include <span>
 
 #include "../../rng/error.hpp"
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
 
 namespace mc::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "../config/config.hpp"
 #include "../run/planner.hpp"
-#include "commands.hpp"
+#include "program.hpp"
 
 namespace mc::detail {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <random>
 
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
 
 namespace mc::detail {
 namespace {

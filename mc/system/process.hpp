@@ -13,6 +13,9 @@ std::filesystem::path find_program(const std::vector<std::string>& names);
 /// An environment variable's value, or "".
 std::string environment(const char* name);
 
+/// A word as a POSIX shell needs it, to read it back as it is.
+std::string shell_word(const std::string& word);
+
 struct Finished {
   bool succeeded;
   /// Standard output and standard error together.

@@ -6,13 +6,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <memory>
 #include <sstream>
 
 #include "../../rng/error.hpp"
-#include "../file/output_file.hpp"
+#include "output_file.hpp"
 
 namespace mc::detail {
 
@@ -85,6 +86,17 @@ fs::path TemporaryFolder::write(const std::string& name, const std::string& text
   if (!(file << text).flush())
     throw Error(fmt::format("cannot write {}: {}", (path_ / name).string(), std::strerror(errno)));
   return path_ / name;
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
 }
 
 }  // namespace mc::detail

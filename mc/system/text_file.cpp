@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "../../rng/error.hpp"
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
 
 namespace mc::detail {
 namespace {

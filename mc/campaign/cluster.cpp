@@ -6,9 +6,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "../compile/process.hpp"
 #include "../file/run_text.hpp"
 #include "../run/engine.hpp"
+#include "../system/process.hpp"
 #include "model_source.hpp"
 
 namespace mc::detail {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "../config/config.hpp"
-#include "../run/run.hpp"
-#include "commands.hpp"
+#include "../plan/run.hpp"
 #include "mpi_plugin.hpp"
+#include "program.hpp"
 
 namespace mc::detail {
 

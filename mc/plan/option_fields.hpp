@@ -1,8 +1,8 @@
 // The one place that names each option for configs, validation and result files.
 #pragma once
 
-#include "../model/fields.hpp"
 #include "../options.hpp"
+#include "../settings/fields.hpp"
 
 namespace mc::detail {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "../run/option_fields.hpp"
+#include "../plan/option_fields.hpp"
 #include "../seeding/family.hpp"
 #include "text_output.hpp"
 

@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "../compile/model_compiler.hpp"
-#include "../config/text_file.hpp"
 #include "../formula/translation.hpp"
-#include "../model/names.hpp"
+#include "../settings/names.hpp"
+#include "../system/text_file.hpp"
 
 namespace mc::detail {
 namespace {

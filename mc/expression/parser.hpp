@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "../model/description.hpp"
+#include "../settings/description.hpp"
 #include "program.hpp"
 
 namespace mc::detail {

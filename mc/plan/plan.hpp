@@ -2,9 +2,9 @@
 #pragma once
 
 #include "../../kernels/work/executor.hpp"
-#include "../model/schema.hpp"
-#include "../model/setting.hpp"
 #include "../options.hpp"
+#include "../settings/schema.hpp"
+#include "../settings/setting.hpp"
 
 namespace mc::detail {
 
