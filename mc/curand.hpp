@@ -11,12 +11,13 @@ namespace detail {
 template <class CurandState>
 class CurandEngine {
  public:
-  static constexpr bool general = false;
   static constexpr Generator generator = std::is_same_v<CurandState, curandStateXORWOW>     ? Generator::xorwow
                                          : std::is_same_v<CurandState, curandStateMRG32k3a> ? Generator::mrg32k3a
                                                                                             : Generator::philox;
   /// cuRAND does not say how far a state has gone.
-  static constexpr u64 position = 0;
+  static MC_INLINE u64 position() { return 0; }
+  /// Its draws cannot be mirrored, so it never goes back.
+  struct Mark {};
 
   MC_DEVICE void open(const State& start) {
     const u32* word = start.word;

@@ -62,9 +62,9 @@ struct Photon {
       const Real depth = s.exponential(), u = s.uniform(), fate = s.uniform();
       const Direction2<Real> turn = s.circle();
       const Real wall = p.uz > 0 ? here.bottom : here.top;
-      const Real to_wall = mc::abs((wall - p.z) / p.uz);
+      const Real to_wall = mc::abs((wall - p.z) * mc::reciprocal(p.uz));
       const bool hits = to_wall * here.attenuation <= depth;
-      const Real length = hits ? to_wall : depth / here.attenuation;
+      const Real length = hits ? to_wall : depth * mc::reciprocal(here.attenuation);
       p.x += length * p.ux;
       p.y += length * p.uy;
       p.z = hits ? wall : mc::min(mc::max(p.z + length * p.uz, here.top), here.bottom);
@@ -74,10 +74,11 @@ struct Photon {
         if (p.medium == 0) s.score(by_radius, radius, p.weight);
         return p.medium > 0 && p.medium < last();
       }
+      // The turn is a long chain of arithmetic, which a CPU can work through while it scores.
+      scatter(p, here.g, u, turn);
       s.score(absorption, p.z, radius, p.weight * (1 - here.albedo));
       s.score(by_depth, p.z, p.weight * (1 - here.albedo));
       p.weight *= here.albedo;
-      scatter(p, here.g, u, turn);
       if (p.weight < Real(1e-4)) p.weight *= fate < Real(0.125) ? 8 : 0;  // roulette
       return p.weight > 0;
     }
@@ -92,9 +93,10 @@ struct Photon {
     /// Reflects with Fresnel's probability for unpolarised light, or else refracts into the next medium.
     MC_HD void cross(Packet& p, Real n, Real u) const {
       const int next = p.medium + (p.uz > 0 ? 1 : -1);
-      const Real ratio = n / media[next].n, in = mc::abs(p.uz);
+      const Real ratio = n == media[next].n ? 1 : n * mc::reciprocal(media[next].n), in = mc::abs(p.uz);
       const Real out = ratio == 1 ? in : mc::sqrt(mc::max(1 - ratio * ratio * (1 - in * in), Real(0)));
-      const Real across = (ratio * in - out) / (ratio * in + out), along = (ratio * out - in) / (ratio * out + in);
+      const Real across = (ratio * in - out) * mc::reciprocal(ratio * in + out);
+      const Real along = (ratio * out - in) * mc::reciprocal(ratio * out + in);
       if (2 * u < across * across + along * along) {
         p.uz = -p.uz;
       } else {
@@ -105,10 +107,10 @@ struct Photon {
     /// Henyey and Greenstein's angle, in a form that holds at g = 0, about a basis that holds at the poles.
     static MC_HD void scatter(Packet& p, Real g, Real u, const Direction2<Real>& turn) {
       const Real t = 2 * u - 1, d = 1 + g * t;
-      const Real cos = mc::min(((t + g) * d + g / 2 * (1 - g * g) * (1 - t * t)) / (d * d), Real(1));
-      const Real sin = mc::sqrt(mc::max(1 - cos * cos, Real(0))), side = p.uz < 0 ? -1 : 1;
+      const Real cos = mc::min(((t + g) * d + g / 2 * (1 - g * g) * (1 - t * t)) * mc::reciprocal(d * d), Real(1));
+      const Real sin = mc::sqrt(mc::max(1 - cos * cos, Real(0))), side = std::copysign(Real(1), p.uz);
       const Real a = sin * turn.x, b = sin * turn.y, lean = a * p.ux + b * p.uy;
-      const Real keep = cos - lean / (1 + side * p.uz);
+      const Real keep = cos - lean * mc::reciprocal(1 + side * p.uz);
       const Real ux = keep * p.ux + a, uy = keep * p.uy + b, uz = cos * p.uz - side * lean;
       const Real unit = (3 - ux * ux - uy * uy - uz * uz) / 2;  // stops rounding from building up
       p = {p.x, p.y, p.z, ux * unit, uy * unit, uz * unit, p.weight, p.medium};

@@ -98,42 +98,58 @@ struct Reactions {
     }
   };
 
-  Sampler prepare(Setup& setup) const {
+  /// The parameters, read and checked. With this, a config's network is compiled, and the Sampler above is its
+  /// fallback.
+  [[nodiscard]] detail::Network network(Setup& setup) const {
     setup.require(!times.empty() && std::adjacent_find(times.begin(), times.end(), std::greater_equal()) == times.end(),
                   "times", "must be one or more times in rising order");
     setup.require(!species.empty(), "species", "needs at least one species");
-    std::vector<std::string> names;
-    std::vector<double> initial;
-    std::vector<Outputs> outputs;
+    detail::Network read{.species = {}, .initial = {}, .reactions = {}, .constants = constants, .times = times};
     for (const auto& [name, count] : species) {
       setup.require(count == std::floor(count), "species." + name, "must be a whole number");
-      names.push_back(name);
-      initial.push_back(count);
-      outputs.push_back(setup.output(name, "molecules", {"time", times}));
+      read.species.push_back(name);
+      read.initial.push_back(count);
     }
-    std::vector<Channel> channels;
-    std::vector<Term> terms;
     for (const Reaction& reaction : reactions) {
-      const std::string path = "reactions[" + std::to_string(channels.size()) + "].";
+      const std::string path = "reactions[" + std::to_string(read.reactions.size()) + "].";
       const std::size_t arrow = reaction.equation.find("->");
       setup.require(arrow != std::string::npos, path + "equation", R"(needs an arrow, as in "A + B -> C")");
       setup.require(reaction.propensity.empty() || reaction.rate == 0, path + "rate",
                     "give a rate or a propensity, not both");
-      const auto left = read_side(reaction.equation.substr(0, arrow), names, setup, path + "equation");
-      const auto right = read_side(reaction.equation.substr(arrow + 2), names, setup, path + "equation");
+      const auto consumed = read_side(reaction.equation.substr(0, arrow), read.species, setup, path + "equation");
+      auto change = read_side(reaction.equation.substr(arrow + 2), read.species, setup, path + "equation");
+      double rate = reaction.rate;
+      for (std::size_t i = 0; i < consumed.size(); ++i) {
+        change[i] -= consumed[i];
+        for (int taken = 2; taken <= consumed[i]; ++taken) rate /= taken;
+      }
+      read.reactions.push_back({consumed, change, rate, reaction.propensity});
+    }
+    return read;
+  }
+
+  Sampler prepare(Setup& setup) const {
+    const detail::Network read = network(setup);
+    const std::vector<std::string>& names = read.species;
+    std::vector<Outputs> outputs;
+    outputs.reserve(names.size());
+    for (const std::string& name : names) outputs.push_back(setup.output(name, "molecules", {"time", times}));
+    std::vector<Channel> channels;
+    std::vector<Term> terms;
+    for (const detail::Network::Reaction& reaction : read.reactions) {
       Channel channel{static_cast<int>(terms.size()), 0, reaction.rate, {}};
       for (int i = 0; i < static_cast<int>(names.size()); ++i) {
-        if (left[i] + right[i] > 0) terms.push_back({i, left[i], right[i] - left[i]});
-        for (int taken = 2; taken <= left[i]; ++taken) channel.rate /= taken;
+        if (reaction.consumed[i] > 0 || reaction.change[i] != 0)
+          terms.push_back({i, reaction.consumed[i], reaction.change[i]});
       }
       channel.end_term = static_cast<int>(terms.size());
-      if (!reaction.propensity.empty())
-        channel.formula = setup.formula(path + "propensity", reaction.propensity, names, constants);
+      const std::string path = "reactions[" + std::to_string(channels.size()) + "].propensity";
+      if (!reaction.propensity.empty()) channel.formula = setup.formula(path, reaction.propensity, names, constants);
       channels.push_back(channel);
     }
     return {setup.array(channels),
             setup.array(terms),
-            setup.array(initial),
+            setup.array(read.initial),
             setup.array(times),
             setup.array(outputs),
             setup.scratch<double>(names.size()),

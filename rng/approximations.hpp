@@ -53,6 +53,14 @@ struct DoubleFits {
                    -2.7557315455750886e-07,
                    2.0875869296436163e-09,
                    -1.1366975624675068e-11};
+  /// The normal quantile over 2u - 1, in w - 3.125, where w = -log(4u(1 - u)) is below 6.25.
+  double quantile[22] = {
+      2.338620710026593,       0.3396349587011391,     -0.008532899177268245,   -0.0010475115694896001,
+      0.0002640820495446731,   -1.963285284708289e-05, -1.931065035151122e-06,  5.988894594060762e-07,
+      -4.111173388828677e-08,  -5.816158205520595e-09, 1.4866496329761175e-09,  -7.658032451672838e-11,
+      -1.8352947601366672e-11, 3.723261486142839e-12,  -1.1463578250441528e-13, -5.719685401417237e-14,
+      9.305924110089017e-15,   1.802294111819312e-17,  -1.8226502220974857e-16, 1.6308302414643676e-17,
+      1.5446469966166956e-18,  -2.4859778883625976e-19};
 };
 
 inline constexpr DoubleFits host_fits;
@@ -171,14 +179,21 @@ MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const typename Traits<V>::Bit
           reinterpret<V>(to_bits(mc::select(odd, sine, cosine)) ^ (((q + 1) & 2) << (sign - 1)))};
 }
 
-/// The standard normal's quantile at u, for u at least 2^-33 from 0 and 1: (2u - 1) P(log(6 - log(4u(1 - u)))).
+#ifdef __CUDA_ARCH__
+/// For one draw in a thousand, and too long to repeat at each.
+inline __device__ __noinline__ double far_normal_quantile(double u) { return normcdfinv(u); }
+#endif
+
+/// The standard normal's quantile at u, for u at least 2^-33 from 0 and 1.
+/// On the CPU it is one formula without a branch: (2u - 1) P(log(6 - log(4u(1 - u)))).
 template <class V>
 MC_INLINE V normal_quantile(const V& u) {
 #ifdef __CUDA_ARCH__
   if constexpr (is_single<V>) {
     return normcdfinvf(u);
   } else {
-    return normcdfinv(u);
+    const double w = plain_log<-1>(4 * u * (1 - u));
+    return w < 6.25 ? (2 * u - 1) * polynomial(w - 3.125, double_fits().quantile) : far_normal_quantile(u);
   }
 #else
   using Real = RealOf<V>;

@@ -1,9 +1,6 @@
 // Operations that are one or two instructions, for scalars on both back ends and for SIMD lanes.
 #pragma once
 
-#include <cmath>
-#include <type_traits>
-
 #include "lanes.hpp"
 
 namespace mc::detail {

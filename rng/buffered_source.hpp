@@ -1,7 +1,7 @@
 // A model's view of a DrawBuffer: the queues of BlockSource, as pointers into the buffer.
 #pragma once
 
-#include "arithmetic.hpp"
+#include "conversions.hpp"
 #include "draw_buffer.hpp"
 
 #ifndef __CUDA_ARCH__
@@ -13,8 +13,7 @@ class BufferedSource {
   using Real = RealType;
   using Value = std::conditional_t<Width == 1, Real, Lanes<Real, Width>>;
   using Bits = typename Traits<Value>::Bits;
-  static constexpr bool unrolls = false;
-  static constexpr bool general = true;
+  static constexpr bool unrolls = false, mirrors = true, may_be_quasi = true, random_access = false;
 
   explicit BufferedSource(DrawBuffer<Real>& buffer)
       : buffer_(&buffer), position_(buffer.position), block_size_(buffer.quasi() ? 1 : DrawBuffer<Real>::rows) {}
@@ -25,16 +24,30 @@ class BufferedSource {
   MC_HOST_INLINE void fresh() { bits_.left = normals_.left = 0; }
 
   MC_HOST_INLINE Bits bits() {
-    if (bits_.left == 0) {
-      if (__builtin_expect(position_ >= buffer_->end, 0)) fetch(false);
-      bits_ = {&buffer_->bits[0][(position_++ - buffer_->first) * Width], block_size_};
-    }
+    refill_bits();
     return pop<Bits>(bits_) ^ flip_;
+  }
+
+  /// The same as converting bits(), which lanes do themselves.
+  MC_HOST_INLINE Real exponential() requires(Width == 1) {
+    const auto [row, entry] = next_place();
+    if (MC_RARELY(!converted(entry))) return to_exponential<Real>(bits());
+    if (MC_RARELY((buffer_->exponential_rows >> row & 1) == 0)) buffer_->make_exponentials(row);
+    pop<Bits>(bits_);
+    return buffer_->exponentials[row][entry];
+  }
+
+  MC_HOST_INLINE SinCos<Real> angle() requires(Width == 1) {
+    const auto [row, entry] = next_place();
+    if (MC_RARELY(!converted(entry))) return to_angle<Real>(bits());
+    if (MC_RARELY((buffer_->angle_rows >> row & 1) == 0)) buffer_->make_angles(row);
+    pop<Bits>(bits_);
+    return {buffer_->sines[row][entry], buffer_->cosines[row][entry]};
   }
 
   MC_HOST_INLINE Value normal() {
     if (normals_.left == 0) {
-      if (__builtin_expect(position_ >= buffer_->normals_end, 0)) fetch(true);
+      if (MC_RARELY(position_ >= buffer_->normals_end)) fetch(true);
       normals_ = {&buffer_->normals[0][(position_++ - buffer_->first) * Width], block_size_};
     }
     return pop<Value>(normals_) * sign_;
@@ -48,17 +61,19 @@ class BufferedSource {
   }
 
   struct Mark {
-    u64 position;
+    u64 blocks;
+    [[nodiscard]] u64 position() const { return blocks; }
   };
   [[nodiscard]] MC_HOST_INLINE Mark mark() const { return {position_}; }
   MC_HOST_INLINE void go_to(const Mark& mark) {
-    position_ = mark.position;
+    position_ = mark.blocks;
     if (position_ < buffer_->first) buffer_->fetch(position_, false);
   }
   MC_HOST_INLINE void mirror(bool on) {
     flip_ = on ? ~Word{0} : 0;
     sign_ = on ? -1 : 1;
   }
+  [[nodiscard]] MC_HOST_INLINE bool mirrored() const { return flip_ != 0; }
   /// Says that go_to may come back to here.
   MC_HOST_INLINE void keep() { buffer_->keep_from(position_); }
 
@@ -82,6 +97,28 @@ class BufferedSource {
     } else {
       return V::load(item);
     }
+  }
+
+  MC_HOST_INLINE void refill_bits() {
+    if (bits_.left > 0) return;
+    if (MC_RARELY(position_ >= buffer_->end)) fetch(false);
+    bits_ = {&buffer_->bits[0][(position_++ - buffer_->first) * Width], block_size_};
+  }
+
+  struct Place {
+    int row;
+    long entry;
+  };
+  /// Where the next draw lies, unless it is held in the spare columns.
+  MC_HOST_INLINE Place next_place() {
+    refill_bits();
+    const int row = block_size_ - bits_.left;
+    return {row, bits_.next - &buffer_->bits[0][0] - row * stride};
+  }
+
+  /// Whether the buffer's conversions hold for that draw. It converts neither mirror images nor its few Sobol draws.
+  [[nodiscard]] MC_HOST_INLINE bool converted(long entry) const {
+    return static_cast<u64>(entry) < DrawBuffer<Real>::entries && flip_ == 0 && !quasi();
   }
 
   /// Moves a queue to the spare columns of the buffer, which a fill leaves alone.

@@ -55,7 +55,13 @@ class Distributions {
   MC_INLINE Value normal(const Value& mean, const Value& sd) { return mean + sd * normal(); }
 
   /// With mean 1.
-  MC_INLINE Value exponential() { return to_exponential<Value>(source_.bits()); }
+  MC_INLINE Value exponential() {
+    if constexpr (requires { source_.exponential(); }) {
+      return source_.exponential();
+    } else {
+      return to_exponential<Value>(source_.bits());
+    }
+  }
 
   /// exp(normal(mu, sigma)).
   MC_INLINE Value lognormal(const Value& mu, const Value& sigma) { return mc::exp(normal(mu, sigma)); }
@@ -63,8 +69,8 @@ class Distributions {
   MC_INLINE auto bernoulli(const Value& p) { return to_fine_uniform<Value>(source_.bits()) < p || p >= 1; }
 
   MC_INLINE Direction2<Value> circle() {
-    const SinCos<Value> angle = to_angle<Value>(source_.bits());
-    return {angle.cos, angle.sin};
+    const SinCos<Value> turn = angle();
+    return {turn.cos, turn.sin};
   }
 
   MC_INLINE Direction3<Value> sphere() {
@@ -152,6 +158,14 @@ class Distributions {
   }
 
  private:
+  MC_INLINE SinCos<Value> angle() {
+    if constexpr (requires { source_.angle(); }) {
+      return source_.angle();
+    } else {
+      return to_angle<Value>(source_.bits());
+    }
+  }
+
   MC_INLINE u64 wide_bits() {
     needs_scalars();
     const u64 first = source_.bits();

@@ -126,7 +126,7 @@ void DrawBuffer<Real>::fill_sobol() {
   // A sample's length is unknown, so the fills grow with it.
   end = first +
         std::clamp<u64>(first, most_lanes / lanes_, entries / lanes_) / (most_lanes / lanes_) * (most_lanes / lanes_);
-  const u32* table = Sobol::table().data();
+  const u32* table = Sobol::table();
   u32 reversed[entries], dimensions[entries];
   u64 keys[entries];
   int count = 0;
@@ -143,14 +143,13 @@ void DrawBuffer<Real>::fill_sobol() {
   with_isa(isa_, [&](auto /*bytes*/) {
     for (int run = 0; run < count; run += most_lanes) {
       for (int i = run; i < run + most_lanes; ++i) {
-        bits[0][i] = Sobol::as_draw<Bits>(Sobol::scramble(reversed[i], keys[i], dimensions[i]));
+        bits[0][i] = Sobol::as_draw<Bits>(Sobol::scramble(keys[i], dimensions[i])(reversed[i]));
       }
     }
   });
   for (int i = count - 1; i >= 0 && dimensions[i] >= Sobol::dimensions; --i) {
     const int lane = i % lanes_;
-    bits[0][i] =
-        Sobol::as_draw<Bits>(Sobol::padding(at_end_.states[lane], dimensions[i], first_points_[lane] + sample_));
+    bits[0][i] = Sobol::as_draw<Bits>(Sobol::padding(keys[i], dimensions[i], first_points_[lane] + sample_));
   }
 }
 
@@ -185,9 +184,33 @@ void DrawBuffer<Real>::make_normals() {
 }
 
 template <class Real>
+void DrawBuffer<Real>::make_exponentials(int row) {
+  with_isa(isa_, [&](auto bytes) {
+    constexpr int width = bytes / sizeof(Real);
+    for (int entry = 0; entry < entries; entry += width)
+      to_exponential<Lanes<Real, width>>(Lanes<Bits, width>::load(&bits[row][entry])).store(&exponentials[row][entry]);
+  });
+  exponential_rows |= 1U << row;
+}
+
+template <class Real>
+void DrawBuffer<Real>::make_angles(int row) {
+  with_isa(isa_, [&](auto bytes) {
+    constexpr int width = bytes / sizeof(Real);
+    for (int entry = 0; entry < entries; entry += width) {
+      const auto angle = to_angle<Lanes<Real, width>>(Lanes<Bits, width>::load(&bits[row][entry]));
+      angle.sin.store(&sines[row][entry]);
+      angle.cos.store(&cosines[row][entry]);
+    }
+  });
+  angle_rows |= 1U << row;
+}
+
+template <class Real>
 void DrawBuffer<Real>::fetch(u64 block, bool with_normals) {
   if (block < first || block >= end) {
     first = normals_end = block;
+    exponential_rows = angle_rows = 0;
     end = block + entries / lanes_;
     if (generator_ == Generator::philox) {
       fill_philox();

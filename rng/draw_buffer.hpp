@@ -20,6 +20,13 @@ class DrawBuffer {
   alignas(64) Bits bits[rows][row_size];
   alignas(64) Real normals[rows][row_size];
 
+  /// What a draw gives as an exponential, and as an angle. For a model without lanes, these too are made by SIMD code,
+  /// a row at a time when first asked for. A bit of `*_rows` is set for each row that is made.
+  alignas(64) Real exponentials[rows][row_size], sines[rows][row_size], cosines[rows][row_size];
+  u32 exponential_rows = 0, angle_rows = 0;
+  void make_exponentials(int row);
+  void make_angles(int row);
+
   /// The blocks of each stream that the buffer holds: [first, end). Under Sobol a block is one dimension.
   u64 first = 0, end = 0;
   /// The blocks before this have normals.

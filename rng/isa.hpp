@@ -4,17 +4,17 @@
 // fused with an add on any of them, so all give the same bits.
 #pragma once
 
-#include <type_traits>
-
 #include "portability.hpp"
 
-#ifdef __clang__
+#ifdef __CUDA_ARCH__
+#define MC_FLATTEN
+#elif defined(__clang__)
 #define MC_FLATTEN __attribute__((flatten))
 #else
 #define MC_FLATTEN __attribute__((flatten, optimize("fp-contract=off")))
 #endif
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
 #define MC_AVX2 __attribute__((target("avx2")))
 #define MC_AVX512 __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl")))
 #else

@@ -1,8 +1,6 @@
 // SIMD lanes on the CPU: a value type that generic model code can use in place of float or double.
 #pragma once
 
-#include <type_traits>
-
 #include "isa.hpp"
 
 #ifndef __CUDA_ARCH__
@@ -104,6 +102,13 @@ struct Instructions {
 MC_AVX_INSTRUCTIONS(32, MC_AVX2)
 MC_AVX_INSTRUCTIONS(64, MC_AVX512)
 #undef MC_AVX_INSTRUCTIONS
+
+/// a * 2^k, for whole numbers k. Only AVX-512 has this.
+template <class V>
+MC_AVX512 void scale_by_power_of_two(const V& a, const V& k, V& out) {
+  if constexpr (sizeof(a[0]) == 4) asm("vscalefps %2, %1, %0" : "=v"(out) : "v"(a), "v"(k));
+  if constexpr (sizeof(a[0]) == 8) asm("vscalefpd %2, %1, %0" : "=v"(out) : "v"(a), "v"(k));
+}
 #endif
 
 template <class T>

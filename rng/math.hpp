@@ -51,6 +51,13 @@ MC_INLINE detail::Floating<X> exp(const X& argument) {
   using F = detail::Format<V>;
   constexpr detail::RealOf<V> limit = detail::is_single<V> ? 105 : 746;
   const auto [fraction, rounded] = detail::split_exp<V>(mc::min(mc::max(x, -limit), limit));
+#ifdef __x86_64__
+  if constexpr (sizeof(V) == 64) {
+    V result;  // rounded once, like the product below
+    detail::scale_by_power_of_two(fraction.v, (rounded - F::rounder).v, result.v);
+    return result;
+  }
+#endif
   // 2^k as two factors, so that the product overflows and fades to zero as exp does.
   const auto twice_biased = detail::to_bits(rounded) + 2 * F::bias;
   const auto half = twice_biased >> 1;

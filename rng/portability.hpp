@@ -1,8 +1,7 @@
 // The few compiler-specific spellings that let one source serve the GPU and the CPU.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "standard.hpp"
 
 // On the CPU a model is inlined whole by an entry point's `flatten`. GCC's stops at a function that is always_inline,
 // and Clang's goes only through those.
@@ -48,25 +47,44 @@
 #define MC_NO_UNROLL
 #endif
 
+// Conditions that the compiler should expect to hold, or to fail.
+#define MC_USUALLY(CONDITION) (__builtin_expect(static_cast<long>(CONDITION), 1) != 0)
+#define MC_RARELY(CONDITION) (__builtin_expect(static_cast<long>(CONDITION), 0) != 0)
+
+// For a short loop that the CPU must unroll too.
+#ifdef __CUDACC__
+#define MC_ALWAYS_UNROLL MC_UNROLL
+#else
+#define MC_ALWAYS_UNROLL _Pragma("GCC unroll 8")
+#endif
+
 namespace mc::detail {
 
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+#ifdef __CUDACC_RTC__
+inline constexpr double infinity = __builtin_bit_cast(double, 0x7ff0000000000000);
+inline constexpr double not_a_number = __builtin_bit_cast(double, 0x7ff8000000000000);
+#else
 inline constexpr double infinity = __builtin_huge_val();
 inline constexpr double not_a_number = __builtin_nan("");
+#endif
+
+MC_INLINE void copy_bytes(void* to, const void* from, std::size_t count) {
+#ifdef __CUDA_ARCH__
+  memcpy(to, from, count);
+#else
+  __builtin_memcpy(to, from, count);
+#endif
+}
 
 template <class To, class From>
 MC_INLINE To bit_copy(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
-#ifdef __CUDA_ARCH__
   To to;
-  memcpy(&to, &from, sizeof to);
-#else
-  To to;
-  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
-#endif
+  copy_bytes(&to, &from, sizeof to);
   return to;
 }
 

@@ -1,12 +1,13 @@
 #include "sobol.hpp"
 
 #include <boost/random/sobol.hpp>
+#include <vector>
 
 namespace mc::detail {
 
-const std::vector<u32>& Sobol::table() {
+const u32* Sobol::table() {
   static const std::vector<u32> nibbles = [] {
-    std::vector<u32> result(std::size_t{dimensions} * 128);
+    std::vector<u32> result(std::size_t{dimensions} * words_a_dimension);
     boost::random::sobol engine(dimensions);
     for (int bit = 0; bit < 32; ++bit) {
       // The engine skips point zero and runs in Gray code, so this point is the bit's direction number.
@@ -20,7 +21,7 @@ const std::vector<u32>& Sobol::table() {
     }
     return result;
   }();
-  return nibbles;
+  return nibbles.data();
 }
 
 }  // namespace mc::detail

@@ -1,8 +1,8 @@
 // Spreads streams over the CPU's threads.
 #include <mutex>
 
+#include "../work/axes.hpp"
 #include "../work/executor.hpp"
-#include "../work/histogram_axis.hpp"
 #include "../work/parallel.hpp"
 #include "../work/replay.hpp"
 #include "worker.hpp"
@@ -47,6 +47,7 @@ class CpuExecutor final : public Executor {
 
   void load(const Job& job) override {
     job_ = &job;
+    choice_ = fastest_kernel(job, isa_);
     memory_ = {};
     points_.clear();
     for (const Point& point : job.points) {
@@ -62,13 +63,16 @@ class CpuExecutor final : public Executor {
 
   RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
                      const std::atomic<bool>& cancel) override {
+    const HostChoice general = general_kernel(*job_->kernels, isa_);
     if (job_->kernels->single) {
-      return inspect_with<float>({*job_, isa_, streams.generator, cancel}, *job_, points_[point], streams, work);
+      return inspect_with<float>({*job_, isa_, streams.generator, cancel, general}, *job_, points_[point], streams,
+                                 work);
     }
-    return inspect_with<double>({*job_, isa_, streams.generator, cancel}, *job_, points_[point], streams, work);
+    return inspect_with<double>({*job_, isa_, streams.generator, cancel, general}, *job_, points_[point], streams,
+                                work);
   }
 
-  u64 width() override { return threads_ * lanes_of(*job_->kernels, isa_); }
+  u64 width() override { return threads_ * choice_.lanes; }
 
   [[nodiscard]] double nominal_speed() const override { return 1e8 * static_cast<double>(threads_); }
 
@@ -76,7 +80,9 @@ class CpuExecutor final : public Executor {
     return {cpu_facts().front(),
             {"threads", std::to_string(threads_)},
             {"instruction set", name_of(isa_)},
-            {"streams a thread", std::to_string(lanes_of(*job_->kernels, isa_))}};
+            {"streams a thread", std::to_string(choice_.lanes)},
+            {"kernel", choice_.lanes > 1 ? "SIMD lanes" : "scalar"},
+            {"chosen because", choice_.reason}};
   }
 
  private:
@@ -86,14 +92,13 @@ class CpuExecutor final : public Executor {
     const bool chain = job.rules.layout.chain;
     // A thread holds the tallies and histograms of one batch, not of all.
     const bool by_batch = job.tally_bins > 0 || (chain && job.histograms);
-    const auto runs =
-        cut(job, work, by_batch, lanes_of(*job.kernels, isa_), divide_up<u64>(32 * threads_, points_.size()));
+    const auto runs = cut(job, work, by_batch, choice_.lanes, divide_up<u64>(32 * threads_, points_.size()));
     const Shape moments_only{job.rules.layout, job.streams.batches};
     TaskQueue queue(runs.size() * points_.size());
     std::mutex lock;
 
     queue.run(threads_, [&](std::size_t /*thread*/) {
-      CpuWorker<Real> worker(job, isa_, job.streams.generator, cancel);
+      CpuWorker<Real> worker(job, isa_, job.streams.generator, cancel, choice_);
       Partial own(moments_only);
       std::size_t task = 0;
       for (bool more = queue.take(task); more && !cancel;) {
@@ -126,6 +131,7 @@ class CpuExecutor final : public Executor {
   u64 threads_;
   Isa isa_;
   const Job* job_ = nullptr;
+  HostChoice choice_;
   HostMemory memory_;
   std::vector<HostPoint> points_;
 };

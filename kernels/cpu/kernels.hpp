@@ -24,6 +24,9 @@ class TracedSource : public BufferedSource<Real, 1> {
     call_->listen(call_->listener, true, 0, draw);
     return draw;
   }
+  // Every draw goes through bits(), to be reported.
+  void exponential() = delete;
+  void angle() = delete;
 
  private:
   const HostCall* call_;
@@ -34,10 +37,10 @@ template <class Source, u32 Group>
 class PieceRecorder : public Recorder<Source, Group> {
  public:
   using Recorder<Source, Group>::Recorder;
-  bool next_stream() { return !std::exchange(started_, true); }
+  bool next_stream() { return streams_taken_++ == 0; }
 
  private:
-  bool started_ = false;
+  int streams_taken_ = 0;
 };
 
 template <class Sampler, class Source>
@@ -75,6 +78,11 @@ MC_AVX2 MC_FLATTEN void record_avx2(const HostCall& call) {
 template <class Sampler, class Real>
 MC_AVX512 MC_FLATTEN void record_avx512(const HostCall& call) {
   record_lanes<Sampler, Real, 64 / sizeof(Real)>(call);
+}
+/// For a walk that brings its own loop over SIMD lanes. It is generated, and compiled for one instruction set.
+template <class Sampler, int Width>
+MC_FLATTEN void record_in_step(const HostCall& call) {
+  typename Sampler::template InLanes<Width>(call).run();
 }
 template <class Sampler, class Real>
 MC_FLATTEN void record_traced(const HostCall& call) {

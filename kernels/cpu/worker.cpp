@@ -2,48 +2,61 @@
 
 #include <cstring>
 
-namespace mc::detail {
-namespace {
+#include "lane_counts.hpp"
 
-HostKernel kernel_for(const KernelTable& kernels, Isa isa) {
-  if (!kernels.lanes || isa == Isa::portable) return kernels.portable;
-  return isa == Isa::avx2 ? kernels.avx2 : kernels.avx512;
+namespace mc::detail {
+
+HostChoice general_kernel(const KernelTable& kernels, Isa isa) {
+  if (!kernels.lanes) return {kernels.portable, 1, false, "the model is not written for lanes"};
+  const HostKernel kernel = isa == Isa::portable ? kernels.portable : isa == Isa::avx2 ? kernels.avx2 : kernels.avx512;
+  return {kernel, static_cast<int>(isa) / (kernels.single ? 4 : 8), false, "the model's hints allow lanes"};
 }
 
-}  // namespace
+HostChoice fastest_kernel(const Job& job, Isa isa) {
+  const KernelTable& kernels = *job.kernels;
+  const Layout& layout = job.rules.layout;
+  HostChoice choice = general_kernel(kernels, isa);
+  if (kernels.lanes_in_step != static_cast<int>(isa) / 8) return choice;
+  if (layout.antithetic || job.streams.generator == Generator::sobol) {
+    choice.reason = "histories with antithetic pairs or Sobol points cannot keep in step";
+  } else if (u64{job.streams.samples_per_stream} * layout.columns() > 1 << 18) {
+    choice.reason = "the values of a stream in every lane would not fit in the cache";
+  } else {
+    choice = {kernels.in_step, kernels.lanes_in_step, true, "a compiled network's histories keep in step"};
+  }
+  return choice;
+}
 
 template <class Real>
 CpuWorker<Real>::CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel,
-                           HostKernel kernel, int lanes)
+                           const HostChoice& choice)
     : job_(job),
       layout_(job.rules.layout),
       isa_(isa),
-      lanes_(lanes),
-      kernel_(kernel),
+      lanes_(choice.lanes),
+      kernel_(choice.kernel),
       cancel_(cancel),
       // Whole groups of samples, in about 16 kB.
-      piece_(std::clamp<u32>(16384 / sizeof(Real) / lanes / std::max(layout_.columns(), 1U) / 4 * 4, 4, 256)),
-      buffer_(std::make_unique<DrawBuffer<Real>>(isa, generator, lanes)),
-      values_(divide_up(sizeof(Real) * piece_ * layout_.columns() * lanes, sizeof(Line))),
-      scratch_(divide_up(sizeof(u64) * job.scratch_cells * lanes, sizeof(Line))),
-      records_(std::size_t{layout_.fields()} * lanes),
+      piece_(choice.whole_streams
+                 ? job.streams.samples_per_stream
+                 : std::clamp<u32>(16384 / sizeof(Real) / lanes_ / std::max(layout_.columns(), 1U) / 4 * 4, 4, 256)),
+      buffer_(std::make_unique<DrawBuffer<Real>>(isa, generator, lanes_)),
+      values_(divide_up(sizeof(Real) * piece_ * layout_.columns() * lanes_, sizeof(Line))),
+      scratch_(divide_up(sizeof(u64) * job.scratch_cells * lanes_, sizeof(Line))),
+      records_(std::size_t{layout_.fields()} * lanes_),
       tally_(std::size_t{job.tally_bins} * TallyBins::limbs),
       histograms_(job.histograms ? std::size_t{layout_.outputs} * histogram_size : 0) {
   call_.buffer = buffer_.get();
   call_.rules = job.rules;
   call_.values = values_.data();
-  call_.around.scratch_stride = lanes;
-  call_.around.tally_bins = job.tally_bins;
+  call_.around.scratch_stride = lanes_;
+  call_.around.scores.batch.bins = job.tally_bins;
 }
-
-template <class Real>
-CpuWorker<Real>::CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel)
-    : CpuWorker(job, isa, generator, cancel, kernel_for(*job.kernels, isa), lanes_of(*job.kernels, isa)) {}
 
 template <class Real>
 CpuWorker<Real> CpuWorker<Real>::traced(const Job& job, Isa isa, const std::atomic<bool>& cancel,
                                         decltype(HostCall::listen) listen, void* listener) {
-  CpuWorker worker(job, isa, job.streams.generator, cancel, job.kernels->traced, 1);
+  CpuWorker worker(job, isa, job.streams.generator, cancel, {job.kernels->traced});
   worker.call_.listen = listen;
   worker.call_.listener = listener;
   return worker;
@@ -52,8 +65,8 @@ CpuWorker<Real> CpuWorker<Real>::traced(const Job& job, Isa isa, const std::atom
 template <class Real>
 void CpuWorker<Real>::aim(const HostPoint& point, Counters* counters) {
   call_.sampler = point.sampler.data();
-  call_.around.counters = counters;
-  call_.around.tally = counters != nullptr && !tally_.empty() ? tally_.data() : nullptr;
+  call_.around.scores.counters = counters;
+  call_.around.scores.batch.data = counters != nullptr && !tally_.empty() ? tally_.data() : nullptr;
 }
 
 template <class Real>
@@ -74,6 +87,7 @@ void CpuWorker<Real>::for_each_group(const Streams& streams, const StreamRun& ru
       points[lane] = streams.first_point(stream);
     }
     buffer_->open(states, points);
+    call_.lanes_wanted = wanted;
     body(first, wanted);
   }
 }
@@ -120,11 +134,17 @@ void CpuWorker<Real>::summarise_lanes(const Analysis& analysis, u32 count, int w
   const int width = lanes_ == 1 ? 1 : static_cast<int>(isa_) / 8;
   for (int first = 0; first < wanted; first += width) {
     bool done = false;
-    if (lanes_ > 1 && analysis.histograms == nullptr) {
+    if (lanes_ > 1) {
       with_isa(isa_, [&](auto bytes) {
         const ValueTable<Real, Lanes<double, bytes / 8>> table{values + first, stride, layout_.columns()};
         done = all_finite(table, layout_, 0, count);
         if (!done) return;
+        for (u32 column = 0; analysis.histograms != nullptr && column < layout_.first_probe(); ++column) {
+          const u32 output = column % layout_.evaluated();
+          if (output >= layout_.outputs) continue;
+          count_lanes(table, column, count, wanted - first, analysis.histograms[output],
+                      std::span(histograms_).subspan(output * histogram_size));
+        }
         combine(table, layout_, count, analysis.slopes);
         accumulate(table, layout_, 0, count, analysis.pairs, {&records_[first], stride});
       });

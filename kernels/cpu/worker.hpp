@@ -37,10 +37,19 @@ class HostMemory {
   std::vector<SamplerBytes> blocks_;
 };
 
-/// The streams that one call of a model's code runs.
-inline int lanes_of(const KernelTable& kernels, Isa isa) {
-  return kernels.lanes ? static_cast<int>(isa) / (kernels.single ? 4 : 8) : 1;
-}
+/// A model's code for the CPU, and the streams that one call of it runs.
+struct HostChoice {
+  HostKernel kernel = nullptr;
+  int lanes = 1;
+  /// It cannot take a stream in pieces.
+  bool whole_streams = false;
+  const char* reason = "";
+};
+
+/// The code that runs any streams of the model.
+HostChoice general_kernel(const KernelTable& kernels, Isa isa);
+/// The fastest for this job.
+HostChoice fastest_kernel(const Job& job, Isa isa);
 
 template <class Real>
 class CpuWorker {
@@ -48,7 +57,7 @@ class CpuWorker {
   /// Receives each piece: its values as [sample][column][lane], its first sample and their number.
   using Sink = std::function<void(Real* values, u64 first, u32 count)>;
 
-  CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel);
+  CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel, const HostChoice& choice);
 
   /// Makes the model's traced code run in place of its fast code, one stream at a time.
   static CpuWorker traced(const Job& job, Isa isa, const std::atomic<bool>& cancel, decltype(HostCall::listen) listen,
@@ -68,9 +77,6 @@ class CpuWorker {
   std::vector<unsigned long long>& histograms() { return histograms_; }
 
  private:
-  CpuWorker(const Job& job, Isa isa, Generator generator, const std::atomic<bool>& cancel, HostKernel kernel,
-            int lanes);
-
   /// Calls body(first stream, how many lanes are wanted) with the buffer opened on each group of the run's streams.
   template <class Body>
   void for_each_group(const Streams& streams, const StreamRun& run, const Body& body);

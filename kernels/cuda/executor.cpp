@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "../work/histogram_axis.hpp"
+#include "../work/axes.hpp"
+#include "../work/kernel_choice.hpp"
 #include "launch_plan.hpp"
 #include "passes.hpp"
 #include "scores.hpp"
@@ -32,6 +33,8 @@ class CudaExecutor final : public Executor {
   void load(const Job& job) override {
     const DeviceGuard guard(device_);
     job_ = &job;
+    choice_ = choose_kernel(job, limits_.shared_bytes);
+    ahead_ = {};
     arena_.reset();
     analyses_ = nullptr;
     std::vector<char> samplers;
@@ -51,6 +54,8 @@ class CudaExecutor final : public Executor {
       const std::span<Partial> own(&partials[first], group.points);
       Launch launch = describe(group, job_->streams);
       launch.streams.offset = job_->points[first].stream_offset;
+      launch.sobol = states_.sobol_tables(launch.streams, stream_);
+      launch.shared_bins = choice_.shared_bins;
       scores_.open(*job_, launch, group.points, stream_);
       if (job_->rules.layout.chain) {
         run_chains(launch, group, work, own.front(), cancel);
@@ -68,6 +73,7 @@ class CudaExecutor final : public Executor {
     const DeviceGuard guard(device_);
     const Layout& layout = job_->rules.layout;
     Launch launch = describe({low_half(point), 1}, streams);
+    launch.sobol = states_.sobol_tables(streams, stream_);
     if (layout.chain) launch.streams.samples_per_stream = std::max(1U, low_half(work.measurements(job_->rules.warmup)));
     const u32 length = launch.streams.samples_per_stream;
     RawSamples raw;
@@ -81,7 +87,7 @@ class CudaExecutor final : public Executor {
         launch.chains = chains_.reserve<u64>(std::size_t{launch.slots.size()} * launch.cells.size);
         stream_.zero(launch.chains, sizeof(u64) * launch.slots.size() * launch.cells.size);
       }
-      start(job_->kernels->record, launch, 1);
+      start(recording_kernel(streams), launch, 1);
       const u64* used = pinned_.fetch(launch.blocks_used, launch.slots.size(), stream_);
       const auto append = [&]<class Real>(const Real* on_device) {
         const Real* values =
@@ -113,7 +119,11 @@ class CudaExecutor final : public Executor {
   Facts facts() override {
     const DeviceGuard guard(device_);
     Facts facts = device_facts_;
-    facts.emplace_back("kernel", summing_kernel() != nullptr ? "summing" : "recording");
+    facts.emplace_back("kernel", sums() ? "summing" : "recording");
+    facts.emplace_back("chosen because", choice_.reason);
+    if (job_->tally_bins > 0)
+      facts.emplace_back("tally bins",
+                         fmt::format("{} of {} in shared memory", choice_.shared_bins.size, job_->tally_bins));
     for (auto& fact : plan_for(main_kernel()).facts()) facts.push_back(std::move(fact));
     return facts;
   }
@@ -127,35 +137,26 @@ class CudaExecutor final : public Executor {
     };
   }
 
-  /// The summing kernel takes only whole multiples of this many samples.
-  [[nodiscard]] u32 turn() const {
-    return job_->streams.generator == Generator::xorwow ? job_->kernels->xorwow_turn : job_->kernels->group;
+  [[nodiscard]] bool sums() const { return choice_.summing != nullptr; }
+  [[nodiscard]] const DeviceKernel& recording_kernel(const Streams& streams) const {
+    return recording_kernel_for(*job_->kernels, streams.generator);
+  }
+  [[nodiscard]] const DeviceKernel& main_kernel() const {
+    return sums() ? *choice_.summing : recording_kernel(job_->streams);
   }
 
-  /// Null if the job needs more than the moments of the returned outputs.
-  [[nodiscard]] const void* summing_kernel() const {
-    const KernelTable& kernels = *job_->kernels;
-    const Streams& streams = job_->streams;
-    const Layout& layout = job_->rules.layout;
-    if (layout.columns() != layout.returned || layout.pairs > 0 || job_->histograms) return nullptr;
-    if (streams.samples_per_stream % turn() != 0) return nullptr;
-    if (streams.generator == Generator::xorwow || kernels.owns_generator) return kernels.sum_xorwow;
-    if (streams.generator != Generator::philox) return nullptr;
-    return streams.seeding == Seeding::seed || streams.given != nullptr ? kernels.sum_philox_by_seed
-                                                                        : kernels.sum_philox;
+  [[nodiscard]] std::size_t shared_bytes(const DeviceKernel& kernel) const {
+    return choice_.tally_bytes + (&kernel == choice_.summing ? choice_.histogram_bytes : 0);
   }
-  [[nodiscard]] const void* main_kernel() const {
-    return summing_kernel() != nullptr ? summing_kernel() : job_->kernels->record;
+  [[nodiscard]] u32 thread_scratch() const {
+    return job_->rules.layout.chain || !job_->gpu_needs_scratch ? 0 : job_->scratch_cells;
   }
-
-  [[nodiscard]] std::size_t shared_bytes() const { return DeviceScores::shared_bytes(*job_); }
-  [[nodiscard]] u32 thread_scratch() const { return job_->rules.layout.chain ? 0 : job_->scratch_cells; }
   [[nodiscard]] std::size_t budget() const { return std::min<std::size_t>(limits_.memory / 6, std::size_t{2} << 30); }
 
-  const LaunchPlan& plan_for(const void* kernel) {
-    const std::size_t scratch = thread_scratch() * sizeof(u64);
+  const LaunchPlan& plan_for(const DeviceKernel& kernel) {
+    const std::size_t shared = shared_bytes(kernel), scratch = thread_scratch() * sizeof(u64);
     return plans_
-        .try_emplace({kernel, shared_bytes(), scratch}, limits_, *job_->kernels, kernel, shared_bytes(), scratch,
+        .try_emplace({kernel.address, shared, scratch}, limits_, *job_->kernels, kernel.address, shared, scratch,
                      tuning_)
         .first->second;
   }
@@ -185,11 +186,11 @@ class CudaExecutor final : public Executor {
     if (job.points.size() == 1 || job.rules.layout.chain || job.points[1].stream_offset != 0) return 1;
     const u64 slots = work.streams + job.streams.batches;
     const std::size_t each =
-        slots * stream_bytes(describe({}, job.streams), summing_kernel() == nullptr) +
+        slots * stream_bytes(describe({}, job.streams), !sums()) +
         8 * (Reducer::bytes_a_point(job.rules.layout, job.streams.batches) + DeviceScores::bytes_a_point(job));
     // More than a few waves of streams would only make the buffers slower to allocate.
     u64 most = std::min({budget() / each, 8 * width() / slots, u64{1024}});
-    if (thread_scratch() > 0) most = std::min<u64>(most, plan_for(job.kernels->record).blocks / 4);
+    if (thread_scratch() > 0) most = std::min<u64>(most, plan_for(main_kernel()).blocks / 4);
     return low_half(std::max<u64>(most, 1));
   }
 
@@ -200,10 +201,6 @@ class CudaExecutor final : public Executor {
     launch.samplers = samplers_ + std::size_t{group.first} * job_->kernels->sampler_bytes;
     launch.scratch_cells = thread_scratch();
     launch.cells = job_->chain_cells();
-    if (streams.generator == Generator::sobol) {
-      if (sobol_table_ == nullptr) sobol_table_ = sobol_.assign(Sobol::table().data(), Sobol::table().size(), stream_);
-      launch.sobol_table = sobol_table_;
-    }
     return launch;
   }
 
@@ -219,6 +216,7 @@ class CudaExecutor final : public Executor {
 
   /// Points a launch at a piece of work, with the memory and states that it needs.
   void aim(Launch& launch, const Work& piece, u32 points, bool recorded) {
+    ahead_ = {};
     // An inspection sums nothing, so it needs no slots as padding between batches.
     const u32 batches = launch.blocks_used != nullptr ? 1 : launch.streams.batches;
     const u32 streams = low_half(piece.streams);
@@ -235,69 +233,45 @@ class CudaExecutor final : public Executor {
     }
   }
 
-  void start(const void* kernel, Launch launch, u32 points) {
-    const LaunchPlan& plan = plan_for(kernel);
-    const u32 slots = launch.slots.size();
-    // Points that share a launch are left to the hardware to balance, unless each thread needs scratch.
-    const u32 blocks = points > 1 && launch.scratch_cells == 0 ? divide_up(slots, plan.block_size)
-                                                               : std::max(plan.blocks / points, 1U);
-    // A small launch is spread thinly, one warp to each of an SM's four schedulers.
-    launch.slice = std::max(divide_up(slots, blocks), std::min(32U, divide_up<u32>(slots * points, 4 * limits_.sms)));
-    if (launch.slice > 32) launch.slice = divide_up(launch.slice, 32U) * 32;
-    if (launch.slice > plan.block_size && plan.waves > 1) {
-      launch.slice = divide_up(launch.slice, plan.waves * plan.block_size) * plan.block_size;
-    }
-    const dim3 grid(divide_up(slots, launch.slice), points);
-    const u32 block_size = std::min(plan.block_size, divide_up(launch.slice, 32U) * 32);
+  void start(const DeviceKernel& kernel, Launch launch, u32 points) {
+    const auto [slice, blocks, block_size] =
+        plan_for(kernel).grid(launch.slots.size(), points, launch.scratch_cells > 0, limits_.sms);
+    const dim3 grid(blocks, points);
+    launch.slice = slice;
     launch.scratch = scratch_.reserve<u64>(std::size_t{launch.scratch_cells} * grid.x * points * block_size);
     void* arguments[] = {&launch};
-    check(job_->kernels->runtime->launch(kernel, grid, block_size, arguments, launch.shared_tally ? shared_bytes() : 0,
-                                         stream_),
+    check(job_->kernels->runtime->launch(kernel.address, grid, block_size, arguments, shared_bytes(kernel), stream_),
           "launching the model's kernel");
   }
 
-  /// Placed when first needed, which for most runs is never.
-  void place_analyses() {
-    if (analyses_ != nullptr) return;
-    std::vector<Analysis> analyses;
-    for (const Point& point : job_->points) analyses.push_back(place_analysis(*job_, point, placer()));
-    pairs_ = analyses.front().pairs;
-    analyses_ = static_cast<const Analysis*>(placer()(analyses.data(), analyses.size() * sizeof(Analysis)));
+  /// Placed when first needed, which for plain runs is never.
+  void add_analyses(Launch& launch, const Group& group) {
+    if (analyses_ == nullptr) {
+      std::vector<Analysis> analyses;
+      for (const Point& point : job_->points) analyses.push_back(place_analysis(*job_, point, placer()));
+      pairs_ = analyses.front().pairs;
+      analyses_ = static_cast<const Analysis*>(placer()(analyses.data(), analyses.size() * sizeof(Analysis)));
+    }
+    launch.analyses = analyses_ + group.first;
   }
 
-  void record(const Launch& launch, const Group& group) {
-    place_analyses();
-    start(job_->kernels->record, launch, group.points);
-    summarise_streams(launch, group.points, job_->kernels->single, analyses_ + group.first, scores_.histograms(),
-                      job_->chains, stream_);
+  void record(Launch launch, const Group& group) {
+    add_analyses(launch, group);
+    start(recording_kernel(launch.streams), launch, group.points);
+    summarise_streams(launch, group.points, job_->kernels->single, job_->chains, stream_);
   }
 
   void run_samples(Launch launch, const Group& group, const Work& work, std::span<Partial> partials,
                    const std::atomic<bool>& cancel) {
-    const void* summing = summing_kernel();
     const u32 length = launch.streams.samples_per_stream;
-    const auto reduce = [&] { return reducer_.reduce(launch, pairs_, partials, stream_); };
-
-    const u64 summed = summing == nullptr ? 0 : work.streams - (work.last_samples % turn() != 0 ? 1 : 0);
+    const u64 summed = sums() ? work.streams - (work.last_samples % choice_.turn != 0 ? 1 : 0) : 0;
+    if (main_kernel().variant.features != 0) add_analyses(launch, group);
+    if (sum_ahead(launch, work) && reducer_.reduce(summed_ahead(work), pairs_, partials, stream_)) return;
 
     for_each_piece(launch, work.part(0, summed, length), fit(launch, group.points, false), [&](const Work& piece) {
       aim(launch, piece, group.points, false);
-      start(summing, launch, group.points);
-      if (reduce()) return !cancel;
-      // Some streams need care. They are recorded, the others summed again, and neither scores a second time.
-      const Launch scoring = launch;
-      launch.tallies = nullptr;
-      launch.counters = nullptr;
-      launch.shared_tally = false;
-      for_each_piece(launch, piece, fit(launch, group.points, true), [&](const Work& part) {
-        aim(launch, part, group.points, true);
-        launch.repair = false;
-        start(summing, launch, group.points);
-        launch.repair = true;
-        record(launch, group);
-        return reduce() && !cancel;
-      });
-      launch = scoring;
+      start(*choice_.summing, launch, group.points);
+      if (!reducer_.reduce(launch, pairs_, partials, stream_)) repair(launch, group, piece, partials, cancel);
       return !cancel;
     });
 
@@ -306,8 +280,65 @@ class CudaExecutor final : public Executor {
                    [&](const Work& piece) {
                      aim(launch, piece, group.points, true);
                      record(launch, group);
-                     return reduce() && !cancel;
+                     return reducer_.reduce(launch, pairs_, partials, stream_) && !cancel;
                    });
+  }
+
+  /// A launch takes as long as one stream does, however few it has, and a Sobol run is looked at after many small ones.
+  /// So the first of those sums the streams that follow too. Only their records can wait to be asked for, so this is
+  /// for jobs that score nothing else. Returns whether the records of `work` are there now.
+  bool sum_ahead(Launch launch, const Work& work) {
+    const u32 batches = launch.streams.batches, length = launch.streams.samples_per_stream;
+    const bool scores = launch.counters != nullptr || launch.histograms.counts != nullptr;
+    const bool whole_rows =
+        work.first_stream % batches == 0 && work.streams % batches == 0 && work.last_samples == length;
+    if (launch.streams.generator != Generator::sobol || !sums() || scores || job_->points.size() > 1 || !whole_rows)
+      return false;
+    const Slots& held = ahead_.slots;
+    if (held.first_stream <= work.first_stream && work.first_stream + work.streams <= held.first_stream + held.streams)
+      return work.streams > 0;
+    const u64 most =
+        std::min({work.streams + work.streams_to_come, width(), fit(launch, 1, false)}) / batches * batches;
+    if (work.streams == 0 || 2 * work.streams > most) return false;
+    aim(launch, {work.first_stream, most, length}, 1, false);
+    start(*choice_.summing, launch, 1);
+    ahead_ = launch;
+    return true;
+  }
+
+  /// The rows of that launch which hold `work`.
+  [[nodiscard]] Launch summed_ahead(const Work& work) const {
+    Launch rows = ahead_;
+    rows.records += (work.first_stream - rows.slots.first_stream) / rows.slots.batches;
+    rows.slots.first_stream = work.first_stream;
+    rows.slots.streams = low_half(work.streams);
+    return rows;
+  }
+
+  /// Some streams of a summed piece need care. Those are recorded and the others summed again, in parts whose values
+  /// fit in memory. Which kernel a stream's sums come from so depends on that stream alone.
+  void repair(Launch launch, const Group& group, const Work& piece, std::span<Partial> partials,
+              const std::atomic<bool>& cancel) {
+    // Every stream has scored, and has counted its values.
+    launch.tallies = nullptr;
+    launch.counters = nullptr;
+    launch.shared_bins = {};
+    const DeviceHistograms histograms = launch.histograms;
+    for_each_piece(launch, piece, fit(launch, group.points, true), [&](const Work& part) {
+      aim(launch, part, group.points, true);
+      launch.repair = false;
+      launch.histograms = {};
+      start(*choice_.summing, launch, group.points);
+      launch.repair = true;
+      if (histograms.counts != nullptr) {
+        // Values that are not finite were counted too, so these streams' counts are taken back, and made anew.
+        launch.histograms = {histograms.counts, histograms.copies, -1};
+        start(*choice_.summing, launch, group.points);
+      }
+      launch.histograms = histograms;
+      record(launch, group);
+      return reducer_.reduce(launch, pairs_, partials, stream_) && !cancel;
+    });
   }
 
   void run_chains(Launch launch, const Group& group, const Work& work, Partial& partial,
@@ -346,14 +377,16 @@ class CudaExecutor final : public Executor {
   std::map<std::tuple<const void*, std::size_t, std::size_t>, LaunchPlan> plans_;
 
   const Job* job_ = nullptr;
+  KernelChoice choice_;
+  /// The launch whose records hold streams that are still to be asked for; empty once those are overwritten.
+  Launch ahead_;
   const char* samplers_ = nullptr;
   const Analysis* analyses_ = nullptr;
   const ColumnPair* pairs_ = nullptr;
-  const u32* sobol_table_ = nullptr;
   DeviceScores scores_;
 
   DeviceArena arena_;
-  DeviceBuffer records_, values_, scratch_, chains_, staging_, blocks_used_, sobol_;
+  DeviceBuffer records_, values_, scratch_, chains_, staging_, blocks_used_;
   PinnedBuffer pinned_, pinned_values_;
   StateMaker states_;
   Reducer reducer_;

@@ -19,7 +19,9 @@ DeviceLimits::DeviceLimits(int device)
     : sms(attribute(cudaDevAttrMultiProcessorCount, device)),
       threads_per_sm(attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device)),
       blocks_per_sm(attribute(cudaDevAttrMaxBlocksPerMultiprocessor, device)),
-      registers_per_sm(attribute(cudaDevAttrMaxRegistersPerMultiprocessor, device)) {
+      registers_per_sm(attribute(cudaDevAttrMaxRegistersPerMultiprocessor, device)),
+      // A kilobyte is left for the kernels' static shared memory.
+      shared_bytes(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) - 1024) {
   const DeviceGuard guard(device);
   std::size_t total = 0;
   check(cudaMemGetInfo(&memory, &total), "describing a device");
@@ -32,6 +34,12 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, c
   check(runtime.attributes(&attributes, kernel),
         "loading the model's kernel (was it compiled for this GPU? See CMAKE_CUDA_ARCHITECTURES)");
   registers = attributes.numRegs;
+  // The limit belongs to the kernel, which other sessions share, so it is raised once and for all.
+  if (shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
+    const std::size_t most = device.shared_bytes + 1024 - attributes.sharedSizeBytes;
+    check(runtime.set_attribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(most)),
+          "asking for shared memory");
+  }
   const auto resident = [&](int size, std::size_t shared) {
     int count = 0;
     if (size <= attributes.maxThreadsPerBlock)
@@ -39,17 +47,15 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, c
     return count;
   };
 
-  // The size that keeps the most threads resident; the earliest of equals.
-  int size = tuning.block_size > 0 ? tuning.block_size : 256;
-  for (const int other : {128, 512, 64}) {
+  // A given size only tunes the speed, so one that this kernel cannot have is cut down.
+  int size = std::min(tuning.block_size > 0 ? tuning.block_size : 256, attributes.maxThreadsPerBlock);
+  // Otherwise the size that keeps the most threads resident; the earliest of equals.
+  for (const int other : {128, 512, 64, 1024}) {
     if (tuning.block_size == 0 && other * resident(other, shared_bytes) > size * resident(size, shared_bytes) * 9 / 8)
       size = other;
   }
   const int per_sm = resident(size, shared_bytes);
-  if (per_sm == 0) {
-    throw InputError("run.block_size", fmt::format("a block of this model's kernel holds at most {} threads",
-                                                   attributes.maxThreadsPerBlock));
-  }
+  if (per_sm == 0) throw Error("not one block of the model's kernel fits on this GPU");
   block_size = size;
   blocks = tuning.blocks > 0 ? tuning.blocks : per_sm * device.sms;
   occupancy = static_cast<double>(per_sm * size) / device.threads_per_sm;
@@ -75,6 +81,16 @@ LaunchPlan::LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, c
   }
   occupancy = static_cast<double>(blocks) * block_size / device.threads_per_sm / device.sms;
   limited_by = "scratch memory";
+}
+
+LaunchPlan::Grid LaunchPlan::grid(u32 slots, u32 points, bool needs_scratch, u32 sms) const {
+  // Points that share a launch are left to the hardware to balance, unless each thread needs scratch.
+  const u32 wanted = points > 1 && !needs_scratch ? divide_up(slots, block_size) : std::max(blocks / points, 1U);
+  // A small launch is spread thinly, one warp to each of an SM's four schedulers.
+  u32 slice = std::max(divide_up(slots, wanted), std::min(32U, divide_up(slots * points, 4 * sms)));
+  if (slice > 32) slice = divide_up(slice, 32U) * 32;
+  if (slice > block_size && waves > 1) slice = divide_up(slice, waves * block_size) * block_size;
+  return {slice, divide_up(slots, slice), std::min(block_size, divide_up(slice, 32U) * 32)};
 }
 
 Facts LaunchPlan::facts() const {

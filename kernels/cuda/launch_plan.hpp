@@ -11,6 +11,8 @@ struct DeviceLimits {
   explicit DeviceLimits(int device);
 
   int sms, threads_per_sm, blocks_per_sm, registers_per_sm;
+  /// The most dynamic shared memory that a block can have.
+  std::size_t shared_bytes;
   /// Free when the executor started.
   std::size_t memory = 0;
 };
@@ -18,6 +20,12 @@ struct DeviceLimits {
 struct LaunchPlan {
   LaunchPlan(const DeviceLimits& device, const KernelTable& kernels, const void* kernel, std::size_t shared_bytes,
              std::size_t scratch_bytes, const Tuning& tuning);
+
+  /// For each point of a launch: the slots that a block takes, the blocks, and the threads of each.
+  struct Grid {
+    u32 slice, blocks, block_size;
+  };
+  [[nodiscard]] Grid grid(u32 slots, u32 points, bool needs_scratch, u32 sms) const;
 
   [[nodiscard]] Facts facts() const;
 

@@ -9,15 +9,9 @@
 
 namespace mc::detail {
 
-/// Histograms on the device: [point][copy][output][bin]. A stream counts into the copy of its batch, modulo `copies`.
-struct DeviceHistograms {
-  unsigned long long* counts = nullptr;
-  u32 copies = 1;
-};
-
-/// Summarises what the recording kernel wrote. `chains` is the run's number of chains.
-void summarise_streams(const Launch& launch, u32 points, bool single, const Analysis* analyses,
-                       const DeviceHistograms& histograms, u64 chains, const CudaStream& stream);
+/// Summarises what the recording kernel wrote. `chains` is the run's number of chains. A stream counts its values into
+/// the histograms' copy of its batch, modulo the copies.
+void summarise_streams(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream);
 
 /// Copies chains between the host's order, [chain][cell], and the launch's, [cell][slot].
 void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const CudaStream& stream);

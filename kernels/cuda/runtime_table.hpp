@@ -8,6 +8,7 @@ namespace mc::detail {
 struct CudaRuntime {
   cudaError_t (*launch)(const void*, dim3, dim3, void**, size_t, cudaStream_t) = &cudaLaunchKernel;
   cudaError_t (*attributes)(cudaFuncAttributes*, const void*) = &cudaFuncGetAttributes;
+  cudaError_t (*set_attribute)(const void*, cudaFuncAttribute, int) = &cudaFuncSetAttribute;
   cudaError_t (*occupancy)(int*, const void*, int, size_t) = &cudaOccupancyMaxActiveBlocksPerMultiprocessor;
 };
 

@@ -9,11 +9,6 @@ namespace mc::detail {
 
 class DeviceScores {
  public:
-  /// What a block's own copy of the tallies takes; 0 for tallies so large that they would cost too much occupancy.
-  static std::size_t shared_bytes(const Job& job) {
-    return limbs(job) * sizeof(u32) <= 40 << 10 ? limbs(job) * sizeof(u32) : 0;
-  }
-
   static std::size_t bytes_a_point(const Job& job) {
     return sizeof(u32) * job.streams.batches * limbs(job) + sizeof(u64) * copies(job) * bins(job);
   }
@@ -21,14 +16,11 @@ class DeviceScores {
   /// Clears them, and points the launch at them.
   void open(const Job& job, Launch& launch, u32 points, const CudaStream& stream) {
     launch.tally_bins = job.tally_bins;
-    launch.shared_tally = shared_bytes(job) > 0;
     launch.tallies = zeroed<u32>(tallies_, limbs(job) * launch.streams.batches * points, stream);
     const bool counted = job.tally_bins > 0 || job.kernels->kind == Kind::walk;
     launch.counters = zeroed<Counters>(counters_, counted ? points : 0, stream);
-    histograms_ = {zeroed<unsigned long long>(counts_, bins(job) * copies(job) * points, stream), copies(job)};
+    launch.histograms = {zeroed<unsigned long long>(counts_, bins(job) * copies(job) * points, stream), copies(job)};
   }
-
-  [[nodiscard]] const DeviceHistograms& histograms() const { return histograms_; }
 
   void collect(const Job& job, const Launch& launch, std::span<Partial> partials, const CudaStream& stream) {
     const u32 batches = launch.streams.batches;
@@ -37,13 +29,17 @@ class DeviceScores {
       for (std::size_t point = 0; point < partials.size(); ++point) partials[point].counters += counters[point];
     }
     if (launch.tallies != nullptr) {
-      const u32* all = pinned_.fetch(launch.tallies, limbs(job) * batches * partials.size(), stream);
-      for (u32 i = 0; i < batches * partials.size(); ++i) {
-        partials[i / batches].add_tally(i % batches, all + i * limbs(job), launch.tally_bins);
+      // A few megabytes at a time: pinned memory is slow to allocate, and these are added while still in the cache.
+      const std::size_t all = batches * partials.size(), together = std::max<std::size_t>((1 << 20) / limbs(job), 1);
+      const u32* fetched = nullptr;
+      for (std::size_t i = 0; i < all; ++i) {
+        if (i % together == 0)
+          fetched = pinned_.fetch(launch.tallies + i * limbs(job), std::min(together, all - i) * limbs(job), stream);
+        partials[i / batches].add_tally(i % batches, fetched + i % together * limbs(job), launch.tally_bins);
       }
     }
-    if (histograms_.counts != nullptr) {
-      const auto* all = pinned_.fetch(histograms_.counts, bins(job) * copies(job) * partials.size(), stream);
+    if (launch.histograms.counts != nullptr) {
+      const auto* all = pinned_.fetch(launch.histograms.counts, bins(job) * copies(job) * partials.size(), stream);
       for (u32 i = 0; i < copies(job) * partials.size(); ++i) {
         partials[i / copies(job)].add_histograms(i % copies(job), {all + i * bins(job), bins(job)});
       }
@@ -72,7 +68,6 @@ class DeviceScores {
 
   DeviceBuffer tallies_, counters_, counts_;
   PinnedBuffer pinned_;
-  DeviceHistograms histograms_;
 };
 
 }  // namespace mc::detail

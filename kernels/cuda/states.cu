@@ -25,6 +25,14 @@ __global__ void fill_states(const Jump* jumps, State first, u32 level, u32 count
   }
 }
 
+/// blockIdx.y is the replicate.
+__global__ void fill_scrambles(Streams streams, Sobol::Scramble* scrambles) {
+  const u32 dimension = blockIdx.x * blockDim.x + threadIdx.x;
+  if (dimension >= Sobol::dimensions) return;
+  const u64 key = Sobol::key(streams.direct_state(blockIdx.y));
+  scrambles[blockIdx.y * Sobol::dimensions + dimension] = Sobol::scramble(key, dimension);
+}
+
 template <class Jump>
 void launch(const std::vector<Jump>& table, DeviceBuffer& buffer, const void*& jumps, const State& first, u32 count,
             State* states, const CudaStream& stream) {
@@ -48,6 +56,17 @@ const State* StateMaker::make(const Streams& streams, u64 first, u32 count, cons
     launch(mrg_jumps(), mrg_buffer_, mrg_jumps_, streams.state(first), count, states, stream);
   }
   return states;
+}
+
+SobolTables StateMaker::sobol_tables(const Streams& streams, const CudaStream& stream) {
+  if (streams.generator != Generator::sobol) return {};
+  if (nibbles_ == nullptr)
+    nibbles_ = nibble_buffer_.assign(Sobol::table(), Sobol::dimensions * Sobol::words_a_dimension, stream);
+  auto* scrambles = scrambles_.reserve<Sobol::Scramble>(streams.batches * Sobol::dimensions);
+  const dim3 grid(divide_up(Sobol::dimensions, block_size), streams.batches);
+  fill_scrambles<<<grid, block_size, 0, stream>>>(streams, scrambles);
+  check(cudaGetLastError(), "scrambling Sobol points");
+  return {nibbles_, scrambles};
 }
 
 }  // namespace mc::detail

@@ -6,8 +6,7 @@ namespace {
 constexpr u32 block_size = 128;
 
 template <class Real>
-__global__ void summarise_kernel(const __grid_constant__ Launch launch, const Analysis* analyses,
-                                 DeviceHistograms histograms, u64 chains) {
+__global__ void summarise_kernel(const __grid_constant__ Launch launch, u64 chains) {
   const u32 slot = blockIdx.x * blockDim.x + threadIdx.x, point = blockIdx.y;
   const std::size_t size = launch.slots.size();
   const u32 place = launch.slots.place(slot);
@@ -22,6 +21,7 @@ __global__ void summarise_kernel(const __grid_constant__ Launch launch, const An
   const u32 length = launch.streams.samples_per_stream;
   const ValueTable<Real> table{static_cast<Real*>(launch.values) + point * size * layout.columns() * length + slot,
                                size, layout.columns()};
+  const DeviceHistograms& histograms = launch.histograms;
   const std::size_t copy = point * histograms.copies + launch.slots.batch(slot) % histograms.copies;
   u32 count = launch.samples(place);
   u64 first_index = stream * length;
@@ -30,8 +30,8 @@ __global__ void summarise_kernel(const __grid_constant__ Launch launch, const An
     count = low_half(launch.end_step - mc::min(first, launch.end_step));
     first_index = (first - launch.rules.warmup) * chains + stream;
   }
-  summarise(table, layout, count, analyses[point], record, histograms.counts + copy * layout.outputs * histogram_size,
-            first_index, layout.chain ? chains : 1);
+  summarise(table, layout, count, launch.analyses[point], record,
+            histograms.counts + copy * layout.outputs * histogram_size, first_index, layout.chain ? chains : 1);
 }
 
 __global__ void transpose_kernel(const __grid_constant__ Launch launch, u64* by_chain, bool to_slots) {
@@ -48,11 +48,10 @@ __global__ void transpose_kernel(const __grid_constant__ Launch launch, u64* by_
 
 }  // namespace
 
-void summarise_streams(const Launch& launch, u32 points, bool single, const Analysis* analyses,
-                       const DeviceHistograms& histograms, u64 chains, const CudaStream& stream) {
+void summarise_streams(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream) {
   const dim3 grid(divide_up(launch.slots.size(), block_size), points);
   const auto kernel = single ? &summarise_kernel<float> : &summarise_kernel<double>;
-  kernel<<<grid, block_size, 0, stream>>>(launch, analyses, histograms, chains);
+  kernel<<<grid, block_size, 0, stream>>>(launch, chains);
   check(cudaGetLastError(), "summarising samples");
 }
 

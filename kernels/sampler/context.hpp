@@ -12,23 +12,17 @@ struct Surroundings {
   u64 index = 0;
   u64* scratch = nullptr;
   std::size_t scratch_stride = 1;
-  /// The batch's bins; null while scores do not count.
-  u32* tally = nullptr;
-  u32 tally_bins = 0;
-  /// Scores go to the block's shared memory instead.
-  bool shared_tally = false;
-  Counters* counters = nullptr;
+  Scoreboard scores;
   /// The sample's first run-time output, and the distance to the next.
   void* outputs = nullptr;
   std::size_t output_stride = 1;
 };
 
-#ifdef __CUDACC__
-MC_DEVICE u32* shared_tally() {
-  extern __shared__ u32 limbs[];
-  return limbs;
+/// A float stays one, which is cheaper to score and no less exact. Any other number counts as a double.
+template <class T>
+MC_INLINE auto float_or_double(T number) {
+  return static_cast<std::conditional_t<std::is_same_v<T, float>, float, double>>(number);
 }
-#endif
 
 template <class V, class T>
 MC_INLINE void store_value(T* to, const V& value) {
@@ -75,19 +69,21 @@ class Context : public Distributions<Source> {
   template <int Factors, class Body>
   MC_INLINE void path(const Brownian<Real, Factors>& brownian, const Body& body) {
     static_assert(Factors == 1 || Factors == 2, "a path has one or two factors");
-    const bool bridged = this->source_.quasi();
-    const auto w = scratch(brownian.path);
-    if (bridged) build_bridge(brownian);
-    const auto increment = [&](int i, int factor) -> Value {
-      return bridged ? w[(i + 1) * Factors + factor] - w[i * Factors + factor] : this->normal();
-    };
-    repeat(brownian.steps, [&](int i) {
-      const Value first = increment(i, 0);
+    const auto take_step = [&](int i, const Value(&z)[Factors]) {
       if constexpr (Factors == 1) {
-        body(i, first);
+        body(i, Value(z[0]));
       } else {
-        body(i, first, increment(i, 1));
+        body(i, Value(z[0]), Value(z[1]));
       }
+    };
+    if constexpr (Source::may_be_quasi) {
+      if (this->source_.quasi()) return bridged_path(brownian, take_step);
+    }
+    repeat(brownian.steps, [&](int i) {
+      Value z[Factors];
+      MC_UNROLL
+      for (int factor = 0; factor < Factors; ++factor) z[factor] = this->normal();
+      take_step(i, z);
     });
   }
 
@@ -111,21 +107,25 @@ class Context : public Distributions<Source> {
     store_value(static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride, value);
   }
 
-  MC_INLINE void score(const Tally<1>& tally, double x, double weight) {
+  /// Numbers go by value, since device code cannot take a reference to a constant at namespace scope.
+  template <class X = double, class Weight = double>
+  MC_INLINE void score(const Tally<1>& tally, X x, Weight weight) {
+    this->needs_scalars();
     check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
-    const int bin = tally.axis[0].locate(x);
-    add_score(tally.first_bin + (bin >= 0 ? bin : tally.axis[0].bins - 1 - bin), weight);
+    around_.scores.add(tally.first_bin + tally.axis[0].bin(float_or_double(x)), float_or_double(weight));
   }
 
-  MC_INLINE void score(const Tally<2>& tally, double x, double y, double weight) {
+  template <class X = double, class Y = double, class Weight = double>
+  MC_INLINE void score(const Tally<2>& tally, X x, Y y, Weight weight) {
+    this->needs_scalars();
     check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
-    const int row = tally.axis[0].locate(x);
-    const int column = tally.axis[1].locate(y);
-    const u32 bins = tally.axis[0].bins * tally.axis[1].bins;
-    u32 bin = row * tally.axis[1].bins + column;
-    if (column < 0) bin = bins + 2 - column;
-    if (row < 0) bin = bins - 1 - row;
-    add_score(tally.first_bin + bin, weight);
+    const u32 rows = tally.axis[0].bins, columns = tally.axis[1].bins;
+    const u32 row = tally.axis[0].bin(float_or_double(x)), column = tally.axis[1].bin(float_or_double(y));
+    // What is outside follows the bins: three for the first axis, then three for the second.
+    u32 bin = row * columns + column;
+    if (column >= columns) bin = rows * columns + 3 - columns + column;
+    if (row >= rows) bin = rows * columns - rows + row;
+    around_.scores.add(tally.first_bin + bin, float_or_double(weight));
   }
 
   /// The thread's cuRAND state, in a sampler that asks for one (see <mc/curand.hpp>).
@@ -136,32 +136,21 @@ class Context : public Distributions<Source> {
   Surroundings around_;
 
  private:
-  template <int Factors>
-  MC_INLINE void build_bridge(const Brownian<Real, Factors>& brownian) {
-    const auto w = scratch(brownian.path);  // w[0] stays 0
-    for (const BridgeStep<Real>& step : brownian.bridge) {
-      MC_NO_UNROLL
-      for (int factor = 0; factor < Factors; ++factor) {
-        w[step.middle * Factors + factor] = step.left_weight * w[step.left * Factors + factor] +
-                                            step.right_weight * w[step.right * Factors + factor] +
-                                            step.sd * this->normal();
-      }
+  /// The path takes the next steps * Factors dimensions, and whatever its body draws comes after those.
+  template <int Factors, class Step>
+  MC_INLINE void bridged_path(const Brownian<Real, Factors>& brownian, const Step& take_step) {
+    if (brownian.steps < 1) return;
+    const auto steps = static_cast<u32>(brownian.steps);
+    if constexpr (Source::random_access) {
+      const u32 first = this->source_.reserve(steps * Factors);
+      const auto normal = [&](u32 j, int factor) { return this->source_.normal_at(first + j * Factors + factor); };
+      cross_bridge<Value, Factors>(brownian.bridge.begin(), steps, normal, take_step);
+    } else {
+      const auto drawn = scratch(brownian.path);
+      for (u32 i = 0; i < steps * Factors; ++i) drawn[i] = this->normal();
+      const auto normal = [&](u32 j, int factor) { return drawn[j * Factors + factor]; };
+      cross_bridge<Value, Factors>(brownian.bridge.begin(), steps, normal, take_step);
     }
-  }
-
-  MC_INLINE void add_score(u32 bin, double weight) {
-    this->needs_scalars();
-    if (around_.tally == nullptr) return;
-    const double size = mc::abs(weight);
-    if (!(size < TallyBins::heaviest && size >= TallyBins::lightest)) {
-      if (size == 0) return;
-      increment(size < 1 ? &around_.counters->tiny_weights : &around_.counters->bad_weights);
-      if (!(size < 1)) return;
-    }
-#ifdef __CUDA_ARCH__
-    if (around_.shared_tally) return TallyBins{shared_tally(), around_.tally_bins}.add(bin, weight);
-#endif
-    TallyBins{around_.tally, around_.tally_bins}.add(bin, weight);
   }
 };
 

@@ -1,8 +1,11 @@
 // What a sampler holds in place of containers. mc::Setup makes them all; they are trivially copyable.
 #pragma once
 
+#include "bridge.hpp"
+
+#ifndef MC_STANDALONE
 #include "../../rng/error.hpp"
-#include "../../rng/portability.hpp"
+#endif
 
 namespace mc {
 namespace detail {
@@ -59,14 +62,6 @@ struct Discrete {
 
 namespace detail {
 
-/// The Brownian bridge's step that fixes the path at `middle`, between two times that are fixed already.
-/// Times count steps from 0. The first one draws the end point, and has `right` = 0.
-template <class Real>
-struct BridgeStep {
-  u32 left, middle, right;
-  Real left_weight, right_weight, sd;
-};
-
 /// Scratch lies in 8-byte cells, each next to the same cell of the neighbouring thread, so that accesses coalesce.
 template <class T>
 class ScratchView {
@@ -97,7 +92,8 @@ class ScratchView {
 template <class Real, int Factors = 1>
 struct Brownian {
   int steps = 0;
-  Array<detail::BridgeStep<Real>> bridge;
+  /// Under Sobol only. The CPU draws a path's normals into the scratch; the GPU computes each where it is needed.
+  Array<detail::BridgeSplit<Real>> bridge;
   Scratch<Real> path;
 };
 

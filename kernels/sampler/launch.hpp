@@ -1,6 +1,9 @@
 // The arguments of the per-model code: a GPU launch, or a call on the CPU.
 #pragma once
 
+#include "../../rng/sobol_source.hpp"
+#include "../../rng/streams.hpp"
+#include "analysis.hpp"
 #include "loops.hpp"
 
 namespace mc::detail {
@@ -17,7 +20,18 @@ struct Slots {
   /// The stream's place in the launch; `streams` or more for a slot that is only padding.
   [[nodiscard]] MC_INLINE u32 place(u32 slot) const { return slot % rows * batches + slot / rows; }
   [[nodiscard]] MC_INLINE u32 slot(u32 place) const { return place % batches * rows + place / batches; }
-  [[nodiscard]] MC_INLINE u32 batch(u32 slot) const { return low_half((first_stream + slot / rows) % batches); }
+  [[nodiscard]] MC_INLINE u32 batch(u32 slot) const {
+    return (low_half(first_stream % batches) + slot / rows) % batches;
+  }
+};
+
+/// Histograms on the device: [point][copy][output][count].
+struct DeviceHistograms {
+  /// Null while values are not counted.
+  unsigned long long* counts = nullptr;
+  u32 copies = 1;
+  /// With -1, a summing kernel takes back what it counted before.
+  int sign = 1;
 };
 
 /// blockIdx.y picks the sweep point; every array but `states` has a part for each.
@@ -32,7 +46,8 @@ struct Launch {
   const void* samplers = nullptr;
   /// The streams' opening states by place, when seeding takes jumps.
   const State* states = nullptr;
-  const u32* sobol_table = nullptr;
+  SobolTables sobol;
+  const Analysis* analyses = nullptr;
   double* records = nullptr;
   void* values = nullptr;
   /// If set, receives the blocks that each slot's stream used.
@@ -41,7 +56,9 @@ struct Launch {
   u32 scratch_cells = 0;
   u32* tallies = nullptr;
   u32 tally_bins = 0;
-  bool shared_tally = false;
+  /// The bins of which each block has its own copy, in shared memory.
+  BinRange shared_bins;
+  DeviceHistograms histograms;
   Counters* counters = nullptr;
   /// Run only the streams whose records say that they need care.
   bool repair = false;
@@ -49,6 +66,12 @@ struct Launch {
   u64* chains = nullptr;
   ChainCells cells;
   u64 first_step = 0, end_step = 0;
+
+  /// The bins of a slot's batch.
+  [[nodiscard]] MC_INLINE TallyBins tally_of(u32 point, u32 slot) const {
+    const std::size_t batch = point * slots.batches + slots.batch(slot);
+    return {tallies != nullptr ? tallies + batch * TallyBins::limbs * tally_bins : nullptr, tally_bins};
+  }
 
   [[nodiscard]] MC_INLINE u32 samples(u32 place) const {
     return place + 1 == slots.streams ? last_samples : streams.samples_per_stream;
@@ -63,6 +86,8 @@ struct HostCall {
   Surroundings around;
   void* values = nullptr;
   u64 first = 0, end = 0;
+  /// The lanes that have a stream of their own.
+  int lanes_wanted = 1;
   u64* chain_state = nullptr;
   /// For a replay: hears of every draw, as its bits and its value as a uniform, or as a normal with `normal` set.
   void (*listen)(void* listener, bool normal, u64 bits, double value) = nullptr;

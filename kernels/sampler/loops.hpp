@@ -4,8 +4,7 @@
 // around each sample, until end() returns false.
 #pragma once
 
-#include <cstring>
-
+#include "../../rng/antithetic.hpp"
 #include "record.hpp"
 #include "sampler.hpp"
 
@@ -16,6 +15,9 @@ struct Rules {
   Layout layout;
   u64 max_steps = 0;
   u64 warmup = 0;
+  /// Ending a history costs a whole warp as much as a few steps, so the threads that need to do it together, this
+  /// often. It changes only the speed.
+  u32 steps_between_starts = 4;
 };
 
 /// On the GPU, whether any thread of the warp is still at work. The vote also holds the warp to one turn of a loop.
@@ -26,10 +28,6 @@ MC_INLINE bool any_in_warp(bool alive) {
   return alive;
 #endif
 }
-
-/// Ending a history costs the whole warp about as much as a step, so the threads that need to do it together, this
-/// often.
-inline constexpr u32 steps_between_starts = 4;
 
 /// One loop over steps, in which a thread whose history has ended starts its next while the others step on.
 template <class Real, class Sampler, class Lane>
@@ -46,14 +44,15 @@ MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Lane& lane)
       steps_left = low_half(rules.max_steps);
     }
     bool goes_on = true;
-    const u32 pause_at = steps_left > steps_between_starts ? steps_left - steps_between_starts : 0;
+    const u32 pause_at = steps_left - mc::min(steps_left, rules.steps_between_starts);
     MC_NO_UNROLL
     do {
       driver.source().fresh();
       goes_on = sampler.step(state, driver.context());
     } while (--steps_left != pause_at && goes_on);
     if (steps_left != 0 && goes_on) continue;
-    if (goes_on && driver.around().counters != nullptr) increment(&driver.around().counters->capped_walks);
+    Counters* counters = driver.around().scores.counters;
+    if (goes_on && counters != nullptr) increment(&counters->capped_walks);
     steps_left = 0;
     driver.source().fresh();
     if (!lane.end(evaluate(sampler, driver.context(), state))) alive = lane.next_stream();
@@ -96,14 +95,14 @@ class Recorder {
   MC_INLINE void begin() {
     Source& source = driver_.source();
     if (sample_ % Group == 0 || layout_.antithetic) source.fresh();
-    if constexpr (Source::general) {
+    if constexpr (Source::may_be_quasi) {
       if (source.quasi()) source.seek_point(first_point_ + sample_);
-      if (layout_.antithetic && !mirrored_) {
-        source.keep();
-        mark_ = source.mark();
-      }
+    }
+    if constexpr (Source::mirrors) {
+      if (layout_.antithetic && !mirrored()) pairing_.start(source);
     }
     driver_.around().outputs = cell(layout_.returned);
+    MC_NO_UNROLL
     for (u32 column = layout_.returned; column < layout_.outputs; ++column) store_value(cell(column), Value(0));
   }
 
@@ -117,8 +116,12 @@ class Recorder {
         store_value(cell(layout_.outputs + i), Value(values.item[Returned::outputs + i]));
       }
     }
-    if constexpr (Source::general) {
-      if (layout_.antithetic && turn_pair()) return true;
+    if constexpr (Source::mirrors) {
+      if (layout_.antithetic && !mirrored()) {
+        pairing_.go_back(driver_.source());
+        return true;
+      }
+      if (layout_.antithetic) pairing_.finish(driver_.source());
     }
     row_ += layout_.columns() * driver_.around().output_stride;
     if (!layout_.chain) ++driver_.around().index;
@@ -127,26 +130,19 @@ class Recorder {
 
  private:
   MC_INLINE Real* cell(u32 column) {
-    return row_ + ((mirrored_ ? layout_.evaluated() : 0) + column) * driver_.around().output_stride;
+    return row_ + ((mirrored() ? layout_.evaluated() : 0) + column) * driver_.around().output_stride;
   }
 
-  /// After a pair's first half, goes back for its mirror image. After the second, goes on from the further end.
-  MC_INLINE bool turn_pair() {
-    Source& source = driver_.source();
-    const typename Source::Mark here = source.mark();
-    if (!mirrored_ || mark_.position > here.position) source.go_to(mark_);
-    mark_ = here;
-    mirrored_ = !mirrored_;
-    source.mirror(mirrored_);
-    return mirrored_;
+  MC_INLINE bool mirrored() {
+    if constexpr (Source::mirrors) return driver_.source().mirrored();
+    return false;
   }
 
   Driver<Source> driver_;
   Layout layout_;
   Real* row_ = nullptr;
   u32 sample_ = 0, end_ = 0, first_point_ = 0;
-  bool mirrored_ = false;
-  typename Source::Mark mark_{};
+  Pairing<Source> pairing_;
 };
 
 /// Takes one chain through steps [first_step, end_step). Its model state lies in `cells`, `stride` apart.
@@ -156,8 +152,8 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Lane& recor
   using ModelState = typename Signature<Sampler, Real>::State;
   constexpr u32 size = divide_up(sizeof(ModelState), sizeof(u64));
   auto& driver = recorder.driver();
-  u32* const tally = driver.around().tally;
-  driver.around().tally = nullptr;
+  const Scoreboard scores = driver.around().scores;
+  driver.around().scores = {};
 
   u64 packed[size]{};
   ModelState state{};
@@ -166,16 +162,16 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Lane& recor
     state = sampler.init(driver.context());
   } else {
     for (u32 i = 0; i < size; ++i) packed[i] = cells[i * stride];
-    if constexpr (!std::is_empty_v<ModelState>) memcpy(static_cast<void*>(&state), packed, sizeof state);
+    if constexpr (!std::is_empty_v<ModelState>) copy_bytes(&state, packed, sizeof state);
   }
   for (u64 step = first_step; step < end_step; ++step) {
     const bool measured = step >= rules.warmup;
-    driver.around().tally = measured ? tally : nullptr;
+    if (measured) driver.around().scores = scores;
     recorder.begin();
     sampler.step(state, driver.context());
     if (measured) recorder.end(evaluate(sampler, driver.context(), state));
   }
-  if constexpr (!std::is_empty_v<ModelState>) memcpy(packed, &state, sizeof state);
+  if constexpr (!std::is_empty_v<ModelState>) copy_bytes(packed, &state, sizeof state);
   for (u32 i = 0; i < size; ++i) cells[i * stride] = packed[i];
 }
 

@@ -11,9 +11,12 @@ struct Layout {
   /// Outputs that the sampler returns, and all of them, with the run-time ones after those.
   u32 returned = 0, outputs = 0;
   u32 controls = 0;
-  /// Pairs of columns whose products are summed.
+  /// Pairs of columns whose products are summed: each control, and for a covariance each output, with every column
+  /// before it. With antithetic pairs, two outputs are followed by their two half differences.
   u32 pairs = 0;
   bool antithetic = false, probes = false, chain = false;
+  /// Whether the pairs include those among the outputs.
+  bool covariance = false;
 
   [[nodiscard]] MC_INLINE u32 evaluated() const { return outputs + controls; }
   [[nodiscard]] MC_INLINE u32 first_probe() const { return evaluated() * (antithetic ? 2 : 1); }

@@ -1,10 +1,10 @@
 // The three kinds of sampler, what they return, and what they may tell the framework about themselves.
 #pragma once
 
-#include <utility>
-
+#include "../../rng/antithetic.hpp"
 #include "../../rng/block_source.hpp"
 #include "context.hpp"
+#include "variant.hpp"
 
 namespace mc {
 
@@ -96,19 +96,19 @@ concept OwnsEngine = requires {
   typename Sampler::CurandEngine;
 };
 
-template <class Sampler>
-struct GeneralEngineOf {
-  using Type = AnyEngine;
+template <class Sampler, class Otherwise>
+struct OwnEngineOr {
+  using Type = Otherwise;
 };
-template <OwnsEngine Sampler>
-struct GeneralEngineOf<Sampler> {
+template <OwnsEngine Sampler, class Otherwise>
+struct OwnEngineOr<Sampler, Otherwise> {
   using Type = typename Sampler::CurandEngine;
 };
-template <class Sampler, class Real>
-using GeneralSource = BlockSource<Real, typename GeneralEngineOf<Sampler>::Type>;
 
-template <class S, class Real>
-using ContextOf = Context<GeneralSource<S, Real>>;
+/// The context with which a sampler's types are found out. It is that of a recording kernel, or nvcc would warn of an
+/// unused function in a model that has internal linkage.
+template <class S, class Real, class Plain = BlockSource<Real, typename OwnEngineOr<S, PhiloxEngine<u64>>::Type, false>>
+using ContextOf = Context<std::conditional_t<OwnsEngine<S>, Plain, Mirrorable<Plain>>>;
 template <class S, class Real>
 using WalkState = decltype(std::declval<const S&>().start(std::declval<ContextOf<S, Real>&>()));
 template <class S, class Real>
@@ -148,12 +148,6 @@ inline constexpr Kind kind_of = ChainSampler<Sampler, Real>  ? Kind::chain
 template <class Sampler, class Real>
 inline constexpr u32 group_of = kind_of<Sampler, Real> == Kind::sample && !hints_of<Sampler>.long_samples ? 4 : 1;
 
-/// The samples in one turn of the XORWOW kernel's loop. Its words are so cheap that the loop itself counts, where the
-/// samples are short and without branches.
-template <class Sampler, class Real>
-inline constexpr u32 xorwow_turn_of =
-    group_of<Sampler, Real> == 4 && hints_of<Sampler>.lanes&& is_single<Real> ? 16 : group_of<Sampler, Real>;
-
 /// A sample's values, or a measurement's when a state is given. A sampler with run-time outputs alone returns nothing.
 template <class Sampler, class S, class... State>
 MC_INLINE auto evaluate(const Sampler& sampler, S& s, State&... state) {
@@ -192,5 +186,47 @@ struct Signature<Sampler, Real, Kind::chain> {
   using State = ChainState<Sampler, Real>;
   using Returned = ReturnedBy<Sampler, Real, State>;
 };
+
+/// What the rest of mcsim needs to know of a sampler's type.
+struct SamplerFacts {
+  Kind kind = Kind::sample;
+  bool single = false, lanes = false;
+  /// The values that it returns.
+  u32 outputs = 0, controls = 0;
+  u32 group = 1;
+  u32 sampler_bytes = 0, state_bytes = 0;
+
+  constexpr bool operator==(const SamplerFacts&) const = default;
+};
+
+template <class Sampler, class Real>
+inline constexpr SamplerFacts facts_of{.kind = kind_of<Sampler, Real>,
+                                       .single = is_single<Real>,
+                                       .lanes = hints_of<Sampler>.lanes,
+                                       .outputs = Signature<Sampler, Real>::Returned::outputs,
+                                       .controls = Signature<Sampler, Real>::Returned::controls,
+                                       .group = group_of<Sampler, Real>,
+                                       .sampler_bytes = sizeof(Sampler),
+                                       .state_bytes = sizeof(typename Signature<Sampler, Real>::State)};
+
+/// The samples in one turn of a summing kernel's loop; the kernel takes only streams of whole turns. XORWOW's words are
+/// so cheap that the loop itself counts, where samples are short and without branches.
+MC_INLINE constexpr u32 samples_a_turn(const SamplerFacts& sampler, const Variant& variant) {
+  const bool plain_xorwow = variant.engine == EngineKind::xorwow && variant.features == 0;
+  return plain_xorwow && sampler.group == 4 && sampler.lanes && sampler.single ? 16 : sampler.group;
+}
+
+/// A kernel's largest block, which sets how many registers the assembler takes for a thread: 128 for 512, and 64 for
+/// 1024. With 0 it is left to choose.
+MC_INLINE constexpr int largest_block(const SamplerFacts& sampler, const Variant& variant) {
+  // These two wait on memory, and need many threads. What they spill is their sums, which only a sample's end touches.
+  const bool light_walk = sampler.kind == Kind::walk && sampler.state_bytes <= 64;
+  const bool sobol_path = sampler.kind == Kind::sample && sampler.group == 1 && variant.engine == EngineKind::sobol;
+  // A walk without returned outputs, such as a network, has no other kernel.
+  if (variant.has(Variant::recording)) return light_walk && sampler.outputs == 0 ? 1024 : 0;
+  if (sobol_path || (light_walk && sampler.single)) return 1024;
+  // In double precision the assembler uses 128 to interleave independent polynomials, which gains a tenth.
+  return sampler.single ? 0 : 512;
+}
 
 }  // namespace mc::detail

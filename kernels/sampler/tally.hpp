@@ -2,34 +2,9 @@
 #pragma once
 
 #include "../../rng/generators.hpp"
+#include "axis.hpp"
 
 namespace mc::detail {
-
-/// Bin i is [edges[i], edges[i + 1]).
-struct AxisView {
-  const double* edges = nullptr;
-  u32 bins = 0;
-  /// (x - origin) * scale guesses the bin; the edges decide.
-  double origin = 0, scale = 0;
-
-  static constexpr int under = -1, over = -2, undefined = -3;
-
-  [[nodiscard]] MC_INLINE int locate(double x) const {
-    const double guess = (x - origin) * scale;
-    if (guess >= 0 && guess < bins) {
-      const int bin = static_cast<int>(guess);
-      if (edges[bin] <= x && x < edges[bin + 1]) return bin;
-    }
-    if (!(x >= edges[0])) return x < edges[0] ? under : undefined;
-    if (x >= edges[bins]) return over;
-    u32 low = 0;
-    for (u32 high = bins; high - low > 1;) {
-      const u32 middle = (low + high) / 2;
-      (x < edges[middle] ? high : low) = middle;
-    }
-    return static_cast<int>(low);
-  }
-};
 
 /// Rare events that the result reports.
 struct Counters {
@@ -50,10 +25,84 @@ MC_INLINE void increment(unsigned long long* counter, unsigned long long by = 1)
 #endif
 }
 
-/// One batch's bins, as 32-bit limbs in two's complement: [limb][bin].
-struct TallyBins {
+/// Bins [first, first + size) of all those of a model's tallies.
+struct BinRange {
+  u32 first = 0, size = 0;
+};
+
+/// The limbs of one bin, `stride` apart: a number in two's complement, in units of 2^-128.
+/// `Shared` says that they lie in a GPU block's shared memory.
+template <bool Shared>
+struct BinLimbs {
   static constexpr u32 limbs = 8;
   static constexpr int fraction_bits = 128;
+  static constexpr double unit = 0x1p-128;
+
+  u32* first;
+  u32 stride;
+
+  /// Adds the low 32 bits of a signed amount to one limb. Returns what is owed to the next: the rest, and the carry.
+  [[nodiscard]] MC_INLINE i64 add_to_limb(u32 limb, i64 amount) const {
+    const auto part = static_cast<u32>(amount);
+    u32* target = first + limb * stride;
+#ifdef __CUDA_ARCH__
+    // An atomic addition to shared memory costs less than the branch that would skip a zero.
+    const u32 old = !Shared && part == 0 ? 0 : atomicAdd(target, part);
+#else
+    const u32 old = *target;
+    *target = old + part;
+#endif
+    return (amount + old) >> 32;
+  }
+
+  /// Adds a weight of a size from TallyBins::lightest to below TallyBins::heaviest. Its 24 bits lie in two limbs.
+  MC_INLINE void add(float weight) const {
+    // A float's last bit is bit (biased exponent - 22) of the bin. The top three bits of that number are the limb. With
+    // only the other five, the float is a whole number of that limb's units.
+    const u32 moved = bit_copy<u32>(weight) - (22U << 23);
+    const u32 limb = moved >> 28 & 7;
+    const auto units = static_cast<i64>(bit_copy<float>((moved & 0x8fffffffU) + (150U << 23)));
+    carry_on(limb + 2, add_to_limb(limb + 1, add_to_limb(limb, units)));
+  }
+
+  /// Adds a weight of a size below TallyBins::heaviest. Its 53 bits lie in three limbs.
+  MC_INLINE void add(double weight) const {
+    const auto bits = bit_copy<u64>(weight);
+    u64 mantissa = (bits & ((u64{1} << 52) - 1)) | (u64{1} << 52);
+    int last_bit = static_cast<int>((bits >> 52) & 0x7ff) - 1075 + fraction_bits;
+    if (last_bit < 0) {
+      mantissa = last_bit > -64 ? mantissa >> -last_bit : 0;
+      last_bit = 0;
+    }
+    const u32 limb = static_cast<u32>(last_bit) / 32, shift = static_cast<u32>(last_bit) % 32;
+    const i64 amount = weight < 0 ? -static_cast<i64>(mantissa) : static_cast<i64>(mantissa);
+    const i64 upper = (amount >> (32 - shift)) + add_to_limb(limb, static_cast<u32>(amount) << shift);
+    carry_on(limb + 3, add_to_limb(limb + 2, add_to_limb(limb + 1, upper)));
+  }
+
+  MC_INLINE void add(const BinLimbs& other) const {
+    i64 carry = 0;
+    MC_NO_UNROLL
+    for (u32 limb = 0; limb < limbs; ++limb) carry = add_to_limb(limb, other.first[limb * other.stride] + carry);
+  }
+
+ private:
+  /// The carry is -1, 0 or 1. No weight reaches the last limb, so there is one to take it.
+  MC_INLINE void carry_on(u32 limb, i64 owed) const {
+    auto carry = static_cast<int>(owed);
+    if (MC_USUALLY(carry == 0)) return;
+    MC_NO_UNROLL
+    do {
+      carry = static_cast<int>(add_to_limb(limb, carry));
+    } while (carry != 0 && ++limb < limbs);
+  }
+};
+
+using TallyBin = BinLimbs<false>;
+
+/// One batch's bins: [limb][bin].
+struct TallyBins {
+  static constexpr u32 limbs = TallyBin::limbs;
   /// After each tally's bins come its under, over and NaN bins for the first axis, then for the second.
   static constexpr u32 outside = 6;
   /// 2^64 scores of this size cannot wrap.
@@ -64,44 +113,49 @@ struct TallyBins {
   u32* data;
   u32 bins;
 
-  /// Adds or subtracts up to 2^32 at one limb, and returns the carry or the borrow.
-  [[nodiscard]] MC_INLINE u32 add_limb(u32 bin, u32 limb, u64 amount, bool negative) const {
-    const u32 part = low_half(amount);
-    if (part == 0) return high_half(amount);
-    u32* target = data + (limb * bins + bin);
-#ifdef __CUDA_ARCH__
-    const u32 old = atomicAdd(target, negative ? 0U - part : part);
-#else
-    const u32 old = *target;
-    *target = negative ? old - part : old + part;
+  MC_INLINE TallyBin operator[](u32 bin) const { return {data + bin, bins}; }
+};
+
+#ifdef __CUDACC__
+/// A block's dynamic shared memory. It starts with the block's own copy of some tally bins.
+MC_DEVICE u32* shared_words() {
+  extern __shared__ u32 words[];
+  return words;
+}
 #endif
-    return (negative ? old : ~old) < part ? 1 : 0;
+
+/// Where a sample's scores go. While they do not count, it has no bins of either kind.
+struct Scoreboard {
+  TallyBins batch{};
+  /// On the GPU, the bins that go to the block's shared memory first.
+  BinRange shared;
+  Counters* counters = nullptr;
+
+  /// Weight is float or double.
+  template <class Weight>
+  MC_INLINE void add(u32 bin, Weight weight) const {
+    const Weight size = mc::abs(weight);
+    const bool usual = size < Weight(TallyBins::heaviest) && size >= Weight(TallyBins::lightest);
+#ifdef __CUDA_ARCH__
+    const u32 own = bin - shared.first;
+    if (usual && own < shared.size) return BinLimbs<true>{shared_words() + own, shared.size}.add(weight);
+#endif
+    if (batch.data == nullptr || size == 0) return;
+#ifndef __CUDA_ARCH__
+    if (usual) return batch[bin].add(weight);
+#endif
+    add_apart(batch[bin], counters, weight);
   }
 
-  /// Adds a weight of a size below `heaviest`.
-  MC_INLINE void add(u32 bin, double weight) const {
-    const auto bits = bit_copy<u64>(weight);
-    u64 mantissa = (bits & ((u64{1} << 52) - 1)) | (u64{1} << 52);
-    int position = static_cast<int>((bits >> 52) & 0x7ff) - 1075 + fraction_bits;
-    if (position < 0) {
-      mantissa = position > -64 ? mantissa >> -position : 0;
-      position = 0;
-    }
-    const u64 upper = mantissa >> (32 - position % 32);
-    const bool negative = weight < 0;
-    u32 limb = position / 32;
-    u32 carry = add_limb(bin, limb, low_half(mantissa << (position % 32)), negative);
-    carry = add_limb(bin, limb + 1, u64{low_half(upper)} + carry, negative);
-    carry = add_limb(bin, limb + 2, high_half(upper) + carry, negative);
-    MC_NO_UNROLL
-    for (limb += 3; carry != 0 && limb < limbs; ++limb) carry = add_limb(bin, limb, 1, negative);
-  }
-
-  MC_INLINE void add(u32 bin, const TallyBins& other) const {
-    u32 carry = 0;
-    MC_NO_UNROLL
-    for (u32 limb = 0; limb < limbs; ++limb)
-      carry = add_limb(bin, limb, u64{other.data[limb * bins + bin]} + carry, false);
+ private:
+  /// Out of the way of the usual score.
+  template <class Weight>
+  static MC_OUTLINE void add_apart(TallyBin bin, Counters* counters, Weight weight) {
+    const Weight size = mc::abs(weight);
+    if (!(size < Weight(TallyBins::heaviest))) return increment(&counters->bad_weights);
+    if (size >= Weight(TallyBins::lightest)) return bin.add(weight);
+    increment(&counters->tiny_weights);
+    bin.add(static_cast<double>(weight));
   }
 };
 

@@ -1,23 +1,10 @@
 // From a stream's recorded values to its record and the histograms. Compiled once, not for each model.
 #pragma once
 
-#include "../../rng/arithmetic.hpp"
-#include "../sampler/record.hpp"
+#include "../sampler/analysis.hpp"
 #include "../sampler/tally.hpp"
 
 namespace mc::detail {
-
-/// The bins of every histogram, with one more at each end for what lies outside.
-inline constexpr u32 histogram_bins = 3200, histogram_size = histogram_bins + 2;
-
-/// What to work out for one sweep point.
-struct Analysis {
-  const ColumnPair* pairs = nullptr;
-  /// Rough coefficients of the controls, [output][control], for the probes.
-  const double* slopes = nullptr;
-  /// An axis for each output, or null.
-  const AxisView* histograms = nullptr;
-};
 
 /// One stream's values, or with lanes those of several adjacent streams, read as doubles.
 template <class Real, class V = double>
@@ -84,18 +71,17 @@ MC_INLINE u32 drop_nonfinite(const ValueTable<Real>& table, const Layout& layout
 
 /// Counts each output's values, both halves of an antithetic pair included, into [output][bin].
 template <class Real>
-MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout, u32 count, const AxisView* axes,
+MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout, u32 count, const HistogramAxis* axes,
                             unsigned long long* counts) {
   for (u32 column = 0; column < layout.first_probe(); ++column) {
     const u32 output = column % layout.evaluated();
     if (output >= layout.outputs) continue;
-    const AxisView axis = axes[output];
+    const HistogramAxis axis = axes[output];
     unsigned long long* bins = counts + std::size_t{output} * histogram_size;
     // A run of equal bins is one addition, which spares a value that most samples share from contention.
     u32 run_bin = 0, run = 0;
     for (u32 sample = 0; sample < count; ++sample, ++run) {
-      const int found = axis.locate(table.get(sample, column));
-      const u32 bin = found == AxisView::over ? histogram_size - 1 : found + 1;
+      const u32 bin = axis.place(table.get(sample, column));
       if (bin == run_bin) continue;
       if (run > 0) increment(bins + run_bin, run);
       run_bin = bin;
@@ -126,6 +112,42 @@ MC_INLINE void combine(const ValueTable<Real, V>& table, const Layout& layout, u
   }
 }
 
+/// Carries on the moments of `Count` columns from `first`. Each sum waits on its own last addition, so several at once
+/// take no longer than one.
+template <u32 Count, class Real, class V>
+MC_INLINE void accumulate_columns(const ValueTable<Real, V>& table, u32 first, u32 begin, u32 end,
+                                  const Record& record) {
+  const auto field = [&](u32 i, Layout::Moment moment) { return &record[Layout::field(first + i, moment)]; };
+  const auto empty = table.load(&record[Layout::count]) == 0;
+  V shift[Count], low[Count], high[Count], sum[Count], squares[Count];
+  MC_ALWAYS_UNROLL
+  for (u32 i = 0; i < Count; ++i) {
+    shift[i] = mc::select(empty, table.get(begin, first + i), table.load(field(i, Layout::shift)));
+    low[i] = mc::select(empty, shift[i], table.load(field(i, Layout::low)));
+    high[i] = mc::select(empty, shift[i], table.load(field(i, Layout::high)));
+    sum[i] = table.load(field(i, Layout::sum));
+    squares[i] = table.load(field(i, Layout::squares));
+  }
+  for (u32 sample = begin; sample < end; ++sample) {
+    MC_ALWAYS_UNROLL
+    for (u32 i = 0; i < Count; ++i) {
+      const V x = table.get(sample, first + i), deviation = x - shift[i];
+      sum[i] += deviation;
+      squares[i] = multiply_add(deviation, deviation, squares[i]);
+      low[i] = mc::min(low[i], x);
+      high[i] = mc::max(high[i], x);
+    }
+  }
+  MC_ALWAYS_UNROLL
+  for (u32 i = 0; i < Count; ++i) {
+    table.store(field(i, Layout::shift), shift[i]);
+    table.store(field(i, Layout::sum), sum[i]);
+    table.store(field(i, Layout::squares), squares[i]);
+    table.store(field(i, Layout::low), low[i]);
+    table.store(field(i, Layout::high), high[i]);
+  }
+}
+
 /// Carries a record on over samples [begin, end). How a stream is cut into pieces does not change a bit of it.
 template <class Real, class V>
 MC_INLINE void accumulate(const ValueTable<Real, V>& table, const Layout& layout, u32 begin, u32 end,
@@ -133,25 +155,9 @@ MC_INLINE void accumulate(const ValueTable<Real, V>& table, const Layout& layout
   if (begin == end) return;
   const auto get = [&](u32 field) { return table.load(&record[field]); };
   const auto put = [&](u32 field, const V& value) { table.store(&record[field], value); };
-  const auto empty = get(Layout::count) == 0;
-  for (u32 column = 0; column < layout.columns(); ++column) {
-    const V shift = mc::select(empty, table.get(begin, column), get(Layout::field(column, Layout::shift)));
-    V low = mc::select(empty, shift, get(Layout::field(column, Layout::low)));
-    V high = mc::select(empty, shift, get(Layout::field(column, Layout::high)));
-    V sum = get(Layout::field(column, Layout::sum)), squares = get(Layout::field(column, Layout::squares));
-    for (u32 sample = begin; sample < end; ++sample) {
-      const V x = table.get(sample, column), deviation = x - shift;
-      sum += deviation;
-      squares = multiply_add(deviation, deviation, squares);
-      low = mc::min(low, x);
-      high = mc::max(high, x);
-    }
-    put(Layout::field(column, Layout::shift), shift);
-    put(Layout::field(column, Layout::sum), sum);
-    put(Layout::field(column, Layout::squares), squares);
-    put(Layout::field(column, Layout::low), low);
-    put(Layout::field(column, Layout::high), high);
-  }
+  u32 column = 0;
+  for (; column + 3 <= layout.columns(); column += 3) accumulate_columns<3>(table, column, begin, end, record);
+  for (; column < layout.columns(); ++column) accumulate_columns<1>(table, column, begin, end, record);
   for (u32 i = 0; i < layout.pairs; ++i) {
     const auto [first, second] = pairs[i];
     const V first_shift = get(Layout::field(first, Layout::shift)),

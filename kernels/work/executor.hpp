@@ -71,6 +71,10 @@ int current_cuda_device();
 Facts cuda_device_facts(int device);
 /// The device's compute capability, as 90 for 9.0.
 int cuda_architecture(int device);
+/// That of the NVRTC whose kernels this build can load, or 0 if it can load none.
+int nvrtc_major_version();
+/// Adds the kernel named mcsim_kernel in this machine code to a table.
+void load_cubin(const std::string& cubin, const Variant& variant, KernelTable& table);
 /// `stream` is the caller's cudaStream_t, or null for one of the executor's own.
 std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream);
 

@@ -31,6 +31,10 @@ struct Job {
   Rules rules;
   std::vector<ColumnPair> pairs;
   u32 state_bytes = 0, scratch_cells = 0, tally_bins = 0;
+  /// False if the scratch is only for the CPU.
+  bool gpu_needs_scratch = true;
+  /// Each tally's bins, in rising order.
+  std::vector<BinRange> tallies;
   bool histograms = false;
   /// The chains in the whole run.
   u64 chains = 0;
@@ -48,6 +52,8 @@ struct Work {
   /// Samples in the last stream.
   u32 last_samples = 0;
   u64 first_step = 0, end_step = 0;
+  /// Whole streams of the run that follow these, and are likely to be asked for next.
+  u64 streams_to_come = 0;
 
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {

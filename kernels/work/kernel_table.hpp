@@ -1,7 +1,6 @@
 // Where a sampler's type is erased: a table of the code that was compiled for it.
 #pragma once
 
-#include "../../rng/isa.hpp"
 #include "../sampler/launch.hpp"
 
 namespace mc::detail {
@@ -11,12 +10,14 @@ using HostKernel = void (*)(const HostCall&);
 /// A kernel belongs to the copy of the CUDA runtime that it was linked with, and a model file has its own copy.
 struct CudaRuntime;
 
-struct KernelTable {
-  Kind kind = Kind::sample;
-  bool single = false;
-  u32 outputs = 0, controls = 0;
-  u32 group = 1, xorwow_turn = 1;
-  u32 sampler_bytes = 0, state_bytes = 0;
+struct DeviceKernel {
+  Variant variant;
+  const void* address = nullptr;
+};
+
+inline constexpr u32 most_device_kernels = 20;
+
+struct KernelTable : SamplerFacts {
   /// Another may round differently.
   const char* compiler = "";
   /// Set for a sampler that is written for one cuRAND state type.
@@ -24,15 +25,17 @@ struct KernelTable {
   Generator generator = Generator::philox;
 
   /// Null where not compiled. With `lanes`, one for each instruction set; without, only the first.
-  bool lanes = false;
   HostKernel portable = nullptr, avx2 = nullptr, avx512 = nullptr;
   HostKernel traced = nullptr;
+  /// A walk's own loop over so many lanes. It takes whole streams of plain pseudo-random samples.
+  HostKernel in_step = nullptr;
+  int lanes_in_step = 0;
 
   const CudaRuntime* runtime = nullptr;
-  const void* sum_philox = nullptr;
-  const void* sum_philox_by_seed = nullptr;
-  const void* sum_xorwow = nullptr;
-  const void* record = nullptr;
+  /// The leanest first. The unused ones have no address.
+  DeviceKernel device[most_device_kernels]{};
+
+  [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
 };
 
 /// Which code to compile, as bits.
@@ -40,13 +43,13 @@ enum Build : unsigned {
   build_portable = 1,
   build_avx2 = 2,
   build_avx512 = 4,
-  build_traced = 8,
-  build_record = 16,
-  build_philox = 32,
-  build_philox_by_seed = 64,
-  build_xorwow = 128,
   build_cpu = build_portable | build_avx2 | build_avx512,
-  build_gpu = build_record | build_philox | build_philox_by_seed | build_xorwow,
+  build_traced = 8,
+  /// The GPU kernels for the usual jobs.
+  build_gpu = 16,
+  /// Or those for one job, whose Variant's code is in the higher bits.
+  build_gpu_job = 32,
+  build_job_unit = 64
 };
 
 }  // namespace mc::detail

@@ -69,13 +69,22 @@ void Partial::fold(const Record& record, const Layout& layout, const ColumnPair*
 }
 
 void Partial::add_tally(u32 batch, const u32* limbs, u32 bins) {
-  u32* target = &tallies[std::size_t{batch} * TallyBins::limbs * bins];
-  std::vector<u32> carries(bins);
-  for (u32 limb = 0; limb < TallyBins::limbs; ++limb, target += bins, limbs += bins) {
-    for (u32 bin = 0; bin < bins; ++bin) {
-      const u64 sum = u64{target[bin]} + limbs[bin] + carries[bin];
-      target[bin] = low_half(sum);
-      carries[bin] = high_half(sum);
+  // A run of bins at a time. Most of its limbs are all zeros, and are then only read.
+  constexpr u32 run = 256;
+  constexpr u32 zeros[run]{};
+  for (u32 first = 0; first < bins; first += run) {
+    const u32 size = std::min(run, bins - first);
+    u32 carries[run]{}, any_carry = 0;
+    for (std::size_t limb = 0; limb < TallyBins::limbs; ++limb) {
+      const u32* from = limbs + limb * bins + first;
+      if (any_carry == 0 && std::equal(from, from + size, zeros)) continue;
+      u32* to = &tallies[(batch * TallyBins::limbs + limb) * bins + first];
+      any_carry = 0;
+      for (u32 i = 0; i < size; ++i) {
+        const u64 sum = u64{to[i]} + from[i] + carries[i];
+        to[i] = low_half(sum);
+        any_carry |= carries[i] = high_half(sum);
+      }
     }
   }
 }

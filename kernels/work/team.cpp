@@ -76,7 +76,9 @@ std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> membe
 
 std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,
                                const Work& piece) {
-  std::vector<Partial> parts(job.points.size(), Partial(shape_of(job)));
+  std::vector<Partial> parts;
+  parts.reserve(job.points.size());
+  while (parts.size() < job.points.size()) parts.emplace_back(shape_of(job));
   const u64 cells = job.chain_cells().size;
   for (std::size_t point = 0; job.rules.layout.chain && point < parts.size(); ++point) {
     const u64* first = partials[point].chains.data() + (piece.first_stream - whole.first_stream) * cells;

@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "../compile/model_compiler.hpp"
+#include "../formula/network_translation.hpp"
 #include "../formula/translation.hpp"
+#include "../model/declarations.hpp"
 #include "../settings/names.hpp"
 #include "../system/text_file.hpp"
 
@@ -32,18 +34,40 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
     std::map<std::string, const KernelTable*> kernels;
   };
   return [compiler, single, caches = std::make_shared<Caches>()](const Setting& parameters) {
-    Translation translation = translate(parameters, caches->inputs);
-    const KernelTable*& kernels = caches->kernels[translation.code];
-    if (kernels == nullptr) kernels = compiler.load(translation.code).make().kernels;
+    Translation translation = translate(parameters, single, caches->inputs);
+    const KernelTable*& kernels = caches->kernels[translation.sampler.code];
+    if (kernels == nullptr) kernels = &compiler.load(translation.sampler);
     BoundModel bound{{kernels, {}, {}}, parameters, "", {}};
     for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
-    translation.code = {};
+    translation.sampler = {};
     bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup,
                                                                                                    void* sampler) {
       single ? prepare_formula<float>(*own, setup, sampler) : prepare_formula<double>(*own, setup, sampler);
     };
     return bound;
   };
+}
+
+/// Puts a compiled sampler in the interpreter's place, if it can. The plan stays the interpreter's, so results from the
+/// two resume and merge with each other.
+void compile_networks(const std::vector<Network>& networks, const std::filesystem::path& headers, Planner& planner) {
+  Job& job = planner.job;
+  try {
+    const GeneratedSampler sampler = translate_network(networks.front(), planner.plan.single).sampler;
+    std::vector<Point> points = job.points;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      NetworkTranslation translation = translate_network(networks[i], planner.plan.single);
+      if (translation.sampler.code != sampler.code) throw Error("the sweep changes its equations or formulas");
+      points[i].sampler = std::move(translation.bytes);
+    }
+    const ModelCompiler compiler(ModelCompiler::Source::generated, headers, planner.plan.options, false);
+    if (!compiler.why_cpu().empty()) throw Error(compiler.why_cpu());
+    job.kernels = &compiler.load(sampler);
+    job.points = std::move(points);
+    job.gpu_needs_scratch = false;
+  } catch (const std::runtime_error& obstacle) {
+    planner.why_interpreted = obstacle.what();
+  }
 }
 
 }  // namespace
@@ -54,7 +78,8 @@ ModelSource find_model(const Program& program, const Config& config, bool traced
   for (const NamedModel& model : program.models) {
     if (lower_case(model.name) == lower_case(config.model)) {
       return {model.name, "",
-              [make = model.factory, single](const Setting& given) { return bind_model(make(single), &given); }, ""};
+              [make = model.factory, single](const Setting& given) { return bind_model(make(single), &given); }, "",
+              traced ? "" : program.headers};
     }
     names.push_back(model.name);
   }
@@ -63,10 +88,11 @@ ModelSource find_model(const Program& program, const Config& config, bool traced
   if (!formula && config.model.find_first_of("./\\") == std::string::npos)
     throw InputError("model", unknown_name("model", config.model, names));
 
-  const ModelCompiler compiler(program.headers, config.options, single, traced);
+  using Source = ModelCompiler::Source;
+  const ModelCompiler compiler(formula ? Source::generated : Source::file, program.headers, config.options, traced);
   if (formula) return {"formula", "", formula_binder(compiler, single), compiler.why_cpu()};
   const auto path = resolve_path(config.path.parent_path(), config.model, "model");
-  const LoadedModel loaded = compiler.load_file(path);
+  const LoadedModel loaded = compiler.load_file(path, single);
   return {std::filesystem::canonical(path), loaded.source,
           [make = loaded.make](const Setting& given) { return bind_model(make(), &given); }, compiler.why_cpu()};
 }
@@ -89,6 +115,7 @@ Planner plan_points(const ModelSource& model, const Config& config) {
   Planner planner(config.options, sweep);
   planner.plan.model = model.name;
   planner.plan.source = model.source;
+  std::vector<Network> networks;
   for (std::size_t point = 0; point < sweep.size(); ++point) {
     for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
       try {
@@ -97,8 +124,14 @@ Planner plan_points(const ModelSource& model, const Config& config) {
         throw InputError("sweep." + sweep.keys[key], error.what());
       }
     }
-    planner.add(model.bind(parameters));
+    const BoundModel bound = model.bind(parameters);
+    planner.add(bound);
+    if (!bound.instance.network || model.network_headers.empty()) continue;
+    Declarations unused{};
+    Setup setup(unused);
+    networks.push_back(bound.instance.network(setup));
   }
+  if (!networks.empty()) compile_networks(networks, model.network_headers, planner);
   return planner;
 }
 

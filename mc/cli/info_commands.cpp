@@ -38,7 +38,8 @@ std::string example_config(const Program& program, const std::string& name) {
   Config config;
   config.model = name;
   config.options.backend = Backend::cpu;
-  const ModelSource source = find_model(program, config);
+  ModelSource source = find_model(program, config);
+  source.network_headers.clear();
   const BoundModel model = source.bind({});
   std::vector<OutputInfo> outputs = model.outputs;
   // prepare() may refuse the defaults, as when data must be given; the parameters are still worth showing.

@@ -119,6 +119,8 @@ class Runner {
     run_.backend = backend;
     stored_.data_files = config_.data_files;
     stored_.draw_layout = draw_layout_version;
+    if (!planner.why_interpreted.empty())
+      note("the network is interpreted, which is slower: " + planner.why_interpreted);
     if (!why_cpu.empty()) note("running on the CPU: " + why_cpu);
   }
 
@@ -174,6 +176,7 @@ class Runner {
              (plan.chain() ? "" : fmt::format(" of {} samples", plan.options.samples_per_stream))},
         {"backend", run_.backend}};
     for (auto& fact : executor_->facts()) facts.push_back(std::move(fact));
+    facts.emplace_back("compiler", job_.kernels->compiler);
     const double seconds = estimate_seconds(run_, job_, *executor_), bytes = state_bytes(job_);
     facts.insert(facts.end(), {{"time", most + duration_text(seconds)},
                                {"host memory", "about " + bytes_text(4 * bytes) + " for sums and chains"},

@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <fstream>
 #include <optional>
+#include <set>
 #include <sstream>
 
-#include "../../rng/error.hpp"
 #include "../system/output_file.hpp"
 #include "../system/process.hpp"
 #include "../system/text_file.hpp"
@@ -20,6 +20,8 @@ namespace mc::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t most_file_bytes = std::size_t{1} << 30;
 
 /// Whoever can write here can run code as this user, so nobody else may.
 fs::path cache_folder() {
@@ -58,7 +60,7 @@ std::string key_of(const Compilation& compilation) {
 std::optional<fs::path> library_for(const fs::path& entry, const std::vector<fs::path>& inputs) {
   std::string all;
   try {
-    for (const fs::path& input : inputs) all += digest(read_file(input, std::size_t{1} << 30));
+    for (const fs::path& input : inputs) all += digest(read_file(input, most_file_bytes));
   } catch (const InputError&) {
     return {};
   }
@@ -115,7 +117,7 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
   std::vector<std::string> command = compilation.command;
   command.insert(command.end(), {"-Imcsim", "-MD", "-MF", "model.d", "-o", "model.so", compilation.source_name});
   const Finished finished = run_program(command, folder.path());
-  if (!finished.succeeded) throw InputError("model", "it does not compile:\n" + from_first_error(finished.output));
+  if (!finished.succeeded) throw compile_error(finished.output);
 
   Compiled compiled{{}, read_rule(read_file(folder.path() / "model.d", 1 << 24), folder.path())};
   const auto library = library_for(entry, compiled.inputs);
@@ -133,14 +135,51 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
   return compiled;
 }
 
+/// Holds an entry of the cache. Without a lock the work is done more than once, and renaming still keeps every file
+/// whole.
+class EntryLock {
+ public:
+  explicit EntryLock(const fs::path& entry)
+      : lock_(open((entry.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+    if (lock_ >= 0) flock(lock_, LOCK_EX);
+  }
+
+ private:
+  Descriptor lock_;
+};
+
+/// NVRTC does not say which files it read, so this covers every folder that a kernel includes from.
+std::string device_headers_digest(const fs::path& headers) {
+  std::set<std::string> digests;
+  for (const char* folder : {"rng", "kernels/sampler", "kernels/cuda", "mc/expression", "mc/formula"}) {
+    for (const auto& file : fs::directory_iterator(headers / folder)) {
+      if (file.path().extension() == ".hpp" || file.path().extension() == ".cuh")
+        digests.insert(digest(read_file(file, most_file_bytes)));
+    }
+  }
+  return fmt::format("{}", fmt::join(digests, ""));
+}
+
 }  // namespace
+
+InputError compile_error(const std::string& output) {
+  return {"model", "it does not compile:\n" + from_first_error(output)};
+}
+
+std::string make_cached(const std::string& key, const fs::path& headers, const std::function<std::string()>& make) {
+  const fs::path entry = cache_folder() / (digest(key) + "-" + digest(device_headers_digest(headers)) + ".cubin");
+  const EntryLock lock(entry);
+  if (fs::exists(entry)) return read_file(entry, most_file_bytes);
+  std::string made = make();
+  const TemporaryFolder folder(entry.parent_path());
+  fs::rename(folder.write("made", made), entry);
+  return made;
+}
 
 Compiled compile_cached(const Compilation& compilation) {
   const fs::path entry = cache_folder() / key_of(compilation);
   if (auto found = look_up(entry)) return *found;
-  // Without a lock the work is done more than once, and renaming still keeps every file whole.
-  const Descriptor lock(open((entry.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (lock >= 0) flock(lock, LOCK_EX);
+  const EntryLock lock(entry);
   if (auto found = look_up(entry)) return *found;
   return compile(compilation, entry);
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
+
+#include "../../rng/error.hpp"
 
 namespace mc::detail {
 
@@ -24,5 +27,12 @@ struct Compiled {
 /// A shared library of the source: from the cache if the command, the compiler and every input are as they were.
 /// Of many processes that want the same one, one compiles and the others wait. A compile error is an InputError.
 Compiled compile_cached(const Compilation& compilation);
+
+/// What make() returns, from the cache if `key` and the device headers are as they were. Others wait here too.
+std::string make_cached(const std::string& key, const std::filesystem::path& headers,
+                        const std::function<std::string()>& make);
+
+/// Shows a compiler's output from just before its first error.
+InputError compile_error(const std::string& output);
 
 }  // namespace mc::detail

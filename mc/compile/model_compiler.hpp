@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
-#include "../../rng/error.hpp"
 #include "../model/instance.hpp"
 #include "../options.hpp"
+#include "cache.hpp"
+#include "nvrtc.hpp"
 
 namespace mc::detail {
 
@@ -20,21 +22,32 @@ struct LoadedModel {
 
 class ModelCompiler {
  public:
-  /// With `traced`, compiles for a replay.
-  ModelCompiler(std::filesystem::path headers, const Options& options, bool single, bool traced);
+  /// A user's file is ordinary C++. A generated sampler needs no standard header, and so compiles sooner.
+  enum class Source { file, generated };
 
-  /// `definition` is C++ that defines Model, after <mc/mc.hpp>.
-  [[nodiscard]] LoadedModel load(const std::string& definition) const;
-  [[nodiscard]] LoadedModel load_file(const std::filesystem::path& path) const;
+  /// With `traced`, compiles for a replay. Throws Error if there is no compiler.
+  ModelCompiler(Source source, std::filesystem::path headers, const Options& options, bool traced);
+
+  [[nodiscard]] LoadedModel load_file(const std::filesystem::path& path, bool single) const;
+  [[nodiscard]] const KernelTable& load(const GeneratedSampler& sampler) const;
 
   /// Set when there is a GPU, but no compiler for it.
   [[nodiscard]] const std::string& why_cpu() const { return why_cpu_; }
 
  private:
+  bool choose_gpu_compiler(Source source, const std::set<int>& architectures);
+  void choose_cpu_compiler(Source source, bool traced);
+  [[nodiscard]] const KernelTable& load_with_nvrtc(const GeneratedSampler& sampler) const;
+  [[nodiscard]] Compiled compile(const std::string& source) const;
+
   std::filesystem::path headers_;
-  bool single_;
-  unsigned build_ = 0;
+  /// The GPU kernel that the run's options call for.
+  Variant variant_;
+  /// Either NVRTC and its architecture, or a compiler's command and the Build that it is to make.
+  std::shared_ptr<const Nvrtc> nvrtc_;
+  int architecture_ = 0;
   std::vector<std::string> command_;
+  unsigned build_ = 0;
   std::string why_cpu_;
 };
 

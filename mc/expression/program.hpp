@@ -127,6 +127,7 @@ class Formula {
       size -= operands;
       double* top = &stack[size++];
       if (operands > 0) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the parser puts every operand on the stack first
         *top = apply_any(instruction.operation, top[0], top[operands > 1 ? 1 : 0], top[operands - 1]);
       } else if (instruction.operation == detail::Operation::variable) {
         *top = static_cast<double>(variables[instruction.variable]);

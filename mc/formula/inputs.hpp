@@ -1,6 +1,7 @@
 // What generated code calls to draw a formula's inputs.
 #pragma once
 
+#include "../../kernels/sampler/sampler.hpp"
 #include "../expression/program.hpp"
 
 namespace mc::detail {
@@ -60,6 +61,12 @@ MC_INLINE V triangular(const V& u, RealOf<V> low, RealOf<V> mode, RealOf<V> high
   const auto rising = u * (high - low) < mode - low;
   const V root = mc::sqrt(mc::select(rising, u * (mode - low), (1 - u) * (high - mode)) * (high - low));
   return mc::select(rising, low + root, high - root);
+}
+
+/// The same as apply(), as a call.
+template <Operation O, class V>
+MC_OUTLINE MC_FLATTEN V apply_apart(V a, V b = 0) {
+  return apply<O, V>(a, b);
 }
 
 template <int Power, class V>

@@ -4,10 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <optional>
 
-#include "../expression/parser.hpp"
 #include "../settings/fields.hpp"
 #include "copula.hpp"
 #include "sections.hpp"
@@ -15,24 +12,11 @@
 namespace mc::detail {
 namespace {
 
-constexpr std::size_t most_instructions = 20'000;
-
-/// A value on the stack: the C++ that names it, and the number itself if it is known now.
-struct Operand {
-  std::string code;
-  std::optional<double> known{};
-};
-
-Operand literal(double value) {
-  if (std::isfinite(value)) return {"V(Real(" + Setting::of(value).to_string() + "))", value};
-  return {std::isnan(value) ? "V(Real(not_a_number))" : value > 0 ? "V(Real(infinity))" : "V(-Real(infinity))", value};
-}
-
 class Translator {
  public:
   Translator(const Setting& config, InputCache& cache) : config_(config), cache_(cache) {}
 
-  Translation translate() {
+  Translation translate(bool single) {
     for (const Setting& item : config_.items) {
       if (std::ranges::count(formula_sections, item.key) > 0) continue;
       parameters_.emplace_back(item.key, read_real(item, "parameters." + item.key));
@@ -42,21 +26,30 @@ class Translator {
     add_formulas();
     if (result_.tables.empty()) result_.tables.push_back(std::make_shared<InputDistribution>());
     number(0);
-    result_.code = fmt::format(R"(#include <mc/formula/inputs.hpp>
+    const bool long_samples = result_.draws > 8 || writer_.lines() > 200;
+    result_.sampler.code =
+        fmt::format(R"(#include <mc/formula/inputs.hpp>
 namespace mc::detail {{
 template <class Real>
-struct FormulaSampler {{
+struct Generated {{
   static constexpr Hints hints{{.lanes = true, .long_samples = {}}};
   Array<Real> t[{}];
   Real p[{}];
   MC_HD auto operator()([[maybe_unused]] auto& s) const {{
     using V = Value<decltype(s)>;
-{}  }}
+{}    return {};
+  }}
 }};
-}}
-template <class Real>
-using Model = mc::detail::FormulaSampler<Real>;)",
-                               result_.draws > 8 || lines_ > 200, result_.tables.size(), result_.numbers.size(), body_);
+}})",
+                    long_samples, result_.tables.size(), result_.numbers.size(), writer_.statements(), returned_);
+    const std::size_t bytes = result_.tables.size() * sizeof(Array<double>) + result_.numbers.size() * (single ? 4 : 8);
+    result_.sampler.facts = {.single = single,
+                             .lanes = true,
+                             .outputs = low_half(result_.outputs.size()),
+                             .controls = low_half(result_.controls.size()),
+                             .group = long_samples ? 1U : 4U,
+                             .sampler_bytes = divide_up(low_half(bytes), 8U) * 8,
+                             .state_bytes = 1};
     return std::move(result_);
   }
 
@@ -83,12 +76,7 @@ using Model = mc::detail::FormulaSampler<Real>;)",
     return fmt::format("p[{}]", result_.numbers.size() - 1);
   }
 
-  std::string assign(const std::string& code) {
-    if (lines_ == most_instructions)
-      throw InputError("formulas", fmt::format("have more than {} operations in all", most_instructions));
-    body_ += fmt::format("    [[maybe_unused]] const V v{} = {};\n", lines_, code);
-    return fmt::format("v{}", lines_++);
-  }
+  std::string assign(const std::string& code) { return writer_.assign(code); }
 
   std::shared_ptr<const InputDistribution> distribution(const Setting& input) {
     std::string text = input.to_string();
@@ -153,8 +141,7 @@ using Model = mc::detail::FormulaSampler<Real>;)",
           control.key, read_constant(named ? control : fields.need("mean", "its exact mean"), key, parameters_));
       fields.finish();
     }
-    body_ += fmt::format("    return mc::values({}).with_controls({});\n", fmt::join(outputs, ", "),
-                         fmt::join(controls, ", "));
+    returned_ = fmt::format("mc::values({}).with_controls({})", fmt::join(outputs, ", "), fmt::join(controls, ", "));
   }
 
   /// A variable's value, emitting its formula first if that is still to do.
@@ -169,41 +156,16 @@ using Model = mc::detail::FormulaSampler<Real>;)",
 
   Operand emit(const std::string& text, const std::string& key) {
     const ParsedFormula parsed = parse_formula(text, key, names_);
-    std::vector<Operand> stack;
-    for (std::size_t i = 0; i < parsed.program.size(); ++i) {
-      const Instruction& instruction = parsed.program[i];
-      if (instruction.operation == Operation::constant) {
-        stack.push_back(literal(instruction.constant));
-      } else if (instruction.operation == Operation::variable) {
-        const auto cycle = std::ranges::find(open_, names_[instruction.variable]);
-        if (cycle != open_.end()) {
-          throw InputError(key, with_caret(fmt::format("these formulas form a cycle: {} -> {}",
-                                                       fmt::join(cycle, open_.end(), " -> "), *cycle),
-                                           text, parsed.columns[i]));
-        }
-        stack.push_back(resolve(instruction.variable));
-      } else {
-        const std::vector<Operand> operands(stack.end() - operands_of(instruction.operation), stack.end());
-        stack.resize(stack.size() - operands.size());
-        stack.push_back(operate(instruction.operation, operands));
+    return writer_.write(parsed, [&](std::size_t i) {
+      const u32 variable = parsed.program[i].variable;
+      const auto cycle = std::ranges::find(open_, names_[variable]);
+      if (cycle != open_.end()) {
+        throw InputError(key, with_caret(fmt::format("these formulas form a cycle: {} -> {}",
+                                                     fmt::join(cycle, open_.end(), " -> "), *cycle),
+                                         text, parsed.columns[i]));
       }
-    }
-    return stack.back();
-  }
-
-  Operand operate(Operation operation, const std::vector<Operand>& operands) {
-    if (std::ranges::all_of(operands, [](const Operand& operand) { return operand.known.has_value(); })) {
-      return literal(apply_any(operation, *operands[0].known, *operands[operands.size() > 1 ? 1 : 0].known,
-                               *operands.back().known));
-    }
-    const double power = operation == Operation::power ? operands[1].known.value_or(0) : 0;
-    if (power == 0.5) return operate(Operation::sqrt, {operands[0]});
-    if (power != 0 && power == std::floor(power) && std::abs(power) <= 64) {
-      return {assign(fmt::format("whole_power<{}>({})", static_cast<int>(power), operands[0].code))};
-    }
-    std::string arguments;
-    for (const Operand& operand : operands) arguments += (arguments.empty() ? "" : ", ") + operand.code;
-    return {assign(fmt::format("detail::apply<Operation({}), V>({})", static_cast<u32>(operation), arguments))};
+      return resolve(variable);
+    });
   }
 
   const Setting& config_;
@@ -213,14 +175,17 @@ using Model = mc::detail::FormulaSampler<Real>;)",
   /// Parameters, inputs, then formulas.
   std::vector<std::string> names_;
   std::vector<Operand> values_;
-  std::size_t first_formula_ = 0, lines_ = 0;
+  std::size_t first_formula_ = 0;
   /// The formulas being emitted, outermost first.
   std::vector<std::string> open_;
-  std::string body_;
+  CodeWriter writer_;
+  std::string returned_;
 };
 
 }  // namespace
 
-Translation translate(const Setting& config, InputCache& cache) { return Translator(config, cache).translate(); }
+Translation translate(const Setting& config, bool single, InputCache& cache) {
+  return Translator(config, cache).translate(single);
+}
 
 }  // namespace mc::detail

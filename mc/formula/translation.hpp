@@ -1,13 +1,11 @@
-// A formula config as C++.
-//
-// The code is built from parsed instructions and fixed fragments, with names of our own: nothing that the user typed
-// is in it. Parameters are members of the sampler, so a sweep compiles once.
+// A formula config as C++. Parameters are members of the sampler, so a sweep compiles once.
 #pragma once
 
 #include <map>
 #include <memory>
 
 #include "../settings/setting.hpp"
+#include "code_writer.hpp"
 #include "input_distributions.hpp"
 
 namespace mc::detail {
@@ -15,8 +13,8 @@ namespace mc::detail {
 inline constexpr std::size_t most_inputs = 500, most_formulas = 200, most_correlated = 64;
 
 struct Translation {
-  /// Defines Model, whose members are `tables` as mc::Array and then `numbers`, with one of each at least.
-  std::string code;
+  /// Its members are `tables` as mc::Array and then `numbers`, with one of each at least.
+  GeneratedSampler sampler;
   std::vector<double> numbers;
   std::vector<std::shared_ptr<const InputDistribution>> tables;
   std::size_t draws = 0;
@@ -29,6 +27,6 @@ struct Translation {
 using InputCache = std::map<std::string, std::shared_ptr<const InputDistribution>>;
 
 /// `config` has the parameters, and the tables inputs, correlations, formulas and controls.
-Translation translate(const Setting& config, InputCache& cache);
+Translation translate(const Setting& config, bool single, InputCache& cache);
 
 }  // namespace mc::detail

@@ -17,6 +17,7 @@ struct Declarations {
 
   std::vector<OutputInfo> outputs{};
   u32 values = 0, tally_bins = 0, scratch_cells = 0;
+  bool gpu_needs_scratch = false;
   std::vector<std::string> controls{};
   std::vector<double> control_means{};
   double draws_per_sample = 0;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "instantiate.hpp"
+#include "network.hpp"
 #include "setup.hpp"
 
 namespace mc::detail {
@@ -14,12 +15,18 @@ struct Instance {
   std::function<void(Description&)> describe;
   /// Writes the sampler's bytes.
   std::function<void(Setup&, void* sampler)> prepare;
+  /// Set for a model that is a reaction network.
+  std::function<Network(Setup&)> network{};
 };
 
 template <class Model>
 concept Prepares = requires(const Model& model, Setup& setup) {
   model.prepare(setup);
 };
+
+/// A model that only inherits network() may sample something else.
+template <class Model>
+concept GivesNetwork = std::is_same_v<decltype(&Model::network), Network (Model::*)(Setup&) const>;
 
 template <class Model>
 auto sampler_of(const Model& model, [[maybe_unused]] Setup& setup) {
@@ -53,14 +60,16 @@ Instance instance_of(const std::shared_ptr<Model>& model) {
   static_assert(
       Prepares<Model> || !requires(Setup & setup) { model->prepare(setup); }, "prepare() must be const");
   using Sampler = decltype(sampler_of(*model, std::declval<Setup&>()));
-  return {&kernel_table<Sampler, Real, Wanted>(),
-          [model]([[maybe_unused]] Description& description) {
-            if constexpr (requires { model->describe(description); }) model->describe(description);
-          },
-          [model](Setup& setup, void* bytes) {
-            const Sampler sampler = sampler_of(*model, setup);
-            __builtin_memcpy(bytes, static_cast<const void*>(&sampler), sizeof sampler);
-          }};
+  Instance instance{&kernel_table<Sampler, Real, Wanted>(),
+                    [model]([[maybe_unused]] Description& description) {
+                      if constexpr (requires { model->describe(description); }) model->describe(description);
+                    },
+                    [model](Setup& setup, void* bytes) {
+                      const Sampler sampler = sampler_of(*model, setup);
+                      __builtin_memcpy(bytes, static_cast<const void*>(&sampler), sizeof sampler);
+                    }};
+  if constexpr (GivesNetwork<Model>) instance.network = [model](Setup& setup) { return model->network(setup); };
+  return instance;
 }
 
 }  // namespace mc::detail

@@ -5,8 +5,10 @@
 #include "../../kernels/work/kernel_table.hpp"
 
 #ifdef __CUDACC__
-#include "../../kernels/cuda/kernels.cuh"
+#include "../../kernels/cuda/recording.cuh"
 #include "../../kernels/cuda/runtime_table.hpp"
+#include "../../kernels/cuda/summing.cuh"
+#include "../../kernels/work/variants.hpp"
 #endif
 
 namespace mc::detail {
@@ -25,7 +27,6 @@ void add_host_kernels([[maybe_unused]] KernelTable& table) {
   if constexpr ((Wanted & build_traced) != 0) table.traced = &record_traced<Sampler, Real>;
   if constexpr (hints_of<Sampler>.lanes) {
     static_assert(kind_of<Sampler, Real> == Kind::sample, "only sample models can run in SIMD lanes");
-    table.lanes = true;
     if constexpr ((Wanted & build_portable) != 0) table.portable = &record_portable<Sampler, Real>;
 #ifdef __x86_64__
     if constexpr ((Wanted & build_avx2) != 0) table.avx2 = &record_avx2<Sampler, Real>;
@@ -33,31 +34,47 @@ void add_host_kernels([[maybe_unused]] KernelTable& table) {
 #endif
   } else if constexpr ((Wanted & build_cpu) != 0) {
     table.portable = &record_scalar<Sampler, Real>;
+    if constexpr (requires { typename Sampler::template InLanes<2>; }) {
+      constexpr int width = (Wanted & build_avx512) != 0 ? 8 : (Wanted & build_avx2) != 0 ? 4 : 2;
+      table.in_step = &record_in_step<Sampler, width>;
+      table.lanes_in_step = width;
+    }
   }
 #endif
 }
 
 #ifdef __CUDACC__
 template <class Sampler, class Real, unsigned Wanted>
-void add_device_kernels(KernelTable& table) {
-  static constexpr CudaRuntime runtime;
-  const auto address = [](void (*kernel)(Launch)) { return reinterpret_cast<const void*>(kernel); };
-  table.runtime = &runtime;
-  table.record = address(&recording_kernel<Sampler, Real>);
+constexpr VariantList variants_of() {
   if constexpr (OwnsEngine<Sampler>) {
-    table.owns_generator = true;
-    table.generator = Sampler::CurandEngine::generator;
-    table.sum_philox = table.sum_philox_by_seed = table.sum_xorwow =
-        address(&summing_kernel<Sampler, Real, typename Sampler::CurandEngine>);
-  } else if constexpr (kind_of<Sampler, Real> != Kind::chain) {
-    if constexpr ((Wanted & build_philox) != 0) {
-      table.sum_philox = address(&summing_kernel<Sampler, Real, ShortPhilox, true>);
+    return own_engine_variants(facts_of<Sampler, Real>, Sampler::CurandEngine::generator);
+  } else if constexpr ((Wanted & build_gpu_job) != 0) {
+    return job_variants(facts_of<Sampler, Real>, Variant::from(Wanted / build_job_unit));
+  } else {
+    return usual_variants(facts_of<Sampler, Real>);
+  }
+}
+
+/// Adds the kernels of the sampler's list from number `Next` on.
+template <class Sampler, class Real, unsigned Wanted, u32 Next = 0>
+void add_device_kernels(KernelTable& table) {
+  constexpr VariantList list = variants_of<Sampler, Real, Wanted>();
+  if constexpr (Next < list.size) {
+    constexpr Variant variant = list.item[Next];
+    constexpr u32 code = variant.code();
+    void (*kernel)(Launch) = nullptr;
+    if constexpr (variant.has(Variant::recording)) {
+      kernel = &recording_kernel<Sampler, Real, code>;
+    } else {
+      kernel = &summing_kernel<Sampler, Real, code>;
     }
-    if constexpr ((Wanted & build_philox_by_seed) != 0) {
-      table.sum_philox_by_seed = address(&summing_kernel<Sampler, Real, ShortPhilox>);
-    }
-    if constexpr ((Wanted & build_xorwow) != 0)
-      table.sum_xorwow = address(&summing_kernel<Sampler, Real, XorwowEngine>);
+    table.device[Next] = {variant, reinterpret_cast<const void*>(kernel)};
+    add_device_kernels<Sampler, Real, Wanted, Next + 1>(table);
+  } else {
+    static constexpr CudaRuntime runtime;
+    table.runtime = &runtime;
+    table.owns_generator = OwnsEngine<Sampler>;
+    if constexpr (OwnsEngine<Sampler>) table.generator = Sampler::CurandEngine::generator;
   }
 }
 #endif
@@ -82,18 +99,11 @@ const KernelTable& kernel_table() {
                     "a walk's or chain's state must be plain data");
       static_assert(!StepsACopy<Sampler, Real, typename Types::State>,
                     "step() must take its state as `State&`, to change it");
-      made = {.kind = kind_of<Sampler, Real>,
-              .single = is_single<Real>,
-              .outputs = Types::Returned::outputs,
-              .controls = Types::Returned::controls,
-              .group = group_of<Sampler, Real>,
-              .xorwow_turn = xorwow_turn_of<Sampler, Real>,
-              .sampler_bytes = sizeof(Sampler),
-              .state_bytes = sizeof(typename Types::State),
-              .compiler = MC_COMPILER};
+      static_cast<SamplerFacts&>(made) = facts_of<Sampler, Real>;
+      made.compiler = MC_COMPILER;
       if constexpr (!hints_of<Sampler>.gpu_only && !OwnsEngine<Sampler>) add_host_kernels<Sampler, Real, Wanted>(made);
 #ifdef __CUDACC__
-      if constexpr ((Wanted & build_gpu) != 0) add_device_kernels<Sampler, Real, Wanted>(made);
+      if constexpr ((Wanted & (build_gpu | build_gpu_job)) != 0) add_device_kernels<Sampler, Real, Wanted>(made);
 #endif
     }
     return made;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "../../kernels/work/axes.hpp"
 #include "../expression/parser.hpp"
 #include "../settings/fields.hpp"
 #include "declarations.hpp"
@@ -43,19 +44,23 @@ u32 Declarations::add(OutputInfo output) {
   return outputs.emplace_back(std::move(output)).first;
 }
 
-std::vector<BridgeStep<double>> bridge_steps(u32 steps) {
-  std::vector<BridgeStep<double>> bridge{{0, steps, 0, 0, 0, std::sqrt(steps)}};
-  std::vector<std::pair<u32, u32>> gaps{{0, steps}};
-  for (std::size_t i = 0; i < gaps.size(); ++i) {
-    const auto [left, right] = gaps[i];
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps) {
+  // Intervals are halved breadth first, which numbers the normals.
+  std::vector<BridgeSplit<double>> splits;
+  std::vector<std::pair<u32, u32>> intervals{{0, steps}};
+  for (std::size_t i = 0; i < intervals.size(); ++i) {
+    const auto [left, right] = intervals[i];
     if (right - left < 2) continue;
     const u32 middle = (left + right) / 2;
     const double before = middle - left, after = right - middle, whole = right - left;
-    bridge.push_back({left, middle, right, after / whole, before / whole, std::sqrt(before * after / whole)});
-    gaps.emplace_back(left, middle);
-    gaps.emplace_back(middle, right);
+    splits.push_back({left, low_half(splits.size() + 1), before / whole, std::sqrt(before * after / whole)});
+    intervals.emplace_back(left, middle);
+    intervals.emplace_back(middle, right);
   }
-  return bridge;
+  // Depth first is by first step, and the coarser of two that start together first.
+  std::ranges::stable_sort(splits, {}, &BridgeSplit<double>::first_step);
+  splits.push_back({steps, 0, 0, std::sqrt(steps)});
+  return splits;
 }
 
 }  // namespace detail
@@ -72,6 +77,11 @@ const void* Setup::place(const void* data, std::size_t bytes) const {
 bool Setup::quasi() const { return declarations_.quasi; }
 
 detail::u32 Setup::reserve(std::size_t size, std::size_t item_bytes) {
+  declarations_.gpu_needs_scratch = true;
+  return reserve_for_cpu(size, item_bytes);
+}
+
+detail::u32 Setup::reserve_for_cpu(std::size_t size, std::size_t item_bytes) {
   const detail::u32 first = declarations_.scratch_cells;
   if (size > (detail::most_scratch_bytes - first * sizeof(detail::u64)) / item_bytes) {
     throw InputError(
@@ -91,10 +101,7 @@ Outputs Setup::output(const std::string& name, const std::string& help, const Ax
   return {first - declarations_.returned, static_cast<detail::u32>(axis.values.size())};
 }
 
-detail::AxisView Setup::view(const Axis& axis) {
-  const auto bins = static_cast<detail::u32>(axis.values.size() - 1);
-  return {array(axis.values).begin(), bins, axis.values.front(), bins / (axis.values.back() - axis.values.front())};
-}
+detail::AxisView Setup::view(const Axis& axis) const { return detail::place_axis(axis.values, declarations_.place); }
 
 Tally<1> Setup::tally(const std::string& name, const std::string& help, const Axis& axis) {
   const detail::u32 first = declarations_.add({name, help, Output::Kind::tally, {axis}});

@@ -16,8 +16,8 @@ namespace mc {
 
 namespace detail {
 struct Declarations;
-/// The steps of a Brownian bridge over unit times, coarsest first.
-std::vector<BridgeStep<double>> bridge_steps(u32 steps);
+/// The splits of a Brownian bridge over unit times, as cross_bridge() takes them.
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps);
 }  // namespace detail
 
 class Setup {
@@ -69,12 +69,11 @@ class Setup {
   template <class Real, int Factors = 1>
   Brownian<Real, Factors> brownian(int steps) {
     if (!quasi() || steps < 1) return {steps, {}, {}};
-    const Scratch<Real> path = scratch<Real>((static_cast<std::size_t>(steps) + 1) * Factors);
-    std::vector<detail::BridgeStep<Real>> bridge;
-    for (const auto& step : detail::bridge_steps(steps)) {
-      bridge.push_back(
-          {step.left, step.middle, step.right, Real(step.left_weight), Real(step.right_weight), Real(step.sd)});
-    }
+    const std::size_t size = (static_cast<std::size_t>(steps) + 1) * Factors;
+    const Scratch<Real> path{reserve_for_cpu(size, sizeof(Real)), static_cast<detail::u32>(size)};
+    std::vector<detail::BridgeSplit<Real>> bridge;
+    for (const auto& split : detail::bridge_splits(steps))
+      bridge.push_back({split.first_step, split.normal, Real(split.share), Real(split.sd)});
     return {steps, array(bridge), path};
   }
 
@@ -84,7 +83,8 @@ class Setup {
  private:
   const void* place(const void* data, std::size_t bytes) const;
   detail::u32 reserve(std::size_t size, std::size_t item_bytes);
-  detail::AxisView view(const Axis& axis);
+  detail::u32 reserve_for_cpu(std::size_t size, std::size_t item_bytes);
+  [[nodiscard]] detail::AxisView view(const Axis& axis) const;
   [[nodiscard]] bool quasi() const;
 
   detail::Declarations& declarations_;

@@ -1,6 +1,9 @@
 #include "plan.hpp"
 
-#include "../../kernels/work/histogram_axis.hpp"
+#include <algorithm>
+#include <bit>
+
+#include "../../kernels/work/axes.hpp"
 
 namespace mc::detail {
 
@@ -44,7 +47,8 @@ Job Plan::outline() const {
                  0,
                  low_half(options.samples_per_stream),
                  quasi() ? static_cast<u32>(options.replicates) : Streams().batches};
-  Layout layout{returned, values, low_half(controls.size()), 0, options.antithetic, !controls.empty(), chain()};
+  Layout layout{returned,          values,  low_half(controls.size()), 0, options.antithetic,
+                !controls.empty(), chain(), options.covariance};
   for (u32 second = 0; second < layout.evaluated(); ++second) {
     const bool control = second >= values;
     for (u32 first = 0; (control || options.covariance) && first < second; ++first) {
@@ -55,9 +59,15 @@ Job Plan::outline() const {
   }
   layout.pairs = low_half(job.pairs.size());
   job.rules = {layout, options.max_steps, chain() ? options.warmup : 0};
+  // Longer waits mean fewer starts and more idle threads. The two balance near the root of a history's blocks.
+  job.rules.steps_between_starts = std::bit_floor(static_cast<u32>(std::clamp(std::sqrt(words / 4), 4.0, 64.0)));
   job.state_bytes = state_bytes;
   job.scratch_cells = scratch_cells;
   job.tally_bins = tally_bins;
+  for (const OutputInfo& output : outputs) {
+    if (output.kind == Output::Kind::tally)
+      job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside});
+  }
   job.histograms = options.histogram || !options.quantiles.empty();
   job.chains = chain() ? options.chains : 0;
   return job;

@@ -25,7 +25,7 @@ std::vector<int> choose_devices(const Options& options, bool has_gpu_code, std::
 }
 
 Executor& Engine::executor_for(const Options& options, const KernelTable& kernels) {
-  const std::vector<int> devices = choose_devices(options, kernels.record != nullptr, why_cpu_);
+  const std::vector<int> devices = choose_devices(options, kernels.has_gpu_code(), why_cpu_);
   if (devices.empty() && kernels.portable == nullptr && kernels.avx2 == nullptr && kernels.avx512 == nullptr) {
     throw InputError("run.backend", "this model runs on the GPU only" + (why_cpu_.empty() ? "" : ", and " + why_cpu_));
   }

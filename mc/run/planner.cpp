@@ -55,6 +55,7 @@ void Planner::add(const BoundModel& model) {
 
   if (plan.points.empty()) {
     job.kernels = &kernels;
+    job.gpu_needs_scratch = false;
     plan.kind = kernels.kind;
     plan.single = kernels.single;
     plan.parameters = model.parameters;
@@ -71,6 +72,7 @@ void Planner::add(const BoundModel& model) {
                      "every point must have the same outputs, with the same axes; run these points separately");
   }
   plan.scratch_cells = std::max(plan.scratch_cells, declared.scratch_cells);
+  job.gpu_needs_scratch = job.gpu_needs_scratch || declared.gpu_needs_scratch;
   if (!plan.options.control) declared.control_means.clear();
   if (!std::ranges::all_of(declared.control_means, [](double mean) { return std::isfinite(mean); })) {
     throw InputError("run.control", "a control's known mean is not finite at these parameters");
@@ -100,6 +102,7 @@ void Planner::inherit(const Plan& earlier) {
 void Planner::outline_job() {
   Job outline = plan.outline();
   outline.kernels = job.kernels;
+  outline.gpu_needs_scratch = job.gpu_needs_scratch;
   outline.points = std::move(job.points);
   job = std::move(outline);
 }

@@ -37,6 +37,8 @@ class Planner {
 
   Plan plan;
   Job job;
+  /// Set if a reaction network could not be compiled.
+  std::string why_interpreted;
 
  private:
   void choose_stream_length(Executor& executor);

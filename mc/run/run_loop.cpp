@@ -58,7 +58,7 @@ class RunLoop {
       if (!take_slice(std::min({from + size, next_look(from), total_}))) return;
       run_.seconds = earlier + (now() - started);
       // Copying and merging a large state costs the same for any slice, and must stay a small part of it.
-      const double took = now() - before, wanted = std::max(slice_seconds, 10 * (took - in_executor_));
+      const double took = now() - before, wanted = std::max(shortest_slice(), 10 * (took - in_executor_));
       if (done() - from == size) size = resize(size, took, std::min(wanted, deadline - now()));
       if (options_.progress) proceed = options_.progress(progress());
     }
@@ -72,7 +72,7 @@ class RunLoop {
       const double before = now();
       executor_.run(work(done(), done() + size), scrap, never);
       const double took = now() - before;
-      if (size == rest || took > slice_seconds) return took * static_cast<double>(rest) / static_cast<double>(size);
+      if (size == rest || took > shortest_slice()) return took * static_cast<double>(rest) / static_cast<double>(size);
     }
     return 0;
   }
@@ -91,10 +91,18 @@ class RunLoop {
 
   [[nodiscard]] Work work(u64 from, u64 to) const {
     if (plan_.chain()) return {whole_.first_stream, whole_.streams, 0, from, to};
-    return whole_.part(from, to, job_.streams.samples_per_stream);
+    Work part = whole_.part(from, to, job_.streams.samples_per_stream);
+    part.streams_to_come = total_ - std::min(total_, to + 1);  // the last may be short
+    return part;
   }
 
   [[nodiscard]] u64 samples_a_unit() const { return plan_.chain() ? whole_.streams : options_.samples_per_stream; }
+
+  /// In seconds. An executor hands in all of its tally bins for every slice, at about a gigabyte a second.
+  [[nodiscard]] double shortest_slice() const {
+    const double bins = 1.0 * job_.tally_bins * job_.streams.batches * static_cast<double>(job_.points.size());
+    return std::max(slice_seconds, 10 * bins * TallyBins::limbs * sizeof(u32) / 1e9);
+  }
 
   /// Enough to fill the hardware, and to outweigh what a slice costs for each point.
   u64 least_size() {
@@ -110,7 +118,7 @@ class RunLoop {
     const double used =
         plan_.chain() ? std::min(1.0, static_cast<double>(whole_.streams) / static_cast<double>(executor_.width())) : 1;
     return std::max(least_size(),
-                    static_cast<u64>(0.2 * slice_seconds * used * executor_.nominal_speed() / std::max(words, 1.0)));
+                    static_cast<u64>(0.2 * shortest_slice() * used * executor_.nominal_speed() / std::max(words, 1.0)));
   }
 
   u64 resize(u64 size, double took, double wanted) {

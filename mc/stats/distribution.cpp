@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "../../kernels/work/histogram_axis.hpp"
+#include "../../kernels/work/axes.hpp"
 
 namespace mc::detail {
 

@@ -30,7 +30,7 @@ double tally_total(const u32* limb, std::size_t stride) {
   double size = negative ? 1 : 0, unit = 1;
   for (u32 i = 0; i < TallyBins::limbs; ++i, unit *= 0x1p32)
     size += unit * (negative ? ~limb[i * stride] : limb[i * stride]);
-  return std::ldexp(negative ? -size : size, -TallyBins::fraction_bits);
+  return (negative ? -size : size) * TallyBin::unit;
 }
 
 bool most_tie(const Series& series) {

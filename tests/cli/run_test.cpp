@@ -30,7 +30,8 @@ TEST(RunCommand, ADryRunShowsThePlanAndWritesNothing) {
   const Folder folder;
   folder.write("a.toml", "model = 'asian'\nrun.samples = 1e12");
   const Json plan = json_of(folder, "mcsim run a.toml --dry-run");
-  for (const char* fact : {"time", "host memory", "checkpoint", plan["backend"] == "cuda" ? "limited by" : "threads"})
+  for (const char* fact : {"kernel", "chosen because", "time", "host memory", "checkpoint",
+                           plan["backend"] == "cuda" ? "limited by" : "threads"})
     EXPECT_TRUE(plan.contains(fact)) << fact;
   EXPECT_THAT(folder.names(), ElementsAre("a.toml"));
 }

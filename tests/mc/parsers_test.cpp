@@ -105,7 +105,7 @@ TEST(Fuzz, Formulas) {
     mc::detail::Setting config = mc::detail::parse_toml("a = 1\ninputs.x.distribution = 'normal'", "");
     config.set_path("formulas.f", mc::detail::Setting::of(text));
     mc::detail::InputCache cache;
-    translate(config, cache);
+    translate(config, false, cache);
   });
 }
 

@@ -68,6 +68,7 @@ struct Particle {
     }
   };
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): as users write it
   Sampler prepare(mc::Setup& setup) const {
     const mc::Axis x = mc::Axis::bins("x", -2, 2, 3);
     return {setup.array(std::vector<double>{-1, 0.5}),

@@ -13,27 +13,6 @@ ON_EACH_BACKEND(Released);
 /// Other draws would move the answers by about 1e-2 of their size.
 constexpr double double_rounding = 1e-8, single_rounding = 2e-4;
 
-void expect_near(double now, double released, double rounding, const std::string& where) {
-  EXPECT_NEAR(now, released, rounding * std::abs(released) + 1e-12) << where;
-}
-
-/// `now` may have more fields.
-void expect_kept(const Json& now, const Json& released, double rounding, const std::string& where) {
-  if (released.is_object()) {
-    for (const auto& [key, value] : released.items()) {
-      ASSERT_TRUE(now.contains(key)) << where << " lost " << key;
-      expect_kept(now[key], value, rounding, std::string(where).append(".").append(key));
-    }
-  } else if (released.is_array()) {
-    ASSERT_EQ(now.size(), released.size()) << where;
-    for (std::size_t i = 0; i < released.size(); ++i) expect_kept(now[i], released[i], rounding, where);
-  } else if (released.is_number_float()) {
-    expect_near(now, released, rounding, where);
-  } else {
-    EXPECT_EQ(now, released) << where;
-  }
-}
-
 TEST_P(Released, ConfigsKeepTheirAnswers) {
   const std::filesystem::path here = source_folder() / "tests/released";
   std::istringstream runs(read(here / "runs.txt"));
@@ -45,7 +24,7 @@ TEST_P(Released, ConfigsKeepTheirAnswers) {
     words >> config;
     const Outcome outcome = simulate(read(here / "configs" / config), {std::istream_iterator<std::string>(words), {}});
     const double rounding = run.find("single") == std::string::npos ? double_rounding : single_rounding;
-    expect_kept(Json::parse("{" + outcome.bits).at("points"), Json::parse(answer), rounding, run + ": ");
+    expect_alike(points_of(outcome), Json::parse(answer), {rounding}, run + ": ");
   }
   EXPECT_EQ(count, 28);
 }

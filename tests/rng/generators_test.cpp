@@ -65,14 +65,14 @@ TEST(Generators, SobolPointsAreJoeAndKuos) {
   // The third dimension has m = 1, 3 and m[k] = 2 m[k-1] ^ 4 m[k-2] ^ m[k-2], which gives 1/2, 3/4, 3/8 and 9/16.
   const u32 expected[] = {8, 12, 6, 9};
   for (u32 bit = 0; bit < 4; ++bit) {
-    EXPECT_EQ(Sobol::reverse(Sobol::reversed_coordinate(Sobol::table().data(), 2, 1U << bit)), expected[bit] << 28);
+    EXPECT_EQ(Sobol::reverse(Sobol::reversed_coordinate(Sobol::table(), 2, 1U << bit)), expected[bit] << 28);
   }
 }
 
 TEST(Generators, ScrambledSobolPointsStillFillEveryCell) {
   const State replicate = Sobol::start(5, 3);
   const auto at = [&](u32 dimension, u32 point) {
-    return Sobol::coordinate(Sobol::table().data(), replicate, dimension, point);
+    return Sobol::coordinate(Sobol::table(), replicate, dimension, point);
   };
   std::vector<int> plane(1024), last(1024), padding(1024);
   for (u32 point = 0; point < 1024; ++point) {

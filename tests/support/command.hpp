@@ -27,4 +27,35 @@ inline std::string bits_of(const Folder& folder, const std::string& line, int st
   return json_of(folder, line, status).at("points").dump();
 }
 
+inline Json points_of(const Outcome& outcome) { return Json::parse("{" + outcome.bits).at("points"); }
+
+inline void expect_near(double found, double expected, double rounding, const std::string& where) {
+  EXPECT_NEAR(found, expected, rounding * std::abs(expected) + 1e-12) << where;
+}
+
+/// How far two results of the same draws may differ: real numbers by a share, and a histogram's counts by so many.
+struct Rounding {
+  double share;
+  int counts = 0;
+};
+
+/// `found` may have more fields.
+inline void expect_alike(const Json& found, const Json& expected, const Rounding& rounding, const std::string& where) {
+  if (expected.is_object()) {
+    for (const auto& [key, value] : expected.items()) {
+      ASSERT_TRUE(found.contains(key)) << where << " lost " << key;
+      expect_alike(found[key], value, rounding, std::string(where).append(".").append(key));
+    }
+  } else if (expected.is_array()) {
+    ASSERT_EQ(found.size(), expected.size()) << where;
+    for (std::size_t i = 0; i < expected.size(); ++i) expect_alike(found[i], expected[i], rounding, where);
+  } else if (expected.is_number_float()) {
+    expect_near(found, expected, rounding.share, where);
+  } else if (where.ends_with(".counts")) {
+    EXPECT_NEAR(found, expected, rounding.counts) << where;
+  } else {
+    EXPECT_EQ(found, expected) << where;
+  }
+}
+
 }  // namespace test

@@ -5,10 +5,15 @@
 
 namespace test {
 
+/// Scores have the given weight, as doubles. Or they are weighed by x and rounded to floats, and given so or widened
+/// again.
+enum class Scoring { doubles, floats, widened };
+
 template <class Real>
 struct Scripted {
   double offset = 0, scale = 1, rarity = 0, weight = 0, position = 0.5, spread = 0;
   int scores = 1, bins = 4;
+  Scoring scoring = Scoring::doubles;
   std::vector<double> bad;
 
   void describe(mc::Description& d) {
@@ -21,6 +26,7 @@ struct Scripted {
     d.parameter("spread", spread, "times a uniform, added to the position");
     d.parameter("scores", scores, "a sample");
     d.parameter("bins", bins, "");
+    d.choice("scoring", scoring, "", {"doubles", "floats", "widened"});
     d.output("x", "offset + scale * z");
     d.output("y", "z + a uniform");
   }
@@ -29,6 +35,7 @@ struct Scripted {
     Real offset, scale, rarity;
     double weight, position, spread;
     int scores;
+    Scoring scoring;
     mc::Array<std::uint64_t> bad;
     mc::Tally<1> line;
     mc::Tally<2> plane;
@@ -38,8 +45,18 @@ struct Scripted {
       Real x = rarity > 0 ? Real(u < rarity) : offset + scale * z;
       for (const std::uint64_t index : bad) x = index == s.index() ? NAN : x;
       for (int i = 0; i < scores; ++i) {
-        s.score(line, position + spread * u, weight);
-        s.score(plane, position + spread * u, z, weight);
+        double along = position + spread * u, size = weight;
+        if (scoring != Scoring::doubles) {
+          along = static_cast<float>(along);
+          size = static_cast<float>(x);
+        }
+        if (scoring == Scoring::floats) {
+          s.score(line, static_cast<float>(along), static_cast<float>(size));
+          s.score(plane, static_cast<float>(along), z, static_cast<float>(size));
+        } else {
+          s.score(line, along, size);
+          s.score(plane, along, static_cast<double>(z), size);
+        }
       }
       return mc::values(x, z + u);
     }
@@ -53,6 +70,7 @@ struct Scripted {
                     std::isinf(position) ? NAN : position,
                     spread,
                     weight != 0 ? scores : 0,
+                    scoring,
                     setup.array<std::uint64_t>(bad),
                     {},
                     {}};

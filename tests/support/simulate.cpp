@@ -39,7 +39,7 @@ void OnBackend::SetUp() {
   if (on_gpu()) require_gpu();
 }
 
-Outcome OnBackend::simulate(const std::string& config, const Settings& settings) {
+Outcome OnBackend::simulate(const std::string& config, const Settings& settings, Way way) {
   static const Folder folder;
   static const detail::Program program = [] {
     detail::Program made{"mcsim", mc::built_in_models(), source_folder()};
@@ -52,7 +52,14 @@ Outcome OnBackend::simulate(const std::string& config, const Settings& settings)
   folder.write("test.toml", config.find('=') == std::string::npos ? "model = '" + config + "'" : config);
   const detail::Config loaded =
       detail::load_config(folder / "test.toml", settings + Settings{std::string("run.backend=") + GetParam()});
-  detail::Planner planner = plan_points(find_model(program, loaded), loaded);
+  detail::ModelSource model = find_model(program, loaded);
+  if (way == Way::interpreted) model.network_headers.clear();
+  detail::Planner planner = plan_points(model, loaded);
+  detail::KernelTable recording = *planner.job.kernels;
+  for (detail::DeviceKernel& kernel : recording.device) {
+    if (!kernel.variant.has(detail::Variant::recording)) kernel.address = nullptr;
+  }
+  if (way == Way::recorded) planner.job.kernels = &recording;
   detail::Executor& executor = engine.executor_for(loaded.options, *planner.job.kernels);
   planner.finish(executor);
   detail::Run run;
@@ -63,6 +70,8 @@ Outcome OnBackend::simulate(const std::string& config, const Settings& settings)
   Outcome outcome{report.points[0], report.points, json_text(run, report),
                   fmt::format("{}", fmt::join(report.warnings, "\n"))};
   outcome.bits.erase(0, outcome.bits.find("\"points\""));
+  for (const auto& [name, value] : executor.facts()) outcome.kernel += name == "kernel" ? value : "";
+  outcome.why_interpreted = planner.why_interpreted;
   if (!report.differences.empty()) {
     outcome.difference = report.differences.back()[0][0].mean;
     outcome.difference_error = report.differences.back()[0][0].error;

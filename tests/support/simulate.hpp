@@ -30,15 +30,22 @@ struct Outcome : mc::Result {
   std::string said;
   /// Of the first output's last point, if the config asks for differences.
   double difference = 0, difference_error = 0;
+  /// The kind of kernel that ran, and why a network was not compiled.
+  std::string kernel{}, why_interpreted{};
 };
+
+/// A run may be kept from its summing kernel, or from compiling its network.
+enum class Way { usual, recorded, interpreted };
 
 /// Its parameter is "cpu" or "cuda".
 class OnBackend : public testing::TestWithParam<const char*> {
+ public:
+  /// `config` is a model's name, or a config's text. `settings` are as for --set.
+  static Outcome simulate(const std::string& config, const Settings& settings = {}, Way way = Way::usual);
+
  protected:
   void SetUp() override;
   static bool on_gpu() { return std::string(GetParam()) == "cuda"; }
-  /// `config` is a model's name, or a config's text. `settings` are as for --set.
-  static Outcome simulate(const std::string& config, const Settings& settings = {});
   /// The message of the error that the run ends with.
   static std::string refusal(const std::string& config, const Settings& settings = {});
   /// For each of the seeds 1 ... `seeds`, whether each interval holds its truth. Fails any that covers under 93%.

@@ -5,6 +5,9 @@
 
 namespace test {
 
+/// Device code may read such a constant, but may not take a reference to it.
+constexpr double middle = 0.5;
+
 /// Stops with probability `stop` at each step, so its length is geometric. It scores every step in one bin.
 struct Geometric {
   double stop = 0.25;
@@ -21,7 +24,7 @@ struct Geometric {
     MC_HD int start(auto& /*s*/) const { return 0; }
     MC_HD bool step(int& length, auto& s) const {
       ++length;
-      s.score(visits, 0.5, 1);
+      s.score(visits, middle, 1);
       return s.uniform() >= stop;
     }
     MC_HD int measure(const int& length, auto& /*s*/) const { return length; }

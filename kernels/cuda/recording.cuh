@@ -1,0 +1,88 @@
+// The recording kernel, which writes each sample's values to memory. It does what no summing kernel can, and does again
+// the streams that one found unfit.
+#pragma once
+
+#include "block_scores.cuh"
+#include "stream_feed.cuh"
+
+namespace mc::detail {
+
+/// A sampler's own cuRAND state cannot be mirrored.
+template <class Sampler, class Real, EngineKind Engine>
+using RecordedSource = SourceOf<Sampler, Real, Engine, false, !OwnsEngine<Sampler>>;
+
+/// A lane that records its streams.
+template <class Sampler, class Real, EngineKind Engine>
+class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, group_of<Sampler, Real>> {
+ public:
+  using Feed = StreamFeed<kind_of<Sampler, Real> == Kind::walk>;
+
+  MC_DEVICE StreamRecorder(const Launch& launch, const Feed& feed)
+      : StreamRecorder::Recorder({}, launch.rules.layout), launch_(launch), feed_(feed) {}
+
+  [[nodiscard]] MC_DEVICE const Feed& feed() const { return feed_; }
+
+  MC_DEVICE bool next_stream() {
+    if (started_ && launch_.blocks_used != nullptr)
+      launch_.blocks_used[feed_.slot()] = this->driver().source().position();
+    started_ = feed_.next();
+    if (!started_) return false;
+    const u32 first_point = feed_.template start<Engine>(this->driver());
+    const std::size_t size = launch_.slots.size();
+    const std::size_t per_point = size * launch_.rules.layout.columns() * launch_.streams.samples_per_stream;
+    this->aim(static_cast<Real*>(launch_.values) + blockIdx.y * per_point + feed_.slot(), size, 0,
+              launch_.samples(feed_.place()), first_point);
+    return true;
+  }
+
+ private:
+  const Launch& launch_;
+  Feed feed_;
+  bool started_ = false;
+};
+
+template <class Real, class Sampler, class Lane>
+MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Lane& lane) {
+  const std::size_t size = launch.slots.size();
+  auto& engine = lane.driver().source().engine();
+  while (lane.next_stream()) {
+    u64* cells = launch.chains + lane.feed().slot();
+    State state;
+    if (launch.first_step > 0) {
+      MC_UNROLL
+      for (u32 i = 0; i < 6; ++i) state.word[i] = low_half(cells[i / 2 * size] >> (i % 2 * 32));
+      engine.open(state);
+    }
+    Surroundings& around = lane.driver().around();
+    around.index = lane.feed().stream();
+    around.scratch = cells + launch.cells.scratch * size;
+    around.scratch_stride = size;
+    run_chain<Real>(sampler, launch.rules, lane, cells + ChainCells::state * size, size, launch.first_step,
+                    launch.end_step);
+    state = engine.state();
+    MC_UNROLL
+    for (u32 i = 0; i < 3; ++i) cells[i * size] = join(state.word[2 * i], state.word[2 * i + 1]);
+  }
+}
+
+template <class Sampler, class Real, u32 Code>
+MC_DEVICE void record_streams(const Launch& launch) {
+  __shared__ u32 next_slot;
+  SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
+  for_each_piece(launch, 0, next_slot, [&](u32 begin, u32 end) {
+    StreamRecorder<Sampler, Real, Variant::from(Code).engine> lane(launch, {launch, next_slot, begin, end});
+    if constexpr (kind_of<Sampler, Real> == Kind::chain) {
+      run_chains<Real>(sampler, launch, lane);
+    } else {
+      run_streams<Real>(sampler, launch.rules, lane);
+    }
+  });
+}
+
+/// `Code` is a Variant's.
+template <class Sampler, class Real, u32 Code, int Block = largest_block(facts_of<Sampler, Real>, Variant::from(Code))>
+__global__ void __launch_bounds__(Block, Block > 0 ? 1 : 0) recording_kernel(const __grid_constant__ Launch launch) {
+  record_streams<Sampler, Real, Code>(launch);
+}
+
+}  // namespace mc::detail

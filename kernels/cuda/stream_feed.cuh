@@ -1,0 +1,88 @@
+// Handing a GPU thread its streams, and starting its source on each.
+#pragma once
+
+#include "../sampler/launch.hpp"
+
+namespace mc::detail {
+
+/// The source of a sampler's kernel, before any mirroring. Only a summing kernel unrolls, and only a chain, which is
+/// recorded, needs Philox's whole counter.
+template <class Sampler, class Real, EngineKind Kind, bool Sums>
+struct PlainSourceOf {
+  using Philox = PhiloxEngine<std::conditional_t<Sums, u32, u64>>;
+  using Recurrence = RecurrenceEngine<Kind == EngineKind::xorwow ? Generator::xorwow : Generator::mrg32k3a>;
+  using Engine = std::conditional_t<Kind == EngineKind::philox || Kind == EngineKind::keyed_philox, Philox, Recurrence>;
+  using Type = std::conditional_t<Kind == EngineKind::sobol, SobolSource<Real, group_of<Sampler, Real> == 1>,
+                                  BlockSource<Real, typename OwnEngineOr<Sampler, Engine>::Type, Sums>>;
+};
+
+template <class Sampler, class Real, EngineKind Kind, bool Sums, bool Mirrors,
+          class Plain = typename PlainSourceOf<Sampler, Real, Kind, Sums>::Type>
+using SourceOf = std::conditional_t<Mirrors, Mirrorable<Plain>, Plain>;
+
+/// A small sampler is copied to registers; a large one is read where it lies.
+template <class Sampler>
+using SamplerCopy = std::conditional_t<sizeof(Sampler) <= 256, const Sampler, const Sampler&>;
+
+/// A thread takes streams in turn when they are equally long, and from its block's counter when they are walks.
+template <bool Walks>
+class StreamFeed {
+ public:
+  MC_DEVICE StreamFeed(const Launch& launch, u32& next_slot, u32 begin, u32 end)
+      : launch_(launch), next_slot_(next_slot), slot_(begin + threadIdx.x - blockDim.x), end_(end) {}
+
+  MC_DEVICE bool next() {
+    for (;;) {
+      slot_ = Walks ? atomicAdd(&next_slot_, 1) : slot_ + blockDim.x;
+      if (slot_ >= end_) return false;
+      if (place() < launch_.slots.streams && (!launch_.repair || record()[Layout::count] == Layout::needs_care))
+        return true;
+    }
+  }
+
+  [[nodiscard]] MC_DEVICE u32 slot() const { return slot_; }
+  [[nodiscard]] MC_DEVICE u32 place() const { return launch_.slots.place(slot_); }
+  [[nodiscard]] MC_DEVICE u64 stream() const { return launch_.slots.first_stream + place(); }
+  [[nodiscard]] MC_DEVICE Record record() const {
+    const std::size_t size = launch_.slots.size();
+    return {launch_.records + blockIdx.y * size * launch_.rules.layout.fields() + slot_, size};
+  }
+
+  /// Puts the driver on the stream in hand. Returns its first Sobol point.
+  template <EngineKind Kind, class Source>
+  MC_DEVICE u32 start(Driver<Source>& driver) const {
+    surround(driver.around());
+    Streams streams = launch_.streams;
+    if constexpr (Kind == EngineKind::sobol) {
+      // As Streams::first_point(), with the 64-bit divisions the same for every stream of the launch.
+      const u64 first = launch_.slots.first_stream;
+      const u32 along = low_half(first % streams.batches) + place(), replicate = along % streams.batches;
+      driver.source().open(launch_.sobol, replicate, Sobol::start(streams.seed, streams.offset + replicate));
+      return (low_half(first / streams.batches) + along / streams.batches) * streams.samples_per_stream;
+    } else if constexpr (Kind == EngineKind::philox) {
+      driver.source().engine().open(Philox::start(streams.seed, streams.offset + stream()));
+    } else {
+      streams.generator = Source::generator;  // a constant, so the other generators' code drops out
+      driver.source().engine().open(launch_.states != nullptr ? launch_.states[place()]
+                                                              : streams.direct_state(stream()));
+    }
+    return 0;
+  }
+
+ private:
+  MC_DEVICE void surround(Surroundings& around) const {
+    around.index = stream() * launch_.streams.samples_per_stream;
+    around.scratch_stride = std::size_t{gridDim.x} * gridDim.y * blockDim.x;
+    around.scratch = launch_.scratch + (std::size_t{blockIdx.y} * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+    MC_NO_UNROLL
+    for (u32 cell = 0; cell < launch_.scratch_cells; ++cell) around.scratch[cell * around.scratch_stride] = 0;
+    around.scores = {launch_.tally_of(blockIdx.y, slot_), launch_.shared_bins,
+                     launch_.counters != nullptr ? launch_.counters + blockIdx.y : nullptr};
+  }
+
+  const Launch& launch_;
+  u32& next_slot_;
+  u32 slot_, end_;
+};
+
+}  // namespace mc::detail

@@ -1,0 +1,15 @@
+// Putting the axes of tallies and histograms where a back end can read them.
+#pragma once
+
+#include <span>
+
+#include "job.hpp"
+
+namespace mc::detail {
+
+/// An axis with these edges, which never fall. Its guess takes the bins to be equal.
+AxisView place_axis(std::span<const double> edges, const Placer& place);
+
+Analysis place_analysis(const Job& job, const Point& point, const Placer& place);
+
+}  // namespace mc::detail

@@ -1,0 +1,96 @@
+#include "kernel_choice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "../../rng/error.hpp"
+#include "variants.hpp"
+
+namespace mc::detail {
+namespace {
+
+const DeviceKernel* first_that_serves(const KernelTable& kernels, const Variant& needed) {
+  const auto* found = std::ranges::find_if(
+      kernels.device, [&](const DeviceKernel& each) { return each.address != nullptr && each.variant.serves(needed); });
+  return found != std::end(kernels.device) ? found : nullptr;
+}
+
+Variant needs_of(const Job& job) {
+  const Layout& layout = job.rules.layout;
+  const Streams& streams = job.streams;
+  Variant needed{engine_for(streams.generator, streams.seeding == Seeding::subsequence && streams.given == nullptr)};
+  if (layout.antithetic) needed.features |= Variant::antithetic;
+  if (layout.controls > 0) needed.features |= Variant::controls;
+  if (layout.covariance) needed.features |= Variant::covariance;
+  if (job.histograms) needed.features |= Variant::histograms;
+  return trimmed(needed, *job.kernels);
+}
+
+/// The run of neighbouring tallies that fits and has the most of them, since each is likely to be scored as often. Of
+/// equal runs it is the smallest, whose bins would be the most contended in global memory.
+BinRange tallies_that_fit(const std::vector<BinRange>& tallies, std::size_t bytes) {
+  BinRange best;
+  std::size_t most = 0;
+  for (std::size_t first = 0; first < tallies.size(); ++first) {
+    BinRange run{tallies[first].first, 0};
+    for (std::size_t count = 1; first + count <= tallies.size(); ++count) {
+      run.size += tallies[first + count - 1].size;
+      if (run.size * TallyBins::limbs * sizeof(u32) > bytes) break;
+      if (count < most || (count == most && run.size >= best.size)) continue;
+      most = count;
+      best = run;
+    }
+  }
+  return best;
+}
+
+KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
+  const auto recorded = [](const std::string& reason) { return KernelChoice{.reason = reason, .shared_bins = {}}; };
+  const Layout& layout = job.rules.layout;
+  const Variant needed = needs_of(job);
+  const std::size_t histogram_bytes = job.histograms ? sizeof(u32) * histogram_size * layout.outputs : 0;
+  if (layout.chain) return recorded("a chain's sums carry on from launch to launch");
+  if (layout.outputs > layout.returned) return recorded("the model has outputs that it sets at run time");
+  if (too_many_sums(needed, *job.kernels)) return recorded("the job has too many sums for a thread's registers");
+  if (histogram_bytes > shared_bytes)
+    return recorded(fmt::format("the histograms of {} outputs do not fit in shared memory", layout.outputs));
+  const DeviceKernel* kernel = first_that_serves(*job.kernels, needed);
+  if (kernel == nullptr)
+    return recorded("the model was compiled with no summing kernel for " + describe_variant(needed));
+  const u32 turn = samples_a_turn(*job.kernels, kernel->variant);
+  if (job.streams.samples_per_stream % turn != 0)
+    return recorded(fmt::format("samples_per_stream is not a multiple of {}", turn));
+  return {kernel, turn, "the model has one for " + describe_variant(needed), {}, 0, histogram_bytes};
+}
+
+}  // namespace
+
+KernelChoice choose_kernel(const Job& job, std::size_t shared_bytes) {
+  KernelChoice choice = choose_summing_kernel(job, shared_bytes);
+  // Tallies leave room for a second block on the SM.
+  const std::size_t room = shared_bytes * 7 / 16;
+  choice.shared_bins = tallies_that_fit(job.tallies, room - std::min(room, choice.histogram_bytes));
+  choice.tally_bytes = choice.shared_bins.size * TallyBins::limbs * sizeof(u32);
+  return choice;
+}
+
+const DeviceKernel& recording_kernel_for(const KernelTable& kernels, Generator generator) {
+  const Variant needed{engine_for(generator, false), Variant::recording};
+  const DeviceKernel* kernel = first_that_serves(kernels, needed);
+  if (kernel == nullptr) throw Error("the model was compiled with no kernel for " + describe_variant(needed));
+  return *kernel;
+}
+
+std::string describe_variant(const Variant& variant) {
+  std::string text =
+      std::array{"Philox", "Philox by seed", "XORWOW", "MRG32k3a", "Sobol"}[static_cast<u32>(variant.engine)];
+  if (variant.has(Variant::antithetic)) text += ", antithetic pairs";
+  if (variant.has(Variant::controls)) text += ", controls";
+  if (variant.has(Variant::histograms)) text += ", histograms";
+  if (variant.has(Variant::covariance)) text += ", covariance";
+  return text;
+}
+
+}  // namespace mc::detail

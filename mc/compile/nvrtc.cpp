@@ -1,0 +1,91 @@
+#include "nvrtc.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "../../kernels/work/executor.hpp"
+#include "../system/process.hpp"
+#include "cache.hpp"
+
+namespace mc::detail {
+
+std::shared_ptr<const Nvrtc> Nvrtc::find() {
+  if (nvrtc_major_version() == 0) return nullptr;
+  // It is opened only when a sampler is generated, since it is large. It stays open until the program ends.
+  const std::string named = environment("MCSIM_NVRTC"), file = fmt::format("libnvrtc.so.{}", nvrtc_major_version());
+  const std::vector<std::string> usual{file, environment("CUDA_HOME") + "/lib64/" + file,
+                                       "/usr/local/cuda/lib64/" + file};
+  for (const std::string& path : named.empty() ? usual : std::vector{named}) {
+    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return std::make_shared<Nvrtc>(library);
+  }
+  if (!named.empty()) throw Error(std::string("the library that MCSIM_NVRTC names cannot be loaded: ") + dlerror());
+  return nullptr;
+}
+
+/// Every function of nvrtc.h that is used here returns an nvrtcResult, which is 0 for success.
+template <class... Arguments>
+int Nvrtc::call(const char* function, Arguments... arguments) const {
+  void* address = dlsym(library_, function);
+  if (address == nullptr) throw Error(fmt::format("the NVRTC library has no {}", function));
+  return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
+}
+
+Nvrtc::Nvrtc(void* library) : library_(library) {
+  int major = 0, minor = 0;
+  call("nvrtcVersion", &major, &minor);
+  name_ = fmt::format("NVRTC {}.{}", major, minor);
+}
+
+std::string Nvrtc::compile(const std::string& source, const std::filesystem::path& headers, int architecture) const {
+  const auto need = [&](const char* function, auto... arguments) {
+    if (const int status = call(function, arguments...); status != 0)
+      throw Error(fmt::format("{} failed with NVRTC's status {}", function, status));
+  };
+  void* program = nullptr;
+  need("nvrtcCreateProgram", &program, source.c_str(), "generated.cu", 0, nullptr, nullptr);
+  const auto destroy = [this](void** made) { call("nvrtcDestroyProgram", made); };
+  const std::unique_ptr<void*, decltype(destroy)> owner(&program, destroy);
+  const auto fetch = [&](const char* size_function, const char* function) {
+    std::size_t size = 0;
+    need(size_function, program, &size);
+    std::string bytes(size, '\0');
+    need(function, program, bytes.data());
+    return bytes;
+  };
+
+  const std::string target = fmt::format("-arch=sm_{}", architecture), include = "--include-path=" + headers.string();
+  const std::vector<const char*> options{"-std=c++20", "-default-device", "-DMC_STANDALONE", target.c_str(),
+                                         include.c_str()};
+  if (call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data()) != 0) {
+    const std::string log = fetch("nvrtcGetProgramLogSize", "nvrtcGetProgramLog");
+    throw compile_error(log.substr(0, log.find('\0')));
+  }
+  return fetch("nvrtcGetCUBINSize", "nvrtcGetCUBIN");
+}
+
+std::string sampler_source(const GeneratedSampler& sampler) {
+  const SamplerFacts& facts = sampler.facts;
+  return fmt::format(R"({}
+using Real = {};
+using Sampler = mc::detail::Generated<Real>;
+static_assert(mc::detail::facts_of<Sampler, Real> ==
+              mc::detail::SamplerFacts{{mc::detail::Kind({}), {}, {}, {}, {}, {}, {}, {}}});
+)",
+                     sampler.code, facts.single ? "float" : "double", static_cast<int>(facts.kind), facts.single,
+                     facts.lanes, facts.outputs, facts.controls, facts.group, facts.sampler_bytes, facts.state_bytes);
+}
+
+std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant) {
+  const bool records = variant.has(Variant::recording);
+  const int block = largest_block(sampler.facts, variant);
+  return fmt::format(R"(#include <kernels/cuda/{}.cuh>
+{}
+extern "C" __global__ void __launch_bounds__({}, {}) mcsim_kernel(const __grid_constant__ mc::detail::Launch launch) {{
+  mc::detail::{}_streams<Sampler, Real, {}>(launch);
+}}
+)",
+                     records ? "recording" : "summing", sampler_source(sampler), block, block > 0 ? 1 : 0,
+                     records ? "record" : "sum", variant.code());
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,40 @@
+// Generated samplers as GPU kernels, by NVIDIA's run-time compiler. It is one library, and needs no toolkit.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "../formula/code_writer.hpp"
+
+namespace mc::detail {
+
+class Nvrtc {
+ public:
+  /// The library that MCSIM_NVRTC names, or else the one that suits this build; null if there is none.
+  static std::shared_ptr<const Nvrtc> find();
+
+  explicit Nvrtc(void* library);
+
+  /// As "NVRTC 13.0".
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// The machine code of one kernel, named mcsim_kernel, for an architecture such as 90. It needs no GPU.
+  /// A compile error is an InputError.
+  [[nodiscard]] std::string compile(const std::string& source, const std::filesystem::path& headers,
+                                    int architecture) const;
+
+ private:
+  template <class... Arguments>
+  int call(const char* function, Arguments... arguments) const;
+
+  void* library_;
+  std::string name_;
+};
+
+/// What follows a sampler's code, to name it Sampler and to have the compiler confirm its facts.
+std::string sampler_source(const GeneratedSampler& sampler);
+
+/// The source of one of a sampler's kernels.
+std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant);
+
+}  // namespace mc::detail

@@ -1,0 +1,55 @@
+// Parsed formulas as C++ statements.
+//
+// The code is built from instructions and fixed fragments, with names of our own: nothing that the user typed is in it.
+// It needs the types Real and V, the latter for Real or its SIMD lanes.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "../../kernels/sampler/sampler.hpp"
+#include "../expression/parser.hpp"
+
+namespace mc::detail {
+
+/// A sampler as source code, which needs no standard header.
+struct GeneratedSampler {
+  /// Defines mc::detail::Generated<Real>.
+  std::string code;
+  /// What the compiler will find that type to be.
+  SamplerFacts facts;
+};
+
+/// A value: the C++ that names it, and the number itself if it is known now.
+struct Operand {
+  std::string code;
+  std::optional<double> known{};
+  /// A network's constant, which is the same in every lane.
+  bool constant = false;
+};
+
+class CodeWriter {
+ public:
+  /// Gives the variable that instruction i names.
+  using Variables = std::function<Operand(std::size_t i)>;
+
+  /// `quotient` names a function to divide with, in place of the operator.
+  explicit CodeWriter(std::string quotient = "") : quotient_(std::move(quotient)) {}
+
+  /// Writes the statements of a formula, and returns its value.
+  Operand write(const ParsedFormula& formula, const Variables& variables);
+  /// Writes one statement, and returns the name of its value.
+  std::string assign(const std::string& code);
+
+  [[nodiscard]] const std::string& statements() const { return statements_; }
+  [[nodiscard]] std::size_t lines() const { return lines_; }
+
+ private:
+  Operand operate(Operation operation, const std::vector<Operand>& operands);
+
+  std::string quotient_, statements_;
+  std::size_t lines_ = 0, long_functions_ = 0;
+};
+
+}  // namespace mc::detail
