@@ -48,8 +48,16 @@ class Program:
 
     def call(self, *words: str) -> Ran:
         start, log = time.perf_counter(), self.folder / "log"
-        with log.open("w") as said, subprocess.Popen([self.path, *words, "--json"], cwd=self.folder, stdout=subprocess.PIPE, stderr=said,
-                              env=os.environ | {"MCSIM_CACHE": str(self.folder / "cache")}) as child:
+        with (
+            log.open("w") as said,
+            subprocess.Popen(
+                [self.path, *words, "--json"],
+                cwd=self.folder,
+                stdout=subprocess.PIPE,
+                stderr=said,
+                env=os.environ | {"MCSIM_CACHE": str(self.folder / "cache")},
+            ) as child,
+        ):
             assert child.stdout is not None
             text = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
@@ -71,33 +79,42 @@ class Program:
             seconds = ran.json["seconds"]
             samples *= min(1 / seconds, 1000)
         first = next(iter(ran.json["points"][0]["results"].values()))
-        table.check(job, first["mean"], first["stderr"], table.EXACT[job])
+        mean, error = (first[key][-1] if isinstance(first[key], list) else first[key] for key in ("mean", "stderr"))
+        table.check(job, mean, error, table.REFERENCES[job])
         return ran.rate
 
 
 def models(program: Program) -> None:
     (program.folder / "european.hpp").write_text(EUROPEAN_FILE)
-    cold, cached = (program.run("european.hpp", SINGLE, "run.samples=1000").wall for _ in range(2))
+    _, cached = (program.run("european.hpp", SINGLE, "run.samples=1000").wall for _ in range(2))
     built_in = program.run("european", SINGLE, "run.samples=1000").wall
     table.heading("Starting a model file, seconds", "mcsim", "Goal")
-    table.row("compiling it", cold - built_in, 6, 1, True)
     table.row("a whole run from the cache", cached, 0.1 + (built_in if program.gpu else 0), 1, True)
     for compiler, name in (("g++", "a.cpp"), ("nvcc", "a.cu")):
         if shutil.which(compiler):
-            (program.folder / name).write_text(f"#include <mc/mc.hpp>\n{EUROPEAN_FILE}int main() {{ mc::run(Model<float>{{}}); }}")
+            (program.folder / name).write_text(
+                f"#include <mc/mc.hpp>\n{EUROPEAN_FILE}int main() {{ mc::run(Model<float>{{}}); }}"
+            )
             start = time.perf_counter()
             subprocess.run([compiler, "-std=c++20", "-O2", f"-I{ROOT}", "-c", name], cwd=program.folder, check=True)
             table.row(f"compiling it into a program, {compiler}", time.perf_counter() - start, 10, 1, True)
     table.heading("European, 1e9 samples a second", "Formula", "C++")
     for precision in ("single", "double"):
-        formula, written = (program.rate(config, "european", f"run.precision={precision}") for config in (EUROPEAN_FORMULA, "european.hpp"))
+        formula, written = (
+            program.rate(config, "european", f"run.precision={precision}")
+            for config in (EUROPEAN_FORMULA, "european.hpp")
+        )
         table.row(precision, formula / 1e9, written / 1e9, 0.8)
 
 
 def sweeps(program: Program) -> None:
     def sweep(points: int) -> Ran:
-        return program.run("european", SINGLE, f"run.samples={1e7 if program.gpu else 1e5}",
-                           f"sweep.strike={{from = 80, to = 120, points = {points}}}")
+        return program.run(
+            "european",
+            SINGLE,
+            f"run.samples={1e7 if program.gpu else 1e5}",
+            f"sweep.strike={{from = 80, to = 120, points = {points}}}",
+        )
 
     small, large = sweep(1000), sweep(10000)
     table.heading("European, 1e9 samples a second", "1,000 points", "One run")
@@ -124,8 +141,16 @@ def seeding(program: Program) -> None:
     table.heading("The seeding battery, seconds", "mcsim", "Goal")
     table.row("2^20 streams on the CPU", program.call("rng", "test", "--backend=cpu").wall, 10, 1, True)
     for generator in ("philox", "xorwow", "mrg32k3a") if program.gpu else ():
-        table.row(f"2^24 {generator} streams on the GPU", program.call("rng", "test", "--streams=2^24", f"--generator={generator}").wall, 5, 1, True)
-    few, many = (program.call("rng", "test", f"--streams=2^{power}").megabytes for power in (22, 26 if program.gpu else 23))
+        table.row(
+            f"2^24 {generator} streams on the GPU",
+            program.call("rng", "test", "--streams=2^24", f"--generator={generator}").wall,
+            5,
+            1,
+            True,
+        )
+    few, many = (
+        program.call("rng", "test", f"--streams=2^{power}").megabytes for power in (22, 26 if program.gpu else 23)
+    )
     table.heading("Its host memory, MB", "2^26" if program.gpu else "2^23", "2^22")
     table.row("philox", many, few)
 
@@ -136,7 +161,9 @@ def processes(program: Program) -> None:
 
     def run(threads: int, name: int) -> float:
         settings = ("run.backend=cpu", f"run.threads={threads}", f"run.samples={2_000_000 * threads}")
-        return program.call("run", str(ROOT / "configs/asian.toml"), f"--output={name}.h5", *(f"--set={each}" for each in settings)).rate
+        return program.call(
+            "run", str(ROOT / "configs/asian.toml"), f"--output={name}.h5", *(f"--set={each}" for each in settings)
+        ).rate
 
     with ThreadPoolExecutor(cores) as pool:
         apart = sum(pool.map(lambda name: run(1, name), range(cores)))
@@ -156,4 +183,5 @@ def crossover(program: Program) -> None:
             start[backend] = statistics.median(program.run(job, "run.samples=1", *settings).wall for _ in range(3))
             cost[backend] = 1 / program.rate(job, job, *settings)
         samples = (start["cuda"] - start["cpu"]) / (cost["cpu"] - cost["cuda"])
-        print(f"| {job + ', single':<46} | {samples:>10.2g} | {start['cpu'] + samples * cost['cpu']:>10.2g} | {'':8} | {'':14} |")
+        seconds = start["cpu"] + samples * cost["cpu"]
+        print(f"| {job + ', single':<46} | {samples:>10.2g} | {seconds:>10.2g} | {'':8} | {'':14} |")

@@ -1,48 +1,17 @@
-// The Asian job on the CPU, beside a loop over std::mt19937.
+// mcsim on the CPU, beside plain loops over std::mt19937.
 #include <cstdlib>
-#include <random>
 
 #include "../kernels/work/executor.hpp"
-
-#include "jobs.hpp"
+#include "cpu_loops.hpp"
+#include "option_jobs.hpp"
 
 namespace bench {
 namespace {
 
-template <class Real>
-Answer standard_loop(double samples) {
-  static const volatile int steps = asian_steps;
-  const Terms<Real> t(steps);
-  std::mt19937 engine(1);
-  std::normal_distribution<Real> normal;
-  const int paths = static_cast<int>(samples);
-  double total = 0, squares = 0;
-  for (int path = 0; path < paths; ++path) {
-    Real x = 0, sum = 0;
-    for (int step = 0; step < t.steps; ++step) {
-      x += t.drift + t.shock * normal(engine);
-      sum += std::exp(x);
-    }
-    const double payoff = std::max(t.spot * sum / Real(t.steps) - t.strike, Real(0));
-    total += payoff;
-    squares += payoff * payoff;
-  }
-  const double mean = total / paths;
-  return {1.0 * paths, mean, std::sqrt((squares / paths - mean * mean) / paths)};
-}
-
-template <class Real>
-MC_AVX512 MC_FLATTEN Answer standard_loop_avx512(double samples) {
-  return standard_loop<Real>(samples);
-}
-
-/// Millions of steps a second, with the faster of two builds.
+/// Millions of steps a second.
 template <class Real>
 double standard_rate() {
-  double best = rate("std::mt19937", exact_asian<Real>, standard_loop<Real>);
-  if (supported(mc::detail::Isa::avx512))
-    best = std::max(best, rate("std::mt19937", exact_asian<Real>, standard_loop_avx512<Real>));
-  return best * asian_steps / 1e6;
+  return rate("std::mt19937", exact_asian<Real>, asian_loop<Real>) * asian_steps / 1e6;
 }
 
 template <class Real, class Model>
@@ -64,13 +33,38 @@ void one_core() {
     row(name + ", " + name_of(isa), ours, theirs, ours / theirs, target);
   };
   heading("Asian on one core, 1e6 steps a second", "mcsim", "mt19937");
-  compare("single, lanes", 0.F, Asian<float>{}, Isa::avx512, 10);
+  compare("single, lanes", 0.F, Asian<float>{}, Isa::avx512, 12);
   compare("single, lanes", 0.F, Asian<float>{}, Isa::avx2, 5);
   compare("single, lanes", 0.F, Asian<float>{}, Isa::portable, 0);
   compare("double, lanes", 0.0, Asian<double>{}, Isa::avx512, 4);
   compare("double, lanes", 0.0, Asian<double>{}, Isa::avx2, 0);
   compare("single, plain loop", 0.F, NaiveAsian{}, Isa::avx512, 2);
   compare("single, plain loop", 0.F, NaiveAsian{}, Isa::avx2, 2);
+}
+
+void options() {
+  heading("Double precision on one core, 1e6 a second", "mcsim", "mt19937");
+  double plain_ratio = 0;
+  for (const Option option : all_options) {
+    const std::string name = std::string("european, ") + name_of(option);
+    mc::Options chosen = options_for(option);
+    chosen.threads = 1;
+    const double ours = rate_of(name, exact_european<double>, ControlledEuropean<double>{}, chosen);
+    const double theirs =
+        rate(name, exact_european<double>, [&](double samples) { return european_loop(option, samples); });
+    const double share = option == Option::control ? 0.85 : 0.8;
+    row(name, ours / 1e6, theirs / 1e6, ours / theirs, std::round(100 * share * plain_ratio) / 100);
+    if (option == Option::none) plain_ratio = ours / theirs;
+  }
+  const double ours = rate_of("photon", exact_photon, photon_job<double>(), {.threads = 1});
+  const double theirs = rate("photon", exact_photon, photon_loop);
+  row("photon.toml", ours / 1e6, theirs / 1e6, ours / theirs, 1.2);
+}
+
+void network_by_hand() {
+  heading("reactions.toml by hand, 1e6 histories a second", "mt19937", "");
+  const double theirs = rate("reactions", exact_monomers, network_loop) / 1e6;
+  row("double", theirs, theirs, 1, 0);
 }
 
 void threads() {
@@ -86,5 +80,9 @@ void threads() {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  return bench::run_sections(argc, argv, {{"core", bench::one_core}, {"threads", bench::threads}});
+  return bench::run_sections(argc, argv,
+                             {{"core", bench::one_core},
+                              {"options", bench::options},
+                              {"network_by_hand", bench::network_by_hand},
+                              {"threads", bench::threads}});
 }

@@ -18,7 +18,7 @@ void time_to_answer() {
   const double paths = result["price"].variance / 1e-10;
   heading("Asian price to 1e-5, seconds", "mcsim", "Textbook");
   const double single = paths / textbook_rate(Job::asian_single, true, exact_asian<float>);
-  row("double; the textbook in single with XORWOW", ours, single, single / ours, 1000);
+  row("double; the textbook in single with XORWOW", ours, single, single / ours, 4000);
 }
 
 }  // namespace bench

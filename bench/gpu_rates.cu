@@ -50,13 +50,17 @@ double our_rate(const Case& job, mc::Options options, double least = 0.3) {
 
 }  // namespace
 
-double textbook_rate(Job job, bool xorwow, const Exact& exact) {
-  std::vector<Textbook> kernels = textbook_precise(job, xorwow);
-  for (const Textbook& kernel : textbook_fast(job, xorwow)) kernels.push_back(kernel);
+double fastest_rate(const std::vector<Textbook>& kernels, const Exact& exact) {
   std::vector<double> rates;
   rates.reserve(kernels.size());
   for (const Textbook& kernel : kernels) rates.push_back(rate("textbook", exact, kernel, 0.02));
   return rate("textbook", exact, kernels[std::max_element(rates.begin(), rates.end()) - rates.begin()]);
+}
+
+double textbook_rate(Job job, bool xorwow, const Exact& exact) {
+  std::vector<Textbook> kernels = textbook_precise(job, xorwow);
+  for (const Textbook& kernel : textbook_fast(job, xorwow)) kernels.push_back(kernel);
+  return fastest_rate(kernels, exact);
 }
 
 void compare_with_textbook() {

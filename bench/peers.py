@@ -38,7 +38,9 @@ def with_torch(job: str, count: int) -> Batch:
     torch = importlib.import_module("torch")
 
     def batch() -> Any:
-        values = samples(job, torch, lambda *n: torch.rand(n, device="cuda"), lambda *n: torch.randn(n, device="cuda"), count)
+        values = samples(
+            job, torch, lambda *n: torch.rand(n, device="cuda"), lambda *n: torch.randn(n, device="cuda"), count
+        )
         return sums(torch, values)
 
     # A compiled cumsum is far slower than stepping vectors of paths, eight steps to a kernel.
@@ -67,8 +69,16 @@ def with_jax(job: str, count: int) -> Batch:
 
     def batch(number: int) -> Any:
         keys = iter(jax.random.split(jax.random.key(number)))
-        return sums(jax.numpy, samples(job, jax.numpy, lambda *n: jax.random.uniform(next(keys), n),
-                                       lambda *n: jax.random.normal(next(keys), n), count))
+        return sums(
+            jax.numpy,
+            samples(
+                job,
+                jax.numpy,
+                lambda *n: jax.random.uniform(next(keys), n),
+                lambda *n: jax.random.normal(next(keys), n),
+                count,
+            ),
+        )
 
     compiled, numbers = jax.jit(batch), iter(range(1 << 30))
     return lambda: compiled(next(numbers))
@@ -78,8 +88,16 @@ def like_numpy(module: str) -> Callable[[str, int], Batch]:
     def make(job: str, count: int) -> Batch:
         xp = importlib.import_module(module)
         random = xp.random.default_rng(1)
-        return lambda: sums(xp, samples(job, xp, lambda *n: random.random(n, dtype=xp.float32),
-                                        lambda *n: random.standard_normal(n, dtype=xp.float32), count))
+        return lambda: sums(
+            xp,
+            samples(
+                job,
+                xp,
+                lambda *n: random.random(n, dtype=xp.float32),
+                lambda *n: random.standard_normal(n, dtype=xp.float32),
+                count,
+            ),
+        )
 
     return make
 

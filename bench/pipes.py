@@ -15,8 +15,18 @@ DURATION = "gpu__time_duration.sum"
 
 
 def profile(bench_gpu: Path) -> None:
-    command = ["ncu", "--csv", "--page=raw", "--print-units=base", "--clock-control=none", "--kernel-name=summing_kernel",
-               "--metrics=" + ",".join([DURATION, *PIPES.values()]), str(bench_gpu), "once"]
+    command = [
+        "ncu",
+        "--csv",
+        "--page=raw",
+        "--print-units=base",
+        "--clock-control=none",
+        "--kernel-name=summing_kernel",
+        "--metrics=" + ",".join([DURATION, *PIPES.values()]),
+        str(bench_gpu),
+        "once",
+        "options_once",
+    ]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     launches = list(csv.DictReader(line for line in lines if line.startswith('"')))[1:]
     print("\n| Kernel, % of each pipe's peak | " + " | ".join(PIPES) + " |\n|---|" + "--:|" * len(PIPES))

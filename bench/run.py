@@ -13,6 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import commands
+import generated
 import peers
 import pipes
 import table
@@ -41,9 +42,19 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
             rate = program.rate("asian", "asian", f"run.precision={precision}") * peers.STEPS / 1e9
             table.row(precision, rate, our_rate(compiled("bench_gpu", "rates"), f"asian, {precision}"), 0.9)
 
+    def network() -> None:
+        if program.gpu:
+            by_hand = compiled("bench_gpu", "network_by_hand")
+            generated.network_on_gpu(program, {each: our_rate(by_hand, each) for each in ("single", "double")})
+        generated.network_on_cpu(program, our_rate(compiled("bench_cpu", "network_by_hand"), "double"))
+
     def gpu_peers() -> None:
         table.heading("Single precision, 1e9 a second", "mcsim", "Peer")
-        for module, make in {"torch": peers.with_torch, "jax": peers.with_jax, "cupy": peers.like_numpy("cupy")}.items():
+        for module, make in {
+            "torch": peers.with_torch,
+            "jax": peers.with_jax,
+            "cupy": peers.like_numpy("cupy"),
+        }.items():
             for job in table.EXACT if importlib.util.find_spec(module) else ():
                 theirs = peers.rate(module, make, job, [1 << (31 if (module, job) == ("torch", "asian") else 28)]) / 1e9
                 table.row(f"{job}, {module}", our_rate(compiled("bench_gpu", "rates"), job), theirs, 3)
@@ -52,18 +63,51 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
         ours = partial(our_rate, compiled("bench_cpu", "core"))
         table.heading("Asian on one core, 1e6 steps a second", "mcsim", "Peer")
         if importlib.util.find_spec("numpy"):
-            table.row("single, NumPy", ours("single"), peers.rate("NumPy", peers.like_numpy("numpy"), "asian", [1 << 16, 1 << 20]) / 1e6)
+            table.row(
+                "single, NumPy",
+                ours("single"),
+                peers.rate("NumPy", peers.like_numpy("numpy"), "asian", [1 << 16, 1 << 20]) / 1e6,
+            )
         if (programs / "bench_quantlib").exists():
             table.row("double, QuantLib", ours("double"), float(compiled("bench_quantlib").split()[-1]) / 1e6)
 
     sections: dict[str, Callable[[], None]] = {}
     if program.gpu:
-        sections |= {name: partial(show, "bench_gpu", name) for name in ("rates", "tally", "session", "states", "answer", "launch", "xorwow")}
-        sections |= {"built_in": built_in, "gpu_peers": gpu_peers}
+        sections |= {
+            name: partial(show, "bench_gpu", name)
+            for name in (
+                "rates",
+                "options",
+                "pairs",
+                "sobol",
+                "photon",
+                "tally",
+                "session",
+                "states",
+                "answer",
+                "launch",
+                "xorwow",
+            )
+        }
+        sections |= {"built_in": built_in, "gpu_peers": gpu_peers, "beam": partial(generated.beam, program)}
         if shutil.which("ncu"):
             sections["pipes"] = partial(pipes.profile, programs / "bench_gpu")
-    sections |= {"core": partial(show, "bench_cpu", "core"), "cpu_peers": cpu_peers, "threads": partial(show, "bench_cpu", "threads")}
-    for section in (commands.processes, commands.models, commands.sweeps, commands.costs, commands.seeding, commands.crossover):
+    sections |= {
+        "core": partial(show, "bench_cpu", "core"),
+        "cpu_options": partial(show, "bench_cpu", "options"),
+        "network": network,
+        "cpu_peers": cpu_peers,
+        "threads": partial(show, "bench_cpu", "threads"),
+    }
+    for section in (
+        commands.processes,
+        commands.models,
+        generated.cold,
+        commands.sweeps,
+        commands.costs,
+        commands.seeding,
+        commands.crossover,
+    ):
         sections[section.__name__] = partial(section, program)
 
     if unknown := set(wanted) - set(sections):

@@ -4,6 +4,8 @@
 wrong: list[str] = []
 
 EXACT = {"pi": 3.141592653589793, "european": 10.450583572185568, "asian": 5.781531670616903}
+# The deflection by quadrature, and P at the last time from the master equation.
+REFERENCES = EXACT | {"beam": 0.01197652, "reactions": 36.515117}
 
 
 def check(what: str, mean: float, error: float, exact: float) -> None:

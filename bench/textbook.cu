@@ -1,24 +1,7 @@
-#include <curand_kernel.h>
-
-#include <memory>
-
-#include "../kernels/cuda/resources.hpp"
-#include "textbook.hpp"
+#include "textbook.cuh"
 
 namespace bench {
 namespace {
-
-using mc::detail::check;
-constexpr int block_size = 256;
-
-template <class Real, class State>
-__device__ Real normal(State* state) {
-  if constexpr (sizeof(Real) == 4) {
-    return curand_normal(state);
-  } else {
-    return curand_normal_double(state);
-  }
-}
 
 struct Pi {
   __device__ float operator()(auto* state) const {
@@ -66,72 +49,32 @@ struct Slab {
   }
 };
 
-template <class State>
-__global__ void seed(State* states) {
-  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-  curand_init(1, thread, 0, &states[thread]);
-}
-
-template <class State, class Model, int Unroll>
-__global__ void simulate(State* states, Model model, int count, double* totals) {
-  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-  State state = states[thread];
-  double sum = 0, squares = 0;
-#pragma unroll Unroll
-  for (int i = 0; i < count; ++i) {
-    const double x = model(&state);
-    sum += x;
-    squares += x * x;
-  }
-  states[thread] = state;
-  atomicAdd(&totals[0], sum);
-  atomicAdd(&totals[1], squares);
-}
-
 template <class State, int Unroll, class Model>
-Textbook prepare(Model model) {
-  const auto kernel = &simulate<State, Model, Unroll>;
-  int per_sm = 0, sms = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, block_size, 0), "sizing");
-  check(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0), "sizing");
-  const int blocks = per_sm * sms, threads = blocks * block_size;
-  const auto memory = std::make_shared<std::pair<mc::detail::DeviceBuffer, mc::detail::DeviceBuffer>>();
-  auto* states = memory->first.template reserve<State>(threads);
-  seed<<<blocks, block_size>>>(states);
-  check(cudaDeviceSynchronize(), "seeding");
-  return [=](double samples) {
-    const int each = static_cast<int>(std::ceil(samples / threads));
-    auto* totals = memory->second.template reserve<double>(2);
-    double sums[2] = {};
-    check(cudaMemset(totals, 0, sizeof sums), "clearing");
-    kernel<<<blocks, block_size>>>(states, model, each, totals);
-    check(cudaMemcpy(sums, totals, sizeof sums, cudaMemcpyDeviceToHost), "simulating");
-    const double count = 1.0 * each * threads, mean = sums[0] / count;
-    return Answer{count, mean, std::sqrt((sums[1] / count - mean * mean) / count)};
-  };
+Textbook unrolled(Model model) {
+  return prepare<State>(&simulate<State, Model, Unroll>, model);
 }
 
 template <class State, int Unroll>
-Textbook prepare(Job job) {
+Textbook unrolled(Job job) {
   switch (job) {
     case Job::pi:
-      return prepare<State, Unroll>(Pi{});
+      return unrolled<State, Unroll>(Pi{});
     case Job::european_single:
-      return prepare<State, Unroll>(European<float>{});
+      return unrolled<State, Unroll>(European<float>{});
     case Job::european_double:
-      return prepare<State, Unroll>(European<double>{});
+      return unrolled<State, Unroll>(European<double>{});
     case Job::asian_single:
-      return prepare<State, 1>(Asian<float, Unroll>{});
+      return unrolled<State, 1>(Asian<float, Unroll>{});
     case Job::asian_double:
-      return prepare<State, 1>(Asian<double, Unroll>{});
+      return unrolled<State, 1>(Asian<double, Unroll>{});
     default:
-      return prepare<State, Unroll>(Slab{});
+      return unrolled<State, Unroll>(Slab{});
   }
 }
 
 template <class State>
 std::vector<Textbook> variants(Job job) {
-  return {prepare<State, 1>(job), prepare<State, 2>(job), prepare<State, 4>(job), prepare<State, 8>(job)};
+  return {unrolled<State, 1>(job), unrolled<State, 2>(job), unrolled<State, 4>(job), unrolled<State, 8>(job)};
 }
 
 }  // namespace

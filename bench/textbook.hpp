@@ -16,4 +16,13 @@ using Textbook = std::function<Answer(double samples)>;
 std::vector<Textbook> textbook_precise(Job job, bool xorwow);
 std::vector<Textbook> textbook_fast(Job job, bool xorwow);
 
+/// From textbook_options.cu. The first has its loop unrolled 1, 2 and 4 times.
+template <class Real>
+std::vector<Textbook> textbook_european(Option option);
+template <class Real>
+Textbook textbook_heston();
+Textbook textbook_photon();
+template <class Real>
+Textbook textbook_network();
+
 }  // namespace bench
