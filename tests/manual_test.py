@@ -61,7 +61,9 @@ with tempfile.TemporaryDirectory() as folder:
         for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S):
             if language in ("sh", "bash"):
                 run("bash", "-nc", text)
-                for line in re.findall(r"^(?:mcsim|\./dev(?= run| report)) (.*)", text if language == "sh" else "", re.M):
+                for line in re.findall(
+                    r"^(?:mcsim|\./dev(?= run| report)) (.*)", text if language == "sh" else "", re.M
+                ):
                     run("bash", "-c", "mcsim " + line, statuses=(0, 3) if "rng test" in line else (0,))
             elif language != "text":
                 check_file(re.match(r"(?://|#) (\S+)\n", text)[1], text)
