@@ -31,7 +31,7 @@ class Nvrtc {
   std::string name_;
 };
 
-/// What follows a sampler's code, to name it Sampler and to have the compiler confirm its facts.
+/// A sampler's code, then lines that name it Sampler and have the compiler confirm its facts.
 std::string sampler_source(const GeneratedSampler& sampler);
 
 /// The source of one of a sampler's kernels.
