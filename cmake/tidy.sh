@@ -20,6 +20,6 @@ printf '%s\n' kernels/cuda/*.cpp | each clang-tidy -- "${flags[@]}" -isystem "$c
 checks=$(clang-tidy --list-checks | awk 'NR > 1 && NF {printf ",%s", $1}')
 checks+=,-readability-simplify-boolean-expr,-readability-redundant-member-init,-performance-unnecessary-value-param
 checks+=,-clang-analyzer-cplusplus.NewDeleteLeaks
-printf '%s\n' kernels/*/*.cu bench/*.cu tests/mc/*.cu |
+printf '%s\n' kernels/*/*.cu bench/gpu/*.cu tests/mc/*.cu |
   each clang-tidy-22 --checks="-*$checks" -- -xcuda --cuda-host-only --cuda-path="$cuda" -nocudalib \
     -Wno-unknown-cuda-version -isystem "$cuda/include/cccl" -DTEXTBOOK=textbook_fast "${flags[@]}"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "../rng/portability.hpp"
+#include "../rng/base/portability.hpp"
 
 namespace mc {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "../rng/error.hpp"
+#include "../rng/base/error.hpp"
 #include "../rng/schemes.hpp"
 #include "options.hpp"
 

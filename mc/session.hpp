@@ -1,7 +1,7 @@
 // Running a model from C++.
 #pragma once
 
-#include "../rng/error.hpp"
+#include "../rng/base/error.hpp"
 #include "model/instance.hpp"
 #include "options.hpp"
 #include "result.hpp"

@@ -1,7 +1,7 @@
 // Antithetic pairs: a sample is evaluated twice, the second time on the mirror image of its draws.
 #pragma once
 
-#include "portability.hpp"
+#include "base/portability.hpp"
 
 namespace mc::detail {
 

@@ -1,7 +1,7 @@
 // From random bits to real numbers. A draw is 32 bits in single precision and 64 in double.
 #pragma once
 
-#include "math.hpp"
+#include "math/math.hpp"
 
 namespace mc::detail {
 

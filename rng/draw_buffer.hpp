@@ -1,7 +1,7 @@
 // The CPU's draws: SIMD code fills a buffer for one stream, or for one stream a lane, and models read from it.
 #pragma once
 
-#include "isa.hpp"
+#include "base/isa.hpp"
 #include "streams.hpp"
 
 namespace mc::detail {

@@ -1,7 +1,7 @@
 // cuRAND's three pseudo-random generators, word for word, without needing the CUDA toolkit.
 #pragma once
 
-#include "portability.hpp"
+#include "base/portability.hpp"
 
 namespace mc {
 

@@ -9,7 +9,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Folders, and the files that lie directly in mc/, in their order. Those in one row may not include each other.
-const std::vector<std::vector<std::string>> layers{{"rng"},
+const std::vector<std::vector<std::string>> layers{{"rng/base"},
+                                                   {"rng/math"},
+                                                   {"rng"},
                                                    {"kernels/sampler"},
                                                    {"kernels/sums"},
                                                    {"kernels/work"},

@@ -1,5 +1,5 @@
 // Stands in for the GPU's census in a build without the toolkit.
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "census.hpp"
 
 namespace mc::detail {

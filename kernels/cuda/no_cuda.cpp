@@ -1,5 +1,5 @@
 // Stands in for the CUDA back end in a build without the toolkit.
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../work/executor.hpp"
 
 namespace mc::detail {

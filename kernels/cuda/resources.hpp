@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "../../rng/error.hpp"
-#include "../../rng/portability.hpp"
+#include "../../rng/base/error.hpp"
+#include "../../rng/base/portability.hpp"
 
 namespace mc::detail {
 

@@ -1,7 +1,7 @@
 // What the pilot found for one sweep point: the controls' slopes, and the fine histograms behind quantiles.
 #pragma once
 
-#include "../../rng/math.hpp"
+#include "../../rng/math/math.hpp"
 #include "axis.hpp"
 #include "record.hpp"
 

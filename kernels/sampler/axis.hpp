@@ -1,7 +1,7 @@
 // Finding a value's bin, for tallies and histograms. Arithmetic guesses the bin, and the edges decide.
 #pragma once
 
-#include "../../rng/arithmetic.hpp"
+#include "../../rng/math/arithmetic.hpp"
 
 namespace mc::detail {
 

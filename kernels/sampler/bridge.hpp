@@ -6,7 +6,7 @@
 // of time, and only the log2(steps) rises that are still to be split are kept.
 #pragma once
 
-#include "../../rng/portability.hpp"
+#include "../../rng/base/portability.hpp"
 
 namespace mc::detail {
 

@@ -4,7 +4,7 @@
 #include "bridge.hpp"
 
 #ifndef MC_STANDALONE
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #endif
 
 namespace mc {

@@ -1,7 +1,7 @@
 // What a stream leaves behind: a record of doubles, from which exact sums are made.
 #pragma once
 
-#include "../../rng/portability.hpp"
+#include "../../rng/base/portability.hpp"
 
 namespace mc::detail {
 

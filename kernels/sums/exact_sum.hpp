@@ -1,7 +1,7 @@
 // A sum of doubles whose result does not depend on the order or grouping of its terms.
 #pragma once
 
-#include "../../rng/arithmetic.hpp"
+#include "../../rng/math/arithmetic.hpp"
 
 namespace mc::detail {
 

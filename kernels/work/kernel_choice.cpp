@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "variants.hpp"
 
 namespace mc::detail {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../sums/fold.hpp"
 #include "../sums/summarise.hpp"
 

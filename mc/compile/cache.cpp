@@ -151,7 +151,8 @@ class EntryLock {
 /// NVRTC does not say which files it read, so this covers every folder that a kernel includes from.
 std::string device_headers_digest(const fs::path& headers) {
   std::set<std::string> digests;
-  for (const char* folder : {"rng", "kernels/sampler", "kernels/cuda", "mc/expression", "mc/formula"}) {
+  for (const char* folder :
+       {"rng", "rng/base", "rng/math", "kernels/sampler", "kernels/cuda", "mc/expression", "mc/formula"}) {
     for (const auto& file : fs::directory_iterator(headers / folder)) {
       if (file.path().extension() == ".hpp" || file.path().extension() == ".cuh")
         digests.insert(digest(read_file(file, most_file_bytes)));

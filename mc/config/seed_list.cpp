@@ -6,7 +6,7 @@
 #include <charconv>
 #include <optional>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
 
 namespace mc::detail {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
 
 namespace mc::detail {

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <span>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
 
 namespace mc::detail {

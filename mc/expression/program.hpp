@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../kernels/sampler/handles.hpp"
-#include "../../rng/math.hpp"
+#include "../../rng/math/math.hpp"
 
 namespace mc::detail {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 
 namespace mc::detail::h5 {
 namespace {

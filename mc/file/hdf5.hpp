@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "../../rng/portability.hpp"
+#include "../../rng/base/portability.hpp"
 
 namespace mc::detail::h5 {
 

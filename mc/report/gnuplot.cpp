@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../system/process.hpp"
 #include "../system/text_file.hpp"
 

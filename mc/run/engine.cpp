@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 
 namespace mc::detail {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "../../rng/portability.hpp"
+#include "../../rng/base/portability.hpp"
 
 namespace mc {
 

@@ -1,7 +1,7 @@
 // The outputs that a model declares, and the limits on them.
 #pragma once
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../result.hpp"
 
 namespace mc::detail {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "names.hpp"
 
 namespace mc::detail {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "../../rng/portability.hpp"
+#include "../../rng/base/portability.hpp"
 
 namespace mc::detail {
 

@@ -10,7 +10,7 @@
 #include <random>
 #include <utility>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 
 namespace mc::detail {
 

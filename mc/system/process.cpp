@@ -12,7 +12,7 @@
 #include <memory>
 #include <sstream>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "output_file.hpp"
 
 namespace mc::detail {

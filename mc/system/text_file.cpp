@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "../../rng/error.hpp"
+#include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
 
 namespace mc::detail {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "terms.hpp"
+#include "../terms.hpp"
 
 namespace bench {
 

@@ -1,7 +1,7 @@
 // SIMD lanes on the CPU: a value type that generic model code can use in place of float or double.
 #pragma once
 
-#include "isa.hpp"
+#include "../base/isa.hpp"
 
 #ifndef __CUDA_ARCH__
 namespace mc::detail {

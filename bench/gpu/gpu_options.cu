@@ -1,8 +1,8 @@
 // What people really run, beside the textbook kernels.
-#include "../models/asian.hpp"
-#include "../models/heston.hpp"
+#include "../../models/asian.hpp"
+#include "../../models/heston.hpp"
+#include "../option_jobs.hpp"
 #include "gpu.hpp"
-#include "option_jobs.hpp"
 
 namespace bench {
 namespace {

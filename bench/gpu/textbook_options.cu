@@ -1,5 +1,5 @@
 // Textbook kernels for the jobs with options: Philox, 256-thread blocks, double sums, and -use_fast_math.
-#include "by_hand.hpp"
+#include "../by_hand.hpp"
 #include "textbook.cuh"
 
 namespace bench {

@@ -1,7 +1,7 @@
 // The time to the Asian price with a standard error of 1e-5.
-#include "../models/asian.hpp"
+#include "../../models/asian.hpp"
+#include "../jobs.hpp"
 #include "gpu.hpp"
-#include "jobs.hpp"
 
 namespace bench {
 

@@ -1,7 +1,7 @@
 // mcsim beside the textbook kernels.
-#include "../models/european.hpp"
+#include "../../models/european.hpp"
+#include "../jobs.hpp"
 #include "gpu.hpp"
-#include "jobs.hpp"
 #include "textbook.hpp"
 
 namespace bench {

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "../kernels/cuda/resources.hpp"
+#include "../../kernels/cuda/resources.hpp"
 #include "textbook.hpp"
 
 namespace bench {

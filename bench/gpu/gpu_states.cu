@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "../kernels/cuda/states.hpp"
+#include "../../kernels/cuda/states.hpp"
 #include "gpu.hpp"
 
 namespace bench {
