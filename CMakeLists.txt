@@ -3,6 +3,7 @@ project(mcsim VERSION 1.0.0 DESCRIPTION "Monte Carlo on the GPU and the CPU, wit
 
 option(MCSIM_CUDA "Build the CUDA back end, if there is a toolkit" ON)
 option(MCSIM_CLI "Build the command line, which needs HDF5, toml++ and Boost.Program_options" ${PROJECT_IS_TOP_LEVEL})
+option(MCSIM_CAMPAIGN "Build mcsim::campaign even without the command line. It needs HDF5 and toml++" OFF)
 option(MCSIM_MPI "Build the MPI plug-in, if there is an MPI" ON)
 option(MCSIM_TESTS "Build the tests" OFF)
 option(MCSIM_BENCH "Build the benchmarks" OFF)
@@ -22,8 +23,9 @@ find_package(fmt REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
 # mcsim::mcsim runs models. Of Boost it uses only headers, and only in its own files.
-file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp rng/*/*.cpp kernels/*/*.cpp kernels/*/*.cu mc/*.cpp mc/settings/*.cpp mc/expression/*.cpp
-                                    mc/model/*.cpp mc/plan/*.cpp mc/stats/*.cpp mc/run/*.cpp mc/seeding/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp rng/*/*.cpp kernels/*/*.cpp kernels/*/*.cu mc/*.cpp mc/settings/*.cpp
+                                    mc/expression/*.cpp mc/model/*.cpp mc/plan/*.cpp mc/stats/*.cpp mc/estimate/*.cpp
+                                    mc/run/*.cpp mc/seeding/*.cpp)
 if(MCSIM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
@@ -32,8 +34,12 @@ else()
 endif()
 mcsim_library(mcsim ${sources})
 target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads PRIVATE $<$<BOOL:${MCSIM_HAS_CUDA}>:CUDA::cudart_static>)
+target_compile_definitions(mcsim_mcsim PRIVATE MCSIM_VERSION="${PROJECT_VERSION}")
 mcsim_public_headers(mcsim_mcsim)
 
+if(MCSIM_CAMPAIGN OR MCSIM_CLI)
+  include(cmake/campaign.cmake)
+endif()
 if(MCSIM_CLI)
   include(cmake/cli.cmake)
 endif()

@@ -6,12 +6,16 @@ install(TARGETS mcsim_mcsim mcsim_models EXPORT core)
 install(EXPORT core NAMESPACE mcsim:: DESTINATION ${package_folder})
 install(DIRECTORY rng kernels mc models DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mcsim
         FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh"
-        REGEX "mc/(campaign|cli|compile|config|file|format|plan|report|run|seeding|stats|system)$" EXCLUDE)
+        REGEX "${MCSIM_PRIVATE_FOLDERS}$" EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/to_install/mc DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/mcsim)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+if(TARGET mcsim_campaign)
+  install(TARGETS mcsim_campaign EXPORT campaign)
+  install(EXPORT campaign NAMESPACE mcsim:: DESTINATION ${package_folder})
+endif()
 if(MCSIM_CLI)
   set_target_properties(mcsim_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS mcsim_program)

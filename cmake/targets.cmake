@@ -2,7 +2,8 @@
 
 function(mcsim_own_flags target)
   # Unfused arithmetic gives the same bits on every CPU.
-  set(host -Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off)
+  # A switch that forgets a generator or a kind is always an error.
+  set(host -Wall -Wextra -Wshadow -Werror=switch -Wno-psabi -ffp-contract=off)
   set(device ${MCSIM_CUDA_FALLBACK})
   if(MCSIM_WERROR)
     list(APPEND host -Werror)
@@ -44,6 +45,13 @@ function(mcsim_compile_by_folder target)
   endforeach()
 endfunction()
 
+# For code that does not run for each sample, and is most of what there is to compile.
+function(mcsim_compile_quickly target)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT MCSIM_SANITIZE)
+    target_compile_options(${target} PRIVATE -O1)
+  endif()
+endfunction()
+
 # A static library mcsim_<name>, which users know as mcsim::<name>.
 function(mcsim_library name)
   add_library(mcsim_${name} STATIC ${ARGN})
@@ -54,9 +62,12 @@ function(mcsim_library name)
   target_compile_options(mcsim_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 endfunction()
 
+# No public header and no compiled model includes from these.
+set(MCSIM_PRIVATE_FOLDERS "mc/(campaign|cli|compile|config|estimate|file|format|plan|report|run|seeding|stats|system)")
+
 # Users see only <mc/...>, so that our rng/, kernels/ and models/ cannot clash with folders of theirs. Each public
 # header is a line that includes the real one, from the source tree or from its installed copy.
-set(MCSIM_PUBLIC_HEADERS mc/mc.hpp mc/curand.hpp mc/seeding.hpp mc/cli.hpp models/models.hpp)
+set(MCSIM_PUBLIC_HEADERS mc/mc.hpp mc/curand.hpp mc/seeding.hpp mc/campaign.hpp mc/cli.hpp models/models.hpp)
 function(mcsim_public_headers target)
   foreach(header IN LISTS MCSIM_PUBLIC_HEADERS)
     cmake_path(GET header FILENAME name)

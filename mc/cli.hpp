@@ -8,7 +8,7 @@
 namespace mc {
 
 namespace detail {
-/// `this_header` leads to the headers that model files are compiled against.
+/// `this_header` leads to the installed prefix, where the MPI plug-in is.
 int command_line(int argc, const char* const* argv, const std::vector<NamedModel>& models, const char* this_header);
 }  // namespace detail
 

@@ -8,12 +8,20 @@
 namespace mc {
 namespace detail {
 
+/// The generator behind each of cuRAND's states. Another type of state fails to compile.
+template <class CurandState>
+struct GeneratorOf;
+template <>
+struct GeneratorOf<curandStateXORWOW> : std::integral_constant<Generator, Generator::xorwow> {};
+template <>
+struct GeneratorOf<curandStateMRG32k3a> : std::integral_constant<Generator, Generator::mrg32k3a> {};
+template <>
+struct GeneratorOf<curandStatePhilox4_32_10> : std::integral_constant<Generator, Generator::philox> {};
+
 template <class CurandState>
 class CurandEngine {
  public:
-  static constexpr Generator generator = std::is_same_v<CurandState, curandStateXORWOW>     ? Generator::xorwow
-                                         : std::is_same_v<CurandState, curandStateMRG32k3a> ? Generator::mrg32k3a
-                                                                                            : Generator::philox;
+  static constexpr Generator generator = GeneratorOf<CurandState>::value;
   /// cuRAND does not say how far a state has gone.
   static MC_INLINE u64 position() { return 0; }
   /// Its draws cannot be mirrored, so it never goes back.

@@ -1,5 +1,9 @@
-// Models by name, for a command line.
+// Models by name, for a command line or a campaign.
 #pragma once
+
+// As in mc.hpp, a model file may include a second copy.
+#ifndef MC_MODEL_LIST_HPP
+#define MC_MODEL_LIST_HPP
 
 #include "mc.hpp"
 
@@ -27,7 +31,7 @@ struct NamedModel {
   detail::Factory factory;
 };
 
-/// An entry in a command line's list: mc::named<Asian>("asian"). It compiles the model in both precisions.
+/// An entry in a list of models: mc::named<Asian>("asian"). It compiles the model in both precisions.
 template <template <class> class Model, unsigned Build = detail::default_build | detail::build_traced>
 NamedModel named(std::string name) {
   return {std::move(name), [](bool single) {
@@ -44,3 +48,5 @@ NamedModel named(std::string name) {
 }
 
 }  // namespace mc
+
+#endif

@@ -57,6 +57,9 @@ struct Options {
 
   /// Called about ten times a second on the calling thread. Return false to stop with what has been done.
   std::function<bool(const Progress&)> progress{};
+
+  /// Sweeps: whether the points share their random numbers, and whether to give each point less the first.
+  bool common = true, differences = false;
 };
 
 }  // namespace mc

@@ -5,9 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "../rng/base/error.hpp"
 #include "../rng/base/portability.hpp"
 
 namespace mc {
+
+namespace detail {
+inline constexpr std::size_t most_tally_bins = 250'000;
+}
 
 struct Quantile {
   double p, value;
@@ -36,6 +41,8 @@ struct Estimate {
   Histogram histogram;
   /// The first raw values.
   std::vector<double> samples;
+  /// In a sweep with `differences`: this mean less the first point's, and the standard error of that.
+  double difference = detail::not_a_number, difference_error = detail::not_a_number;
 };
 
 /// The bins of a tally, given by their edges; or the coordinates of an array of outputs.
@@ -44,11 +51,22 @@ struct Axis {
   std::vector<double> values;
 
   /// The edges of `bins` equal bins.
-  static Axis bins(std::string name, double low, double high, std::size_t bins);
+  static Axis bins(std::string name, double low, double high, std::size_t bins) {
+    if (bins < 1 || bins > detail::most_tally_bins) {
+      throw InputError("the axis " + name + " needs from 1 to " + std::to_string(detail::most_tally_bins) + " bins");
+    }
+    Axis axis{std::move(name), {}};
+    for (std::size_t i = 0; i < bins; ++i)
+      axis.values.push_back(low + (high - low) * static_cast<double>(i) / static_cast<double>(bins));
+    axis.values.push_back(high);
+    return axis;
+  }
+
   bool operator==(const Axis&) const = default;
 };
 
 struct Output {
+  /// Result files hold these by number, so a new one goes at the end.
   enum class Kind { value, tally, derived };
 
   std::string name, help;
@@ -79,7 +97,11 @@ struct Result {
   /// Throws InputError if there is no such output.
   [[nodiscard]] const Output& output(const std::string& name) const;
   /// A scalar output's estimate.
-  const Estimate& operator[](const std::string& name) const;
+  const Estimate& operator[](const std::string& name) const {
+    const Output& found = output(name);
+    if (!found.axes.empty()) throw InputError(name + " is an array; use output(\"" + name + "\").elements");
+    return found.elements.front();
+  }
   /// The first output's mean and standard error.
   [[nodiscard]] double mean() const { return outputs.at(0).elements.at(0).mean; }
   [[nodiscard]] double error() const { return outputs.at(0).elements.at(0).error; }

@@ -1,33 +1,48 @@
 #include "session.hpp"
 
 #include "plan/option_fields.hpp"
-#include "run/engine.hpp"
-#include "run/planner.hpp"
-#include "run/run_loop.hpp"
-#include "stats/estimate.hpp"
+#include "run/model_source.hpp"
+#include "run/simulation.hpp"
+#include "run/sweep_access.hpp"
 
-namespace mc {
+namespace mc::detail {
+namespace {
 
-Session::Session() : engine_(std::make_unique<detail::Engine>()) {}
-Session::Session(void* cuda_stream) : engine_(std::make_unique<detail::Engine>(cuda_stream)) {}
-Session::Session(Session&& other) noexcept = default;
-Session& Session::operator=(Session&& other) noexcept = default;
-Session::~Session() = default;
+class LocalSession final : public SessionBody {
+ public:
+  explicit LocalSession(std::optional<void*> cuda_stream) : hardware_(cuda_stream) {}
 
-Result Session::run_instance(const detail::Instance& instance, const Options& options) {
-  detail::validate(options);
-  detail::Planner planner(options, {});
-  planner.add(detail::bind_model(instance, nullptr));
-  detail::Executor& executor = engine_->executor_for(options, *instance.kernels);
-  planner.finish(executor);
+  Result run(const Instance& instance, const Options& options) override {
+    validate(options);
+    Planner planner(options, {});
+    planner.add(bind_model(instance, nullptr));
+    Simulation simulation(std::move(planner), hardware_);
+    simulation.advance({.progress = options.progress});
+    Report report = simulation.estimates();
+    report.points.front().warnings = texts_of(report.warnings);
+    return std::move(report.points.front());
+  }
 
-  detail::Run run;
-  run.plan = std::move(planner.plan);
-  run.backend = engine_->backend();
-  advance(run, planner.job, executor, {});
-  detail::Report report = estimate(run);
-  report.points.front().warnings = std::move(report.warnings);
-  return std::move(report.points.front());
+  ResultSet sweep(const EmbeddedModel& model, const std::vector<SweepKey>& keys, const Options& options) override {
+    validate(options);
+    Request request;
+    request.options = options;
+    request.sweep = SweepAccess::sweep_of(keys);
+    Simulation simulation(plan_points(source_of(model), request), hardware_);
+    simulation.record_facts();
+    simulation.advance({.progress = options.progress, .for_file = true});
+    Report report = simulation.estimates();
+    return SweepAccess::results_of(std::move(simulation).take_run(), std::move(report));
+  }
+
+ private:
+  Hardware hardware_;
+};
+
+}  // namespace
+
+std::unique_ptr<SessionBody> open_session(std::optional<void*> cuda_stream) {
+  return std::make_unique<LocalSession>(cuda_stream);
 }
 
-}  // namespace mc
+}  // namespace mc::detail

@@ -1,40 +1,53 @@
 // Running a model from C++.
 #pragma once
 
-#include "../rng/base/error.hpp"
+#include <optional>
+
 #include "model/instance.hpp"
 #include "options.hpp"
-#include "result.hpp"
+#include "result_set.hpp"
 
 namespace mc {
 
 namespace detail {
-class Engine;
-}
+
+/// What a Session does, with the model's type erased.
+class SessionBody {
+ public:
+  virtual ~SessionBody() = default;
+  virtual Result run(const Instance& instance, const Options& options) = 0;
+  virtual ResultSet sweep(const EmbeddedModel& model, const std::vector<SweepKey>& keys, const Options& options) = 0;
+};
+
+std::unique_ptr<SessionBody> open_session(std::optional<void*> cuda_stream);
+
+}  // namespace detail
 
 /// Keeps devices and buffers between runs. Once it has done a run of some size, others like it allocate no device
 /// memory and wait on nothing but their own stream. One thread may use a session at a time.
 class Session {
  public:
-  Session();
+  Session() : body_(detail::open_session(std::nullopt)) {}
   /// Works on the caller's cudaStream_t, after whatever is queued there, on the device that is current at the first
   /// run.
-  explicit Session(void* cuda_stream);
-  Session(Session&& other) noexcept;
-  Session& operator=(Session&& other) noexcept;
-  ~Session();
+  explicit Session(void* cuda_stream) : body_(detail::open_session(cuda_stream)) {}
 
   /// `Real` sets the precision of a model that has none of its own: run<float>(Pi{}).
   template <class Real = void, class Model, unsigned Build = detail::default_build>
   Result run(const Model& model, const Options& options = {}) {
-    using Chosen = std::conditional_t<std::is_void_v<Real>, typename detail::ModelReal<Model>::Type, Real>;
-    return run_instance(detail::instance_of<Chosen, Build>(std::make_shared<Model>(model)), options);
+    using Chosen = detail::ChosenReal<Real, Model>;
+    return body_->run(detail::instance_of<Chosen, Build>(std::make_shared<Model>(model)), options);
+  }
+
+  /// Runs the model at every combination of the keys' values. Its other parameters stay as they are in `model`. With
+  /// no keys there is one point, which unlike the Result of run() can be saved.
+  template <class Real = void, class Model, unsigned Build = detail::default_build>
+  ResultSet sweep(const Model& model, const std::vector<SweepKey>& keys, const Options& options = {}) {
+    return body_->sweep(detail::embed<Real, Build>(model), keys, options);
   }
 
  private:
-  Result run_instance(const detail::Instance& instance, const Options& options);
-
-  std::unique_ptr<detail::Engine> engine_;
+  std::unique_ptr<detail::SessionBody> body_;
 };
 
 /// A session used once. Throws InputError for bad options or parameters, and Error if the run fails.

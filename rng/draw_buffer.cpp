@@ -95,28 +95,27 @@ void DrawBuffer<Real>::fill_philox() {
 }
 
 template <class Real>
+template <class Recurrence>
 void DrawBuffer<Real>::fill_sequential(u64 block) {
+  // A recurrence cannot go back, so the states before the kept block are saved as the buffer moves past it.
   if (at_first_.block <= kept_block_ && kept_block_ <= at_end_.block && at_end_.block > 0) at_kept_ = at_first_;
   if (block < at_end_.block) at_end_ = at_kept_;
-  const auto fill = [&](auto engine) {
-    for (int lane = 0; lane < lanes_; ++lane) {
-      State state = at_end_.states[lane];
-      for (u64 skipped = at_end_.block; skipped < block; ++skipped) engine.next_block(state);
-      at_first_.states[lane] = state;
-      for (int entry = lane; entry < entries; entry += lanes_) {
-        const Block words = engine.next_block(state);
-        for (int row = 0; row < rows; ++row) {
-          if constexpr (rows == 2) {
-            bits[row][entry] = join(words.word[2 * row + 1], words.word[2 * row]);
-          } else {
-            bits[row][entry] = words.word[row];
-          }
+  for (int lane = 0; lane < lanes_; ++lane) {
+    State state = at_end_.states[lane];
+    for (u64 skipped = at_end_.block; skipped < block; ++skipped) Recurrence::next_block(state);
+    at_first_.states[lane] = state;
+    for (int entry = lane; entry < entries; entry += lanes_) {
+      const Block words = Recurrence::next_block(state);
+      for (int row = 0; row < rows; ++row) {
+        if constexpr (rows == 2) {
+          bits[row][entry] = join(words.word[2 * row + 1], words.word[2 * row]);
+        } else {
+          bits[row][entry] = words.word[row];
         }
       }
-      at_end_.states[lane] = state;
     }
-  };
-  generator_ == Generator::xorwow ? fill(Xorwow{}) : fill(Mrg32k3a{});
+    at_end_.states[lane] = state;
+  }
   at_first_.block = first;
   at_end_.block = end;
 }
@@ -212,12 +211,19 @@ void DrawBuffer<Real>::fetch(u64 block, bool with_normals) {
     first = normals_end = block;
     exponential_rows = angle_rows = 0;
     end = block + entries / lanes_;
-    if (generator_ == Generator::philox) {
-      fill_philox();
-    } else if (quasi()) {
-      fill_sobol();
-    } else {
-      fill_sequential(block);
+    switch (generator_) {
+      case Generator::philox:
+        fill_philox();
+        break;
+      case Generator::xorwow:
+        fill_sequential<Xorwow>(block);
+        break;
+      case Generator::mrg32k3a:
+        fill_sequential<Mrg32k3a>(block);
+        break;
+      case Generator::sobol:
+        fill_sobol();
+        break;
     }
   }
   if (with_normals && normals_end < end) make_normals();

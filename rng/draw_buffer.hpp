@@ -6,6 +6,8 @@
 
 namespace mc::detail {
 
+/// The functions that a model calls are virtual. One that was compiled at run time so reaches them through the buffer
+/// that it is given, and needs no symbol from the program that loaded it.
 template <class Real>
 class DrawBuffer {
  public:
@@ -24,8 +26,8 @@ class DrawBuffer {
   /// a row at a time when first asked for. A bit of `*_rows` is set for each row that is made.
   alignas(64) Real exponentials[rows][row_size], sines[rows][row_size], cosines[rows][row_size];
   u32 exponential_rows = 0, angle_rows = 0;
-  void make_exponentials(int row);
-  void make_angles(int row);
+  virtual void make_exponentials(int row);
+  virtual void make_angles(int row);
 
   /// The blocks of each stream that the buffer holds: [first, end). Under Sobol a block is one dimension.
   u64 first = 0, end = 0;
@@ -35,6 +37,7 @@ class DrawBuffer {
   u64 position = 0;
 
   DrawBuffer(Isa isa, Generator generator, int lanes) : isa_(isa), generator_(generator), lanes_(lanes) {}
+  virtual ~DrawBuffer() = default;
 
   /// Starts a stream in each lane.
   void open(const State* states, const u32* first_points);
@@ -46,7 +49,7 @@ class DrawBuffer {
   }
 
   /// Makes the buffer hold `block`, with its normals if asked.
-  void fetch(u64 block, bool with_normals);
+  virtual void fetch(u64 block, bool with_normals);
 
   /// Blocks are fetched in order, except that this one may be asked for again.
   void keep_from(u64 block) { kept_block_ = block; }
@@ -63,6 +66,7 @@ class DrawBuffer {
   };
 
   void fill_philox();
+  template <class Recurrence>
   void fill_sequential(u64 block);
   void fill_sobol();
   void make_normals();

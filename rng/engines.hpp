@@ -101,6 +101,7 @@ class RecurrenceEngine {
     if constexpr (Which == Generator::xorwow) {
       return Xorwow::next_block(state_);
     } else {
+      static_assert(Which == Generator::mrg32k3a, "this generator has no step on the GPU");
       const Step step = step_mrg32k3a(state_);
       state_ = step.state;
       return step.block;

@@ -5,6 +5,8 @@
 
 namespace mc {
 
+/// Code that depends on the generator switches over all of these, with no default, so a new one fails to compile until
+/// it is handled everywhere.
 enum class Generator { philox, xorwow, mrg32k3a, sobol };
 
 /// How stream k is started: curand_init(seed, k, 0) or curand_init(seed + k, 0, 0).
@@ -149,15 +151,46 @@ struct Mrg32k3a {
   static MC_INLINE Block next_block(State& s) { return {{next(s), next(s), next(s), next(s)}}; }
 };
 
-/// The state of curand_init(seed, 0, 0).
+/// The state of curand_init(seed, 0, 0). A Sobol sequence's scramble is keyed as Philox is.
 MC_INLINE State seeded_state(Generator generator, u64 seed) {
-  if (generator == Generator::xorwow) return Xorwow::start(seed);
-  return generator == Generator::mrg32k3a ? Mrg32k3a::start(seed) : Philox::start(seed, 0);
+  switch (generator) {
+    case Generator::xorwow:
+      return Xorwow::start(seed);
+    case Generator::mrg32k3a:
+      return Mrg32k3a::start(seed);
+    case Generator::philox:
+    case Generator::sobol:
+      break;
+  }
+  return Philox::start(seed, 0);
 }
 
+/// The next four words of a pseudo-random generator.
 MC_INLINE Block next_block(Generator generator, State& state) {
-  if (generator == Generator::xorwow) return Xorwow::next_block(state);
-  return generator == Generator::mrg32k3a ? Mrg32k3a::next_block(state) : Philox::next_block(state);
+  switch (generator) {
+    case Generator::xorwow:
+      return Xorwow::next_block(state);
+    case Generator::mrg32k3a:
+      return Mrg32k3a::next_block(state);
+    case Generator::philox:
+    case Generator::sobol:
+      break;
+  }
+  return Philox::next_block(state);
+}
+
+/// Whether each state comes from the one before, so that reaching a subsequence takes a jump (jumps.hpp). The others
+/// compute any block from its number.
+MC_INLINE constexpr bool is_recurrence(Generator generator) {
+  switch (generator) {
+    case Generator::xorwow:
+    case Generator::mrg32k3a:
+      return true;
+    case Generator::philox:
+    case Generator::sobol:
+      break;
+  }
+  return false;
 }
 
 }  // namespace mc::detail

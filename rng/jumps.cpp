@@ -1,5 +1,7 @@
 #include "jumps.hpp"
 
+#include <stdexcept>
+
 namespace mc::detail {
 namespace {
 
@@ -59,14 +61,22 @@ const std::vector<MrgJump>& mrg_jumps() {
 }
 
 State skip_words(Generator generator, const State& state, u64 words) {
-  if (generator == Generator::mrg32k3a) {
-    static const auto steps = powers_of_two<Mrg32k3a, MrgJump>(0);
-    return skip_subsequences(steps.data(), state, words);
+  switch (generator) {
+    case Generator::mrg32k3a: {
+      static const auto steps = powers_of_two<Mrg32k3a, MrgJump>(0);
+      return skip_subsequences(steps.data(), state, words);
+    }
+    case Generator::xorwow: {
+      static const auto steps = powers_of_two<Xorwow, XorwowJump>(0);
+      State later = skip_subsequences(steps.data(), state, words);
+      later.word[5] += Xorwow::counter_step * low_half(words);
+      return later;
+    }
+    case Generator::philox:
+    case Generator::sobol:
+      break;
   }
-  static const auto steps = powers_of_two<Xorwow, XorwowJump>(0);
-  State later = skip_subsequences(steps.data(), state, words);
-  later.word[5] += Xorwow::counter_step * low_half(words);
-  return later;
+  throw std::logic_error("only a recurrence skips by jumps");
 }
 
 }  // namespace mc::detail

@@ -19,8 +19,15 @@ WordStream::WordStream(Generator kind, const CurandArguments& arguments)
 }
 
 u32 WordStream::next() {
-  if (generator == Generator::xorwow) return Xorwow::next(state);
-  if (generator == Generator::mrg32k3a) return Mrg32k3a::next(state);
+  switch (generator) {
+    case Generator::xorwow:
+      return Xorwow::next(state);
+    case Generator::mrg32k3a:
+      return Mrg32k3a::next(state);
+    case Generator::philox:
+    case Generator::sobol:
+      break;
+  }
   const u32 word = block.word[place++];
   if (place == 4) {
     place = 0;
@@ -35,7 +42,7 @@ WordStream StreamWalk::next() {
   const CurandArguments arguments = streams_.arguments(++number_);
   if (arguments.offset > 0) {
     current_.next();
-  } else if (arguments.subsequence > 0 && streams_.generator != Generator::philox) {
+  } else if (arguments.subsequence > 0 && is_recurrence(streams_.generator)) {
     current_.state = Streams{streams_.generator}.state_after(current_.state, 1, number_);
   } else {
     current_ = WordStream(streams_.generator, arguments);

@@ -19,13 +19,19 @@ struct Streams {
   const State* given = nullptr;
 
   /// Whether starting a stream takes a jump, so that states are best made in bulk.
-  [[nodiscard]] MC_INLINE bool jumps() const {
-    return seeding == Seeding::subsequence && (generator == Generator::xorwow || generator == Generator::mrg32k3a);
-  }
+  [[nodiscard]] MC_INLINE bool jumps() const { return seeding == Seeding::subsequence && is_recurrence(generator); }
 
   /// A stream's state when it takes no jump.
   [[nodiscard]] MC_INLINE State direct_state(u64 stream) const {
-    if (generator == Generator::sobol) return Sobol::start(seed, offset + stream % batches);
+    switch (generator) {
+      case Generator::sobol:
+        return Sobol::start(seed, offset + stream % batches);
+      case Generator::philox:
+      case Generator::xorwow:
+      case Generator::mrg32k3a:
+        break;
+    }
+    // Of these, only Philox reaches a subsequence without a jump.
     if (seeding == Seeding::seed) return seeded_state(generator, seed + offset + stream);
     return Philox::start(seed, offset + stream);
   }

@@ -4,8 +4,8 @@ endif()
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cli/*.cpp kernels/*.cpp mc/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp
-                                    support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp cli/*.cpp kernels/*.cpp mc/*.cpp models/*.cpp
+                                    released/*_test.cpp rng/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/models.cpp$")
 add_executable(mcsim_tests ${sources} support/models.cpp)
 mcsim_own_flags(mcsim_tests)
@@ -43,4 +43,6 @@ if(NOT MCSIM_SANITIZE)
   endforeach()
   add_test(NAME Manual COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py ${PROJECT_BINARY_DIR} ${nvcc}
            COMMAND_EXPAND_LISTS)
+  add_test(NAME ForgottenCases COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/forgotten_cases_test.py
+                                       ${nvcc} COMMAND_EXPAND_LISTS)
 endif()

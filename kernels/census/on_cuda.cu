@@ -20,6 +20,20 @@ __global__ void generate_words(SchemeStreams streams, u64 first, u32 count, u32 
   for (u32 draw = 0; draw < draws; ++draw) words[std::size_t{draw} * count + k] = curand(&state);
 }
 
+auto generating_kernel(Generator generator) {
+  switch (generator) {
+    case Generator::philox:
+      return &generate_words<curandStatePhilox4_32_10_t>;
+    case Generator::xorwow:
+      return &generate_words<curandStateXORWOW_t>;
+    case Generator::mrg32k3a:
+      return &generate_words<curandStateMRG32k3a_t>;
+    case Generator::sobol:
+      break;
+  }
+  throw Error("only pseudo-random streams are counted");
+}
+
 /// blockIdx.y is the draw.
 __global__ void count_words(const u32* words, u32 count, DrawCounts* counts) {
   __shared__ u32 cells[DrawCounts::size];
@@ -63,9 +77,7 @@ class CudaCensus final : public Census {
     hold(first, count, draws);
     SchemeStreams on_device = streams;
     if (streams.seeds != nullptr) on_device.seeds = seeds_.assign(streams.seeds + first, count, stream_);
-    const auto kernel = streams.generator == Generator::philox   ? &generate_words<curandStatePhilox4_32_10_t>
-                        : streams.generator == Generator::xorwow ? &generate_words<curandStateXORWOW_t>
-                                                                 : &generate_words<curandStateMRG32k3a_t>;
+    const auto kernel = generating_kernel(streams.generator);
     kernel<<<blocks(), block_size, 0, stream_>>>(on_device, first, count, draws, words_);
     check(cudaGetLastError(), "drawing words");
   }

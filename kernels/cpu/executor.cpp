@@ -18,10 +18,10 @@ std::vector<StreamRun> cut(const Job& job, const Work& work, bool by_batch, u64 
   const u64 step = by_batch ? job.streams.batches : 1;
   const u64 size = divide_up(divide_up(whole, pieces), lanes) * lanes;
   std::vector<StreamRun> runs;
-  for (u64 lane = 0; lane < std::min(step, whole); ++lane) {
-    const u64 count = divide_up(whole - lane, step);
+  for (u64 offset = 0; offset < std::min(step, whole); ++offset) {
+    const u64 count = divide_up(whole - offset, step);
     for (u64 done = 0; done < count; done += size) {
-      runs.push_back({work.first_stream + lane + done * step, step, std::min(size, count - done), length});
+      runs.push_back({work.first_stream + offset + done * step, step, std::min(size, count - done), length});
     }
   }
   if (short_last) runs.push_back({work.first_stream + whole, step, 1, work.last_samples});
@@ -56,7 +56,11 @@ class CpuExecutor final : public Executor {
   }
 
   bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
-    job_->kernels->single ? run_as<float>(work, partials, cancel) : run_as<double>(work, partials, cancel);
+    if (job_->kernels->single) {
+      run_as<float>(work, partials, cancel);
+    } else {
+      run_as<double>(work, partials, cancel);
+    }
     for (Partial& partial : partials) partial.attempt(*job_, work);
     return !cancel;
   }
@@ -105,8 +109,7 @@ class CpuExecutor final : public Executor {
         const std::size_t point = task / runs.size();
         const StreamRun& run = runs[task % runs.size()];
         Partial& partial = partials[point];
-        Streams streams = job.streams;
-        streams.offset = job.points[point].stream_offset;
+        const Streams streams = job.streams_of(point);
         if (chain) {
           u64* cells = &partial.chains[(run.first - work.first_stream) * job.chain_cells().size];
           worker.advance(points_[point], streams, run, work, cells, own);
@@ -143,8 +146,7 @@ std::unique_ptr<Executor> make_cpu_executor(const Tuning& tuning) { return std::
 RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListener listener) {
   HostMemory memory;
   const HostPoint placed{job.points[point].sampler(memory.placer()), {}};
-  Streams streams = job.streams;
-  streams.offset = job.points[point].stream_offset;
+  const Streams streams = job.streams_of(point);
   const auto listen = [](void* to, bool normal, u64 bits, double value) {
     (*static_cast<DrawListener*>(to))(normal, bits, value);
   };

@@ -32,7 +32,7 @@ class TracedSource : public BufferedSource<Real, 1> {
   const HostCall* call_;
 };
 
-/// A lane with a single piece of a stream to record.
+/// A collector with a single piece of a stream to record.
 template <class Source, u32 Group>
 class PieceRecorder : public Recorder<Source, Group> {
  public:
@@ -47,15 +47,16 @@ template <class Sampler, class Source>
 MC_HOST_INLINE void record_piece(const HostCall& call, const Source& source) {
   using Real = typename Source::Real;
   const Sampler sampler = *static_cast<const Sampler*>(call.sampler);
-  PieceRecorder<Source, group_of<Sampler, Real>> lane(source, call.rules.layout);
-  lane.driver().around() = call.around;
-  lane.aim(call.values, Traits<typename Source::Value>::width, low_half(call.first), low_half(call.end), 0);
+  PieceRecorder<Source, group_of<Sampler, Real>> collector(source, call.rules.layout);
+  collector.driver().around() = call.around;
+  collector.record_into(call.values, Traits<typename Source::Value>::width, low_half(call.first), low_half(call.end),
+                        0);
   if constexpr (kind_of<Sampler, Real> == Kind::chain) {
-    run_chain<Real>(sampler, call.rules, lane, call.chain_state, 1, call.first, call.end);
+    run_chain<Real>(sampler, call.rules, collector, call.chain_state, 1, call.first, call.end);
   } else {
-    run_streams<Real>(sampler, call.rules, lane);
+    run_streams<Real>(sampler, call.rules, collector);
   }
-  lane.driver().source().close();
+  collector.driver().source().close();
 }
 
 template <class Sampler, class Real, int Width>

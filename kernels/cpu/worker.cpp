@@ -63,7 +63,7 @@ CpuWorker<Real> CpuWorker<Real>::traced(const Job& job, Isa isa, const std::atom
 }
 
 template <class Real>
-void CpuWorker<Real>::aim(const HostPoint& point, Counters* counters) {
+void CpuWorker<Real>::select_point(const HostPoint& point, Counters* counters) {
   call_.sampler = point.sampler.data();
   call_.around.scores.counters = counters;
   call_.around.scores.batch.data = counters != nullptr && !tally_.empty() ? tally_.data() : nullptr;
@@ -139,11 +139,11 @@ void CpuWorker<Real>::summarise_lanes(const Analysis& analysis, u32 count, int w
         const ValueTable<Real, Lanes<double, bytes / 8>> table{values + first, stride, layout_.columns()};
         done = all_finite(table, layout_, 0, count);
         if (!done) return;
-        for (u32 column = 0; analysis.histograms != nullptr && column < layout_.first_probe(); ++column) {
-          const u32 output = column % layout_.evaluated();
-          if (output >= layout_.outputs) continue;
-          count_lanes(table, column, count, wanted - first, analysis.histograms[output],
-                      std::span(histograms_).subspan(output * histogram_size));
+        if (analysis.histograms != nullptr) {
+          for_each_output_column(layout_, [&](u32 output, u32 column) {
+            count_lanes(table, column, count, wanted - first, analysis.histograms[output],
+                        std::span(histograms_).subspan(output * histogram_size));
+          });
         }
         combine(table, layout_, count, analysis.slopes);
         accumulate(table, layout_, 0, count, analysis.pairs, {&records_[first], stride});
@@ -158,7 +158,7 @@ void CpuWorker<Real>::summarise_lanes(const Analysis& analysis, u32 count, int w
 
 template <class Real>
 void CpuWorker<Real>::sum(const HostPoint& point, const Streams& streams, const StreamRun& run, Partial& partial) {
-  aim(point, &partial.counters);
+  select_point(point, &partial.counters);
   const auto record = [&](int lane) { return Record{&records_[lane], static_cast<std::size_t>(lanes_)}; };
   for_each_group(streams, run, [&](u64 stream, int wanted) {
     for (int lane = 0; lane < lanes_; ++lane) record(lane).clear(layout_);
@@ -175,7 +175,7 @@ void CpuWorker<Real>::sum(const HostPoint& point, const Streams& streams, const 
 template <class Real>
 void CpuWorker<Real>::advance(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
                               u64* cells, Partial& partial) {
-  aim(point, &partial.counters);
+  select_point(point, &partial.counters);
   const ChainCells places = job_.chain_cells();
   const Record record{records_.data(), 1};
   // Neighbouring chains share cache lines, so each is worked on in a copy.
@@ -198,9 +198,9 @@ void CpuWorker<Real>::advance(const HostPoint& point, const Streams& streams, co
 template <class Real>
 void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
                               std::vector<double>& values, u64& blocks_used) {
-  aim(point, nullptr);
+  select_point(point, nullptr);
   const u64 length = layout_.chain ? work.measurements(job_.rules.warmup) : run.samples;
-  const u32 columns = layout_.first_probe();
+  const u32 columns = layout_.sampled();
   for_each_group(streams, run, [&](u64 stream, int wanted) {
     const std::size_t start = values.size();
     values.resize(start + wanted * length * columns);

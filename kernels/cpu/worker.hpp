@@ -83,7 +83,8 @@ class CpuWorker {
   void run_samples(u64 first_index, u32 samples, const Sink& sink);
   void run_chain(u64 chain, const Work& work, u64* cells, const Sink& sink);
   void summarise_lanes(const Analysis& analysis, u32 count, int wanted, u64 first_index, u64 lane_step);
-  void aim(const HostPoint& point, Counters* counters);
+  /// With null `counters`, nothing is scored.
+  void select_point(const HostPoint& point, Counters* counters);
 
   struct alignas(64) Line {
     char bytes[64];

@@ -19,14 +19,14 @@ void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const 
 /// Adds a launch's records exactly, with Thrust.
 class Reducer {
  public:
-  /// Adds to a partial for each point, unless some stream needs care: then it adds nothing and returns false.
+  /// Adds to a partial for each point, unless some stream is unfit: then it adds nothing and returns false.
   bool reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials, const CudaStream& stream);
 
   /// The device memory that one point needs at least.
   static std::size_t bytes_a_point(const Layout& layout, u32 batches);
 
  private:
-  DeviceBuffer strands_, totals_;
+  DeviceBuffer segments_, totals_;
   PinnedBuffer results_;
   DeviceArena temporaries_;
 };

@@ -11,7 +11,7 @@ namespace mc::detail {
 template <class Sampler, class Real, EngineKind Engine>
 using RecordedSource = SourceOf<Sampler, Real, Engine, false, !OwnsEngine<Sampler>>;
 
-/// A lane that records its streams.
+/// A collector that records its streams.
 template <class Sampler, class Real, EngineKind Engine>
 class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, group_of<Sampler, Real>> {
  public:
@@ -30,8 +30,8 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
     const u32 first_point = feed_.template start<Engine>(this->driver());
     const std::size_t size = launch_.slots.size();
     const std::size_t per_point = size * launch_.rules.layout.columns() * launch_.streams.samples_per_stream;
-    this->aim(static_cast<Real*>(launch_.values) + blockIdx.y * per_point + feed_.slot(), size, 0,
-              launch_.samples(feed_.place()), first_point);
+    this->record_into(static_cast<Real*>(launch_.values) + blockIdx.y * per_point + feed_.slot(), size, 0,
+                      launch_.samples(feed_.place()), first_point);
     return true;
   }
 
@@ -41,23 +41,23 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
   bool started_ = false;
 };
 
-template <class Real, class Sampler, class Lane>
-MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Lane& lane) {
+template <class Real, class Sampler, class Collector>
+MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Collector& collector) {
   const std::size_t size = launch.slots.size();
-  auto& engine = lane.driver().source().engine();
-  while (lane.next_stream()) {
-    u64* cells = launch.chains + lane.feed().slot();
+  auto& engine = collector.driver().source().engine();
+  while (collector.next_stream()) {
+    u64* cells = launch.chains + collector.feed().slot();
     State state;
     if (launch.first_step > 0) {
       MC_UNROLL
       for (u32 i = 0; i < 6; ++i) state.word[i] = low_half(cells[i / 2 * size] >> (i % 2 * 32));
       engine.open(state);
     }
-    Surroundings& around = lane.driver().around();
-    around.index = lane.feed().stream();
+    Surroundings& around = collector.driver().around();
+    around.index = collector.feed().stream();
     around.scratch = cells + launch.cells.scratch * size;
     around.scratch_stride = size;
-    run_chain<Real>(sampler, launch.rules, lane, cells + ChainCells::state * size, size, launch.first_step,
+    run_chain<Real>(sampler, launch.rules, collector, cells + ChainCells::state * size, size, launch.first_step,
                     launch.end_step);
     state = engine.state();
     MC_UNROLL
@@ -70,11 +70,11 @@ MC_DEVICE void record_streams(const Launch& launch) {
   __shared__ u32 next_slot;
   SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
   for_each_piece(launch, 0, next_slot, [&](u32 begin, u32 end) {
-    StreamRecorder<Sampler, Real, Variant::from(Code).engine> lane(launch, {launch, next_slot, begin, end});
+    StreamRecorder<Sampler, Real, Variant::from(Code).engine> collector(launch, {launch, next_slot, begin, end});
     if constexpr (kind_of<Sampler, Real> == Kind::chain) {
-      run_chains<Real>(sampler, launch, lane);
+      run_chains<Real>(sampler, launch, collector);
     } else {
-      run_streams<Real>(sampler, launch.rules, lane);
+      run_streams<Real>(sampler, launch.rules, collector);
     }
   });
 }

@@ -12,7 +12,7 @@ namespace mc::detail {
 namespace {
 
 /// A sum with the extremes that go with it. For the count, `low` is the first non-finite sample and `high` is 1 if a
-/// stream needs care.
+/// stream is unfit.
 struct Total {
   ExactSum sum;
   double low = infinity, high = -infinity;
@@ -26,9 +26,9 @@ struct Merge {
 };
 
 /// A point's quantities are its count, each column's sum, and the products. For every batch, each is folded in a few
-/// strands, a warp to a strand. Thrust then merges the strands of a batch, and for products the batches too.
+/// segments, a warp to a segment. Thrust then merges the segments of a batch, and for products the batches too.
 struct Quantities {
-  u32 by_batch, products, batches, strands = 1;
+  u32 by_batch, products, batches, segments = 1;
 
   Quantities(const Layout& layout, u32 batch_count)
       : by_batch(1 + layout.columns()), products(layout.columns() + layout.pairs), batches(batch_count) {}
@@ -36,9 +36,9 @@ struct Quantities {
   [[nodiscard]] MC_INLINE u32 cells() const { return (by_batch + products) * batches; }
   [[nodiscard]] MC_INLINE u32 totals() const { return by_batch * batches + products; }
 
-  /// The total that a strand belongs to.
-  MC_INLINE u32 operator()(u32 strand) const {
-    const u32 point = strand / strands / cells(), cell = strand / strands % cells();
+  /// The total that a segment belongs to.
+  MC_INLINE u32 operator()(u32 segment) const {
+    const u32 point = segment / segments / cells(), cell = segment / segments % cells();
     return point * totals() + (cell < by_batch * batches ? cell : by_batch * (batches - 1) + cell / batches);
   }
 };
@@ -52,25 +52,26 @@ __device__ T across_warp(T value, const Combine& combine) {
   return value;
 }
 
-__global__ void fold_strands(double* records, Layout layout, Slots slots, const ColumnPair* pairs,
-                             Quantities quantities, Total* strands, u32 strand_count) {
-  const u32 strand = blockIdx.x * (block_size / warp_size) + threadIdx.x / warp_size;
-  if (strand >= strand_count) return;
-  const u32 cell = strand / quantities.strands;
-  const u32 lane = cell % slots.lanes(), quantity = cell % quantities.cells() / slots.lanes();
-  double* first = records + std::size_t{cell / quantities.cells()} * slots.size() * layout.fields() + lane * slots.rows;
-  const u32 rows = divide_up(slots.streams - lane, slots.batches);
+__global__ void fold_segments(double* records, Layout layout, Slots slots, const ColumnPair* pairs,
+                              Quantities quantities, Total* segments, u32 segment_count) {
+  const u32 segment = blockIdx.x * (block_size / warp_size) + threadIdx.x / warp_size;
+  if (segment >= segment_count) return;
+  const u32 cell = segment / quantities.segments;
+  const u32 group = cell % slots.groups(), quantity = cell % quantities.cells() / slots.groups();
+  double* first =
+      records + std::size_t{cell / quantities.cells()} * slots.size() * layout.fields() + group * slots.rows;
+  const u32 rows = divide_up(slots.streams - group, slots.batches);
 
-  DigitSum<long long> sum;  // a strand has far fewer than 2^23 terms
+  DigitSum<long long> sum;  // a segment has far fewer than 2^23 terms
   double low = infinity, high = -infinity;
-  for (u32 row = strand % quantities.strands * warp_size + threadIdx.x % warp_size; row < rows;
-       row += quantities.strands * warp_size) {
+  for (u32 row = segment % quantities.segments * warp_size + threadIdx.x % warp_size; row < rows;
+       row += quantities.segments * warp_size) {
     const Record record{first + row, slots.size()};
     const double count = record[Layout::count];
     if (quantity == 0) {
       sum.digit[0] += static_cast<long long>(count);
       low = mc::min(low, record[Layout::first_nonfinite]);
-      if (count == Layout::needs_care) high = 1;
+      if (record.unfit()) high = 1;
     } else if (quantity >= quantities.by_batch) {
       fold_product(record, layout, pairs, quantity - quantities.by_batch, sum);
     } else if (count > 0) {
@@ -87,7 +88,7 @@ __global__ void fold_strands(double* records, Layout layout, Slots slots, const 
   MC_UNROLL
   for (int i = 0; i < ExactSum::places; ++i)
     total.sum.digit[i] = across_warp(sum.digit[i], [](auto a, auto b) { return a + b; });
-  if (threadIdx.x % warp_size == 0) strands[strand] = total;
+  if (threadIdx.x % warp_size == 0) segments[segment] = total;
 }
 
 /// Gives Thrust its temporary memory without allocating.
@@ -101,7 +102,7 @@ struct ArenaAllocator {
 void add_totals(const Total* total, const Quantities& quantities, const Slots& slots, Partial& partial) {
   for (u32 quantity = 0; quantity < quantities.by_batch; ++quantity) {
     u32 batch = slots.batch(0);
-    for (u32 lane = 0; lane < slots.lanes(); ++lane, ++total, batch = batch + 1 == slots.batches ? 0 : batch + 1) {
+    for (u32 group = 0; group < slots.groups(); ++group, ++total, batch = batch + 1 == slots.batches ? 0 : batch + 1) {
       if (quantity == 0) {
         partial.counts[batch] += static_cast<u64>(total->sum.digit[0]);
         partial.first_nonfinite = mc::min(partial.first_nonfinite, total->low);
@@ -125,22 +126,22 @@ std::size_t Reducer::bytes_a_point(const Layout& layout, u32 batches) {
 bool Reducer::reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials,
                      const CudaStream& stream) {
   const auto points = static_cast<u32>(partials.size());
-  Quantities quantities(launch.rules.layout, launch.slots.lanes());
-  quantities.strands = divide_up(launch.slots.rows, 32 * warp_size);
-  const u32 strand_count = points * quantities.cells() * quantities.strands;
+  Quantities quantities(launch.rules.layout, launch.slots.groups());
+  quantities.segments = divide_up(launch.slots.rows, 32 * warp_size);
+  const u32 segment_count = points * quantities.cells() * quantities.segments;
   const u32 total_count = points * quantities.totals();
 
-  // A few strands go straight to the host and are merged there, which saves two launches and a copy.
-  const bool few = strand_count <= 1024;
-  auto* results = results_.reserve<Total>(total_count + (few ? strand_count : 0));
-  Total* strands = few ? results + total_count : strands_.reserve<Total>(strand_count);
-  fold_strands<<<divide_up(strand_count, block_size / warp_size), block_size, 0, stream>>>(
-      launch.records, launch.rules.layout, launch.slots, pairs, quantities, strands, strand_count);
+  // A few segments go straight to the host and are merged there, which saves two launches and a copy.
+  const bool few = segment_count <= 1024;
+  auto* results = results_.reserve<Total>(total_count + (few ? segment_count : 0));
+  Total* segments = few ? results + total_count : segments_.reserve<Total>(segment_count);
+  fold_segments<<<divide_up(segment_count, block_size / warp_size), block_size, 0, stream>>>(
+      launch.records, launch.rules.layout, launch.slots, pairs, quantities, segments, segment_count);
   check(cudaGetLastError(), "adding up streams");
 
   const auto merge = [&](const auto& policy, Total* totals) {
     const auto keys = thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), quantities);
-    thrust::reduce_by_key(policy, keys, keys + strand_count, strands, thrust::make_discard_iterator(), totals,
+    thrust::reduce_by_key(policy, keys, keys + segment_count, segments, thrust::make_discard_iterator(), totals,
                           cuda::std::equal_to<u32>(), Merge());
   };
   if (!few) {

@@ -103,7 +103,12 @@ class CudaBuffer {
 
  private:
   void release() {
-    if (data_ != nullptr) Pinned ? cudaFreeHost(data_) : cudaFree(data_);
+    if (data_ == nullptr) return;
+    if constexpr (Pinned) {
+      cudaFreeHost(data_);
+    } else {
+      cudaFree(data_);
+    }
     data_ = nullptr;
     bytes_ = 0;
   }

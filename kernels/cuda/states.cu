@@ -50,10 +50,16 @@ const State* StateMaker::make(const Streams& streams, u64 first, u32 count, cons
   if (streams.given != nullptr) return states_.assign(streams.given + first, count, stream);
   if (!streams.jumps()) return nullptr;
   auto* states = states_.reserve<State>(count);
-  if (streams.generator == Generator::xorwow) {
-    launch(xorwow_jumps(), xorwow_buffer_, xorwow_jumps_, streams.state(first), count, states, stream);
-  } else {
-    launch(mrg_jumps(), mrg_buffer_, mrg_jumps_, streams.state(first), count, states, stream);
+  switch (streams.generator) {
+    case Generator::xorwow:
+      launch(xorwow_jumps(), xorwow_buffer_, xorwow_jumps_, streams.state(first), count, states, stream);
+      break;
+    case Generator::mrg32k3a:
+      launch(mrg_jumps(), mrg_buffer_, mrg_jumps_, streams.state(first), count, states, stream);
+      break;
+    case Generator::philox:
+    case Generator::sobol:
+      break;
   }
   return states;
 }

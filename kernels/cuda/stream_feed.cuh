@@ -5,15 +5,26 @@
 
 namespace mc::detail {
 
-/// The source of a sampler's kernel, before any mirroring. Only a summing kernel unrolls, and only a chain, which is
-/// recorded, needs Philox's whole counter.
+/// The engine of each pseudo-random kind. Only a chain, which is recorded, needs Philox's whole counter.
+template <EngineKind Kind, bool Sums>
+struct EngineOf;
+template <bool Sums>
+struct EngineOf<EngineKind::philox, Sums> : std::type_identity<PhiloxEngine<std::conditional_t<Sums, u32, u64>>> {};
+template <bool Sums>
+struct EngineOf<EngineKind::keyed_philox, Sums> : EngineOf<EngineKind::philox, Sums> {};
+template <bool Sums>
+struct EngineOf<EngineKind::xorwow, Sums> : std::type_identity<RecurrenceEngine<Generator::xorwow>> {};
+template <bool Sums>
+struct EngineOf<EngineKind::mrg32k3a, Sums> : std::type_identity<RecurrenceEngine<Generator::mrg32k3a>> {};
+
+/// The source of a sampler's kernel, before any mirroring. Only a summing kernel unrolls.
 template <class Sampler, class Real, EngineKind Kind, bool Sums>
 struct PlainSourceOf {
-  using Philox = PhiloxEngine<std::conditional_t<Sums, u32, u64>>;
-  using Recurrence = RecurrenceEngine<Kind == EngineKind::xorwow ? Generator::xorwow : Generator::mrg32k3a>;
-  using Engine = std::conditional_t<Kind == EngineKind::philox || Kind == EngineKind::keyed_philox, Philox, Recurrence>;
-  using Type = std::conditional_t<Kind == EngineKind::sobol, SobolSource<Real, group_of<Sampler, Real> == 1>,
-                                  BlockSource<Real, typename OwnEngineOr<Sampler, Engine>::Type, Sums>>;
+  using Type = BlockSource<Real, typename OwnEngineOr<Sampler, typename EngineOf<Kind, Sums>::type>::Type, Sums>;
+};
+template <class Sampler, class Real, bool Sums>
+struct PlainSourceOf<Sampler, Real, EngineKind::sobol, Sums> {
+  using Type = SobolSource<Real, group_of<Sampler, Real> == 1>;
 };
 
 template <class Sampler, class Real, EngineKind Kind, bool Sums, bool Mirrors,
@@ -35,8 +46,7 @@ class StreamFeed {
     for (;;) {
       slot_ = Walks ? atomicAdd(&next_slot_, 1) : slot_ + blockDim.x;
       if (slot_ >= end_) return false;
-      if (place() < launch_.slots.streams && (!launch_.repair || record()[Layout::count] == Layout::needs_care))
-        return true;
+      if (place() < launch_.slots.streams && (!launch_.repair || record().unfit())) return true;
     }
   }
 

@@ -1,8 +1,8 @@
 // A stream's sums, kept in a thread's registers until they are written as its record.
 //
 // They are sums of deviations from the stream's first sample, so a large mean costs no digits. With controls c, an
-// output y is not summed itself. Its probe p = y - b.c is, with the pilot's slopes b, and y's sums follow from those of
-// p and c in double precision. The residual variance so keeps its digits, however much the controls explain.
+// output y is not summed itself. Its residual p = y - b.c is, with the pilot's slopes b, and y's sums follow from those
+// of p and c in double precision. The residual variance so keeps its digits, however much the controls explain.
 #pragma once
 
 #include "../sampler/analysis.hpp"
@@ -126,7 +126,7 @@ class StreamSums {
       deviations[y] = kept_.outputs[y].take(values[y], first);
       MC_UNROLL
       for (int i = 0; i < Controls; ++i) deviations[y] -= slopes_[y * Controls + i] * deviations[Outputs + i];
-      if constexpr (Controls > 0) kept_.probes[y].take_deviation(static_cast<Real>(deviations[y]));
+      if constexpr (Controls > 0) kept_.residuals[y].take_deviation(static_cast<Real>(deviations[y]));
     }
     kept_.scatter.add(deviations);
   }
@@ -166,18 +166,19 @@ class StreamSums {
       put(y, kept_.outputs[y], sum(y), product(y, y));
       fit = fit && kept_.scatter.product(y, y) < infinity;
       if constexpr (antithetic)
-        put(layout.evaluated() + y, kept_.halves[y], kept_.half_scatter.sum(y), kept_.half_scatter.product(y, y));
+        put(layout.column(Role::mirror_output, y), kept_.halves[y], kept_.half_scatter.sum(y),
+            kept_.half_scatter.product(y, y));
     }
     if (Controls > 0 && layout.controls > 0) {
       MC_UNROLL
       for (int c = Outputs; c < columns; ++c) {
         put(c, kept_.controls[c - Outputs], sum(c), product(c, c));
-        if constexpr (antithetic) put(layout.evaluated() + c, Spread<Real>(), 0, 0);  // no estimate reads these
+        if constexpr (antithetic) put(layout.mirror_of(c), Spread<Real>(), 0, 0);  // no estimate reads these
       }
       MC_UNROLL
       for (int y = 0; y < Outputs; ++y)
-        put(layout.first_probe() + y, kept_.probes[y], kept_.scatter.sum(y), kept_.scatter.product(y, y),
-            first_probe(y));
+        put(layout.column(Role::residual, y), kept_.residuals[y], kept_.scatter.sum(y), kept_.scatter.product(y, y),
+            first_residual(y));
     }
     write_products(record, layout);
     return fit;
@@ -194,9 +195,9 @@ class StreamSums {
 
   struct Kept {
     Spread<Real, (Features & Variant::histograms) != 0 && !antithetic> outputs[Outputs > 0 ? Outputs : 1];
-    Spread<Real> controls[Controls > 0 ? Controls : 1], probes[Outputs > 0 ? Outputs : 1];
+    Spread<Real> controls[Controls > 0 ? Controls : 1], residuals[Outputs > 0 ? Outputs : 1];
     Spread<Real> halves[Outputs > 0 ? Outputs : 1];
-    /// Of the probes in place of the outputs, and the controls.
+    /// Of the residuals in place of the outputs, and the controls.
     Scatter<Sum, columns, first_paired> scatter;
     Scatter<Real, Outputs, first_paired> half_scatter;
   };
@@ -222,15 +223,15 @@ class StreamSums {
     return expand(a, [&](int i) { return expand(b, [&](int j) { return kept_.scatter.product(i, j); }); });
   }
 
-  /// The probe's value at the stream's first sample.
-  [[nodiscard]] MC_DEVICE double first_probe(int y) const {
-    double probe = kept_.outputs[y].shift();
+  /// The residual's value at the stream's first sample.
+  [[nodiscard]] MC_DEVICE double first_residual(int y) const {
+    double residual = kept_.outputs[y].shift();
     MC_UNROLL
-    for (int i = 0; i < Controls; ++i) probe -= exact_slopes_[y * Controls + i] * kept_.controls[i].shift();
-    return probe;
+    for (int i = 0; i < Controls; ++i) residual -= exact_slopes_[y * Controls + i] * kept_.controls[i].shift();
+    return residual;
   }
 
-  /// In the order of a job's pairs.
+  /// In the order of column_pairs().
   MC_DEVICE void write_products(const Record& record, const Layout& layout) const {
     u32 field = layout.product(0);
     MC_UNROLL

@@ -14,7 +14,7 @@ __global__ void summarise_kernel(const __grid_constant__ Launch launch, u64 chai
 
   const Layout layout = launch.rules.layout;
   const Record record{launch.records + point * size * layout.fields() + slot, size};
-  if (launch.repair && record[Layout::count] != Layout::needs_care) return;
+  if (launch.repair && !record.unfit()) return;
   if (launch.first_step == 0) record.clear(layout);
 
   const u64 stream = launch.slots.first_stream + place;

@@ -8,7 +8,7 @@
 
 namespace mc::detail {
 
-/// A lane that sums its streams.
+/// A collector that sums its streams.
 template <class Sampler, class Real, u32 Code>
 class Summer {
  public:
@@ -168,7 +168,7 @@ class Summer {
 
   MC_DEVICE void finish() {
     const Record record = feed_.record();
-    record[Layout::count] = sums_.write(record, launch_.rules.layout) ? samples_ : Layout::needs_care;
+    record[Layout::count] = sums_.write(record, launch_.rules.layout) ? samples_ : Record::unfit_count;
     record[Layout::first_nonfinite] = infinity;
   }
 
@@ -185,15 +185,16 @@ class Summer {
 
 template <class Sampler, class Real, u32 Code>
 MC_DEVICE void sum_streams(const Launch& launch) {
-  using Lane = Summer<Sampler, Real, Code>;
+  using Collector = Summer<Sampler, Real, Code>;
   __shared__ u32 next_slot;
   SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
-  for_each_piece(launch, Lane::histograms(launch), next_slot, [&](u32 begin, u32 end) {
-    Lane lane(launch, {launch, next_slot, begin, end});
-    if constexpr (Lane::walks) {
-      run_walks<Real>(sampler, launch.rules, lane);
+  for_each_piece(launch, Collector::histograms(launch), next_slot, [&](u32 begin, u32 end) {
+    Collector collector(launch, {launch, next_slot, begin, end});
+    if constexpr (Collector::walks) {
+      run_walks<Real>(sampler, launch.rules, collector);
     } else {
-      while (lane.next_stream()) lane.run_samples(sampler);
+      static_assert(kind_of<Sampler, Real> == Kind::sample, "this kind of sampler has no summing loop");
+      while (collector.next_stream()) collector.run_samples(sampler);
     }
   });
 }

@@ -56,7 +56,7 @@ struct HistogramAxis {
 
 struct Analysis {
   const ColumnPair* pairs = nullptr;
-  /// Rough coefficients of the controls, [output][control], for the probes.
+  /// Rough coefficients of the controls, [output][control], for the residual columns.
   const double* slopes = nullptr;
   /// An axis for each output, or null.
   const HistogramAxis* histograms = nullptr;

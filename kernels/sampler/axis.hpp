@@ -55,7 +55,11 @@ struct AxisView {
     u32 low = 0;
     for (u32 high = bins + 2; high - low > 1;) {
       const u32 middle = (low + high) / 2;
-      (x < edges<X>(rounded, bins)[middle] ? high : low) = middle;
+      if (x < edges<X>(rounded, bins)[middle]) {
+        high = middle;
+      } else {
+        low = middle;
+      }
     }
     return low;
   }

@@ -9,14 +9,15 @@
 namespace mc::detail {
 
 /// Where each of a launch's streams lies. Slots are sorted by batch, so that a batch's records are adjacent and a block
-/// of threads stays within one batch for long: slot = lane * rows + row holds stream first + row * batches + lane.
+/// of threads stays within one batch for long. A group is the slots of one batch:
+/// slot = group * rows + row holds stream first_stream + row * batches + group.
 struct Slots {
   u64 first_stream = 0;
   u32 streams = 0, batches = 0, rows = 0;
 
   /// The batches that have a stream in this launch.
-  [[nodiscard]] MC_INLINE u32 lanes() const { return mc::min(batches, streams); }
-  [[nodiscard]] MC_INLINE u32 size() const { return rows * lanes(); }
+  [[nodiscard]] MC_INLINE u32 groups() const { return mc::min(batches, streams); }
+  [[nodiscard]] MC_INLINE u32 size() const { return rows * groups(); }
   /// The stream's place in the launch; `streams` or more for a slot that is only padding.
   [[nodiscard]] MC_INLINE u32 place(u32 slot) const { return slot % rows * batches + slot / rows; }
   [[nodiscard]] MC_INLINE u32 slot(u32 place) const { return place % batches * rows + place / batches; }
@@ -60,7 +61,7 @@ struct Launch {
   BinRange shared_bins;
   DeviceHistograms histograms;
   Counters* counters = nullptr;
-  /// Run only the streams whose records say that they need care.
+  /// Run only the streams whose records are marked as unfit.
   bool repair = false;
   /// Chains: [cell][slot], and the steps to take.
   u64* chains = nullptr;
@@ -86,7 +87,7 @@ struct HostCall {
   Surroundings around;
   void* values = nullptr;
   u64 first = 0, end = 0;
-  /// The lanes that have a stream of their own.
+  /// The SIMD lanes that have a stream of their own.
   int lanes_wanted = 1;
   u64* chain_state = nullptr;
   /// For a replay: hears of every draw, as its bits and its value as a uniform, or as a normal with `normal` set.

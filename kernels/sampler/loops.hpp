@@ -1,7 +1,7 @@
 // The loops that run a sampler, shared by both back ends.
 //
-// A loop works for a `lane`, which supplies streams and takes the values: next_stream(), then begin() and end(values)
-// around each sample, until end() returns false.
+// A loop works for a `collector`, which supplies streams and takes the values: next_stream(), then begin() and
+// end(values) around each sample, until end() returns false.
 #pragma once
 
 #include "../../rng/antithetic.hpp"
@@ -30,16 +30,16 @@ MC_INLINE bool any_in_warp(bool alive) {
 }
 
 /// One loop over steps, in which a thread whose history has ended starts its next while the others step on.
-template <class Real, class Sampler, class Lane>
-MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Lane& lane) {
-  auto& driver = lane.driver();
+template <class Real, class Sampler, class Collector>
+MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Collector& collector) {
+  auto& driver = collector.driver();
   typename Signature<Sampler, Real>::State state{};
   u32 steps_left = 0;
-  bool alive = lane.next_stream();
+  bool alive = collector.next_stream();
   while (any_in_warp(alive)) {
     if (!alive) continue;
     if (steps_left == 0) {
-      lane.begin();
+      collector.begin();
       state = sampler.start(driver.context());
       steps_left = low_half(rules.max_steps);
     }
@@ -55,25 +55,26 @@ MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Lane& lane)
     if (goes_on && counters != nullptr) increment(&counters->capped_walks);
     steps_left = 0;
     driver.source().fresh();
-    if (!lane.end(evaluate(sampler, driver.context(), state))) alive = lane.next_stream();
+    if (!collector.end(evaluate(sampler, driver.context(), state))) alive = collector.next_stream();
   }
 }
 
-template <class Real, class Sampler, class Lane>
-MC_INLINE void run_streams(const Sampler& sampler, const Rules& rules, Lane& lane) {
+template <class Real, class Sampler, class Collector>
+MC_INLINE void run_streams(const Sampler& sampler, const Rules& rules, Collector& collector) {
   if constexpr (kind_of<Sampler, Real> == Kind::walk) {
-    run_walks<Real>(sampler, rules, lane);
+    run_walks<Real>(sampler, rules, collector);
   } else {
-    while (lane.next_stream()) {
+    static_assert(kind_of<Sampler, Real> == Kind::sample, "this kind of sampler has no loop");
+    while (collector.next_stream()) {
       MC_NO_UNROLL
       do {
-        lane.begin();
-      } while (lane.end(evaluate(sampler, lane.driver().context())));
+        collector.begin();
+      } while (collector.end(evaluate(sampler, collector.driver().context())));
     }
   }
 }
 
-/// Writes every sample's values to memory, as [sample][column][stream], for summarise() to read.
+/// A collector that writes every sample's values to memory, as [sample][column][stream], for summarise() to read.
 template <class Source, u32 Group>
 class Recorder {
  public:
@@ -84,7 +85,7 @@ class Recorder {
   MC_INLINE Driver<Source>& driver() { return driver_; }
 
   /// Records samples [first, end) of the stream that the source is on. Under Sobol, sample 0 is `first_point`.
-  MC_INLINE void aim(void* values, std::size_t stride, u32 first, u32 end, u32 first_point) {
+  MC_INLINE void record_into(void* values, std::size_t stride, u32 first, u32 end, u32 first_point) {
     row_ = static_cast<Real*>(values);
     driver_.around().output_stride = stride;
     sample_ = first;
@@ -113,7 +114,7 @@ class Recorder {
     if (layout_.controls > 0) {
       MC_UNROLL
       for (int i = 0; i < Returned::controls; ++i) {
-        store_value(cell(layout_.outputs + i), Value(values.item[Returned::outputs + i]));
+        store_value(cell(layout_.column(Role::control, i)), Value(values.item[Returned::outputs + i]));
       }
     }
     if constexpr (Source::mirrors) {
@@ -130,7 +131,7 @@ class Recorder {
 
  private:
   MC_INLINE Real* cell(u32 column) {
-    return row_ + ((mirrored() ? layout_.evaluated() : 0) + column) * driver_.around().output_stride;
+    return row_ + (mirrored() ? layout_.mirror_of(column) : column) * driver_.around().output_stride;
   }
 
   MC_INLINE bool mirrored() {
@@ -146,9 +147,9 @@ class Recorder {
 };
 
 /// Takes one chain through steps [first_step, end_step). Its model state lies in `cells`, `stride` apart.
-template <class Real, class Sampler, class Lane>
-MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Lane& recorder, u64* cells, std::size_t stride,
-                         u64 first_step, u64 end_step) {
+template <class Real, class Sampler, class Collector>
+MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Collector& recorder, u64* cells,
+                         std::size_t stride, u64 first_step, u64 end_step) {
   using ModelState = typename Signature<Sampler, Real>::State;
   constexpr u32 size = divide_up(sizeof(ModelState), sizeof(u64));
   auto& driver = recorder.driver();

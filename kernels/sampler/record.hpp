@@ -5,38 +5,79 @@
 
 namespace mc::detail {
 
-/// A sample's values lie in columns: its outputs and controls; with antithetic pairs, the same again for half their
-/// difference; then a probe of each output's residual after the controls.
+/// The table of columns. A sample's values lie in columns of these roles, in this order; Layout::size_of says how many
+/// each has. Code that reads a column asks Layout::column for it. Result files hold sums in the same order.
+enum class Role : u32 {
+  /// An output's value. With antithetic pairs it is recorded for the first evaluation, and summed as the pair's mean.
+  output,
+  /// The same of a control.
+  control,
+  /// With antithetic pairs: recorded as the mirrored evaluation's value, and summed as half the pair's difference.
+  mirror_output,
+  mirror_control,
+  /// With controls: an output less the controls times the pilot's slopes. It is worked out from the others, and shows
+  /// whether one sample carries the residual variance.
+  residual,
+  end
+};
+
+/// The columns of a job, and where their sums lie in a stream's record.
 struct Layout {
   /// Outputs that the sampler returns, and all of them, with the run-time ones after those.
   u32 returned = 0, outputs = 0;
   u32 controls = 0;
-  /// Pairs of columns whose products are summed: each control, and for a covariance each output, with every column
-  /// before it. With antithetic pairs, two outputs are followed by their two half differences.
+  /// How many pairs of columns have their products summed; column_pairs() lists them.
   u32 pairs = 0;
-  bool antithetic = false, probes = false, chain = false;
+  bool antithetic = false, chain = false;
   /// Whether the pairs include those among the outputs.
   bool covariance = false;
 
-  [[nodiscard]] MC_INLINE u32 evaluated() const { return outputs + controls; }
-  [[nodiscard]] MC_INLINE u32 first_probe() const { return evaluated() * (antithetic ? 2 : 1); }
-  [[nodiscard]] MC_INLINE u32 columns() const { return first_probe() + (probes ? outputs : 0); }
+  [[nodiscard]] MC_INLINE u32 size_of(Role role) const {
+    switch (role) {
+      case Role::output:
+        return outputs;
+      case Role::control:
+        return controls;
+      case Role::mirror_output:
+        return antithetic ? outputs : 0;
+      case Role::mirror_control:
+        return antithetic ? controls : 0;
+      case Role::residual:
+        return controls > 0 ? outputs : 0;
+      case Role::end:
+        break;
+    }
+    return 0;
+  }
 
-  /// The fields of a record: how many samples were finite, and the number of the first that was not; the moments of
-  /// each column about its first value; the pairs' products about the same; and a chain's sums at its last few
-  /// power-of-two counts.
+  /// The column of output or control number `index` in this role.
+  [[nodiscard]] MC_INLINE u32 column(Role role, u32 index = 0) const {
+    MC_ALWAYS_UNROLL
+    for (u32 earlier = 0; earlier < static_cast<u32>(role); ++earlier) index += size_of(static_cast<Role>(earlier));
+    return index;
+  }
+
+  /// The columns of one evaluation of the model: its outputs and controls.
+  [[nodiscard]] MC_INLINE u32 evaluated() const { return column(Role::mirror_output); }
+  /// Where the mirrored evaluation has one of those columns.
+  [[nodiscard]] MC_INLINE u32 mirror_of(u32 evaluated_column) const { return evaluated() + evaluated_column; }
+  /// The columns that the model fills for one sample: those of one evaluation, or of a pair.
+  [[nodiscard]] MC_INLINE u32 sampled() const { return column(Role::residual); }
+  [[nodiscard]] MC_INLINE u32 columns() const { return column(Role::end); }
+
+  /// A record starts with how many samples were finite, and the number of the first that was not.
   static constexpr u32 count = 0, first_nonfinite = 1;
+  /// Then, for each column x: its first value; the sums of (x - shift) and of (x - shift)^2; its least and greatest.
   enum Moment : u32 { shift, sum, squares, low, high };
-  static constexpr u32 snapshots = 6;
   static MC_INLINE u32 field(u32 column, Moment moment) { return 2 + 5 * column + moment; }
+  /// Then, for each pair of columns x and y, the sum of (x - shift of x)(y - shift of y).
   [[nodiscard]] MC_INLINE u32 product(u32 pair) const { return field(columns(), shift) + pair; }
+  /// A chain's ends with each column's `sum` as it stood after 2^power measurements, for the last few powers.
+  static constexpr u32 snapshots = 6;
   [[nodiscard]] MC_INLINE u32 snapshot(u32 column, u32 power) const {
     return product(pairs) + column * snapshots + power % snapshots;
   }
   [[nodiscard]] MC_INLINE u32 fields() const { return product(pairs) + (chain ? columns() * snapshots : 0); }
-
-  /// A count that sends a stream back, from the summing kernel to the recording one.
-  static constexpr double needs_care = -1;
 };
 
 struct ColumnPair {
@@ -49,6 +90,11 @@ struct Record {
   std::size_t stride;
 
   MC_INLINE double& operator[](u32 field) const { return data[field * stride]; }
+
+  /// A summing kernel marks a stream whose sums it cannot vouch for, and the recording kernel does that one again.
+  /// The mark is a count that no stream can have, and lasts only until then.
+  static constexpr double unfit_count = -1;
+  [[nodiscard]] MC_INLINE bool unfit() const { return (*this)[Layout::count] == unfit_count; }
 
   MC_INLINE void clear(const Layout& layout) const {
     for (u32 field = 0; field < layout.fields(); ++field) (*this)[field] = 0;

@@ -137,6 +137,7 @@ concept StepsACopy = !std::is_empty_v<State> && requires(const S& sampler, Conte
   sampler.step(static_cast<State&&>(state), s);
 };
 
+/// Result files hold these by number, so a new one goes at the end.
 enum class Kind { sample, walk, chain };
 
 template <class Sampler, class Real>
@@ -172,7 +173,9 @@ using ReturnedBy = decltype(evaluate(std::declval<const Sampler&>(), std::declva
 
 /// A sampler's state between steps, and its values.
 template <class Sampler, class Real, Kind = kind_of<Sampler, Real>>
-struct Signature {
+struct Signature;
+template <class Sampler, class Real>
+struct Signature<Sampler, Real, Kind::sample> {
   using State = char;
   using Returned = ReturnedBy<Sampler, Real>;
 };

@@ -16,9 +16,17 @@ enum class EngineKind : u32 {
 };
 
 MC_INLINE constexpr EngineKind engine_for(Generator generator, bool one_key) {
-  if (generator == Generator::philox) return one_key ? EngineKind::philox : EngineKind::keyed_philox;
-  if (generator == Generator::xorwow) return EngineKind::xorwow;
-  return generator == Generator::sobol ? EngineKind::sobol : EngineKind::mrg32k3a;
+  switch (generator) {
+    case Generator::xorwow:
+      return EngineKind::xorwow;
+    case Generator::mrg32k3a:
+      return EngineKind::mrg32k3a;
+    case Generator::sobol:
+      return EngineKind::sobol;
+    case Generator::philox:
+      break;
+  }
+  return one_key ? EngineKind::philox : EngineKind::keyed_philox;
 }
 
 /// A summing kernel keeps its sums in registers, and has only the features that it names. A recording kernel writes

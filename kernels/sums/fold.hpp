@@ -13,7 +13,9 @@ MC_INLINE void fold_sum(const Record& record, u32 column, Sum& total) {
   total.add(record[Layout::field(column, Layout::sum)]);
 }
 
-/// The sum of the products of two columns' values, from their sum about the shifts.
+/// The sum of the products of two columns' values. With x = a + dx and y = b + dy for the shifts a and b,
+///   sum(x y) = sum(dx dy) + b sum(dx) + a sum(dy) + count a b,
+/// and `shifted` is the first term. The others are added without rounding, so centring later cancels nothing.
 template <class Sum>
 MC_INLINE void fold_product(const Record& record, const ColumnPair& pair, double shifted, Sum& total) {
   const double first_shift = record[Layout::field(pair.first, Layout::shift)];

@@ -43,7 +43,7 @@ struct ValueTable {
 template <class Real, class V>
 MC_INLINE bool all_finite(const ValueTable<Real, V>& table, const Layout& layout, u32 begin, u32 end) {
   auto bad = V(0) != V(0);
-  for (u32 column = 0; column < layout.first_probe(); ++column) {
+  for (u32 column = 0; column < layout.sampled(); ++column) {
     for (u32 sample = begin; sample < end; ++sample) bad = bad || !(mc::abs(table.get(sample, column)) < infinity);
   }
   return !any(bad);
@@ -61,21 +61,27 @@ MC_INLINE u32 drop_nonfinite(const ValueTable<Real>& table, const Layout& layout
       continue;
     }
     if (kept < sample) {
-      for (u32 column = 0; column < layout.first_probe(); ++column)
-        *table.cell(kept, column) = *table.cell(sample, column);
+      for (u32 column = 0; column < layout.sampled(); ++column) *table.cell(kept, column) = *table.cell(sample, column);
     }
     ++kept;
   }
   return kept;
 }
 
+/// Calls visit(output, column) on each column that holds an output's recorded values: two with antithetic pairs.
+template <class Visit>
+MC_INLINE void for_each_output_column(const Layout& layout, const Visit& visit) {
+  for (u32 output = 0; output < layout.outputs; ++output) {
+    for (u32 half = 0; half < (layout.antithetic ? 2 : 1); ++half)
+      visit(output, half == 0 ? layout.column(Role::output, output) : layout.column(Role::mirror_output, output));
+  }
+}
+
 /// Counts each output's values, both halves of an antithetic pair included, into [output][bin].
 template <class Real>
 MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout, u32 count, const HistogramAxis* axes,
                             unsigned long long* counts) {
-  for (u32 column = 0; column < layout.first_probe(); ++column) {
-    const u32 output = column % layout.evaluated();
-    if (output >= layout.outputs) continue;
+  for_each_output_column(layout, [&](u32 output, u32 column) {
     const HistogramAxis axis = axes[output];
     unsigned long long* bins = counts + std::size_t{output} * histogram_size;
     // A run of equal bins is one addition, which spares a value that most samples share from contention.
@@ -88,26 +94,30 @@ MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout,
       run = 0;
     }
     if (run > 0) increment(bins + run_bin, run);
-  }
+  });
 }
 
-/// Turns antithetic pairs into their mean and half their difference, and fills in the probes.
+/// Turns the values as recorded into the values that are summed, as Role describes them: antithetic pairs into their
+/// mean and half their difference, and the residuals y - sum of slope * control.
 template <class Real, class V>
 MC_INLINE void combine(const ValueTable<Real, V>& table, const Layout& layout, u32 count, const double* slopes) {
   for (u32 column = 0; layout.antithetic && column < layout.evaluated(); ++column) {
+    const u32 mirror = layout.mirror_of(column);
     for (u32 sample = 0; sample < count; ++sample) {
-      const V first = table.get(sample, column) * 0.5, second = table.get(sample, layout.evaluated() + column) * 0.5;
+      const V first = table.get(sample, column) * 0.5, second = table.get(sample, mirror) * 0.5;
       table.put(sample, column, first + second);
-      table.put(sample, layout.evaluated() + column, first - second);
+      table.put(sample, mirror, first - second);
     }
   }
-  for (u32 output = 0; layout.probes && output < layout.outputs; ++output) {
+  const u32 first_control = layout.column(Role::control);
+  for (u32 output = 0; output < layout.size_of(Role::residual); ++output) {
+    const u32 residual_column = layout.column(Role::residual, output);
     for (u32 sample = 0; sample < count; ++sample) {
       V residual = table.get(sample, output);
       for (u32 i = 0; i < layout.controls; ++i) {
-        residual -= slopes[output * layout.controls + i] * table.get(sample, layout.outputs + i);
+        residual -= slopes[output * layout.controls + i] * table.get(sample, first_control + i);
       }
-      table.put(sample, layout.first_probe() + output, residual);
+      table.put(sample, residual_column, residual);
     }
   }
 }

@@ -23,7 +23,7 @@ struct Tuning {
 
 /// Samples as the model gave them.
 struct RawSamples {
-  /// [sample][column], over Layout::first_probe() columns. Chains come one after another.
+  /// [sample][column], over Layout::sampled() columns, as recorded. Chains come one after another.
   std::vector<double> values;
   u64 blocks_used = 0;
 };
@@ -79,7 +79,7 @@ void load_cubin(const std::string& cubin, const Variant& variant, KernelTable& t
 std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream);
 
 /// Hands out pieces of each call to its members, as each becomes free.
-std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> members);
+std::shared_ptr<Executor> make_team(std::vector<std::shared_ptr<Executor>> members);
 
 /// Empty partials for a piece of `whole`, holding copies of that piece's chains.
 std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,

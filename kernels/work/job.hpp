@@ -40,6 +40,12 @@ struct Job {
   u64 chains = 0;
   std::vector<Point> points;
 
+  [[nodiscard]] Streams streams_of(std::size_t point) const {
+    Streams own = streams;
+    own.offset = points[point].stream_offset;
+    return own;
+  }
+
   [[nodiscard]] ChainCells chain_cells() const {
     const u32 scratch = ChainCells::state + divide_up<u32>(state_bytes, sizeof(u64));
     return {scratch, scratch + scratch_cells, scratch + scratch_cells + rules.layout.fields()};
@@ -55,6 +61,11 @@ struct Work {
   /// Whole streams of the run that follow these, and are likely to be asked for next.
   u64 streams_to_come = 0;
 
+  /// Steps [first_step, end_step) of so many chains.
+  static Work of_chains(u64 first_chain, u64 chains, u64 first_step, u64 end_step) {
+    return {.first_stream = first_chain, .streams = chains, .first_step = first_step, .end_step = end_step};
+  }
+
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
     return {first_stream + begin, end - begin, end == streams ? last_samples : samples_per_stream, first_step,
@@ -64,5 +75,21 @@ struct Work {
   /// How many of a chain's steps are measured.
   [[nodiscard]] u64 measurements(u64 warmup) const { return end_step - mc::min(end_step, mc::max(first_step, warmup)); }
 };
+
+/// The pairs of columns whose products are summed, in the order in which records and files hold them: each control,
+/// and for a covariance each output, with every column before it. With antithetic pairs, two outputs are followed by
+/// their two half differences.
+inline std::vector<ColumnPair> column_pairs(const Layout& layout) {
+  std::vector<ColumnPair> pairs;
+  for (u32 second = 0; second < layout.evaluated(); ++second) {
+    const bool control = second >= layout.column(Role::control);
+    if (!control && !layout.covariance) continue;
+    for (u32 first = 0; first < second; ++first) {
+      pairs.push_back({first, second});
+      if (!control && layout.antithetic) pairs.push_back({layout.mirror_of(first), layout.mirror_of(second)});
+    }
+  }
+  return pairs;
+}
 
 }  // namespace mc::detail

@@ -3,13 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "../../rng/base/error.hpp"
 #include "variants.hpp"
 
 namespace mc::detail {
 namespace {
+
+const char* describe_engine(EngineKind engine) {
+  switch (engine) {
+    case EngineKind::philox:
+      return "Philox";
+    case EngineKind::keyed_philox:
+      return "Philox by seed";
+    case EngineKind::xorwow:
+      return "XORWOW";
+    case EngineKind::mrg32k3a:
+      return "MRG32k3a";
+    case EngineKind::sobol:
+      return "Sobol";
+  }
+  return "";
+}
 
 const DeviceKernel* first_that_serves(const KernelTable& kernels, const Variant& needed) {
   const auto* found = std::ranges::find_if(
@@ -20,11 +35,12 @@ const DeviceKernel* first_that_serves(const KernelTable& kernels, const Variant&
 Variant needs_of(const Job& job) {
   const Layout& layout = job.rules.layout;
   const Streams& streams = job.streams;
-  Variant needed{engine_for(streams.generator, streams.seeding == Seeding::subsequence && streams.given == nullptr)};
-  if (layout.antithetic) needed.features |= Variant::antithetic;
-  if (layout.controls > 0) needed.features |= Variant::controls;
-  if (layout.covariance) needed.features |= Variant::covariance;
-  if (job.histograms) needed.features |= Variant::histograms;
+  const Variant needed = variant_for({.generator = streams.generator,
+                                      .one_key = streams.seeding == Seeding::subsequence && streams.given == nullptr,
+                                      .antithetic = layout.antithetic,
+                                      .controls = layout.controls > 0,
+                                      .histograms = job.histograms,
+                                      .covariance = layout.covariance});
   return trimmed(needed, *job.kernels);
 }
 
@@ -67,6 +83,15 @@ KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
 
 }  // namespace
 
+Variant variant_for(const Needs& needs) {
+  Variant variant{engine_for(needs.generator, needs.one_key)};
+  if (needs.antithetic) variant.features |= Variant::antithetic;
+  if (needs.controls) variant.features |= Variant::controls;
+  if (needs.histograms) variant.features |= Variant::histograms;
+  if (needs.covariance) variant.features |= Variant::covariance;
+  return variant;
+}
+
 KernelChoice choose_kernel(const Job& job, std::size_t shared_bytes) {
   KernelChoice choice = choose_summing_kernel(job, shared_bytes);
   // Tallies leave room for a second block on the SM.
@@ -84,8 +109,7 @@ const DeviceKernel& recording_kernel_for(const KernelTable& kernels, Generator g
 }
 
 std::string describe_variant(const Variant& variant) {
-  std::string text =
-      std::array{"Philox", "Philox by seed", "XORWOW", "MRG32k3a", "Sobol"}[static_cast<u32>(variant.engine)];
+  std::string text = describe_engine(variant.engine);
   if (variant.has(Variant::antithetic)) text += ", antithetic pairs";
   if (variant.has(Variant::controls)) text += ", controls";
   if (variant.has(Variant::histograms)) text += ", histograms";

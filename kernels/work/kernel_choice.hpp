@@ -7,6 +7,17 @@
 
 namespace mc::detail {
 
+/// What of a run decides its kernel. It is known from the options alone, before a model is compiled.
+struct Needs {
+  Generator generator;
+  /// Whether all streams have the same Philox key.
+  bool one_key;
+  bool antithetic, controls, histograms, covariance;
+};
+
+/// The summing kernel that has just what is needed.
+Variant variant_for(const Needs& needs);
+
 struct KernelChoice {
   /// Null if the job is recorded.
   const DeviceKernel* summing = nullptr;

@@ -1,6 +1,7 @@
 #include "partial.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "../../rng/base/error.hpp"
 #include "../sums/fold.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 template <class T, class Merge>
 void merge_each(std::vector<T>& into, const std::vector<T>& from, const Merge& merge) {
+  assert(from.empty() || from.size() == into.size());
   for (std::size_t i = 0; i < from.size(); ++i) merge(into[i], from[i]);
 }
 
@@ -56,6 +58,7 @@ Partial::Partial(const Shape& shape)
       histograms(std::size_t{shape.histogram_batches()} * shape.layout.outputs * histogram_size) {}
 
 void Partial::fold(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 batch) {
+  assert(batch < counts.size() && !record.unfit());
   first_nonfinite = std::min(first_nonfinite, record[Layout::first_nonfinite]);
   if (record[Layout::count] == 0) return;
   counts[batch] += static_cast<u64>(record[Layout::count]);
@@ -69,6 +72,7 @@ void Partial::fold(const Record& record, const Layout& layout, const ColumnPair*
 }
 
 void Partial::add_tally(u32 batch, const u32* limbs, u32 bins) {
+  assert(tallies.size() == counts.size() * TallyBins::limbs * bins);
   // A run of bins at a time. Most of its limbs are all zeros, and are then only read.
   constexpr u32 run = 256;
   constexpr u32 zeros[run]{};
@@ -83,7 +87,8 @@ void Partial::add_tally(u32 batch, const u32* limbs, u32 bins) {
       for (u32 i = 0; i < size; ++i) {
         const u64 sum = u64{to[i]} + from[i] + carries[i];
         to[i] = low_half(sum);
-        any_carry |= carries[i] = high_half(sum);
+        carries[i] = high_half(sum);
+        any_carry |= carries[i];
       }
     }
   }
@@ -98,9 +103,11 @@ void Partial::attempt(const Job& job, const Work& work) {
   const u64 batches = attempts.size();
   const bool chain = job.rules.layout.chain;
   const u64 each = chain ? work.measurements(job.rules.warmup) : job.streams.samples_per_stream;
-  for (u64 lane = 0; lane < std::min(batches, work.streams); ++lane) {
-    attempts[(work.first_stream + lane) % batches] += divide_up(work.streams - lane, batches) * each;
+  // Stream first + i shares its batch with every `batches`th stream after it.
+  for (u64 i = 0; i < std::min(batches, work.streams); ++i) {
+    attempts[(work.first_stream + i) % batches] += divide_up(work.streams - i, batches) * each;
   }
+  assert(chain || work.streams == 0 || work.last_samples <= each);
   if (!chain && work.streams > 0)
     attempts[(work.first_stream + work.streams - 1) % batches] -= each - work.last_samples;
 }

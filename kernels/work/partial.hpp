@@ -47,7 +47,9 @@ struct Partial {
   Partial() = default;
   explicit Partial(const Shape& shape);
 
+  /// Adds one stream's record to a batch.
   void fold(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 batch);
+  /// Adds 256-bit bins, given as [limb][bin], to a batch's.
   void add_tally(u32 batch, const u32* limbs, u32 bins);
   /// Adds histograms of all the outputs to a batch's, or to the only set.
   void add_histograms(u32 batch, std::span<const unsigned long long> more);

@@ -11,7 +11,7 @@ namespace {
 
 class Team final : public Executor {
  public:
-  explicit Team(std::vector<std::unique_ptr<Executor>> members) : members_(std::move(members)) {}
+  explicit Team(std::vector<std::shared_ptr<Executor>> members) : members_(std::move(members)) {}
 
   void load(const Job& job) override {
     job_ = &job;
@@ -57,21 +57,22 @@ class Team final : public Executor {
     Facts facts = members_.front()->facts();
     std::map<std::string, int> kinds;
     for (const auto& member : members_) ++kinds[member->facts().front().second];
-    std::string& all = facts.front().second = "";
+    std::string all;
     for (const auto& [name, count] : kinds) all += (all.empty() ? "" : " and ") + std::to_string(count) + " x " + name;
+    facts.front().second = all;
     return facts;
   }
 
  private:
-  std::vector<std::unique_ptr<Executor>> members_;
+  std::vector<std::shared_ptr<Executor>> members_;
   const Job* job_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<Executor> make_team(std::vector<std::unique_ptr<Executor>> members) {
+std::shared_ptr<Executor> make_team(std::vector<std::shared_ptr<Executor>> members) {
   if (members.size() == 1) return std::move(members.front());
-  return std::make_unique<Team>(std::move(members));
+  return std::make_shared<Team>(std::move(members));
 }
 
 std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,

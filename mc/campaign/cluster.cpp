@@ -3,13 +3,13 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <csignal>
+#include <cstdlib>
 #include <cstring>
 
+#include "../file/identity.hpp"
 #include "../file/run_text.hpp"
-#include "../run/engine.hpp"
+#include "../system/digest.hpp"
 #include "../system/process.hpp"
-#include "model_source.hpp"
 
 namespace mc::detail {
 namespace {
@@ -27,6 +27,13 @@ Words with_text(Words words, const std::string& text) {
 }
 
 std::string text_at(const Words& words, std::size_t start) { return reinterpret_cast<const char*>(&words.at(start)); }
+
+/// A piece of work is sent as these words, and then each point's chains.
+constexpr std::size_t work_words = 5;
+Words words_of(const Work& work) {
+  return {work.first_stream, work.streams, work.last_samples, work.first_step, work.end_step};
+}
+Work work_in(const Words& words) { return {words.at(0), words.at(1), low_half(words.at(2)), words.at(3), words.at(4)}; }
 
 std::vector<Partial> read_partials(const Job& job, std::span<const u64> words) {
   std::vector<Partial> partials;
@@ -46,7 +53,7 @@ class RemoteExecutor final : public Executor {
 
   /// A team always hands over empty partials, so only chains need to be sent.
   bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& /*cancel*/) override {
-    Words request{work.first_stream, work.streams, work.last_samples, work.first_step, work.end_step};
+    Words request = words_of(work);
     for (const Partial& partial : partials) request.insert(request.end(), partial.chains.begin(), partial.chains.end());
     ranks_.send(rank_, request);
     const Words answer = reply();
@@ -76,36 +83,38 @@ class RemoteExecutor final : public Executor {
   const Job* job_ = nullptr;
 };
 
-/// Returns when rank 0 says to stop.
-void work_for_rank_zero(Ranks& ranks, const Program& program, Config config, const Words& greeting) {
-  Run lead = read_run(text_at(greeting, 1));
+/// Returns when rank 0 says to stop. The greeting is a line with the digest of its model's source, then its run.
+void work_for_rank_zero(Ranks& ranks, const Catalogue& catalogue, Config config, const Words& greeting) {
+  const std::string text = text_at(greeting, 0);
+  const std::size_t line_end = text.find('\n');
+  Run lead = read_run(text.substr(line_end + 1));
   config.options.seed = lead.plan.options.seed;
   take_own_device(ranks, config.options);
-  Planner planner = plan_points(find_model(program, config), config);
+  Planner planner = plan_config(catalogue, config).planner;
   planner.inherit(lead.plan);
-  lead.plan.source = std::hash<std::string>()(planner.plan.source) == greeting[0] ? planner.plan.source : "another";
+  lead.plan.source = digest(planner.plan.source) == text.substr(0, line_end) ? planner.plan.source : "another";
   if (const std::string difference = plan_difference(lead.plan, planner.plan); !difference.empty()) {
     throw Error("its files are not those of rank 0: " + difference);
   }
-  Engine engine;
-  Executor& executor = engine.executor_for(config.options, *planner.job.kernels);
-  if (engine.backend() != lead.backend) {
+  Hardware hardware;
+  Simulation simulation(std::move(planner), hardware);
+  if (hardware.backend() != lead.backend) {
     throw Error(fmt::format(
         "it would run on {} and rank 0 on {}, which would make the result depend on timing; set run.backend",
-        engine.backend(), lead.backend));
+        hardware.backend(), lead.backend));
   }
-  planner.finish(executor);
-  ranks.send(0, with_text({reply_ok, executor.width()}, executor.facts().front().second));
+  ranks.send(0, with_text({reply_ok, simulation.width()}, simulation.record_facts().front().second));
 
-  const Job& job = planner.job;
-  for (Words request; !(request = ranks.receive(0)).empty();) {
-    const Work work{request.at(0), request.at(1), low_half(request.at(2)), request.at(3), request.at(4)};
+  const Job& job = simulation.job();
+  for (Words request = ranks.receive(0); !request.empty(); request = ranks.receive(0)) {
+    const Work work = work_in(request);
     std::vector<Partial> partials(job.points.size(), Partial(shape_of(job)));
-    const std::size_t cells = (request.size() - 5) / partials.size();
+    const std::size_t cells = (request.size() - work_words) / partials.size();
     for (std::size_t point = 0; point < partials.size(); ++point) {
-      partials[point].chains.assign(request.data() + 5 + point * cells, request.data() + 5 + (point + 1) * cells);
+      const u64* first = request.data() + work_words + point * cells;
+      partials[point].chains.assign(first, first + cells);
     }
-    executor.run(work, partials, never);
+    simulation.help(work, partials);
     Words answer{reply_ok};
     for (const Partial& partial : partials) partial.write(answer);
     ranks.send(0, answer);
@@ -114,16 +123,16 @@ void work_for_rank_zero(Ranks& ranks, const Program& program, Config config, con
 
 }  // namespace
 
-std::unique_ptr<Ranks> start_ranks(const Program& program) {
+bool launched_as_rank() {
   const auto several = [](const char* variable) { return std::strtol(environment(variable).c_str(), nullptr, 10) > 1; };
-  const bool launched = several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") ||
-                        (!environment("PMIX_RANK").empty() && several("SLURM_STEP_NUM_TASKS"));
-  if (!launched) return nullptr;
+  return several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") ||
+         (!environment("PMIX_RANK").empty() && several("SLURM_STEP_NUM_TASKS"));
+}
 
+std::unique_ptr<Ranks> start_ranks(const std::vector<std::filesystem::path>& prefixes) {
   std::string problem = "this mcsim was built without MPI";
   std::error_code error;
-  for (const auto& prefix :
-       {std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "..", program.headers / "../.."}) {
+  for (const auto& prefix : prefixes) {
     const auto path = prefix / "lib/mcsim/libmcsim_mpi.so";
     if (!std::filesystem::exists(path, error)) continue;
     // Open MPI's own plug-ins need its symbols to be global.
@@ -133,7 +142,7 @@ std::unique_ptr<Ranks> start_ranks(const Program& program) {
     }
     problem = dlerror();
   }
-  throw Error("started as one of several MPI ranks, but " + problem + "; use --shard instead");
+  throw Error("started as one of several MPI ranks, but " + problem);
 }
 
 void take_own_device(const Ranks& ranks, Options& options) {
@@ -146,36 +155,32 @@ Cluster::~Cluster() {
   try {
     for (int rank = 1; rank < ranks_.size; ++rank) ranks_.send(rank, {});
   } catch (const std::exception&) {
-    ranks_.abort(failed);
+    ranks_.abort(EXIT_FAILURE);
   }
 }
 
-std::unique_ptr<Executor> Cluster::enlist(const Run& run, std::unique_ptr<Executor> own) {
-  const Words greeting = with_text({std::hash<std::string>()(run.plan.source)}, write_run(run));
+void Cluster::enlist(Simulation& simulation) {
+  const Words greeting = with_text({}, digest(simulation.plan().source) + "\n" + write_run(simulation.run()));
   for (int rank = 1; rank < ranks_.size; ++rank) ranks_.send(rank, greeting);
-  std::vector<std::unique_ptr<Executor>> members;
-  members.push_back(std::move(own));
+  std::vector<std::shared_ptr<Executor>> helpers;
   // Every reply is taken, so that no rank is left waiting to send one.
   std::string failure;
   for (int rank = 1; rank < ranks_.size; ++rank) {
     try {
-      members.push_back(std::make_unique<RemoteExecutor>(ranks_, rank));
+      helpers.push_back(std::make_shared<RemoteExecutor>(ranks_, rank));
     } catch (const Error& error) {
-      failure = failure.empty() ? error.what() : failure;
+      if (failure.empty()) failure = error.what();
     }
   }
   if (!failure.empty()) throw Error(failure);
-  return make_team(std::move(members));
+  simulation.add_helpers(std::move(helpers));
 }
 
-void serve(Ranks& ranks, const Program& program, const std::function<Config()>& load) {
-  // Rank 0 hears the same signals, and stops the run in order.
-  std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGTERM, SIG_IGN);
+void serve(Ranks& ranks, const Catalogue& catalogue, const std::function<Config()>& load) {
   const Words greeting = ranks.receive(0);
   if (greeting.empty()) return;
   try {
-    work_for_rank_zero(ranks, program, load(), greeting);
+    work_for_rank_zero(ranks, catalogue, load(), greeting);
   } catch (const std::exception& error) {
     ranks.send(0, with_text({reply_failed}, error.what()));
     ranks.receive(0);

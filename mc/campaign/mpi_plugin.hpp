@@ -1,4 +1,4 @@
-// What the command line needs of MPI. It is a plug-in, so that a plain run neither needs nor loads an MPI library.
+// What a cluster needs of MPI. It is a plug-in, so that a plain run neither needs nor loads an MPI library.
 #pragma once
 
 #include <cstdint>

@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "../cli.hpp"
-#include "../compile/model_compiler.hpp"
-#include "../file/result_file.hpp"
+#include "../file/hdf5.hpp"
 #include "../settings/names.hpp"
+#include "../system/remedy.hpp"
 #include "commands.hpp"
 #include "terminal.hpp"
 
@@ -16,6 +16,7 @@ namespace {
 
 struct Command {
   std::string name, operands, summary;
+  /// How many operands it takes.
   std::size_t least, most;
   int (*run)(const Program&, const Arguments&);
   std::vector<Flag> flags;
@@ -121,10 +122,16 @@ std::string usage(const Program& program) {
 
 int dispatch(const Program& program, std::vector<std::string> words) {
   if (words.empty()) throw InputError("no command was given\n\n" + usage(program));
-  if (words[0] == "--version") return print(fmt::format("mcsim {}\n", program_version())), done;
+  if (words[0] == "--version") {
+    print(fmt::format("mcsim {}\n", program_version()));
+    return done;
+  }
   const std::size_t length = words[0] == "rng" && words.size() > 1 ? 2 : 1;
   const std::string& last = words[length - 1];
-  if (last == "--help" || last == "-h" || last == "help") return print(usage(program)), done;
+  if (last == "--help" || last == "-h" || last == "help") {
+    print(usage(program));
+    return done;
+  }
 
   const std::string name = length == 2 ? "rng " + last : last;
   std::vector<std::string> names;
@@ -134,8 +141,10 @@ int dispatch(const Program& program, std::vector<std::string> words) {
     const Arguments arguments({words.begin() + static_cast<std::ptrdiff_t>(length), words.end()}, command.flags);
     const std::string form =
         fmt::format("{} {}{}{} [options]", program.name, name, command.operands.empty() ? "" : " ", command.operands);
-    if (arguments.has("help"))
-      return print(fmt::format("Usage: {}\n  {}\n\n{}", form, command.summary, describe_flags(command.flags))), done;
+    if (arguments.has("help")) {
+      print(fmt::format("Usage: {}\n  {}\n\n{}", form, command.summary, describe_flags(command.flags)));
+      return done;
+    }
     if (arguments.operands.size() < command.least)
       throw InputError(fmt::format("{} is missing; use {}", command.operands, form));
     if (arguments.operands.size() > command.most) {
@@ -146,7 +155,32 @@ int dispatch(const Program& program, std::vector<std::string> words) {
   throw InputError(unknown_name("command", name, names));
 }
 
+/// How to do what the library's message ends with.
+const char* flag_for(Remedy remedy) {
+  switch (remedy) {
+    case Remedy::choose_another_file:
+      return " with -o";
+    case Remedy::start_afresh:
+      return ". Leave out --resume to start afresh";
+    case Remedy::resume:
+      return " with --resume";
+  }
+  return "";
+}
+
 }  // namespace
+
+Config load_config(const std::filesystem::path& path, const Arguments& arguments) {
+  if (path.extension() == ".hpp" || (!path.has_extension() && !exists(path))) {
+    throw InputError(fmt::format(
+        "{0} is not a config file; if it is a model, `mcsim models {0}` prints a config for it", path.string()));
+  }
+  ConfigSource source = config_in_file(path);
+  source.override_name = "--set";
+  for (const std::string& assignment : arguments.values("set"))
+    source.overrides.push_back(parse_override(assignment, source.override_name));
+  return read_config(std::move(source));
+}
 
 void print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
@@ -157,16 +191,24 @@ void tell(const std::string& label, const std::string& text) {
   std::fputs((label + ": " + text + "\n").c_str(), stderr);
 }
 
+void tell_warnings(const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) tell("warning", warning.text);
+}
+
 int command_line(int argc, const char* const* argv, const std::vector<NamedModel>& models, const char* this_header) {
   // After a damaged file, HDF5's clean-up at exit prints errors of its own. It has nothing to flush.
   H5dont_atexit();
   explain_crashes();
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then a failed write, as a full disk is
   try {
-    const std::filesystem::path built_from = std::filesystem::path(this_header).parent_path() / "..";
-    const Program program{argc > 0 ? std::filesystem::path(argv[0]).filename() : "mcsim", models,
-                          header_folder(built_from.lexically_normal())};
+    // The header is PREFIX/include/mcsim/mc/cli.hpp.
+    const Program program{.name = argc > 0 ? std::filesystem::path(argv[0]).filename() : "mcsim",
+                          .catalogue = {models},
+                          .prefix = (std::filesystem::path(this_header).parent_path() / "../../..").lexically_normal()};
     return dispatch(program, {argv + std::min(argc, 1), argv + argc});
+  } catch (const RemediableError& error) {
+    tell("error", std::string(error.what()) + flag_for(error.remedy));
+    return bad_input;
   } catch (const InputError& error) {
     tell("error", error.what());
     return bad_input;

@@ -11,10 +11,14 @@ namespace mc::detail {
 namespace {
 
 void print_results(const Run& run, const Report& report, const Arguments& arguments) {
-  print(arguments.has("json")  ? json_text(run, report)
-        : arguments.has("csv") ? csv_text(run, report)
-                               : summary_text(run, report));
-  for (const std::string& warning : report.warnings) tell("warning", warning);
+  if (arguments.has("json")) {
+    print(json_text(run, report));
+  } else if (arguments.has("csv")) {
+    print(csv_text(run, report));
+  } else {
+    print(summary_text(run, report));
+  }
+  tell_warnings(report.warnings);
 }
 
 }  // namespace
@@ -29,14 +33,14 @@ int show_command(const Program& /*program*/, const Arguments& arguments) {
       (arguments.has("json") ? 1 : 0) + (arguments.has("csv") ? 1 : 0) + (arguments.has("config") ? 1 : 0);
   if (forms > 1) throw InputError("give one of --json, --csv and --config");
   const FileContent content = read_any(arguments.operands[0]);
-  if (!content.seeding.empty()) {
+  if (const auto* seeding = std::get_if<SeedingJson>(&content)) {
     if (forms > 0 && !arguments.has("json"))
       throw InputError("this file holds a seeding test, which has no --csv or --config form");
-    print(arguments.has("json") ? content.seeding : seeding_text(seeding_from_json(content.seeding)));
+    print(arguments.has("json") ? seeding->text : seeding_text(seeding_from_json(seeding->text)));
   } else if (arguments.has("config")) {
-    print(rerun_config(content.stored.run));
+    print(rerun_config(std::get<Run>(content)));
   } else {
-    print_results(content.stored.run, estimate(content.stored.run), arguments);
+    print_results(std::get<Run>(content), estimate(std::get<Run>(content)), arguments);
   }
   return done;
 }
@@ -44,10 +48,10 @@ int show_command(const Program& /*program*/, const Arguments& arguments) {
 int merge_command(const Program& /*program*/, const Arguments& arguments) {
   if (!arguments.has("output")) throw InputError("-o is missing; give the merged file's name");
   OutputFile file(arguments.value("output"), !arguments.has("overwrite"));
-  const StoredRun merged = merge_files(arguments.operands);
-  const Report report = estimate(merged.run);
+  const Run merged = merge_files(arguments.operands);
+  const Report report = estimate(merged);
   file.write(encode(merged, report));
-  print_results(merged.run, report, arguments);
+  print_results(merged, report, arguments);
   tell_written(file);
   return done;
 }
@@ -61,8 +65,11 @@ int report_command(const Program& /*program*/, const Arguments& arguments) {
   if (std::filesystem::equivalent(path, result, ignored))
     throw InputError("the page would replace the result; choose another name with -o");
   OutputFile file(path, !arguments.has("overwrite"));
-  file.write(content.seeding.empty() ? run_page(content.stored, result.filename())
-                                     : seeding_page(seeding_from_json(content.seeding)));
+  if (const auto* seeding = std::get_if<SeedingJson>(&content)) {
+    file.write(seeding_page(seeding_from_json(seeding->text)));
+  } else {
+    file.write(run_page(std::get<Run>(content), result.filename()));
+  }
   tell_written(file);
   return done;
 }

@@ -5,14 +5,12 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <fstream>
 #include <optional>
 
-#include "../campaign/model_source.hpp"
+#include "../campaign/seeding_lab.hpp"
 #include "../config/seed_list.hpp"
-#include "../file/result_file.hpp"
 #include "../format/seeding_output.hpp"
-#include "../plan/option_fields.hpp"
+#include "../plan/enum_names.hpp"
 #include "../seeding/family.hpp"
 #include "../system/output_file.hpp"
 #include "../system/text_file.hpp"
@@ -24,9 +22,13 @@ namespace {
 constexpr u64 unlimited = ~u64{0};
 
 SeedingOptions read_scheme(const Arguments& arguments) {
-  return {
-      static_cast<Generator>(arguments.choice("generator", {generator_names().begin(), generator_names().end() - 1})),
-      static_cast<Scheme>(arguments.choice("seeding", scheme_names())), arguments.count("seed", 1, 0, unlimited)};
+  const std::vector<Generator> generators = pseudo_random_generators();
+  std::vector<std::string> names;
+  names.reserve(generators.size());
+  for (const Generator generator : generators) names.emplace_back(name_of(generator));
+  return {.generator = generators[arguments.choice("generator", names)],
+          .scheme = static_cast<Scheme>(arguments.choice("seeding", scheme_names())),
+          .seed = arguments.count("seed", 1, 0, unlimited)};
 }
 
 void refuse_clashes(const Arguments& arguments) {
@@ -44,71 +46,42 @@ void refuse_clashes(const Arguments& arguments) {
   }
 }
 
-void open_input(const Arguments& arguments, SeedingOptions& options) {
-  const std::string path = arguments.value("input");
-  if (!arguments.has("draws")) throw InputError("--input needs --draws, the words of each stream in the file");
-  const u64 draws = arguments.count("draws", 0, 1, u64{1} << 32), stream_bytes = draws * sizeof(u32);
-  std::error_code error;
-  const u64 bytes = std::filesystem::file_size(path, error);
-  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  if (error || !*file)
-    throw InputError(fmt::format("cannot read {}: {}", path, error ? error.message() : std::strerror(errno)));
-  options.streams = arguments.count("streams", bytes / stream_bytes, 32, 1 << 28);
-  if (bytes != options.streams * stream_bytes || options.streams < 32) {
-    throw InputError(fmt::format("{} has the wrong length: {} bytes are not {} whole streams of {} words", path, bytes,
-                                 arguments.has("streams") ? arguments.value("streams") : "32 or more", draws));
+SeedingOptions read_test(const Arguments& arguments) {
+  SeedingOptions options = read_scheme(arguments);
+  options.backend = static_cast<Backend>(arguments.choice("backend", {"auto", "cpu", "cuda"}));
+  options.streams = arguments.count("streams", options.streams, 32, 1 << 28);
+  if (arguments.has("input")) {
+    if (!arguments.has("draws")) throw InputError("--input needs --draws, the words of each stream in the file");
+    const auto streams = arguments.has("streams") ? std::optional(options.streams) : std::nullopt;
+    take_words_from(arguments.value("input"), arguments.count("draws", 0, 1, u64{1} << 32), streams, options);
+  } else {
+    options.draws = low_half(arguments.count("draws", options.draws, 1, 1024));
   }
-  options.draws = low_half(std::min<u64>(draws, 1024));
-  options.words = [=, size = options.draws * sizeof(u32), next = u64{0}](u64 stream, u32* words) mutable {
-    if (next != stream * stream_bytes) file->seekg(static_cast<std::streamoff>(stream * stream_bytes));
-    if (!file->read(reinterpret_cast<char*>(words), static_cast<std::streamsize>(size)))
-      throw Error("cannot read " + path);
-    next = stream * stream_bytes + size;
-  };
+  if (arguments.has("seeds"))
+    options.seeds = read_seed_list(read_text_file(arguments.value("seeds"), most_seed_bytes), arguments.value("seeds"));
+  return options;
 }
 
-std::vector<Effect> effects_on_model(const Program& program, const Arguments& arguments,
-                                     const SeedingOptions& seeding) {
-  Config config = load_config(arguments.value("model"), arguments.values("set"));
-  const u64 replicates = arguments.count("replicates", 200, 10, 1'000'000),
-            streams = arguments.count("streams", 1 << 14, 32, 1 << 24);
-  try {
-    if (!config.sweep.keys.empty()) throw InputError("sweep", "a seeding is tested on one point; leave this out");
-    Options options = config.options;
-    if (arguments.has("backend")) options.backend = seeding.backend;
-    options.rel_error = options.abs_error = options.time_limit = 0;
-    options.watch.clear();
-    options.samples_per_stream = std::max<u64>(options.samples_per_stream, 1);
-    const auto plan = [&](const Options& chosen) {
-      config.options = chosen;
-      Planner planner = plan_points(find_model(program, config), config);
-      if (!planner.plan.chain()) planner.plan.options.samples = streams * chosen.samples_per_stream;
-      return planner;
-    };
-    if (isatty(STDERR_FILENO) != 0)
-      tell("note", fmt::format("running the model {} times; --replicates changes that", 2 * replicates));
-    return measure_effects(plan, options, seeding, replicates);
-  } catch (const InputError& error) {
-    throw config.located(error);
-  }
+std::vector<Effect> test_model(const Program& program, const Arguments& arguments, const SeedingOptions& seeding) {
+  Config config = load_config(arguments.value("model"), arguments);
+  if (arguments.has("backend")) config.options.backend = seeding.backend;
+  const u64 replicates = arguments.count("replicates", 200, 10, 1'000'000);
+  const u64 streams = arguments.count("streams", 1 << 14, 32, 1 << 24);
+  if (isatty(STDERR_FILENO) != 0)
+    tell("note", fmt::format("running the model {} times; --replicates changes that", 2 * replicates));
+  return effects_on_model(program.catalogue, std::move(config), seeding, replicates, streams);
 }
 
-std::string encode_seeding(const SeedingOutcome& outcome, const std::string& json) {
-  h5::Writer file;
-  write_header(file, "seeding");
-  file.attribute("/", "passed", outcome.passed() ? 1 : 0);
-  file.text("/json", json);
-  std::vector<std::string> subjects, names;
-  std::vector<double> p_values;
-  for (const SeedingTest& test : outcome.reports[0].tests) names.push_back(test.name);
-  for (const SeedingReport& report : outcome.reports) {
-    subjects.push_back(report.subject);
-    for (const SeedingTest& test : report.tests) p_values.push_back(test.p_value);
+std::vector<SeedingReport> test_all(SeedingOptions options) {
+  std::vector<SeedingReport> reports;
+  for (const Generator generator : pseudo_random_generators()) {
+    for (std::size_t scheme = 0; scheme < scheme_names().size(); ++scheme) {
+      options.generator = generator;
+      options.scheme = static_cast<Scheme>(scheme);
+      reports.push_back(test_seeding(options));
+    }
   }
-  file.texts("/seedings", subjects);
-  file.texts("/tests", names);
-  file.numbers("/p_value", {subjects.size(), names.size()}, p_values);
-  return file.finish();
+  return reports;
 }
 
 /// False once the reader has gone.
@@ -123,32 +96,17 @@ bool pour(std::string& bytes) {
 
 int rng_test_command(const Program& program, const Arguments& arguments) {
   refuse_clashes(arguments);
-  SeedingOptions options = read_scheme(arguments);
-  options.backend = static_cast<Backend>(arguments.choice("backend", {"auto", "cpu", "cuda"}));
-  if (arguments.has("input")) {
-    open_input(arguments, options);
-  } else {
-    options.streams = arguments.count("streams", options.streams, 32, 1 << 28);
-    options.draws = low_half(arguments.count("draws", options.draws, 1, 1024));
-  }
-  if (arguments.has("seeds"))
-    options.seeds = read_seed_list(read_text_file(arguments.value("seeds"), most_seed_bytes), arguments.value("seeds"));
+  const SeedingOptions options = read_test(arguments);
   std::optional<OutputFile> file;
   if (arguments.has("output")) file.emplace(arguments.value("output"), !arguments.has("overwrite"));
 
   SeedingOutcome outcome{{}, {}, program.name + " rng test" + arguments.spelled({"json", "output", "overwrite"})};
-  if (arguments.has("model")) outcome.effects = effects_on_model(program, arguments, options);
-  if (!arguments.has("all")) outcome.reports.push_back(test_seeding(options));
-  for (std::size_t cell = 0; arguments.has("all") && cell < 3 * scheme_names().size(); ++cell) {
-    options.generator = static_cast<Generator>(cell / scheme_names().size());
-    options.scheme = static_cast<Scheme>(cell % scheme_names().size());
-    outcome.reports.push_back(test_seeding(options));
-  }
+  if (arguments.has("model")) outcome.effects = test_model(program, arguments, options);
+  outcome.reports = arguments.has("all") ? test_all(options) : std::vector{test_seeding(options)};
 
-  const std::string json = seeding_json(outcome);
-  print(arguments.has("json") ? json : seeding_text(outcome));
+  print(arguments.has("json") ? seeding_json(outcome) : seeding_text(outcome));
   if (file) {
-    file->write(encode_seeding(outcome, json));
+    file->write(encode_seeding(outcome));
     tell_written(*file);
   }
   return outcome.passed() ? done : negative_verdict;

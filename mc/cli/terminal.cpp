@@ -34,6 +34,11 @@ const std::atomic<bool>& catch_interrupts() {
   return interrupted;
 }
 
+void ignore_interrupts() {
+  std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGTERM, SIG_IGN);
+}
+
 void explain_crashes() {
   struct sigaction action {};
   action.sa_handler = [](int number) {
@@ -51,7 +56,7 @@ int caught_signal() { return first_signal; }
 
 ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) != 0) {}
 
-void ProgressBar::show(const std::string& output, const Progress& progress) {
+void ProgressBar::show(const Progress& progress) {
   if (first_.seconds == 0) first_ = progress;
   const double elapsed = progress.seconds - first_.seconds;
   if (elapsed < last_drawn_ + 0.1) return;
@@ -63,7 +68,7 @@ void ProgressBar::show(const std::string& output, const Progress& progress) {
   line += fmt::format(" {:3.0f}%  {} left  {:.3g}/s", 100 * progress.fraction,
                       duration_text(elapsed * (1 - progress.fraction) / (progress.fraction - first_.fraction)),
                       static_cast<double>(progress.samples - first_.samples) / elapsed);
-  if (progress.samples > 0) line += fmt::format("  {} {}", output, with_error(progress.mean, progress.error));
+  if (progress.samples > 0) line += fmt::format("  {} {}", output_, with_error(progress.mean, progress.error));
 
   winsize size{};
   const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -74,6 +79,25 @@ void ProgressBar::show(const std::string& output, const Progress& progress) {
 void ProgressBar::clear() {
   if (drawn_) std::fputs("\r\033[K", stderr);
   drawn_ = false;
+}
+
+Observer observer_on_terminal(ProgressBar& bar, bool quiet) {
+  Observer observer;
+  // Without a bar, no estimates are made between slices.
+  if (bar.enabled()) {
+    observer.progress = [&bar](const Progress& progress) {
+      bar.show(progress);
+      return true;
+    };
+  }
+  observer.note = [quiet](const std::string& text) {
+    if (!quiet) tell("note", text);
+  };
+  observer.trouble = [&bar](const std::string& text) {
+    bar.clear();
+    tell("warning", text);
+  };
+  return observer;
 }
 
 }  // namespace mc::detail

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <string>
 
-#include "../options.hpp"
+#include "../campaign.hpp"
 
 namespace mc::detail {
 
@@ -17,22 +17,29 @@ class ProgressBar {
   ~ProgressBar() { clear(); }
 
   [[nodiscard]] bool enabled() const { return enabled_; }
-  void show(const std::string& output, const Progress& progress);
+  /// Names the output whose estimate it shows.
+  void follow(const std::string& output) { output_ = output; }
+  void show(const Progress& progress);
   void clear();
 
  private:
   bool enabled_, drawn_ = false;
+  std::string output_;
   /// Where this invocation began; a resumed run starts part of the way along.
   Progress first_;
   double last_drawn_ = 0;
 };
 
+/// Shows a run on standard error. `quiet` leaves out its notes.
+Observer observer_on_terminal(ProgressBar& bar, bool quiet);
+
 /// From now on, SIGINT or SIGTERM raises the flag that this returns, and a second SIGINT ends the process.
 const std::atomic<bool>& catch_interrupts();
-/// From now on, a memory fault prints where to look before it ends the process.
-void explain_crashes();
-
 /// The signal that raised it, or 0.
 int caught_signal();
+void ignore_interrupts();
+
+/// From now on, a memory fault prints where to look before it ends the process.
+void explain_crashes();
 
 }  // namespace mc::detail

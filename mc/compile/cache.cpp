@@ -9,12 +9,14 @@
 #include <algorithm>
 #include <fstream>
 #include <optional>
-#include <set>
 #include <sstream>
+#include <utility>
 
+#include "../system/digest.hpp"
 #include "../system/output_file.hpp"
 #include "../system/process.hpp"
 #include "../system/text_file.hpp"
+#include "headers.hpp"
 
 namespace mc::detail {
 namespace {
@@ -22,6 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_file_bytes = std::size_t{1} << 30;
+
+/// Where the carried headers are written, within the folder in which a compiler runs.
+constexpr const char* headers_folder = "mcsim";
 
 /// Whoever can write here can run code as this user, so nobody else may.
 fs::path cache_folder() {
@@ -44,23 +49,24 @@ fs::path cache_folder() {
   return folder;
 }
 
-std::string digest(const std::string& bytes) { return fmt::format("{:016x}", std::hash<std::string>()(bytes)); }
-
 std::string key_of(const Compilation& compilation) {
   const fs::path compiler = fs::canonical(compilation.command.front());
   std::string all = fmt::format("{}\n{}\n{}\n{} {} {}\n", fmt::join(compilation.command, "\n"), compilation.source,
-                                compilation.headers.string(), compiler.string(), fs::file_size(compiler),
+                                carried_headers_digest(), compiler.string(), fs::file_size(compiler),
                                 fs::last_write_time(compiler).time_since_epoch().count());
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
     all += environment(name) + "\n";
   return digest(all);
 }
 
-/// The library's name holds the contents of its inputs, so a stale one is never found.
+/// The library's name holds the contents of its inputs, so a stale one is never found. The entry's own name
+/// covers the carried headers.
 std::optional<fs::path> library_for(const fs::path& entry, const std::vector<fs::path>& inputs) {
   std::string all;
   try {
-    for (const fs::path& input : inputs) all += digest(read_file(input, most_file_bytes));
+    for (const fs::path& input : inputs) {
+      if (input.is_absolute()) all += digest(read_file(input, most_file_bytes));
+    }
   } catch (const InputError&) {
     return {};
   }
@@ -77,22 +83,42 @@ std::optional<Compiled> look_up(const fs::path& entry) {
   return found;
 }
 
-/// The files after the colon of a make rule, other than the generated source.
-std::vector<fs::path> read_rule(const std::string& rule, const fs::path& folder) {
-  std::vector<fs::path> inputs;
+/// The names after the colon of a make rule.
+std::vector<std::string> read_rule(const std::string& rule) {
+  std::vector<std::string> names;
   std::string name;
   for (std::size_t at = rule.find(':') + 1; at <= rule.size(); ++at) {
     const char c = rule[at], next = at < rule.size() ? rule[at + 1] : '\0';
-    if ((c == '\\' && (next == ' ' || next == '#')) || (c == '$' && next == '$')) {
-      name += rule[++at];
-    } else if (c != ' ' && c != '\n' && c != '\0' && !(c == '\\' && next == '\n')) {
+    const bool escape = (c == '\\' && (next == ' ' || next == '#')) || (c == '$' && next == '$');
+    const bool separator = c == ' ' || c == '\n' || c == '\0' || (c == '\\' && next == '\n');
+    if (escape) {
+      name += next;
+      ++at;
+    } else if (!separator) {
       name += c;
     } else if (!name.empty()) {
-      // The user's own paths keep their links, which may be pointed elsewhere later.
-      const fs::path path = fs::path(name).is_absolute() ? fs::path(name) : fs::weakly_canonical(folder / name);
-      if (path.parent_path() != fs::canonical(folder) && std::ranges::count(inputs, path) == 0) inputs.push_back(path);
-      name.clear();
+      names.push_back(std::exchange(name, ""));
     }
+  }
+  return names;
+}
+
+/// The files of a make rule as Compiled::inputs has them, without the generated source. The compiler ran in `folder`.
+std::vector<fs::path> inputs_of(const std::string& rule, const fs::path& folder) {
+  const fs::path own = fs::canonical(folder);
+  std::vector<fs::path> inputs;
+  for (const std::string& name : read_rule(rule)) {
+    // The user's own paths keep their links, which may be pointed elsewhere later.
+    fs::path path = own / name;
+    const fs::path within = path.lexically_normal().lexically_relative(own);
+    if (*within.begin() == headers_folder) {
+      path = within.lexically_relative(headers_folder);
+    } else if (*within.begin() != "..") {
+      continue;
+    } else if (fs::path(name).is_relative()) {
+      path = path.lexically_normal();
+    }
+    if (std::ranges::count(inputs, path) == 0) inputs.push_back(path);
   }
   return inputs;
 }
@@ -113,15 +139,17 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
   // nvcc passes its arguments through a shell, so none of them is a path of the user's.
   const TemporaryFolder folder(entry.parent_path());
   const auto started = fs::last_write_time(folder.write(compilation.source_name, compilation.source));
-  fs::create_directory_symlink(compilation.headers, folder.path() / "mcsim");
+  write_headers(folder.path() / headers_folder);
   std::vector<std::string> command = compilation.command;
-  command.insert(command.end(), {"-Imcsim", "-MD", "-MF", "model.d", "-o", "model.so", compilation.source_name});
+  command.insert(command.end(), {std::string("-I") + headers_folder, "-MD", "-MF", "model.d", "-o", "model.so",
+                                 compilation.source_name});
   const Finished finished = run_program(command, folder.path());
   if (!finished.succeeded) throw compile_error(finished.output);
 
-  Compiled compiled{{}, read_rule(read_file(folder.path() / "model.d", 1 << 24), folder.path())};
+  Compiled compiled{{}, inputs_of(read_file(folder.path() / "model.d", 1 << 24), folder.path())};
   const auto library = library_for(entry, compiled.inputs);
   const auto changed = [&](const fs::path& input) {
+    if (input.is_relative()) return false;
     const auto written = fs::last_write_time(input);
     return written > started && written <= fs::file_time_type::clock::now();
   };
@@ -148,31 +176,19 @@ class EntryLock {
   Descriptor lock_;
 };
 
-/// NVRTC does not say which files it read, so this covers every folder that a kernel includes from.
-std::string device_headers_digest(const fs::path& headers) {
-  std::set<std::string> digests;
-  for (const char* folder :
-       {"rng", "rng/base", "rng/math", "kernels/sampler", "kernels/cuda", "mc/expression", "mc/formula"}) {
-    for (const auto& file : fs::directory_iterator(headers / folder)) {
-      if (file.path().extension() == ".hpp" || file.path().extension() == ".cuh")
-        digests.insert(digest(read_file(file, most_file_bytes)));
-    }
-  }
-  return fmt::format("{}", fmt::join(digests, ""));
-}
-
 }  // namespace
 
 InputError compile_error(const std::string& output) {
   return {"model", "it does not compile:\n" + from_first_error(output)};
 }
 
-std::string make_cached(const std::string& key, const fs::path& headers, const std::function<std::string()>& make) {
-  const fs::path entry = cache_folder() / (digest(key) + "-" + digest(device_headers_digest(headers)) + ".cubin");
+std::string make_cached(const std::string& key, const std::function<std::string(const fs::path&)>& make) {
+  const fs::path entry = cache_folder() / (digest(key + carried_headers_digest()) + ".cubin");
   const EntryLock lock(entry);
   if (fs::exists(entry)) return read_file(entry, most_file_bytes);
-  std::string made = make();
   const TemporaryFolder folder(entry.parent_path());
+  write_headers(folder.path() / headers_folder);
+  std::string made = make(folder.path() / headers_folder);
   fs::rename(folder.write("made", made), entry);
   return made;
 }

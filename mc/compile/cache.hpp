@@ -14,13 +14,11 @@ struct Compilation {
   /// The compiler and its flags.
   std::vector<std::string> command;
   std::string source, source_name;
-  /// The folder that holds mc/mc.hpp.
-  std::filesystem::path headers;
 };
 
 struct Compiled {
   std::filesystem::path library;
-  /// Every file that the compiler read.
+  /// Every file that the compiler read. A relative path is that of a carried header; all others are absolute.
   std::vector<std::filesystem::path> inputs;
 };
 
@@ -28,9 +26,9 @@ struct Compiled {
 /// Of many processes that want the same one, one compiles and the others wait. A compile error is an InputError.
 Compiled compile_cached(const Compilation& compilation);
 
-/// What make() returns, from the cache if `key` and the device headers are as they were. Others wait here too.
-std::string make_cached(const std::string& key, const std::filesystem::path& headers,
-                        const std::function<std::string()>& make);
+/// What make(folder of headers) returns, from the cache if `key` and the headers are as they were. Others wait here
+/// too.
+std::string make_cached(const std::string& key, const std::function<std::string(const std::filesystem::path&)>& make);
 
 /// Shows a compiler's output from just before its first error.
 InputError compile_error(const std::string& output);

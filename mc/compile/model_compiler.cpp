@@ -3,14 +3,18 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 #include <map>
+#include <mutex>
 
+#include "../../kernels/work/kernel_choice.hpp"
 #include "../../kernels/work/variants.hpp"
-#include "../run/engine.hpp"
+#include "../run/hardware.hpp"
 #include "../settings/names.hpp"
 #include "../system/process.hpp"
 #include "../system/text_file.hpp"
+#include "headers.hpp"
 
 namespace mc::detail {
 namespace {
@@ -32,13 +36,39 @@ bool inside(const fs::path& path, const fs::path& folder) {
   return !fs::weakly_canonical(path).lexically_relative(fs::weakly_canonical(folder)).string().starts_with("..");
 }
 
-Variant variant_for(const Options& options) {
-  Variant variant{engine_for(options.generator, options.seeding == Seeding::subsequence)};
-  if (options.antithetic) variant.features |= Variant::antithetic;
-  if (options.control) variant.features |= Variant::controls;
-  if (options.covariance) variant.features |= Variant::covariance;
-  if (options.histogram || !options.quantiles.empty()) variant.features |= Variant::histograms;
-  return variant;
+Needs needs_of(const Options& options) {
+  return {.generator = options.generator,
+          .one_key = options.seeding == Seeding::subsequence,
+          .antithetic = options.antithetic,
+          .controls = options.control,
+          .histograms = options.histogram || !options.quantiles.empty(),
+          .covariance = options.covariance};
+}
+
+/// The text of what the compiler read for a model file, other than the system's, the compiler's and the library's own
+/// headers. A built-in model that the file builds on does count.
+std::string source_of_model(const fs::path& model, const std::vector<fs::path>& inputs, const fs::path& compiler) {
+  const fs::path toolkit = fs::canonical(compiler).parent_path().parent_path();
+  const auto installed = [&](const fs::path& input) {
+    const bool likely = input.string().starts_with("/usr/") || input.string().find("/include/") != std::string::npos;
+    return likely && (inside(input, "/usr") || inside(input, toolkit));
+  };
+  const auto copy_of_ours = [](const fs::path& input) {
+    return input.parent_path().filename() == "mc" && fs::exists(input.parent_path() / "mc.hpp");
+  };
+  std::string source;
+  for (const fs::path& input : inputs) {
+    const std::string heading = "// " + input.filename().string() + "\n";
+    if (input == model) {
+      source += read_text_file(input, most_source_bytes);
+    } else if (input.is_relative()) {
+      const auto carried = std::ranges::find(carried_headers(), input.string(), &CarriedHeader::path);
+      if (input.parent_path() == "models") source += heading + std::string(carried->text);
+    } else if (!installed(input) && !copy_of_ours(input)) {
+      source += heading + read_text_file(input, most_source_bytes);
+    }
+  }
+  return source;
 }
 
 /// The library stays loaded until the program ends, since kernels and std::function objects point into it.
@@ -51,16 +81,8 @@ void* entry_of(const Compiled& compiled) {
 
 }  // namespace
 
-fs::path header_folder(const fs::path& built_from) {
-  std::error_code error;
-  const fs::path installed = fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "include/mcsim";
-  return fs::exists(installed / "mc/mc.hpp", error) ? installed : built_from;
-}
-
-ModelCompiler::ModelCompiler(Source source, fs::path headers, const Options& options, bool traced)
-    : headers_(std::move(headers)), variant_(variant_for(options)) {
-  if (!fs::exists(headers_ / "mc/mc.hpp"))
-    throw Error("mcsim's headers are needed to compile a model, and are not in " + headers_.string());
+ModelCompiler::ModelCompiler(Source source, const Options& options, bool traced)
+    : variant_(variant_for(needs_of(options))) {
   std::string ignored;
   std::set<int> architectures;
   for (const int device : choose_devices(options, true, ignored)) architectures.insert(cuda_architecture(device));
@@ -97,10 +119,20 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
       compiler, "-std=c++20",         "-O2", "-ffp-contract=off", "-Wno-psabi", "-Werror=return-type", "-shared",
       "-fPIC",  "-fvisibility=hidden"};
   const Isa isa = best_isa();
-  build_ = isa == Isa::avx512 ? build_avx512 : isa == Isa::avx2 ? build_avx2 : build_portable;
-  // What is not inlined into a kernel then has the kernel's instructions too.
-  if (isa == Isa::avx2) command_.emplace_back("-mavx2");
-  if (isa == Isa::avx512) command_.insert(command_.end(), {"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"});
+  // With these flags, what is not inlined into a kernel has the kernel's instructions too.
+  switch (isa) {
+    case Isa::portable:
+      build_ = build_portable;
+      break;
+    case Isa::avx2:
+      build_ = build_avx2;
+      command_.emplace_back("-mavx2");
+      break;
+    case Isa::avx512:
+      build_ = build_avx512;
+      command_.insert(command_.end(), {"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"});
+      break;
+  }
   if (traced) {
     build_ |= build_traced;
     command_.emplace_back("-DMC_CHECK_INDICES");
@@ -110,7 +142,7 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
 }
 
 Compiled ModelCompiler::compile(const std::string& source) const {
-  return compile_cached({command_, source, (build_ & build_gpu_job) != 0 ? "entry.cu" : "entry.cpp", headers_});
+  return compile_cached({command_, source, (build_ & build_gpu_job) != 0 ? "entry.cu" : "entry.cpp"});
 }
 
 const KernelTable& ModelCompiler::load(const GeneratedSampler& sampler) const {
@@ -135,7 +167,7 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   static auto& all = *new std::map<std::string, Loaded>;
   static std::mutex lock;
   const std::lock_guard guard(lock);
-  const std::string target = fmt::format("{} sm_{}\n", nvrtc_->name(), architecture_);
+  const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(Nvrtc::flags(architecture_), " "));
   const std::string key = target + kernel_source(sampler, variant_);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
     return found->second.table;
@@ -145,7 +177,8 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   cubins.reserve(variants.size);
   for (u32 i = 0; i < variants.size; ++i) {
     cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i])] {
-      return make_cached(target + source, headers_, [&] { return nvrtc_->compile(source, headers_, architecture_); });
+      return make_cached(target + source,
+                         [&](const fs::path& headers) { return nvrtc_->compile(source, headers, architecture_); });
     }));
   }
   Loaded& loaded = all[key];
@@ -154,7 +187,8 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   for (auto& cubin : cubins) loaded.cubins.push_back(cubin.get());
   KernelTable table{sampler.facts, loaded.compiler.c_str()};
   for (u32 i = 0; i < variants.size; ++i) load_cubin(loaded.cubins[i], variants.item[i], table);
-  return loaded.table = table;
+  loaded.table = table;
+  return loaded.table;
 }
 
 LoadedModel ModelCompiler::load_file(const fs::path& path, bool single) const {
@@ -168,30 +202,18 @@ LoadedModel ModelCompiler::load_file(const fs::path& path, bool single) const {
     throw InputError(
         "model", in_quotes(name) + " cannot be included: move it to a path without quotes, backslashes or line breaks");
   }
-  const Compiled compiled = compile(fmt::format(R"(#include <mc/model_list.hpp>
+  const Compiled compiled = compile(fmt::format(R"(#define MC_MODEL_FILE
+#include <mc/model_file.hpp>
 #include "{}"
-extern "C" __attribute__((visibility("default"))) void mcsim_entry(mc::detail::Instance (**make)()) {{
-  *make = [] {{ return mc::detail::default_instance<{}, {}U, Model>(); }};  // a model file must define Model
+extern "C" __attribute__((visibility("default"))) mc::detail::ModelMaker mcsim_entry(const mc::detail::HostFunctions* host) {{
+  if (mc::detail::host_functions.open_session == nullptr) mc::detail::host_functions = *host;
+  return [] {{ return mc::detail::default_instance<{}, {}U, Model>(); }};  // a model file must define Model
 }}
 )",
                                                 name, single ? "float" : "double", build_));
-  LoadedModel loaded;
-  reinterpret_cast<void (*)(Instance(**)())>(entry_of(compiled))(&loaded.make);
-
-  // The user's files are those outside the system's, the compiler's and mcsim's own folders.
-  const fs::path toolkit = fs::canonical(command_.front()).parent_path().parent_path();
-  for (const fs::path& input : compiled.inputs) {
-    const bool own = input == name;
-    if (!own && (input.string().starts_with("/usr/") || input.string().find("/include/") != std::string::npos) &&
-        (inside(input, "/usr") || inside(input, toolkit))) {
-      continue;
-    }
-    if (!own &&
-        (inside(input, headers_ / "mc") || inside(input, headers_ / "rng") || inside(input, headers_ / "kernels")))
-      continue;
-    loaded.source += (own ? "" : "// " + input.filename().string() + "\n") + read_text_file(input, most_source_bytes);
-  }
-  return loaded;
+  const HostFunctions host{.open_session = &open_session, .output = &Result::output};
+  return {.make = reinterpret_cast<ModelEntry>(entry_of(compiled))(&host),
+          .source = source_of_model(name, compiled.inputs, command_.front())};
 }
 
 }  // namespace mc::detail

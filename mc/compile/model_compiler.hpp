@@ -4,18 +4,14 @@
 #include <filesystem>
 #include <set>
 
-#include "../model/instance.hpp"
-#include "../options.hpp"
+#include "../model_file.hpp"
 #include "cache.hpp"
 #include "nvrtc.hpp"
 
 namespace mc::detail {
 
-/// The folder of mcsim's headers: those installed beside this program, or else `built_from`.
-std::filesystem::path header_folder(const std::filesystem::path& built_from);
-
 struct LoadedModel {
-  Instance (*make)() = nullptr;
+  ModelMaker make = nullptr;
   /// The text of the user's files.
   std::string source;
 };
@@ -26,7 +22,7 @@ class ModelCompiler {
   enum class Source { file, generated };
 
   /// With `traced`, compiles for a replay. Throws Error if there is no compiler.
-  ModelCompiler(Source source, std::filesystem::path headers, const Options& options, bool traced);
+  ModelCompiler(Source source, const Options& options, bool traced);
 
   [[nodiscard]] LoadedModel load_file(const std::filesystem::path& path, bool single) const;
   [[nodiscard]] const KernelTable& load(const GeneratedSampler& sampler) const;
@@ -40,7 +36,6 @@ class ModelCompiler {
   [[nodiscard]] const KernelTable& load_with_nvrtc(const GeneratedSampler& sampler) const;
   [[nodiscard]] Compiled compile(const std::string& source) const;
 
-  std::filesystem::path headers_;
   /// The GPU kernel that the run's options call for.
   Variant variant_;
   /// Either NVRTC and its architecture, or a compiler's command and the Build that it is to make.

@@ -36,6 +36,10 @@ Nvrtc::Nvrtc(void* library) : library_(library) {
   name_ = fmt::format("NVRTC {}.{}", major, minor);
 }
 
+std::vector<std::string> Nvrtc::flags(int architecture) {
+  return {"-std=c++20", "-default-device", "-DMC_STANDALONE", fmt::format("-arch=sm_{}", architecture)};
+}
+
 std::string Nvrtc::compile(const std::string& source, const std::filesystem::path& headers, int architecture) const {
   const auto need = [&](const char* function, auto... arguments) {
     if (const int status = call(function, arguments...); status != 0)
@@ -53,9 +57,11 @@ std::string Nvrtc::compile(const std::string& source, const std::filesystem::pat
     return bytes;
   };
 
-  const std::string target = fmt::format("-arch=sm_{}", architecture), include = "--include-path=" + headers.string();
-  const std::vector<const char*> options{"-std=c++20", "-default-device", "-DMC_STANDALONE", target.c_str(),
-                                         include.c_str()};
+  std::vector<std::string> words = flags(architecture);
+  words.push_back("--include-path=" + headers.string());
+  std::vector<const char*> options;
+  options.reserve(words.size());
+  for (const std::string& word : words) options.push_back(word.c_str());
   if (call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data()) != 0) {
     const std::string log = fetch("nvrtcGetProgramLogSize", "nvrtcGetProgramLog");
     throw compile_error(log.substr(0, log.find('\0')));

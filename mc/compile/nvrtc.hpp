@@ -18,6 +18,9 @@ class Nvrtc {
   /// As "NVRTC 13.0".
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// Its options for an architecture, other than where the headers are.
+  static std::vector<std::string> flags(int architecture);
+
   /// The machine code of one kernel, named mcsim_kernel, for an architecture such as 90. It needs no GPU.
   /// A compile error is an InputError.
   [[nodiscard]] std::string compile(const std::string& source, const std::filesystem::path& headers,

@@ -5,14 +5,23 @@
 #include <algorithm>
 
 #include "../plan/option_fields.hpp"
+#include "../plan/sweep_table.hpp"
 #include "../settings/names.hpp"
 #include "../system/text_file.hpp"
 #include "csv.hpp"
-#include "sweep.hpp"
 #include "toml.hpp"
 
 namespace mc::detail {
 namespace {
+
+/// What a config from memory is called in errors.
+constexpr const char* unnamed_config = "config";
+
+/// An error whose message starts with where its key was written.
+class LocatedError : public InputError {
+ public:
+  LocatedError(const std::string& key, const std::string& message) : InputError(message) { set_key(key); }
+};
 
 /// Reads [run], [rng] and [output] from `root` into the config, and returns them as they then stand.
 Setting describe_tables(const Setting& root, Config& config) {
@@ -24,19 +33,17 @@ Setting describe_tables(const Setting& root, Config& config) {
   resolved.set("run", run.finish());
 
   describe_rng(config.options, rng);
-  Description(rng).parameter("common", config.sweep.common, "sweep points share their streams");
   resolved.set("rng", rng.finish());
 
   describe_output(config.options, output);
-  Description(output).parameter("differences", config.sweep.differences, "each sweep point less the first");
   Description(output).parameter("file", config.output_file, "");
   resolved.set("output", output.finish());
   return resolved;
 }
 
-void mark_from_command_line(Setting& setting) {
-  setting.line = Setting::from_command_line;
-  for (Setting& item : setting.items) mark_from_command_line(item);
+void mark_overridden(Setting& setting) {
+  setting.line = Setting::overridden;
+  for (Setting& item : setting.items) mark_overridden(item);
 }
 
 /// Replaces each { file = ..., column = ... } by its numbers.
@@ -53,20 +60,22 @@ void load_data(Setting& setting, const std::string& key, Config& config) {
   }
   Fields fields(&setting, key);
   std::string name, column;
-  int decimal = 0;
+  enum class Mark { automatic, point, comma } decimal = Mark::automatic;
   Description description(fields);
   description.parameter("file", name, "");
   description.parameter("column", column, "");
   description.choice("decimal", decimal, "", {"auto", ".", ","});
   fields.finish();
-  const auto path = resolve_path(config.path.parent_path(), name, key + ".file");
+  char mark = 0;
+  if (decimal != Mark::automatic) mark = decimal == Mark::point ? '.' : ',';
+  const auto path = resolve_path(config.source.path.parent_path(), name, key + ".file");
   try {
     if (std::ranges::count(config.data_files, name, &DataFile::name) == 0) {
       config.data_files.push_back({name, read_text_file(path, most_data_bytes)});
       config.inputs.push_back(path);
     }
     const std::string& text = std::ranges::find(config.data_files, name, &DataFile::name)->text;
-    setting.items = Setting::of(read_csv_column(text, path.string(), column, "\0.,"[decimal])).items;
+    setting.items = Setting::of(read_csv_column(text, path.string(), column, mark)).items;
     setting.type = Setting::Type::list;
   } catch (const InputError& error) {
     throw InputError(key, error.what());
@@ -77,29 +86,29 @@ void override_key(Config& config, const std::string& key, const Setting& value) 
   const std::size_t dot = key.find('.'), bracket = key.find('[');
   const std::string table = key.substr(0, dot), rest = key.substr(dot + 1);
   bool listed = bracket == std::string::npos;
-  if (!listed) std::ignore = config.written.follow(key.substr(0, bracket), listed);
+  if (!listed) std::ignore = config.source.written.follow(key.substr(0, bracket), listed);
   const bool quoted = rest.size() > 2 && (rest.front() == '"' || rest.front() == '\'') && rest.back() == rest.front();
   if (table == "sweep" && (quoted || !listed)) {
     // A swept path is one key.
-    Setting sweep = config.written.find("sweep") != nullptr ? *config.written.find("sweep") : Setting{};
+    Setting sweep = config.source.written.find("sweep") != nullptr ? *config.source.written.find("sweep") : Setting{};
     sweep.set(quoted ? rest.substr(1, rest.size() - 2) : rest, value);
-    config.written.set("sweep", sweep);
+    config.source.written.set("sweep", sweep);
   } else if (table == "parameters" && !listed) {
     config.into_defaults.emplace_back(rest, value);
   } else {
-    config.written.set_path(key, value);
+    config.source.written.set_path(key, value);
   }
 }
 
 void read_root(Config& config) {
-  const Setting& root = config.written;
+  const Setting& root = config.source.written;
   Fields top(&root, "");
   for (const char* table : {"parameters", "run", "rng", "sweep", "output"}) top.take(table);
   for (const char* section : formula_sections) top.take(section);
   config.model =
       read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
   top.finish();
-  config.inputs = {config.path, config.path.parent_path() / config.model};
+  config.inputs = {config.source.path, config.source.path.parent_path() / config.model};
   read_tables(root, config);
 
   const bool formula = lower_case(config.model) == "formula";
@@ -117,12 +126,11 @@ void read_root(Config& config) {
 
   for (const std::string& key : config.sweep.keys) {
     bool given = false;
-    if (config.parameters.follow(key, given).line == Setting::from_command_line && given) {
+    if (config.parameters.follow(key, given).line == Setting::overridden && given) {
       throw InputError("parameters." + key,
                        fmt::format("is swept, so this would have no effect; set sweep.{} to a list", key));
     }
   }
-  if (config.sweep.differences && config.sweep.keys.empty()) throw InputError("output.differences", "needs a [sweep]");
   if (!config.output_file.empty()) config.output_file = resolve_path("", config.output_file, "output.file");
   bool given = false;
   config.random_seed = lower_case(root.follow("rng.seed", given).text) == "random";
@@ -139,6 +147,7 @@ InputError Config::located(const InputError& error) const {
   const std::string key = error.key();
   std::string message = error.what();
   bool whole = false;
+  const Setting& written = source.written;
   int line = key.empty() ? 0 : written.follow(key, whole).line;
   if (const Setting* table = written.find("sweep")) {
     for (const std::string& swept : sweep.keys) {
@@ -147,25 +156,49 @@ InputError Config::located(const InputError& error) const {
       message = "sweep." + swept + std::string(error.what()).substr(key.size());
     }
   }
-  if (line == Setting::from_command_line) return InputError("--set " + message);
-  return InputError(fmt::format("{}{}: {}", path.string(), line > 0 ? fmt::format(":{}", line) : "", message));
+  std::string place;
+  if (line == Setting::overridden) {
+    if (!source.override_name.empty()) place = source.override_name + " ";
+  } else if (line > 0) {
+    place = fmt::format("{}:{}: ", source.path.empty() ? unnamed_config : source.path.string(), line);
+  } else if (!source.path.empty()) {
+    place = source.path.string() + ": ";
+  }
+  return LocatedError(key, place + message);
 }
 
-Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+ConfigSource config_in_file(const std::filesystem::path& path) {
+  return {.written = parse_toml(read_text_file(path, most_config_bytes), path.string()), .path = path};
+}
+
+ConfigSource config_in_text(const std::string& text) {
+  if (text.size() > most_config_bytes)
+    throw InputError(fmt::format("the config is larger than the limit of {} MiB", most_config_bytes >> 20));
+  return {.written = parse_toml(text, unnamed_config)};
+}
+
+ConfigSource config_with(const std::string& model, const Options& options, bool single) {
   Config config;
-  config.path = path;
-  if (path.extension() == ".hpp" || (!path.has_extension() && !exists(path))) {
-    throw InputError(fmt::format(
-        "{0} is not a config file; if it is a model, `mcsim models {0}` prints a config for it", path.string()));
-  }
-  config.written = parse_toml(read_text_file(path, most_config_bytes), path.string());
-  for (const std::string& assignment : overrides) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string::npos)
-      throw InputError("--set needs KEY=VALUE, as run.samples=1e6, not " + in_quotes(assignment));
-    Setting value = parse_value(assignment.substr(equals + 1));
-    mark_from_command_line(value);
-    override_key(config, assignment.substr(0, equals), value);
+  config.options = options;
+  config.single = single;
+  ConfigSource source{.written = describe_tables({}, config)};
+  source.written.set("model", Setting::of(model));
+  return source;
+}
+
+Override parse_override(const std::string& assignment, const std::string& name) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos)
+    throw InputError(fmt::format("{} needs KEY=VALUE, as run.samples=1e6, not {}", name, in_quotes(assignment)));
+  return {assignment.substr(0, equals), parse_value(assignment.substr(equals + 1))};
+}
+
+Config read_config(ConfigSource source) {
+  Config config;
+  config.source = std::move(source);
+  for (Override& each : config.source.overrides) {
+    mark_overridden(each.value);
+    override_key(config, each.key, each.value);
   }
   try {
     read_root(config);
@@ -190,7 +223,6 @@ Setting resolved_config(const Plan& plan, bool whole) {
   Config config, defaults;
   config.single = plan.single;
   config.options = plan.options;
-  config.sweep = plan.sweep;
   const Setting usual = describe_tables({}, defaults);
   for (Setting& table : describe_tables({}, config).items) {
     std::erase_if(table.items, [&](const Setting& item) {

@@ -1,48 +1,61 @@
-// A config file, read strictly.
+// A config, read strictly.
 #pragma once
 
 #include <filesystem>
 
 #include "../formula/sections.hpp"
-#include "../plan/plan.hpp"
+#include "../plan/run.hpp"
 
 namespace mc::detail {
 
 inline constexpr std::size_t most_config_bytes = std::size_t{16} << 20, most_data_bytes = std::size_t{32} << 20;
 
-struct DataFile {
-  std::string name, text;
+/// A value for one key, which is given apart from the config and takes the place of what that says.
+struct Override {
+  std::string key;
+  Setting value;
 };
 
-struct Config {
+/// A config as it was handed over, before it is checked.
+struct ConfigSource {
+  Setting written;
+  /// Empty if it came from memory.
+  std::filesystem::path path{};
+  std::vector<Override> overrides{};
+  /// What the caller calls an override. Errors in those start with it.
+  std::string override_name{};
+};
+
+struct Config : Request {
   std::string model;
   bool single = false;
-  Options options;
-  /// With the numbers of data files in place of their names.
-  Setting parameters;
-  Sweep sweep;
-
   bool random_seed = false;
   /// Seconds; 0 for a minute, or longer if checkpoints are slow to write.
   double checkpoint_every = 0;
-  /// Empty for the default.
+  /// Empty if the config names none.
   std::string output_file;
   std::vector<DataFile> data_files;
   /// The paths of the config and of the files that it names.
   std::vector<std::filesystem::path> inputs;
-  /// What --set gave for paths into parameters that the config leaves at their defaults.
-  std::vector<std::pair<std::string, Setting>> into_defaults;
 
-  /// The file, and its settings as written.
-  std::filesystem::path path;
-  Setting written;
+  /// With the overrides made in what was written.
+  ConfigSource source;
 
-  /// The same error, starting with the file and line of its key.
+  /// The same error, starting with the file and line of its key if it has those.
   [[nodiscard]] InputError located(const InputError& error) const;
 };
 
-/// `overrides` are the KEY=VALUE arguments of --set.
-Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides);
+/// These throw InputError for what is not TOML.
+ConfigSource config_in_file(const std::filesystem::path& path);
+ConfigSource config_in_text(const std::string& text);
+/// A config with these options and no parameters. Throws InputError if they are out of range.
+ConfigSource config_with(const std::string& model, const Options& options, bool single);
+
+/// From KEY=VALUE, whose value is TOML or else text. `name` is ConfigSource::override_name.
+Override parse_override(const std::string& assignment, const std::string& name);
+
+/// Checks every key but the model's parameters, and reads the data files.
+Config read_config(ConfigSource source);
 
 /// The options, precision and sweep of a config's tables.
 void read_tables(const Setting& root, Config& config);

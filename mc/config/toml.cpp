@@ -25,8 +25,10 @@ void check_nesting(const std::string& text, const std::string& name) {
       }
       while (close.size() == 3 && at + 1 < text.size() && text[at + 1] == c) ++at;
     }
-    brackets += c == '[' || c == '{' ? 1 : (c == ']' || c == '}') && brackets > 0 ? -1 : 0;
-    dots = c == '.' ? dots + 1 : c == '\n' || c == ',' || c == '=' ? 0 : dots;
+    if (c == '[' || c == '{') ++brackets;
+    if ((c == ']' || c == '}') && brackets > 0) --brackets;
+    if (c == '.') ++dots;
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
     if (brackets <= most_nesting && dots <= most_nesting) continue;
     throw InputError(fmt::format("{}:{}: keys, lists and tables may be nested {} deep at most", name,
                                  1 + std::count(text.data(), text.data() + at, '\n'), most_nesting));

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "run_text.hpp"
+#include "../system/remedy.hpp"
+#include "identity.hpp"
 
 namespace mc::detail {
 namespace {
@@ -25,29 +26,42 @@ bool overlap(const Plan& plan, const Span& a, const Span& b) {
   }
   // By seed, stream k is seed + k, modulo 2^64; and points that do not share streams repeat that at intervals.
   u64 ahead = (b.seed + b.first) - (a.seed + a.first), behind = -ahead;
-  if (!plan.sweep.common && std::min(ahead, behind) / point_spacing < plan.points.size()) {
+  if (!plan.options.common && std::min(ahead, behind) / point_spacing < plan.points.size()) {
     ahead %= point_spacing;
     behind %= point_spacing;
   }
   return ahead < a.end - a.first || behind < b.end - b.first;
 }
 
-void check_alike(const StoredRun& first, const StoredRun& other, const std::string& names) {
+void check_alike(const Run& first, const Run& other, const std::string& names) {
   const auto refuse_if = [&](bool wrong, const std::string& why) {
     if (wrong) throw InputError(fmt::format("{} cannot be merged: {}", names, why));
   };
-  const std::string difference = plan_difference(first.run.plan, other.run.plan);
+  const std::string difference = plan_difference(first.plan, other.plan);
   refuse_if(!difference.empty(), "from the first to the second, " + difference);
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
-  refuse_if(!std::ranges::equal(first.run.plan.points, other.run.plan.points, {}, &PlanPoint::histogram_cores,
+  refuse_if(!std::ranges::equal(first.plan.points, other.plan.points, {}, &PlanPoint::histogram_cores,
                                 &PlanPoint::histogram_cores),
             "their histograms have different bins; run them on the same back end");
-  refuse_if(first.run.steps != other.run.steps && first.run.steps > 0 && other.run.steps > 0,
-            "their chains have different lengths; finish the shorter with --resume");
+  if (first.backend == other.backend) {
+    const std::string change =
+        fingerprint_difference(first.plan.fingerprint, other.plan.fingerprint, first.plan.single);
+    refuse_if(!change.empty(), "from the first to the second, " + change);
+  }
+  if (first.steps != other.steps && first.steps > 0 && other.steps > 0) {
+    throw RemediableError(names + " cannot be merged: their chains have different lengths; finish the shorter",
+                          Remedy::resume);
+  }
+}
+
+/// The merged run has the plan and the raw samples of the lowest seed and shard; of equals, the longest.
+bool leads(const Run& a, const Run& b) {
+  const Options &own = a.plan.options, &other = b.plan.options;
+  return std::tie(own.seed, a.shard.index, other.samples) < std::tie(other.seed, b.shard.index, own.samples);
 }
 
 void take_pieces(Run& run, const std::string& file, std::vector<Piece>& pieces) {
-  const u64 cells = run.plan.chain() ? run.plan.outline().chain_cells().size : 0;
+  const u64 cells = run.plan.chain() ? run.plan.bare_job().chain_cells().size : 0;
   u64 done = 0;
   for (const Span& span : run.spans) {
     Piece piece{span, file, {}};
@@ -91,33 +105,29 @@ std::vector<std::string> lay_out(Run& run, const std::vector<Piece>& pieces) {
 
 }  // namespace
 
-StoredRun merge_files(const std::vector<std::string>& paths) {
-  StoredRun merged;
+Run merge_files(const std::vector<std::string>& paths) {
+  Run merged;
   std::vector<Piece> pieces;
   std::vector<std::pair<u64, u64>> expected_ends;
   bool mixed = false, all_finished = true;
   for (const std::string& path : paths) {
-    StoredRun next = read_result(path);
-    const Plan& plan = next.run.plan;
-    if (next.run.shard.count > 1 || !finished(next.run)) expected_ends.emplace_back(plan.options.seed, plan.streams());
-    all_finished = all_finished && finished(next.run);
-    take_pieces(next.run, path, pieces);
+    Run next = read_result(path);
+    const Plan& plan = next.plan;
+    if (next.shard.count > 1 || !finished(next)) expected_ends.emplace_back(plan.options.seed, plan.streams());
+    all_finished = all_finished && finished(next);
+    take_pieces(next, path, pieces);
     if (&path != paths.data()) {
       check_alike(merged, next, paths.front() + " and " + path);
       mixed = mixed || build_of(merged) != build_of(next);
-      // The plan and the raw samples are those of the lowest seed and shard.
-      const auto rank = [](const Run& run) {
-        return std::tuple(run.plan.options.seed, run.shard.index, ~run.plan.options.samples);
-      };
-      if (rank(next.run) < rank(merged.run)) std::swap(merged, next);
-      add(merged.run, next.run);
+      if (leads(next, merged)) std::swap(merged, next);
+      add(merged, next);
     } else {
       merged = std::move(next);
     }
   }
   if (pieces.empty()) throw InputError("these files hold no samples");
 
-  Run& run = merged.run;
+  Run& run = merged;
   std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::pair(piece.span.seed, piece.span.first); });
   for (auto a = pieces.begin(); a != pieces.end(); ++a) {
     const auto b =
@@ -145,11 +155,14 @@ StoredRun merge_files(const std::vector<std::string>& paths) {
       run.plan.chain() && !all_finished && run.steps < options.warmup + options.samples / options.chains;
   run.stop_reason = gaps.empty() && !cut_short ? StopReason::samples : StopReason::interrupted;
   if (!gaps.empty()) {
-    run.warnings.push_back(fmt::format("there are gaps: {} {} are missing; the result is that of the others",
-                                       run.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", ")));
+    run.warnings.push_back(
+        {codes::gaps, fmt::format("there are gaps: {} {} are missing; the result is that of the others",
+                                  run.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", "))});
   }
-  if (mixed)
-    run.warnings.emplace_back("the parts came from different back ends or builds, so no single run gives these bits");
+  if (mixed) {
+    run.warnings.push_back(
+        {codes::mixed_builds, "the parts came from different back ends or builds, so no single run gives these bits"});
+  }
   merged.version = program_version();
   return merged;
 }

@@ -6,6 +6,6 @@
 namespace mc::detail {
 
 /// The result does not depend on the order of `paths`. Throws InputError if the runs differ or overlap.
-StoredRun merge_files(const std::vector<std::string>& paths);
+Run merge_files(const std::vector<std::string>& paths);
 
 }  // namespace mc::detail

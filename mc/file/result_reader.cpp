@@ -13,19 +13,20 @@ class Unreadable : public InputError {
 };
 
 void read_sums(const h5::Reader& file, Run& run) {
-  const Job outline = run.plan.outline();
+  const Job job = run.plan.bare_job();
   const std::size_t points = run.plan.points.size();
   const std::vector<u64> stored = file.counts("/checkpoint/sums");
   for (std::span<const u64> words = stored; !words.empty();) {
-    (run.partials.size() < points ? run.partials : run.tails).push_back(Partial::read(shape_of(outline), words));
+    std::vector<Partial>& next = run.partials.size() < points ? run.partials : run.tails;
+    next.push_back(Partial::read(shape_of(job), words));
   }
   u64 chains = 0;
   for (const Span& span : run.spans) chains += run.plan.chain() ? span.end - span.first : 0;
   bool fits = run.partials.size() == points && (run.tails.empty() || run.tails.size() == points) && !run.spans.empty();
-  for (const Partial& partial : run.partials)
-    fits = fits && partial.chains.size() == chains * outline.chain_cells().size;
+  for (const Partial& partial : run.partials) fits = fits && partial.chains.size() == chains * job.chain_cells().size;
   const std::size_t followed = followed_outputs(run.plan).size();
-  for (const Look& look : run.history) fits = fits && look.means.size() == followed && look.errors.size() == followed;
+  for (const HistoryEntry& entry : run.history)
+    fits = fits && entry.means.size() == followed && entry.errors.size() == followed;
   if (!fits) throw Error("the stored sums do not fit the plan");
 
   const std::vector<double> kept = file.numbers("/checkpoint/kept");
@@ -45,18 +46,17 @@ FileContent decode(const h5::Reader& file, const std::string& name) {
                                  version, format_version));
   }
   file.verify();
-  if (file.text_attribute("content") == "seeding") return {{}, file.text("/json")};
+  if (file.text_attribute("content") == "seeding") return SeedingJson{file.text("/json")};
 
-  StoredRun stored{read_run(file.text("/checkpoint/run")),
-                   {},
-                   file.text_attribute("mcsim_version"),
-                   file.integer_attribute("draw_layout_version")};
-  if (file.has("/sources/model")) stored.run.plan.source = file.text("/sources/model");
+  Run run = read_run(file.text("/checkpoint/run"));
+  run.version = file.text_attribute("mcsim_version");
+  run.draw_layout = file.integer_attribute("draw_layout_version");
+  if (file.has("/sources/model")) run.plan.source = file.text("/sources/model");
   for (const std::string& data : file.texts("/sources/data_names")) {
-    stored.data_files.push_back({data, file.text(fmt::format("/sources/data/{}", stored.data_files.size()))});
+    run.data_files.push_back({data, file.text(fmt::format("/sources/data/{}", run.data_files.size()))});
   }
-  read_sums(file, stored.run);
-  return {std::move(stored), ""};
+  read_sums(file, run);
+  return run;
 }
 
 }  // namespace
@@ -74,10 +74,10 @@ FileContent read_any(const std::filesystem::path& path) {
   }
 }
 
-StoredRun read_result(const std::filesystem::path& path) {
+Run read_result(const std::filesystem::path& path) {
   FileContent content = read_any(path);
-  if (!content.seeding.empty()) throw InputError(path.string() + " holds a seeding test, not a run");
-  return std::move(content.stored);
+  if (!std::holds_alternative<Run>(content)) throw InputError(path.string() + " holds a seeding test, not a run");
+  return std::get<Run>(std::move(content));
 }
 
 }  // namespace mc::detail

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <ctime>
 
+#include "../config/config.hpp"
 #include "../config/toml.hpp"
+#include "../plan/enum_names.hpp"
+#include "output_fields.hpp"
 #include "result_file.hpp"
 #include "run_text.hpp"
 
@@ -31,7 +34,11 @@ Scales write_sweep(h5::Writer& file, const Sweep& sweep) {
       if (value.is_number()) numbers.push_back(value.number());
       texts.push_back(value.type == Setting::Type::text ? value.text : value.to_string());
     }
-    numbers.size() == texts.size() ? file.numbers(path, {numbers.size()}, numbers) : file.texts(path, texts);
+    if (numbers.size() == texts.size()) {
+      file.numbers(path, {numbers.size()}, numbers);
+    } else {
+      file.texts(path, texts);
+    }
     file.make_scale(path, sweep.keys[key]);
     scales.emplace_back(sweep.grid ? key : 0, path);
   }
@@ -53,16 +60,24 @@ class OutputWriter {
 
   void write() {
     file_.group(group_);
-    file_.attribute(group_, "kind", output_kind_names[static_cast<int>(info_.kind)]);
+    file_.attribute(group_, "kind", name_of(info_.kind));
     file_.attribute(group_, "description", info_.help);
     for (const Axis& axis : info_.axes) write_axis(axis);
     for (const Field& field : fields_of(plan_, info_)) {
       dataset(field.name, {}, [&](const Estimate& e) { return std::vector{field.get(e)}; });
     }
     dataset("mean_ci95", {2}, [](const Estimate& e) { return std::vector{e.low, e.high}; });
-    if (info_.kind == Output::Kind::value) write_distribution();
-    if (info_.kind == Output::Kind::tally) write_outside();
-    if (!report_.differences.empty()) write_differences();
+    switch (info_.kind) {
+      case Output::Kind::value:
+        write_distribution();
+        break;
+      case Output::Kind::tally:
+        write_outside();
+        break;
+      case Output::Kind::derived:
+        break;
+    }
+    if (plan_.options.differences) write_differences();
   }
 
  private:
@@ -127,24 +142,14 @@ class OutputWriter {
         errors.push_back(element.error);
       }
     }
-    write_pair("outside", plan_.sweep.shape() + Dimensions{info_.axes.size(), 3}, means, errors);
+    const Dimensions shape = plan_.sweep.shape() + Dimensions{info_.axes.size(), 3};
+    file_.numbers(group_ + "outside/mean", shape, means);
+    file_.numbers(group_ + "outside/stderr", shape, errors);
   }
 
   void write_differences() {
-    std::vector<double> means, errors;
-    for (const auto& point : report_.differences) {
-      for (const Difference& element : point[output_]) {
-        means.push_back(element.mean);
-        errors.push_back(element.error);
-      }
-    }
-    write_pair("difference", shape_, means, errors);
-  }
-
-  void write_pair(const std::string& name, const Dimensions& shape, const std::vector<double>& means,
-                  const std::vector<double>& errors) {
-    file_.numbers(group_ + name + "/mean", shape, means);
-    file_.numbers(group_ + name + "/stderr", shape, errors);
+    dataset("difference/mean", {}, [](const Estimate& e) { return std::vector{e.difference}; });
+    dataset("difference/stderr", {}, [](const Estimate& e) { return std::vector{e.difference_error}; });
   }
 
   h5::Writer& file_;
@@ -159,13 +164,13 @@ class OutputWriter {
 
 void write_history(h5::Writer& file, const Run& run) {
   std::vector<u64> samples;
-  for (const Look& look : run.history) samples.push_back(look.samples);
+  for (const HistoryEntry& entry : run.history) samples.push_back(entry.samples);
   file.counts("/history/samples", {samples.size()}, samples);
   const auto followed = followed_outputs(run.plan);
   for (std::size_t i = 0; i < followed.size(); ++i) {
-    for (const auto& [name, member] : {std::pair{"/mean", &Look::means}, {"/stderr", &Look::errors}}) {
+    for (const auto& [name, member] : {std::pair{"/mean", &HistoryEntry::means}, {"/stderr", &HistoryEntry::errors}}) {
       std::vector<double> values;
-      for (const Look& look : run.history) values.push_back((look.*member).at(i));
+      for (const HistoryEntry& entry : run.history) values.push_back((entry.*member).at(i));
       file.numbers("/history/results/" + followed[i]->name + name, {values.size()}, values);
     }
   }
@@ -185,38 +190,6 @@ void write_checkpoint(h5::Writer& file, const Run& run) {
 
 }  // namespace
 
-const char* program_version() { return MCSIM_VERSION; }
-
-std::vector<Field> fields_of(const Plan& plan, const OutputInfo& output) {
-  using E = const Estimate&;
-  std::vector<Field> fields{{"mean", [](E e) { return e.mean; }},
-                            {"stderr", [](E e) { return e.error; }},
-                            {"variance", [](E e) { return e.variance; }},
-                            {"sd", [](E e) { return std::sqrt(e.variance); }}};
-  if (output.kind != Output::Kind::value) return fields;
-  if (plan.chain()) {
-    fields.push_back({"autocorrelation_time", [](E e) { return e.autocorrelation_time; }});
-    fields.push_back({"effective_samples", [](E e) { return e.effective_samples; }});
-  } else if (plan.options.antithetic || plan.options.control || plan.quasi()) {
-    fields.push_back({"variance_reduction", [](E e) { return e.variance_reduction; }});
-  }
-  return fields;
-}
-
-std::vector<std::string> outside_names(const OutputInfo& output) {
-  std::vector<std::string> names;
-  for (const Axis& axis : output.axes) {
-    for (const char* where : {"_under", "_over", "_nan"}) names.push_back(axis.name + where);
-  }
-  return names;
-}
-
-std::string build_of(const StoredRun& stored) {
-  const auto compiler = std::ranges::find(stored.run.facts, "compiler", &Facts::value_type::first);
-  return fmt::format("{} with mcsim {} and {}", stored.run.backend, stored.version,
-                     compiler != stored.run.facts.end() ? compiler->second : "an unknown compiler");
-}
-
 std::string rerun_config(const Run& run) {
   std::string parts;
   for (const Span& span : run.spans)
@@ -228,26 +201,25 @@ std::string rerun_config(const Run& run) {
              : config;
 }
 
-void write_header(h5::Writer& writer, const std::string& content) {
+void write_header(h5::Writer& writer, const std::string& content, const std::string& version) {
   writer.attribute("/", "format", "mcsim");
   writer.attribute("/", "format_version", format_version);
-  writer.attribute("/", "mcsim_version", program_version());
+  writer.attribute("/", "mcsim_version", version);
   writer.attribute("/", "content", content);
   writer.attribute("/", "written", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))));
 }
 
-std::string encode(const StoredRun& stored, const Report& report) {
-  const Run& run = stored.run;
+std::string encode(const Run& run, const Report& report) {
   const Plan& plan = run.plan;
   h5::Writer file;
-  write_header(file, "run");
+  write_header(file, "run", run.version);
   file.attribute("/", "model", plan.model);
   file.attribute("/", "backend", run.backend);
-  file.attribute("/", "stop_reason", stop_reason_names[static_cast<int>(run.stop_reason)]);
+  file.attribute("/", "stop_reason", name_of(run.stop_reason));
   file.attribute("/", "seconds", run.seconds);
-  file.attribute("/", "draw_layout_version", stored.draw_layout);
+  file.attribute("/", "draw_layout_version", run.draw_layout);
   file.text("/config", rerun_config(run));
-  file.texts("/warnings", report.warnings);
+  file.texts("/warnings", texts_of(report.warnings));
   file.group("/device");
   for (const auto& [name, value] : run.facts) file.attribute("/device", name, value);
 
@@ -273,7 +245,7 @@ std::string encode(const StoredRun& stored, const Report& report) {
 
   if (!plan.source.empty()) file.text("/sources/model", plan.source);
   names.clear();
-  for (const DataFile& data : stored.data_files) {
+  for (const DataFile& data : run.data_files) {
     file.text(fmt::format("/sources/data/{}", names.size()), data.text);
     names.push_back(data.name);
   }

@@ -4,143 +4,162 @@
 
 #include "../config/config.hpp"
 #include "../config/toml.hpp"
-#include "../settings/fields.hpp"
+#include "archive.hpp"
 
 namespace mc::detail {
 namespace {
 
-// Each type lists its members once, for an archive that either stores or loads them.
-void members(auto& a, Axis& axis) { a("name", axis.name)("values", axis.values); }
-void members(auto& a, OutputInfo& o) {
-  a("name", o.name)("help", o.help)("kind", o.kind)("axes", o.axes)("first", o.first)("formula", o.formula);
-}
-void members(auto& a, PlanPoint& p) {
-  a("control_means", p.control_means)("slopes", p.slopes)("histogram_cores", p.histogram_cores);
-}
-void members(auto& a, Span& span) {
-  a("seed", span.seed)("first", span.first)("end", span.end)("short_last", span.short_last);
-}
-void members(auto& a, Look& look) { a("samples", look.samples)("means", look.means)("errors", look.errors); }
-void members(auto& a, Shard& shard) { a("index", shard.index)("count", shard.count); }
-void members(auto& a, Facts::value_type& fact) { a("name", fact.first)("value", fact.second); }
-void members(auto& a, Plan& p) {
-  a("model", p.model)("kind", p.kind)("parameters", p.parameters)("points", p.points)("outputs", p.outputs);
-  a("controls", p.controls)("returned", p.returned)("values", p.values)("tally_bins", p.tally_bins);
-  a("state_bytes", p.state_bytes)("scratch_cells", p.scratch_cells)("words", p.words)("warnings", p.warnings);
-}
-void members(auto& a, Run& r) {
-  a("shard", r.shard)("spans", r.spans)("steps", r.steps)("history", r.history)("stop_reason", r.stop_reason);
-  a("goal_missed", r.goal_missed)("seconds", r.seconds)("backend", r.backend)("facts", r.facts)("warnings", r.warnings);
-}
-
-template <class T>
-concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
-template <class T>
-concept Plain = std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Setting>;
-
-struct Storer {
-  Setting table;
-
-  template <class T>
-  Storer& operator()(const char* name, const T& value) {
-    table.set(name, store(value));
-    return *this;
+/// Release 1.0 stored warnings as sentences alone. These are all that it could store, by how they begin.
+const char* released_code(const std::string& text) {
+  constexpr std::pair<const char*, const char*> beginnings[] = {
+      {"XORWOW seeded by", codes::unsound_seeding},    {"MRG32k3a seeded by", codes::unsound_seeding},
+      {"samples was rounded", codes::samples_rounded}, {"there are gaps", codes::gaps},
+      {"the parts came from", codes::mixed_builds},    {"this run began on", codes::mixed_builds}};
+  for (const auto& [beginning, code] : beginnings) {
+    if (text.starts_with(beginning)) return code;
   }
+  return codes::unknown;
+}
 
-  template <class T>
-  static Setting store(const T& value) {
-    if constexpr (Plain<T>) {
-      return Setting::of(value);
-    } else if constexpr (std::is_enum_v<T>) {
-      return Setting::of(static_cast<int>(value));
-    } else if constexpr (List<T>) {
-      Setting list = Setting::of(std::vector<int>());
-      for (const auto& item : value) list.items.push_back(store(item));
-      return list;
-    } else {
-      Storer storer;
-      members(storer, const_cast<T&>(value));  // a storer only reads
-      return std::move(storer.table);
-    }
+/// The sentences and the codes are two lists.
+template <class Archive>
+void warning_members(Archive& archive, std::vector<Warning>& warnings) {
+  std::vector<std::string> texts = texts_of(warnings), stored_codes;
+  stored_codes.reserve(warnings.size());
+  for (const Warning& warning : warnings) stored_codes.push_back(warning.code);
+  archive.required("warnings", texts);
+  archive("warning_codes", stored_codes);
+  if constexpr (Archive::loads) {
+    for (std::size_t i = 0; i < texts.size(); ++i)
+      warnings.push_back({i < stored_codes.size() ? stored_codes[i] : released_code(texts[i]), texts[i]});
   }
-};
+}
 
-struct Loader {
-  const Setting& table;
-
-  template <class T>
-  Loader& operator()(const char* name, T& value) {
-    const Setting* found = table.find(name);
-    if (found == nullptr) throw InputError(name, "is missing");
-    load(*found, value);
-    return *this;
+/// A core is stored as two numbers, its edge and its width. The width is negated if the core is logarithmic.
+template <class Archive>
+void core_members(Archive& archive, std::vector<HistogramCore>& cores) {
+  std::vector<double> numbers;
+  for (const HistogramCore& core : cores)
+    numbers.insert(numbers.end(), {core.low, core.logarithmic ? -core.width : core.width});
+  archive.required("histogram_cores", numbers);
+  if constexpr (Archive::loads) {
+    for (std::size_t i = 0; i + 1 < numbers.size(); i += 2)
+      cores.push_back({.low = numbers[i], .width = std::abs(numbers[i + 1]), .logarithmic = numbers[i + 1] < 0});
   }
+}
 
-  template <class T>
-  static void load(const Setting& setting, T& value) {
-    if constexpr (std::is_same_v<T, Setting>) {
-      value = setting;
-    } else if constexpr (std::is_same_v<T, std::string>) {
-      value = read_text(setting, setting.key);
-    } else if constexpr (std::is_floating_point_v<T>) {
-      value = setting.number();
-    } else if constexpr (std::is_enum_v<T>) {
-      value = static_cast<T>(read_whole(setting, setting.key, between(0, std::is_same_v<T, StopReason> ? 3 : 2)));
-    } else if constexpr (std::is_integral_v<T>) {
-      value = static_cast<T>(setting.type == Setting::Type::text ? std::strtoull(setting.text.c_str(), nullptr, 10)
-                                                                 : setting.integer);
-    } else if constexpr (List<T>) {
-      for (const Setting& item : setting.items) load(item, value.emplace_back());
-    } else {
-      Loader loader{setting};
-      members(loader, value);
-    }
+/// Whether an output's elements lie within the plan's values or tally bins.
+bool output_fits(const Plan& plan, const OutputInfo& output) {
+  const auto has_axes = [&](std::size_t most, std::size_t least_values) {
+    return output.axes.size() <= most &&
+           std::ranges::all_of(output.axes, [&](const Axis& axis) { return axis.values.size() >= least_values; });
+  };
+  switch (output.kind) {
+    case Output::Kind::value:
+      return has_axes(2, 1) && output.first + output.size() <= plan.values;
+    case Output::Kind::tally:
+      return has_axes(2, 2) && output.first + output.size() + TallyBins::outside <= plan.tally_bins;
+    case Output::Kind::derived:
+      break;
   }
-};
+  return output.axes.empty();
+}
 
 /// Text that was edited, or written by something else, must not send the estimators outside their arrays.
 void check_fit(const Run& run) {
   const Plan& plan = run.plan;
-  bool fits = plan.points.size() == plan.sweep.size() && !plan.outputs.empty() && plan.options.samples_per_stream > 0 &&
-              plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins &&
-              plan.controls.size() <= 1000 && run.shard.index < run.shard.count &&
-              (!plan.options.covariance || plan.values <= 1000);
-  for (const OutputInfo& output : plan.outputs) {
-    const bool tally = output.kind == Output::Kind::tally;
-    fits = fits && output.axes.size() <= 2 &&
-           std::ranges::all_of(output.axes, [&](const Axis& axis) { return axis.values.size() > (tally ? 1U : 0U); });
-    if (!fits || output.kind == Output::Kind::derived) continue;
-    fits = output.first + output.size() + (tally ? TallyBins::outside : 0) <= (tally ? plan.tally_bins : plan.values);
+  const bool within_limits = plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins &&
+                             plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000);
+  const bool complete = plan.points.size() == plan.sweep.size() && !plan.outputs.empty() &&
+                        plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count;
+  const auto point_fits = [&](const PlanPoint& point) {
+    return point.control_means.size() == plan.controls.size() &&
+           point.slopes.size() == plan.controls.size() * plan.values &&
+           point.histogram_cores.size() == (plan.keeps_histograms() ? plan.values : 0);
+  };
+  if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
+      !std::ranges::all_of(plan.outputs, [&](const OutputInfo& output) { return output_fits(plan, output); })) {
+    throw InputError("the stored plan does not fit together");
   }
-  const std::size_t cores = fits && plan.outline().histograms ? 2 * plan.values : 0;
-  for (const PlanPoint& point : plan.points) {
-    fits = fits && point.control_means.size() == plan.controls.size() && point.histogram_cores.size() == cores &&
-           point.slopes.size() == plan.controls.size() * plan.values;
-  }
-  if (!fits) throw InputError("the stored plan does not fit together");
-}
-
-/// What decides a plan's sums.
-Setting identity(const Plan& plan) {
-  Setting root = resolved_config(plan, true);
-  Setting run, rng = *root.find("rng"), output;
-  for (const char* key : {"precision", "antithetic", "control", "on_nonfinite"})
-    run.set(key, *root.find("run")->find(key));
-  if (plan.quasi()) run.set("replicates", Setting::of(plan.options.replicates));
-  if (plan.kind == Kind::walk) run.set("max_steps", Setting::of(plan.options.max_steps));
-  if (plan.chain()) run.set("chains", Setting::of(plan.options.chains));
-  if (plan.chain()) run.set("warmup", Setting::of(plan.options.warmup));
-  rng.set("seed", {});
-  output.set("histogram", Setting::of(plan.outline().histograms ? "kept, as quantiles need too" : "not kept"));
-  output.set("covariance", Setting::of(plan.options.covariance));
-  if (!plan.source.empty()) root.set("model", Setting::of("a model file"));  // it may have moved
-  root.set("run", run);
-  root.set("rng", rng);
-  root.set("output", output);
-  return root;
 }
 
 }  // namespace
+
+// What is required is what format version 1 began with. A new member is never required, and its default must mean what
+// a run did before there was such a member.
+
+void members(auto& archive, Axis& axis) {
+  archive.required("name", axis.name);
+  archive.required("values", axis.values);
+}
+
+void members(auto& archive, OutputInfo& output) {
+  archive.required("name", output.name);
+  archive.required("help", output.help);
+  archive.required("kind", output.kind);
+  archive.required("axes", output.axes);
+  archive.required("first", output.first);
+  archive.required("formula", output.formula);
+}
+
+void members(auto& archive, PlanPoint& point) {
+  archive.required("control_means", point.control_means);
+  archive.required("slopes", point.slopes);
+  core_members(archive, point.histogram_cores);
+}
+
+void members(auto& archive, Span& span) {
+  archive.required("seed", span.seed);
+  archive.required("first", span.first);
+  archive.required("end", span.end);
+  archive.required("short_last", span.short_last);
+}
+
+void members(auto& archive, HistoryEntry& entry) {
+  archive.required("samples", entry.samples);
+  archive.required("means", entry.means);
+  archive.required("errors", entry.errors);
+}
+
+void members(auto& archive, Shard& shard) {
+  archive.required("index", shard.index);
+  archive.required("count", shard.count);
+}
+
+void members(auto& archive, Facts::value_type& fact) {
+  archive.required("name", fact.first);
+  archive.required("value", fact.second);
+}
+
+void members(auto& archive, Plan& plan) {
+  archive.required("model", plan.model);
+  archive.required("kind", plan.kind);
+  archive.required("parameters", plan.parameters);
+  archive.required("points", plan.points);
+  archive.required("outputs", plan.outputs);
+  archive.required("controls", plan.controls);
+  archive.required("returned", plan.returned);
+  archive.required("values", plan.values);
+  archive.required("tally_bins", plan.tally_bins);
+  archive.required("state_bytes", plan.state_bytes);
+  archive.required("scratch_cells", plan.scratch_cells);
+  archive.required("words", plan.words);
+  warning_members(archive, plan.warnings);
+  archive("fingerprint", plan.fingerprint);
+}
+
+void members(auto& archive, Run& run) {
+  archive.required("shard", run.shard);
+  archive.required("spans", run.spans);
+  archive.required("steps", run.steps);
+  archive.required("history", run.history);
+  archive.required("stop_reason", run.stop_reason);
+  archive.required("goal_missed", run.goal_missed);
+  archive.required("seconds", run.seconds);
+  archive.required("backend", run.backend);
+  archive.required("facts", run.facts);
+  warning_members(archive, run.warnings);
+}
 
 std::string write_run(const Run& run) {
   Setting root;
@@ -156,7 +175,9 @@ std::string write_run(const Run& run) {
 Run read_run(const std::string& text) {
   const Setting root = parse_toml(text, "the stored plan");
   Run run;
-  Loader{root}("plan", run.plan)("state", run);
+  Loader loader(root);
+  loader.required("plan", run.plan);
+  loader.required("state", run);
   Config config;
   read_tables(root, config);
   run.plan.single = config.single;
@@ -164,21 +185,6 @@ Run read_run(const std::string& text) {
   run.plan.sweep = config.sweep;
   check_fit(run);
   return run;
-}
-
-std::string plan_difference(const Plan& was, const Plan& is) {
-  const Setting before = identity(was), after = identity(is);
-  // Generators are compared ahead of the keys that apply to only some of them.
-  for (const char* key :
-       {"model", "rng", "parameters", "inputs", "correlations", "formulas", "controls", "sweep", "run", "output"}) {
-    const auto part = [&](const Setting& root) { return root.find(key) != nullptr ? *root.find(key) : Setting{}; };
-    if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
-  }
-  if (was.source != is.source) return "the model's source has changed";
-  const auto sizes = [](const Plan& plan) {
-    return std::tie(plan.kind, plan.outputs, plan.controls, plan.state_bytes, plan.scratch_cells);
-  };
-  return sizes(was) == sizes(is) ? "" : "the model's outputs or state have changed";
 }
 
 }  // namespace mc::detail

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "../file/result_file.hpp"
+#include "../file/output_fields.hpp"
 #include "text_output.hpp"
 
 namespace mc::detail {
@@ -51,11 +51,12 @@ std::string outside_rows(const std::string& swept, const OutputInfo& info, const
 std::string csv_text(const Run& run, const Report& report) {
   const Sweep& sweep = run.plan.sweep;
   const std::vector<double>& quantiles = run.plan.options.quantiles;
+  const bool differences = run.plan.options.differences;
   std::string text;
   for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
   text += "output,x,y,mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
   for (const double p : quantiles) text += fmt::format(",quantile_{}", p);
-  text += sweep.differences ? ",difference,difference_stderr\n" : "\n";
+  text += differences ? ",difference,difference_stderr\n" : "\n";
 
   for (std::size_t point = 0; point < report.points.size(); ++point) {
     std::string swept;
@@ -75,14 +76,11 @@ std::string csv_text(const Run& run, const Report& report) {
         text += "," + std::to_string(result.samples);
         for (std::size_t q = 0; q < quantiles.size(); ++q)
           text += "," + (e.quantiles.empty() ? "" : number_cell(e.quantiles[q].value));
-        if (sweep.differences) {
-          const Difference& difference = report.differences[point][i][element];
-          text += "," + number_cell(difference.mean) + "," + number_cell(difference.error);
-        }
+        if (differences) text += "," + number_cell(e.difference) + "," + number_cell(e.difference_error);
         text += "\n";
       }
-      text += outside_rows(swept, run.plan.outputs[i], result, result.outputs[i],
-                           quantiles.size() + (sweep.differences ? 2 : 0));
+      text +=
+          outside_rows(swept, run.plan.outputs[i], result, result.outputs[i], quantiles.size() + (differences ? 2 : 0));
     }
   }
   return text;

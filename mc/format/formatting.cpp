@@ -37,11 +37,7 @@ std::string with_error(double value, double error) {
          (decimals ? fmt::format("{:.{}f}", error, -last_place(error)) : rounded(error, error));
 }
 
-std::string with_commas(u64 count) {
-  std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
-  return digits;
-}
+std::string with_commas(u64 count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string duration_text(double seconds) {
   if (seconds < 0.1) return fmt::format("{:.2g} ms", 1000 * std::min(seconds, 0.099));

@@ -1,8 +1,9 @@
 // Results as JSON. docs/config.md gives the fields.
 #include <nlohmann/json.hpp>
 
-#include "../file/result_file.hpp"
-#include "../file/run_text.hpp"
+#include "../file/output_fields.hpp"
+#include "../formula/sections.hpp"
+#include "../plan/enum_names.hpp"
 #include "text_output.hpp"
 
 namespace mc::detail {
@@ -19,7 +20,10 @@ Json to_json(const Setting& setting) {
   if (setting.type == Setting::Type::real)
     return std::isfinite(setting.real) ? Json(setting.real) : Json(setting.to_string());
   Json all = setting.type == Setting::Type::list ? Json::array() : Json::object();
-  for (const Setting& item : setting.items) (all.is_array() ? all.emplace_back() : all[item.key]) = to_json(item);
+  for (const Setting& item : setting.items) {
+    Json& place = all.is_array() ? all.emplace_back() : all[item.key];
+    place = to_json(item);
+  }
   return all;
 }
 
@@ -30,19 +34,20 @@ Json shaped(const Output& output, const std::function<Json(std::size_t)>& get) {
   Json all = Json::array();
   for (std::size_t i = 0; i < output.elements.size(); ++i) {
     if (columns > 0 && i % columns == 0) all.push_back(Json::array());
-    (columns > 0 ? all.back() : all).push_back(get(i));
+    Json& row = columns > 0 ? all.back() : all;
+    row.push_back(get(i));
   }
   return all;
 }
 
-Json output_json(const Plan& plan, const OutputInfo& info, const Output& output,
-                 const std::vector<Difference>* differences) {
+Json output_json(const Plan& plan, const OutputInfo& info, const Output& output) {
   Json json;
   const auto add = [&](const char* name, const std::function<Json(const Estimate&)>& get) {
     json[name] = shaped(output, [&](std::size_t i) { return get(output.elements[i]); });
   };
   for (const Field& field : fields_of(plan, info)) {
     add(field.name, field.get);
+    // The interval follows the mean and its error.
     if (json.size() == 2) add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
   }
   const Estimate& first = output.elements.front();
@@ -68,9 +73,10 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output,
   for (std::size_t i = 0; i < output.outside.size(); ++i) {
     json["outside"][outside_names(info)[i]] = {{"mean", output.outside[i].mean}, {"stderr", output.outside[i].error}};
   }
-  if (differences != nullptr) {
-    json["difference"] = {{"mean", shaped(output, [&](std::size_t i) { return (*differences)[i].mean; })},
-                          {"stderr", shaped(output, [&](std::size_t i) { return (*differences)[i].error; })}};
+  if (plan.options.differences) {
+    json["difference"] = {
+        {"mean", shaped(output, [&](std::size_t i) { return output.elements[i].difference; })},
+        {"stderr", shaped(output, [&](std::size_t i) { return output.elements[i].difference_error; })}};
   }
   return json;
 }
@@ -80,15 +86,14 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
   Json json{{"parameters", to_json(plan.parameters_at(point))},
             {"samples", result.samples},
             {"skipped", result.skipped},
-            {"stop_reason", stop_reason_names[static_cast<int>(result.stop_reason)]}};
+            {"stop_reason", name_of(result.stop_reason)}};
   for (const char* section : formula_sections) {
     if (plan.model == "formula") json["parameters"].erase(section);
   }
   for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key)
     json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));
   for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
-    json["results"][plan.outputs[i].name] = output_json(
-        plan, plan.outputs[i], result.outputs[i], plan.sweep.differences ? &report.differences[point][i] : nullptr);
+    json["results"][plan.outputs[i].name] = output_json(plan, plan.outputs[i], result.outputs[i]);
   }
   for (auto row = result.covariance.begin(); row != result.covariance.end(); row += plan.values) {
     json["covariance"].push_back(std::vector<double>(row, row + plan.values));
@@ -106,7 +111,7 @@ std::string facts_json(const Facts& facts) {
 
 std::string json_text(const Run& run, const Report& report) {
   Json json{{"model", run.plan.model},       {"backend", run.backend}, {"seconds", run.seconds},
-            {"seed", run.plan.options.seed}, {"seeds", Json::array()}, {"warnings", report.warnings},
+            {"seed", run.plan.options.seed}, {"seeds", Json::array()}, {"warnings", texts_of(report.warnings)},
             {"points", Json::array()}};
   for (const Span& span : run.spans) {
     if (json["seeds"].empty() || json["seeds"].back() != span.seed) json["seeds"].push_back(span.seed);

@@ -1,4 +1,4 @@
-// The outcome of `rng test`, as text and as JSON.
+// The outcome of `rng test`, as text, as JSON and as a file.
 #pragma once
 
 #include "../seeding/effect.hpp"
@@ -22,6 +22,8 @@ std::vector<TextRows> seeding_tables(const SeedingOutcome& outcome);
 
 std::string seeding_text(const SeedingOutcome& outcome);
 std::string seeding_json(const SeedingOutcome& outcome);
+/// The bytes of its HDF5 file.
+std::string encode_seeding(const SeedingOutcome& outcome);
 /// Throws InputError if it is not what seeding_json gives.
 SeedingOutcome seeding_from_json(const std::string& text);
 

@@ -111,9 +111,24 @@ std::string point_text(const Result& result) {
   return limited(rows) + details;
 }
 
+const char* ending_text(StopReason reason) {
+  switch (reason) {
+    case StopReason::samples:
+      break;
+    case StopReason::precision:
+      return "; it reached its precision goal";
+    case StopReason::time_limit:
+      return "; it stopped at its time limit";
+    case StopReason::interrupted:
+      return "; it is not finished";
+  }
+  return "";
+}
+
 }  // namespace
 
-TextRows sweep_rows(const Sweep& sweep, const Report& report) {
+TextRows sweep_rows(const Plan& plan, const Report& report) {
+  const Sweep& sweep = plan.sweep;
   TextRows rows{sweep.keys};
   for (std::size_t point = 0; point < report.points.size(); ++point) {
     auto& row = rows.emplace_back();
@@ -126,9 +141,9 @@ TextRows sweep_rows(const Sweep& sweep, const Report& report) {
     for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + 8; ++i) {
       if (outputs[i].kind == Output::Kind::tally) continue;
       const std::size_t last = outputs[i].elements.size() - 1;
-      add(element_name(outputs[i], last), outputs[i].elements[last].mean, outputs[i].elements[last].error);
-      if (sweep.differences)
-        add("less the first", report.differences[point][i][last].mean, report.differences[point][i][last].error);
+      const Estimate& estimate = outputs[i].elements[last];
+      add(element_name(outputs[i], last), estimate.mean, estimate.error);
+      if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
     }
   }
   return rows;
@@ -167,22 +182,20 @@ std::string gain_text(const Estimate& e) {
 
 std::string headline(const Run& run) {
   const Plan& plan = run.plan;
-  static constexpr const char* endings[] = {"", "; it reached its precision goal", "; it stopped at its time limit",
-                                            "; it is not finished"};
   return fmt::format(
       "{}: {} {}{}{} in {} on {}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
       plan.options.antithetic ? "antithetic pairs" : "samples",
-      plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.outline().chain_cells().size)
+      plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.bare_job().chain_cells().size)
                    : "",
       plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.points.size())),
       duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
       run.shard.count > 1 ? fmt::format(", as shard {} of {}", run.shard.index, run.shard.count) : "",
-      endings[static_cast<int>(run.stop_reason)]);
+      ending_text(run.stop_reason));
 }
 
 std::string summary_text(const Run& run, const Report& report) {
   if (run.plan.sweep.keys.empty()) return headline(run) + "\n\n" + point_text(report.points[0]);
-  return headline(run) + "\n\n" + limited(sweep_rows(run.plan.sweep, report)) +
+  return headline(run) + "\n\n" + limited(sweep_rows(run.plan, report)) +
          (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's tallies\n" : "");
 }
 

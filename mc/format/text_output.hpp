@@ -1,7 +1,7 @@
 // Results as people read them, and as JSON and CSV.
 #pragma once
 
-#include "../stats/estimate.hpp"
+#include "../estimate/estimate.hpp"
 
 namespace mc::detail {
 
@@ -39,7 +39,7 @@ Histogram without_empty_end(Histogram histogram);
 /// What variance reduction gained, or autocorrelation cost; empty if neither applies.
 std::string gain_text(const Estimate& estimate);
 /// Headings, then a row for each point, with a column for each of the first few values.
-TextRows sweep_rows(const Sweep& sweep, const Report& report);
+TextRows sweep_rows(const Plan& plan, const Report& report);
 
 std::string summary_text(const Run& run, const Report& report);
 std::string json_text(const Run& run, const Report& report);

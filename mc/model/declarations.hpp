@@ -2,28 +2,49 @@
 #pragma once
 
 #include "../../kernels/work/job.hpp"
-#include "../settings/schema.hpp"
+#include "declarer.hpp"
 
 namespace mc::detail {
 
 /// A stream's scratch, or a chain's.
 inline constexpr std::size_t most_scratch_bytes = std::size_t{256} << 20;
 
-struct Declarations {
-  Placer place;
-  bool quasi = false;
-  /// The values that the sampler returns, which come before those that it sets.
-  u32 returned = 0;
+/// The splits of a Brownian bridge over unit times, as cross_bridge() takes them.
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps);
 
-  std::vector<OutputInfo> outputs{};
+class Declarations final : public Declarer {
+ public:
+  Declarations(Placer placer, bool quasi) : placer_(std::move(placer)), quasi_(quasi) {}
+
+  /// Adds the next of the values that the sampler returns. These come before all other outputs.
+  void add_returned(OutputInfo output);
+
+  void refuse(const std::string& parameter, const std::string& message) const override;
+  const void* place(const void* data, std::size_t bytes) override;
+  AxisView place_edges(const Axis& axis) override;
+  u32 reserve(std::size_t size, std::size_t item_bytes, bool on_gpu) override;
+  u32 add_output(OutputInfo output) override;
+  void add_control(const std::string& name, double mean) override;
+  void expect_draws(double draws) override { draws_per_sample = draws; }
+  [[nodiscard]] std::vector<u64> discrete_ends(const std::vector<double>& weights) const override;
+  [[nodiscard]] std::vector<Instruction> parse(const std::string& parameter, const std::string& text,
+                                               const std::vector<std::string>& variables,
+                                               const NamedNumbers& constants) const override;
+  [[nodiscard]] bool quasi() const override { return quasi_; }
+  [[nodiscard]] std::vector<BridgeSplit<double>> bridge(u32 steps) const override { return bridge_splits(steps); }
+
+  std::vector<OutputInfo> outputs;
   u32 values = 0, tally_bins = 0, scratch_cells = 0;
   bool gpu_needs_scratch = false;
-  std::vector<std::string> controls{};
-  std::vector<double> control_means{};
+  std::vector<std::string> controls;
+  std::vector<double> control_means;
+  /// 0 if the model did not say.
   double draws_per_sample = 0;
 
-  /// Checks its name and size, gives it its place, and returns that.
-  u32 add(OutputInfo output);
+ private:
+  Placer placer_;
+  bool quasi_;
+  u32 returned_ = 0;
 };
 
 }  // namespace mc::detail

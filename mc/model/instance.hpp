@@ -54,6 +54,10 @@ struct ModelReal<Model> {
   using Type = typename Model::Real;
 };
 
+/// The precision that the caller asked for, or with void the model's own.
+template <class Real, class Model>
+using ChosenReal = std::conditional_t<std::is_void_v<Real>, typename ModelReal<Model>::Type, Real>;
+
 template <class Real, unsigned Wanted, class Model>
 Instance instance_of(const std::shared_ptr<Model>& model) {
   static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>, "a model's Real is float or double");
@@ -70,6 +74,26 @@ Instance instance_of(const std::shared_ptr<Model>& model) {
                     }};
   if constexpr (GivesNetwork<Model>) instance.network = [model](Setup& setup) { return model->network(setup); };
   return instance;
+}
+
+/// An object of the user's, whose members are its parameters' defaults.
+struct EmbeddedModel {
+  /// Text that has "Model = " and then the name of its type.
+  std::string signature;
+  /// Each instance has its own copy of the object.
+  std::function<Instance()> make;
+};
+
+template <class Model>
+const char* signature_of() {
+  return __PRETTY_FUNCTION__;
+}
+
+template <class Real, unsigned Wanted, class Model>
+EmbeddedModel embed(const Model& model) {
+  return {signature_of<Model>(), [original = std::make_shared<const Model>(model)] {
+            return instance_of<ChosenReal<Real, Model>, Wanted>(std::make_shared<Model>(*original));
+          }};
 }
 
 }  // namespace mc::detail

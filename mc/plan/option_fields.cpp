@@ -8,6 +8,7 @@
 #include <random>
 
 #include "../settings/names.hpp"
+#include "enum_names.hpp"
 
 namespace mc::detail {
 namespace {
@@ -51,8 +52,8 @@ u64 read_seed(const Setting& setting, const std::string& key) {
     u64 seed = 0;
     const auto parsed = std::from_chars(setting.text.data() + (hex ? 2 : 0), end, seed, hex ? 16 : 10);
     if (parsed.ec == std::errc() && parsed.ptr == end) return seed;
-  } else if (setting.type == Setting::Type::integer ? setting.integer >= 0
-                                                    : setting.is_number() && setting.real <= 0x1p53) {
+  } else if ((setting.type == Setting::Type::integer && setting.integer >= 0) ||
+             (setting.type == Setting::Type::real && setting.real <= 0x1p53)) {
     return read_whole(setting, key, non_negative);
   }
   throw InputError(
@@ -113,11 +114,12 @@ void describe_run(Options& options, Fields& fields) {
 
 void describe_rng(Options& options, Fields& fields) {
   Description d(fields);
-  d.choice("generator", options.generator, "the random numbers", generator_names());
+  d.choice("generator", options.generator, "the random numbers", names_of<Generator>());
   d.choice("seeding", options.seeding, "how streams are set apart", {"subsequence", "seed"});
   if (const Setting* seed = fields.take("seed")) options.seed = read_seed(*seed, fields.path_of("seed"));
   fields.record("seed", Setting::of(options.seed), "0 to 2^64-1, or \"random\"");
   d.parameter("samples_per_stream", options.samples_per_stream, "0 for automatic", between(0, 1 << 26));
+  d.parameter("common", options.common, "sweep points share their streams");
 }
 
 void describe_output(Options& options, Fields& fields) {
@@ -129,6 +131,7 @@ void describe_output(Options& options, Fields& fields) {
   d.parameter("histogram", options.histogram, "of every output");
   d.parameter("covariance", options.covariance, "between the outputs");
   d.parameter("keep_samples", options.keep_samples, "raw samples to store", between(0, 1e7));
+  d.parameter("differences", options.differences, "each sweep point less the first");
 }
 
 void validate(Options options) {

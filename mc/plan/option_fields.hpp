@@ -9,11 +9,7 @@ namespace mc::detail {
 /// Counts stay exact as doubles.
 inline constexpr double most_samples = 9e15;
 
-inline const std::vector<std::string>& generator_names() {
-  static const std::vector<std::string> names{"philox", "xorwow", "mrg32k3a", "sobol"};
-  return names;
-}
-
+/// Each of these reads one table of a config into the options, checks them, and records them in the fields.
 void describe_run(Options& options, Fields& fields);
 void describe_rng(Options& options, Fields& fields);
 void describe_output(Options& options, Fields& fields);

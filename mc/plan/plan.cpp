@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-
-#include "../../kernels/work/axes.hpp"
+#include <cmath>
 
 namespace mc::detail {
 
@@ -39,26 +38,22 @@ Setting Plan::parameters_at(std::size_t point) const {
   return at;
 }
 
-Job Plan::outline() const {
+Job Plan::bare_job() const {
   Job job;
-  job.streams = {options.generator,
-                 options.seeding,
-                 options.seed,
-                 0,
-                 low_half(options.samples_per_stream),
-                 quasi() ? static_cast<u32>(options.replicates) : Streams().batches};
-  Layout layout{returned,          values,  low_half(controls.size()), 0, options.antithetic,
-                !controls.empty(), chain(), options.covariance};
-  for (u32 second = 0; second < layout.evaluated(); ++second) {
-    const bool control = second >= values;
-    for (u32 first = 0; (control || options.covariance) && first < second; ++first) {
-      job.pairs.push_back({first, second});
-      if (!control && options.antithetic)
-        job.pairs.push_back({layout.evaluated() + first, layout.evaluated() + second});
-    }
-  }
+  job.streams = {.generator = options.generator,
+                 .seeding = options.seeding,
+                 .seed = options.seed,
+                 .samples_per_stream = low_half(options.samples_per_stream)};
+  if (quasi()) job.streams.batches = options.replicates;
+  Layout layout{.returned = returned,
+                .outputs = values,
+                .controls = low_half(controls.size()),
+                .antithetic = options.antithetic,
+                .chain = chain(),
+                .covariance = options.covariance};
+  job.pairs = column_pairs(layout);
   layout.pairs = low_half(job.pairs.size());
-  job.rules = {layout, options.max_steps, chain() ? options.warmup : 0};
+  job.rules = {.layout = layout, .max_steps = options.max_steps, .warmup = chain() ? options.warmup : 0};
   // Longer waits mean fewer starts and more idle threads. The two balance near the root of a history's blocks.
   job.rules.steps_between_starts = std::bit_floor(static_cast<u32>(std::clamp(std::sqrt(words / 4), 4.0, 64.0)));
   job.state_bytes = state_bytes;
@@ -68,26 +63,9 @@ Job Plan::outline() const {
     if (output.kind == Output::Kind::tally)
       job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside});
   }
-  job.histograms = options.histogram || !options.quantiles.empty();
+  job.histograms = keeps_histograms();
   job.chains = chain() ? options.chains : 0;
   return job;
-}
-
-std::vector<double> histogram_edges(double low, double width) {
-  if (width < 0) {
-    std::vector<double> powers = histogram_edges(low, -width);
-    for (double& power : powers) power = std::exp2(std::clamp(power, -1000.0, 1000.0));
-    return powers;
-  }
-  std::vector<double> edges(histogram_bins + 1);
-  for (u32 i = 0; i <= histogram_core; ++i) edges[histogram_tail + i] = low + i * width;
-  // Tail bins grow by 2% each, and the last 64 double.
-  for (u32 i = 1; i <= histogram_tail; ++i) {
-    width *= i + 64 <= histogram_tail ? 1.02 : 2;
-    edges[histogram_tail - i] = edges[histogram_tail - i + 1] - width;
-    edges[histogram_tail + histogram_core + i] = edges[histogram_tail + histogram_core + i - 1] + width;
-  }
-  return edges;
 }
 
 }  // namespace mc::detail

@@ -5,10 +5,10 @@
 #include "../options.hpp"
 #include "../settings/schema.hpp"
 #include "../settings/setting.hpp"
+#include "histogram_core.hpp"
+#include "warning.hpp"
 
 namespace mc::detail {
-
-struct Instance;
 
 /// A sweep's points. On a grid they are every combination of the keys' values, the last key fastest.
 struct Sweep {
@@ -16,9 +16,6 @@ struct Sweep {
   /// [key][value]. In a list of points, each key has a value for each point.
   std::vector<std::vector<Setting>> values;
   bool grid = true;
-  /// Points share their streams.
-  bool common = true;
-  bool differences = false;
 
   [[nodiscard]] std::size_t size() const;
   /// The dimensions that a sweep adds to every result.
@@ -26,13 +23,26 @@ struct Sweep {
   [[nodiscard]] const Setting& value(std::size_t key, std::size_t point) const;
   /// As "strike = 90, volatility = 0.1".
   [[nodiscard]] std::string label(std::size_t point) const;
+  /// " at " and the label, for a message; empty without a sweep.
+  [[nodiscard]] std::string at(std::size_t point) const { return keys.empty() ? "" : " at " + label(point); }
+};
+
+/// What a user asks of a model, before it is checked against that model.
+struct Request {
+  Options options;
+  /// Those that were given, with the numbers of data files in place of their names.
+  Setting parameters;
+  Sweep sweep;
+  /// Values for paths such as layers[0].g, into parameters that are otherwise left at their defaults.
+  std::vector<std::pair<std::string, Setting>> into_defaults;
 };
 
 /// What differs between points, beside the swept parameters.
 struct PlanPoint {
   std::vector<double> control_means;
-  /// From the pilot: the controls' rough slopes, and each output's histogram as its core's lower edge and bin width.
-  std::vector<double> slopes{}, histogram_cores{};
+  /// From the pilot: the controls' rough slopes, [output][control], and where each output's histogram lies.
+  std::vector<double> slopes{};
+  std::vector<HistogramCore> histogram_cores{};
 };
 
 struct Plan {
@@ -50,14 +60,19 @@ struct Plan {
   std::vector<OutputInfo> outputs;
   /// Empty unless they are used.
   std::vector<std::string> controls;
+  /// The values that the sampler returns, all the output values, and the sizes that Job has too.
   u32 returned = 0, values = 0, tally_bins = 0, state_bytes = 0, scratch_cells = 0;
   /// Random words a sample, or a chain's step.
   double words = 0;
-  std::vector<std::string> warnings;
+  /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See pilot_fingerprint().
+  std::vector<double> fingerprint;
+  std::vector<Warning> warnings;
 
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
   [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
+  /// Quantiles come from the same fine histograms.
+  [[nodiscard]] bool keeps_histograms() const { return options.histogram || !options.quantiles.empty(); }
   /// The streams or chains of the whole run.
   [[nodiscard]] u64 streams() const {
     return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream);
@@ -65,13 +80,10 @@ struct Plan {
   [[nodiscard]] Setting parameters_at(std::size_t point) const;
 
   /// The job, without its kernels and points.
-  [[nodiscard]] Job outline() const;
+  [[nodiscard]] Job bare_job() const;
 };
 
 /// The numbers of a point's streams start this far after the last point's, when they are not shared.
 inline constexpr u64 point_spacing = u64{1} << 36;
-
-/// The edges of a histogram whose core starts at `low`. With a negative width, both are of base-2 logarithms.
-std::vector<double> histogram_edges(double low, double width);
 
 }  // namespace mc::detail

@@ -5,6 +5,8 @@
 
 namespace mc::detail {
 
+const char* program_version();
+
 /// Streams or chains [first, end) of one seed.
 struct Span {
   u64 seed = 0, first = 0, end = 0;
@@ -13,7 +15,7 @@ struct Span {
 };
 
 /// The first point's scalar outputs, at one sample count.
-struct Look {
+struct HistoryEntry {
   u64 samples = 0;
   std::vector<double> means, errors;
 };
@@ -23,6 +25,12 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
+/// A file that the config read numbers from.
+struct DataFile {
+  std::string name, text;
+};
+
+/// Whenever anyone but the run loop can see it, the sums are exactly those of the spans.
 struct Run {
   Plan plan;
   Shard shard;
@@ -38,18 +46,29 @@ struct Run {
   /// [point][sample][value]: the first raw samples.
   std::vector<std::vector<double>> kept;
 
-  std::vector<Look> history;
+  std::vector<HistoryEntry> history;
   StopReason stop_reason = StopReason::interrupted;
   bool goal_missed = false;
   double seconds = 0;
+  /// About the run as a whole, beyond the plan's.
+  std::vector<Warning> warnings;
+
+  /// What took the latest samples. The first of the facts is the device.
   std::string backend;
   Facts facts;
-  /// About the run as a whole, beyond the plan's.
-  std::vector<std::string> warnings;
+  std::string version = program_version();
+  int draw_layout = draw_layout_version;
+  std::vector<DataFile> data_files;
 };
 
 inline bool finished(const Run& run) {
   return run.stop_reason == StopReason::samples || run.stop_reason == StopReason::precision;
 }
+
+/// The samples run so far for each point.
+u64 samples_of(const Run& run);
+
+/// The back end, version and compiler, any of which can change a result's bits.
+std::string build_of(const Run& run);
 
 }  // namespace mc::detail

@@ -95,7 +95,8 @@ Chart histogram_chart(const std::string& name, const Histogram& histogram) {
 
 }  // namespace
 
-std::vector<Chart> sweep_charts(const Sweep& sweep, const Report& report) {
+std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
+  const Sweep& sweep = plan.sweep;
   std::vector<Chart> charts;
   const std::vector<Output>& outputs = report.points[0].outputs;
   for (std::size_t i = 0; i < outputs.size() && !sweep.keys.empty(); ++i) {
@@ -105,10 +106,10 @@ std::vector<Chart> sweep_charts(const Sweep& sweep, const Report& report) {
       const Estimate& e = report.points[point].outputs[i].elements.back();
       return std::vector{e.mean, e.low, e.high};
     }));
-    if (!sweep.differences) continue;
+    if (!plan.options.differences) continue;
     charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
-      const Difference& d = report.differences[point][i].back();
-      return std::vector{d.mean, d.mean - 2 * d.error, d.mean + 2 * d.error};
+      const Estimate& e = report.points[point].outputs[i].elements.back();
+      return std::vector{e.difference, e.difference - 2 * e.difference_error, e.difference + 2 * e.difference_error};
     }));
   }
   return charts;
@@ -133,8 +134,8 @@ std::vector<Chart> convergence_charts(const Run& run, const Result& result) {
     const auto add = [&](u64 samples, double mean, double error) {
       curve.rows.push_back({static_cast<double>(samples), mean, mean - 1.96 * error, mean + 1.96 * error});
     };
-    for (const Look& look : run.history) {
-      if (look.samples > 0 && look.samples < result.samples) add(look.samples, look.means[i], look.errors[i]);
+    for (const HistoryEntry& entry : run.history) {
+      if (entry.samples > 0 && entry.samples < result.samples) add(entry.samples, entry.means[i], entry.errors[i]);
     }
     add(result.samples, result[followed[i]->name].mean, result[followed[i]->name].error);
     if (curve.rows.size() > 1) charts.push_back({band, followed[i]->name, "samples", followed[i]->name, {curve}, true});

@@ -1,13 +1,13 @@
 // The charts that a result calls for.
 #pragma once
 
-#include "../stats/estimate.hpp"
+#include "../estimate/estimate.hpp"
 #include "gnuplot.hpp"
 
 namespace mc::detail {
 
 /// Against the swept parameters; with a third or later one, at its first value.
-std::vector<Chart> sweep_charts(const Sweep& sweep, const Report& report);
+std::vector<Chart> sweep_charts(const Plan& plan, const Report& report);
 /// Arrays, histograms and tallies.
 std::vector<Chart> point_charts(const Result& result);
 std::vector<Chart> convergence_charts(const Run& run, const Result& result);

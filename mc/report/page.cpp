@@ -85,9 +85,8 @@ std::string estimates(const Result& result) {
   return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "");
 }
 
-std::string provenance(const StoredRun& stored, const std::string& file) {
-  const Run& run = stored.run;
-  TextRows facts{{"mcsim", stored.version}};
+std::string provenance(const Run& run, const std::string& file) {
+  TextRows facts{{"mcsim", run.version}};
   for (const auto& [name, value] : run.facts) facts.push_back({name, value});
   const std::string shard = run.shard.count > 1 ? fmt::format(" --shard {}/{}", run.shard.index, run.shard.count) : "";
   return element("h2", "To run it again") +
@@ -100,19 +99,18 @@ std::string provenance(const StoredRun& stored, const std::string& file) {
 
 }  // namespace
 
-std::string run_page(const StoredRun& stored, const std::string& file) {
-  const Run& run = stored.run;
+std::string run_page(const Run& run, const std::string& file) {
   const Sweep& sweep = run.plan.sweep;
   const Report report = estimate(run);
-  const std::string at = sweep.keys.empty() ? "" : " at " + sweep.label(0);
+  const std::string at = sweep.at(0);
   std::string body = element("p", headline(run));
-  for (const std::string& warning : report.warnings) body += element("p", warning, "warning");
-  body += section("The sweep, with 95% intervals", sweep_charts(sweep, report));
+  for (const Warning& warning : report.warnings) body += element("p", warning.text, "warning");
+  body += section("The sweep, with 95% intervals", sweep_charts(run.plan, report));
   body += element("h2", "Estimates") +
-          (sweep.keys.empty() ? estimates(report.points[0]) : table(sweep_rows(sweep, report)));
+          (sweep.keys.empty() ? estimates(report.points[0]) : table(sweep_rows(run.plan, report)));
   body += section("Distributions and tallies" + at, point_charts(report.points[0]));
   body += section("Convergence" + at + ", with the 95% band", convergence_charts(run, report.points[0]));
-  return page(file, body + provenance(stored, file));
+  return page(file, body + provenance(run, file));
 }
 
 std::string seeding_page(const SeedingOutcome& outcome) {

@@ -7,7 +7,7 @@
 namespace mc::detail {
 
 /// `file` is the result's name. Throws Error if gnuplot is missing or fails.
-std::string run_page(const StoredRun& stored, const std::string& file);
+std::string run_page(const Run& run, const std::string& file);
 std::string seeding_page(const SeedingOutcome& outcome);
 
 }  // namespace mc::detail

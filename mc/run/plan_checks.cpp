@@ -1,13 +1,13 @@
-// The combinations and sizes that a plan may not have.
+#include "plan_checks.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "../plan/option_fields.hpp"
+#include "../plan/enum_names.hpp"
 #include "../settings/names.hpp"
 #include "../stats/derived.hpp"
-#include "planner.hpp"
 
 namespace mc::detail {
 namespace {
@@ -32,15 +32,17 @@ void check_seeding(Plan& plan) {
   const Options& options = plan.options;
   const std::string instead = R"(Use seeding = "subsequence", or see `mcsim rng test`)";
   if (options.seeding == Seeding::seed && options.generator == Generator::xorwow) {
-    plan.warnings.push_back(
-        "XORWOW seeded by seed + k has biased, correlated first draws (they give pi = 3.162), which the error bar does "
-        "not cover. " +
-        instead);
+    plan.warnings.push_back({codes::unsound_seeding,
+                             "XORWOW seeded by seed + k has biased, correlated first draws (they give pi = 3.162), "
+                             "which the error bar does "
+                             "not cover. " +
+                                 instead});
   } else if (options.generator == Generator::mrg32k3a && options.seeding == Seeding::seed) {
     plan.warnings.push_back(
-        "MRG32k3a seeded by seed + k has neighbouring streams that stay correlated, so the error bar can be wrong "
-        "either way. " +
-        instead);
+        {codes::unsound_seeding,
+         "MRG32k3a seeded by seed + k has neighbouring streams that stay correlated, so the error bar can be wrong "
+         "either way. " +
+             instead});
   } else if (options.generator == Generator::mrg32k3a) {
     const State state = Mrg32k3a::start(options.seed);
     refuse_if((state.word[0] | state.word[1]) == 0 || (state.word[3] | state.word[4]) == 0, "rng.seed",
@@ -59,9 +61,8 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   refuse_if(options.control && declared_controls == 0, "run.control",
             "this model declares no output with a known mean");
   if (kernels.owns_generator) {
-    refuse_if(
-        options.generator != Options().generator && options.generator != kernels.generator, "rng.generator",
-        "this model is written for cuRAND's " + generator_names()[static_cast<int>(kernels.generator)] + " state");
+    refuse_if(options.generator != Options().generator && options.generator != kernels.generator, "rng.generator",
+              fmt::format("this model is written for cuRAND's {} state", name_of(kernels.generator)));
     refuse_if(options.antithetic, "run.antithetic", "draws that a model takes from cuRAND itself cannot be mirrored");
     options.generator = kernels.generator;
   }
@@ -84,6 +85,7 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   for (const OutputInfo& output : plan.outputs) {
     if (output.kind == Output::Kind::derived) parse_derived(plan, 0, output);
   }
+  refuse_if(options.differences && plan.sweep.keys.empty(), "output.differences", "needs a [sweep]");
   check_watch(plan);
   check_seeding(plan);
 }
@@ -93,10 +95,10 @@ void check_sizes(const Plan& plan, const Job& job) {
   const auto points = static_cast<double>(plan.points.size());
   refuse_if(plan.quasi() && options.samples / options.replicates > Sobol::most_points, "run.samples",
             "a Sobol sequence ends at 2^32 points; raise replicates or lower samples");
-  refuse_if(!plan.sweep.common && plan.streams() > point_spacing, "rng.common",
+  refuse_if(!plan.options.common && plan.streams() > point_spacing, "rng.common",
             "points that do not share streams may have 2^36 of them each");
   const double last_stream =
-      static_cast<double>(plan.streams()) + (plan.sweep.common ? 0 : (points - 1) * point_spacing);
+      static_cast<double>(plan.streams()) + (plan.options.common ? 0 : (points - 1) * point_spacing);
   refuse_if(options.generator == Generator::mrg32k3a && last_stream > Mrg32k3a::subsequences, "rng.generator",
             "MRG32k3a has only 2^51 subsequences, and this run needs more; use philox");
   // The GPU's fast Philox counts a stream's blocks in 32 bits.

@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "../model/declarations.hpp"
+#include "pilot.hpp"
+#include "plan_checks.hpp"
 
 namespace mc::detail {
 namespace {
@@ -17,15 +19,40 @@ SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& na
   if (!named.empty() && named.size() != kernels.outputs) {
     throw InputError(fmt::format("the model names {} outputs but returns {}", named.size(), kernels.outputs));
   }
-  declarations.returned = kernels.outputs;
   for (u32 i = 0; i < kernels.outputs; ++i) {
-    declarations.add(named.empty() ? OutputInfo{kernels.outputs == 1 ? "value" : fmt::format("value{}", i), ""}
-                                   : named[i]);
+    declarations.add_returned(named.empty() ? OutputInfo{kernels.outputs == 1 ? "value" : fmt::format("value{}", i), ""}
+                                            : named[i]);
   }
   SamplerBytes sampler(divide_up<std::size_t>(kernels.sampler_bytes, sizeof(std::max_align_t)));
   Setup setup(declarations);
   instance.prepare(setup, sampler.data());
   return sampler;
+}
+
+/// How many times longer than Philox's a stream should be. A state that takes a jump to reach is dearer, and longer
+/// streams lessen XORWOW's bias on walks.
+double length_factor(Generator generator, Kind kind) {
+  switch (generator) {
+    case Generator::xorwow:
+      return kind == Kind::walk ? 16 : 4;
+    case Generator::mrg32k3a:
+      return 4;
+    case Generator::philox:
+    case Generator::sobol:
+      break;
+  }
+  return 1;
+}
+
+/// Long enough that starting and summing a stream costs about 1%, and no longer, so that small runs fill a GPU. This
+/// decides which draws each sample gets, so it must never change for a released model.
+u64 usual_stream_length(const Plan& plan, u32 group) {
+  if (plan.chain()) return 1;
+  const double words_a_draw = plan.single ? 1 : 2;
+  const double most_samples = plan.quasi() ? 32 : 1024;
+  const double length = std::min({4096 * words_a_draw / plan.words, most_samples, 16384.0 / std::max(plan.values, 1U)});
+  return std::bit_floor(
+      static_cast<u64>(std::max<double>(length * length_factor(plan.options.generator, plan.kind), group)));
 }
 
 }  // namespace
@@ -39,6 +66,7 @@ BoundModel bind_model(Instance instance, const Setting* given) {
 
 Planner::Planner(const Options& options, Sweep sweep) {
   plan.options = options;
+  plan.options.progress = nullptr;  // a plan is plain data, and may outlive what this refers to
   plan.sweep = std::move(sweep);
 }
 
@@ -46,11 +74,11 @@ void Planner::add(const BoundModel& model) {
   const KernelTable& kernels = *model.instance.kernels;
   const bool quasi = plan.quasi();
   bool has_arrays = false;
-  Declarations declared{[&](const void* data, std::size_t /*bytes*/) {
-                          has_arrays = true;
-                          return data;
-                        },
-                        quasi};
+  const Placer leave_in_place = [&](const void* data, std::size_t /*bytes*/) {
+    has_arrays = true;
+    return data;
+  };
+  Declarations declared(leave_in_place, quasi);
   SamplerBytes sampler = prepare(model.instance, model.outputs, declared);
 
   if (plan.points.empty()) {
@@ -79,10 +107,11 @@ void Planner::add(const BoundModel& model) {
   }
 
   Point point;
-  point.stream_offset = plan.sweep.common ? 0 : point_spacing * plan.points.size();
+  point.stream_offset = plan.options.common ? 0 : point_spacing * plan.points.size();
+  // A sampler that points to arrays is made again for each back end, with the arrays placed there.
   if (has_arrays) {
     point.sampler = [instance = model.instance, named = model.outputs, quasi](const Placer& place) {
-      Declarations again{place, quasi};
+      Declarations again(place, quasi);
       return prepare(instance, named, again);
     };
   } else {
@@ -99,35 +128,25 @@ void Planner::inherit(const Plan& earlier) {
   plan.options.samples_per_stream = earlier.options.samples_per_stream;
 }
 
-void Planner::outline_job() {
-  Job outline = plan.outline();
-  outline.kernels = job.kernels;
-  outline.gpu_needs_scratch = job.gpu_needs_scratch;
-  outline.points = std::move(job.points);
-  job = std::move(outline);
+/// Makes the job agree with the plan as it now stands.
+void Planner::update_job() {
+  Job updated = plan.bare_job();
+  updated.kernels = job.kernels;
+  updated.gpu_needs_scratch = job.gpu_needs_scratch;
+  updated.points = std::move(job.points);
+  job = std::move(updated);
 }
 
-void Planner::choose_stream_length(Executor& executor) {
-  const double words_a_draw = plan.single ? 1 : 2;
+void Planner::find_words(Executor& executor) {
+  // cuRAND's own states do not say how far they have gone.
   if (job.kernels->owns_generator && draws_per_sample_ <= 0) draws_per_sample_ = 8;
   if (draws_per_sample_ > 0) {
-    plan.words = draws_per_sample_ * words_a_draw;
-  } else {
-    outline_job();
-    executor.load(job);
-    plan.words = std::max(1.0, pilot_words(job, executor));
+    plan.words = draws_per_sample_ * (plan.single ? 1 : 2);
+    return;
   }
-  if (plan.options.samples_per_stream > 0) return;
-
-  // Long enough that starting and summing a stream costs about 1%, and no longer, so that small runs fill a GPU.
-  // A state that takes a jump to reach is dearer, and longer streams lessen XORWOW's bias on walks.
-  const bool xorwow_walk = job.streams.generator == Generator::xorwow && plan.kind == Kind::walk;
-  const double scale = job.streams.generator == Generator::philox ? 1 : xorwow_walk ? 16 : 4;
-  double length = std::min(4096 * words_a_draw * scale / plan.words, 1024 * scale);
-  length = std::min(length, 16384.0 * scale / std::max(plan.values, 1U));
-  if (plan.quasi()) length = std::min(length / scale, 32.0);
-  plan.options.samples_per_stream =
-      plan.chain() ? 1 : std::bit_floor(static_cast<u64>(std::max<double>(length, job.kernels->group)));
+  update_job();
+  executor.load(job);
+  plan.words = std::max(1.0, pilot_words(job, executor));
 }
 
 void Planner::round_samples() {
@@ -139,32 +158,42 @@ void Planner::round_samples() {
     const u64 points = std::max(std::bit_ceil(divide_up<u64>(asked, options.replicates)), options.samples_per_stream);
     options.samples = points * options.replicates;
     if (options.samples != asked) {
-      plan.warnings.push_back(fmt::format("samples was rounded up from {} to {}: {} replicates of 2^{} Sobol points",
-                                          asked, options.samples, options.replicates, std::countr_zero(points)));
+      plan.warnings.push_back({codes::samples_rounded,
+                               fmt::format("samples was rounded up from {} to {}: {} replicates of 2^{} Sobol points",
+                                           asked, options.samples, options.replicates, std::countr_zero(points))});
     }
   }
 }
 
-void Planner::finish(Executor& executor) {
-  job.streams.generator = plan.options.generator;
-  if (!inherited_) choose_stream_length(executor);
-  round_samples();
-  outline_job();
-  check_sizes(plan, job);
-  if (job.histograms || job.rules.layout.probes) {
-    if (!inherited_) executor.load(job);
-    for (std::size_t i = 0; i < plan.points.size(); ++i) {
-      PlanPoint& found = plan.points[i];
-      if (!inherited_) pilot_point(job, i, executor, found);
-      job.points[i].slopes = found.slopes;
-      for (std::size_t core = 0; core < found.histogram_cores.size(); core += 2) {
-        for (const double edge : histogram_edges(found.histogram_cores[core], found.histogram_cores[core + 1])) {
-          job.points[i].histogram_edges.push_back(edge);
-        }
-      }
-    }
+void Planner::run_pilots(Executor& executor) {
+  if (!inherited_ && (job.histograms || !plan.controls.empty())) {
+    executor.load(job);
+    for (std::size_t point = 0; point < plan.points.size(); ++point)
+      pilot_point(job, point, executor, plan.points[point]);
   }
-  executor.load(job);
+  if (!wants_fingerprint) return;
+  Job first_point = plan.bare_job();
+  first_point.kernels = job.kernels;
+  first_point.gpu_needs_scratch = job.gpu_needs_scratch;
+  first_point.points = {job.points.front()};
+  first_point.rules.warmup = 0;
+  executor.load(first_point);
+  plan.fingerprint = pilot_fingerprint(first_point, plan.words, executor);
+}
+
+void Planner::finish(Executor& executor) {
+  if (!inherited_) find_words(executor);
+  if (plan.options.samples_per_stream == 0)
+    plan.options.samples_per_stream = usual_stream_length(plan, job.kernels->group);
+  round_samples();
+  update_job();
+  check_sizes(plan, job);
+  run_pilots(executor);
+  for (std::size_t point = 0; point < plan.points.size(); ++point) {
+    job.points[point].slopes = plan.points[point].slopes;
+    for (const HistogramCore& core : plan.points[point].histogram_cores)
+      std::ranges::copy(core.edges(), std::back_inserter(job.points[point].histogram_edges));
+  }
 }
 
 }  // namespace mc::detail

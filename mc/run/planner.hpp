@@ -32,30 +32,20 @@ class Planner {
   /// Rounds the samples up to whole steps of every chain, or whole Sobol replicates. finish() does this too.
   void round_samples();
 
-  /// Refuses what makes no sense, runs the pilots, and leaves the job loaded in the executor.
+  /// Refuses what is past a limit, and runs the pilots on the executor. That must then load a job before it is used.
   void finish(Executor& executor);
 
   Plan plan;
   Job job;
-  /// Set if a reaction network could not be compiled.
-  std::string why_interpreted;
+  bool wants_fingerprint = false;
 
  private:
-  void choose_stream_length(Executor& executor);
-  void outline_job();
+  void find_words(Executor& executor);
+  void run_pilots(Executor& executor);
+  void update_job();
 
   double draws_per_sample_ = 0;
   bool inherited_ = false;
 };
-
-/// Refuses options that make no sense together, or for this model, and adds warnings about the seeding.
-void check_combination(Plan& plan, const KernelTable& kernels, std::size_t declared_controls);
-/// Refuses a plan that is past a limit, once its sizes are known.
-void check_sizes(const Plan& plan, const Job& job);
-
-/// The random words that a sample takes, from a few samples of a fixed stream.
-double pilot_words(const Job& job, Executor& executor);
-/// Histogram cores and control slopes, from a fixed sample that every shard draws alike.
-void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoint& found);
 
 }  // namespace mc::detail

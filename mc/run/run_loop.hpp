@@ -3,23 +3,34 @@
 
 #include <atomic>
 
-#include "../plan/run.hpp"
+#include "../../rng/base/error.hpp"
+#include "schedule.hpp"
 
 namespace mc::detail {
 
+/// Who watches a run, and what they need of it.
 struct Supervision {
+  /// Called after each slice. Return false to stop.
+  std::function<bool(const Progress&)> progress{};
   /// May be raised from a signal handler. The slice in hand is then dropped.
   const std::atomic<bool>* interrupt = nullptr;
-  /// Keep a convergence history, and a short last stream apart. Both cost extra launches.
+  /// Keep what a result file needs: a convergence history, and a short last stream apart. Both cost extra launches.
   bool for_file = false;
   /// Called between slices, when the run is whole.
-  std::function<void()> after_slice{};
+  std::function<void()> between_slices{};
   /// What preparing the run took of its time limit.
   double seconds_spent = 0;
+
+  [[nodiscard]] const std::atomic<bool>& cancel() const { return interrupt != nullptr ? *interrupt : never; }
 };
 
-/// Carries on from whatever `run` holds. Its job must be loaded in the executor.
-void advance(Run& run, const Job& job, Executor& executor, const Supervision& supervision);
+/// On a steady clock, in seconds.
+double seconds_now();
+
+/// Carries on from whatever `run` holds, and sets its stop_reason. The job must be loaded in the executor. It takes one
+/// slice even if the deadline has passed, so that resuming always gets somewhere.
+void take_slices(Run& run, const Schedule& schedule, const Job& job, Executor& executor, const Supervision& supervision,
+                 double deadline);
 
 /// A sample that was NaN or infinite, under on_nonfinite = "stop".
 class NonfiniteSample : public Error {
@@ -28,8 +39,5 @@ class NonfiniteSample : public Error {
   u64 sample;
   std::size_t point;
 };
-
-/// The seconds that the rest of a run would take, from timing a little of it. Nothing is kept.
-double estimate_seconds(const Run& run, const Job& job, Executor& executor);
 
 }  // namespace mc::detail

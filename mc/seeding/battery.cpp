@@ -1,7 +1,8 @@
 // Takes the streams through a census a chunk at a time, so that memory does not grow with their number.
 #include <bit>
 
-#include "../run/engine.hpp"
+#include "../plan/enum_names.hpp"
+#include "../run/hardware.hpp"
 #include "family.hpp"
 
 namespace mc {
@@ -17,6 +18,7 @@ class Battery {
         streams_{options.generator, options.scheme, options.seed,
                  options.seeds.empty() ? options.streams : options.seeds.size(),
                  options.seeds.empty() ? nullptr : options.seeds.data()} {
+    if (name_of(options.generator) == nullptr) throw InputError("generator", "is none of its choices");
     if (options.generator == Generator::sobol) throw InputError("generator", "Sobol points are not random streams");
     if (streams_.count < 32 || streams_.count > 1 << 28) {
       throw InputError("streams", "the tests need from 32 to 2^28, not " + std::to_string(streams_.count));
@@ -50,14 +52,17 @@ class Battery {
   void for_each_chunk(const Body& body) {
     for (u64 first = 0; first < streams_.count; first += chunk_) {
       const u32 size = low_half(std::min<u64>(chunk_, streams_.count - first));
-      if (first != loaded_)
-        options_.words ? read(first, size) : census_->generate(streams_, first, size, options_.draws);
-      loaded_ = first;
+      if (first != loaded_) load(first, size);
       body(first, size);
     }
   }
 
-  void read(u64 first, u32 size) {
+  void load(u64 first, u32 size) {
+    loaded_ = first;
+    if (!options_.words) {
+      census_->generate(streams_, first, size, options_.draws);
+      return;
+    }
     std::vector<u32> words(std::size_t{size} * options_.draws), stream(options_.draws);
     for (u32 k = 0; k < size; ++k) {
       options_.words(first + k, stream.data());
@@ -94,8 +99,12 @@ class Battery {
 
   [[nodiscard]] std::vector<u32> first_stream() const {
     std::vector<u32> words(options_.words ? options_.draws : 1024);
-    if (options_.words) return options_.words(0, words.data()), words;
-    std::ranges::generate(words, [stream = StreamWalk(streams_, 0).next()]() mutable { return stream.next(); });
+    if (options_.words) {
+      options_.words(0, words.data());
+    } else {
+      WordStream stream = StreamWalk(streams_, 0).next();
+      for (u32& word : words) word = stream.next();
+    }
     return words;
   }
 

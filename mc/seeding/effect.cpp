@@ -4,9 +4,7 @@
 
 #include <cmath>
 
-#include "../run/engine.hpp"
-#include "../run/run_loop.hpp"
-#include "../stats/estimate.hpp"
+#include "../run/simulation.hpp"
 #include "family.hpp"
 #include "p_values.hpp"
 
@@ -31,19 +29,14 @@ std::vector<State> states_of(const SeedingOptions& seeding, Generator generator,
 using Replicates = std::vector<std::pair<std::string, std::vector<Estimate>>>;
 
 Replicates replicate(Planner planner, const SeedingOptions& seeding, u64 replicates) {
-  Engine engine;
-  Executor& executor = engine.executor_for(planner.plan.options, *planner.job.kernels);
-  planner.finish(executor);
+  Hardware hardware;
+  Simulation simulation(std::move(planner), hardware);
   Replicates all;
   for (u64 i = 0; i < replicates; ++i) {
-    const std::vector<State> states = states_of(seeding, planner.plan.options.generator, i, planner.plan.streams());
-    planner.job.streams.given = states.data();
-    executor.load(planner.job);
-    Run run;
-    run.plan = planner.plan;
-    advance(run, planner.job, executor, {});
+    simulation.restart_with(states_of(seeding, simulation.plan().options.generator, i, simulation.plan().streams()));
+    simulation.advance();
     std::size_t place = 0;
-    const Report report = estimate(run);
+    const Report report = simulation.estimates();
     for (const Output& output : report.points[0].outputs) {
       if (output.kind == Output::Kind::tally) continue;
       if (i == 0)

@@ -1,7 +1,7 @@
 // A battery's outcome in words.
 #include <fmt/format.h>
 
-#include "../plan/option_fields.hpp"
+#include "../plan/enum_names.hpp"
 #include "family.hpp"
 
 namespace mc::detail {
@@ -25,7 +25,7 @@ const std::vector<std::string>& scheme_names() {
 std::string subject_of(const SeedingOptions& options) {
   if (options.words) return "the given words";
   static constexpr const char* ways[] = {"by subsequence", "by seed", "by offset", "by hashed seed", "by clock"};
-  return fmt::format("{} {}", generator_names()[static_cast<int>(options.generator)],
+  return fmt::format("{} {}", name_of(options.generator),
                      options.seeds.empty() ? ways[static_cast<int>(options.scheme)] : "with the given seeds");
 }
 

@@ -26,16 +26,45 @@ constexpr Range between(double low, double high) { return {low, high}; }
 /// A table whose keys are the user's own names, in the order written.
 using NamedNumbers = std::vector<std::pair<std::string, double>>;
 
+class Description;
+
 namespace detail {
-class Fields;
-}
+
+/// What a Description does with each call. It is an interface, so that a model that was compiled at run time needs no
+/// symbol from the program that loaded it.
+class Describer {
+ public:
+  virtual ~Describer() = default;
+
+  virtual void set_summary(const std::string& text) = 0;
+  virtual void add_output(const std::string& name, const std::string& help) = 0;
+
+  /// Each of these checks a parameter, and sets it if the config gives it.
+  virtual void flag(const std::string& name, bool& value, const std::string& help) = 0;
+  /// For an integer type of so many bits.
+  virtual void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits,
+                     bool is_signed) = 0;
+  virtual void real(const std::string& name, double& value, const std::string& help, Range range) = 0;
+  virtual void text(const std::string& name, std::string& value, const std::string& help) = 0;
+  virtual void reals(const std::string& name, std::vector<double>& values, const std::string& help, Range range) = 0;
+  virtual void named_reals(const std::string& name, NamedNumbers& values, const std::string& help, Range range) = 0;
+  /// Returns the number of the choice.
+  virtual std::size_t choose(const std::string& name, std::size_t value, const std::string& help,
+                             const std::vector<std::string>& names) = 0;
+  /// A list of `size` tables, unless the config gives another.
+  virtual void list(const std::string& name, std::size_t size, const std::string& help,
+                    const std::function<void(std::size_t)>& resize,
+                    const std::function<void(std::size_t, Description&)>& describe) = 0;
+};
+
+}  // namespace detail
 
 class Description {
  public:
-  explicit Description(detail::Fields& fields) : fields_(fields) {}
+  explicit Description(detail::Describer& describer) : describer_(describer) {}
 
   /// One line on what the model computes.
-  void summary(const std::string& text);
+  void summary(const std::string& text) { describer_.set_summary(text); }
 
   /// `value` holds the default, and receives what the config says. Integer types accept whole numbers only.
   template <class Number>
@@ -43,25 +72,31 @@ class Description {
   void parameter(const std::string& name, Number& value, const std::string& help, Range range = {}) {
     static_assert(!std::is_const_v<Number>, "describe() sets its parameters, so neither may be const");
     if constexpr (std::is_same_v<Number, bool>) {
-      flag(name, value, help);
+      describer_.flag(name, value, help);
     } else if constexpr (std::is_integral_v<Number>) {
       auto wide = static_cast<std::int64_t>(value);
-      whole(name, wide, help, range, 8 * sizeof(Number), std::is_signed_v<Number>);
+      describer_.whole(name, wide, help, range, 8 * sizeof(Number), std::is_signed_v<Number>);
       value = static_cast<Number>(wide);
     } else {
       double wide = value;
-      real(name, wide, help, range);
+      describer_.real(name, wide, help, range);
       value = static_cast<Number>(wide);
     }
   }
-  void parameter(const std::string& name, std::string& value, const std::string& help);
-  void parameter(const std::string& name, std::vector<double>& values, const std::string& help, Range range = {});
-  void parameter(const std::string& name, NamedNumbers& values, const std::string& help, Range range = {});
+  void parameter(const std::string& name, std::string& value, const std::string& help) {
+    describer_.text(name, value, help);
+  }
+  void parameter(const std::string& name, std::vector<double>& values, const std::string& help, Range range = {}) {
+    describer_.reals(name, values, help, range);
+  }
+  void parameter(const std::string& name, NamedNumbers& values, const std::string& help, Range range = {}) {
+    describer_.named_reals(name, values, help, range);
+  }
 
   /// A list of tables, each of which has a describe() of its own.
   template <class Item>
   void parameter(const std::string& name, std::vector<Item>& items, const std::string& help) {
-    list(
+    describer_.list(
         name, items.size(), help, [&](std::size_t size) { items.assign(size, Item{}); },
         [&](std::size_t i, Description& description) { items[i].describe(description); });
   }
@@ -69,24 +104,14 @@ class Description {
   /// An enumeration, whose values count from 0 in the order of `names`.
   template <class Enum>
   void choice(const std::string& name, Enum& value, const std::string& help, const std::vector<std::string>& names) {
-    value = static_cast<Enum>(choose(name, static_cast<std::size_t>(value), help, names));
+    value = static_cast<Enum>(describer_.choose(name, static_cast<std::size_t>(value), help, names));
   }
 
   /// Names the next value that the sampler returns.
-  void output(const std::string& name, const std::string& help = "");
+  void output(const std::string& name, const std::string& help = "") { describer_.add_output(name, help); }
 
  private:
-  void flag(const std::string& name, bool& value, const std::string& help);
-  void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits,
-             bool is_signed);
-  void real(const std::string& name, double& value, const std::string& help, Range range);
-  std::size_t choose(const std::string& name, std::size_t value, const std::string& help,
-                     const std::vector<std::string>& names);
-  void list(const std::string& name, std::size_t size, const std::string& help,
-            const std::function<void(std::size_t)>& resize,
-            const std::function<void(std::size_t, Description&)>& describe);
-
-  detail::Fields& fields_;
+  detail::Describer& describer_;
 };
 
 }  // namespace mc

@@ -10,12 +10,9 @@
 namespace mc::detail {
 namespace {
 
-[[noreturn]] void refuse(const Setting& setting, const std::string& key, const std::string& wanted) {
-  const bool quoted_number = setting.type == Setting::Type::text && wanted.find("number") != std::string::npos &&
-                             !setting.text.empty() &&
-                             setting.text.find_first_not_of("0123456789+-.,eE_ ") == std::string::npos;
-  throw InputError(key, fmt::format("must be {}, not {}{}", wanted, setting.brief(),
-                                    quoted_number ? "; write a number without quotes, and with a decimal point" : ""));
+[[noreturn]] void refuse(const Setting& setting, const std::string& key, const std::string& wanted,
+                         const char* advice = "") {
+  throw InputError(key, fmt::format("must be {}, not {}{}", wanted, setting.brief(), advice));
 }
 
 std::string in_words(const char* noun, const Range& range) {
@@ -28,6 +25,13 @@ std::string in_words(const char* noun, const Range& range) {
   return words;
 }
 
+[[noreturn]] void refuse_number(const Setting& setting, const std::string& key, const char* noun, const Range& range) {
+  const bool quoted = setting.type == Setting::Type::text && !setting.text.empty() &&
+                      setting.text.find_first_not_of("0123456789+-.,eE_ ") == std::string::npos;
+  refuse(setting, key, in_words(noun, range),
+         quoted ? "; write a number without quotes, and with a decimal point" : "");
+}
+
 bool within(double x, const Range& range) {
   return (range.excludes_low ? x > range.low : x >= range.low) &&
          (range.excludes_high ? x < range.high : x <= range.high) && (range.infinite || std::isfinite(x));
@@ -37,15 +41,15 @@ bool within(double x, const Range& range) {
 
 double read_real(const Setting& setting, const std::string& key, const Range& range) {
   if (setting.is_number() && within(setting.number(), range)) return setting.number();
-  refuse(setting, key,
-         in_words(setting.is_number() && !std::isfinite(setting.number()) ? "a finite number" : "a number", range));
+  refuse_number(setting, key, setting.is_number() && !std::isfinite(setting.number()) ? "a finite number" : "a number",
+                range);
 }
 
 std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range) {
   const double x = setting.number();
-  if (!setting.is_number() || !within(x, range)) refuse(setting, key, in_words("a whole number", range));
+  if (!setting.is_number() || !within(x, range)) refuse_number(setting, key, "a whole number", range);
   if (setting.type == Setting::Type::integer) return setting.integer;
-  if (x != std::floor(x) || std::abs(x) >= 0x1p63) refuse(setting, key, in_words("a whole number", range));
+  if (x != std::floor(x) || std::abs(x) >= 0x1p63) refuse_number(setting, key, "a whole number", range);
   return static_cast<std::int64_t>(x);
 }
 
@@ -90,8 +94,8 @@ const Setting& Fields::need(const std::string& name, const std::string& what) {
   if (const Setting* setting = take(name)) return *setting;
   for (std::size_t i = 0; given_ != nullptr && i < given_->items.size(); ++i) {
     const std::string& key = given_->items[i].key;
-    const std::string message = unknown_name("key", key, {name});
-    if (std::ranges::count(known_, key) == 0 && message.ends_with("?")) throw InputError(path_of(key), message);
+    const bool misspelt = std::ranges::count(known_, key) == 0 && likely_name(key, {name});
+    if (misspelt) throw InputError(path_of(key), unknown_name("key", key, {name}));
   }
   throw InputError(path_of(name), "is missing; give " + what);
 }

@@ -7,7 +7,7 @@
 
 namespace mc::detail {
 
-class Fields {
+class Fields final : public Describer {
  public:
   /// With a null `given`, variables keep their values and are only checked. `path` names the table in errors.
   Fields(const Setting* given, std::string path);
@@ -22,6 +22,22 @@ class Fields {
 
   [[nodiscard]] std::string path_of(const std::string& name) const { return path_.empty() ? name : path_ + "." + name; }
 
+  void set_summary(const std::string& text) override;
+  void add_output(const std::string& name, const std::string& help) override;
+  void flag(const std::string& name, bool& value, const std::string& help) override;
+  void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits,
+             bool is_signed) override;
+  void real(const std::string& name, double& value, const std::string& help, Range range) override;
+  void text(const std::string& name, std::string& value, const std::string& help) override;
+  void reals(const std::string& name, std::vector<double>& values, const std::string& help, Range range) override;
+  void named_reals(const std::string& name, NamedNumbers& values, const std::string& help, Range range) override;
+  std::size_t choose(const std::string& name, std::size_t value, const std::string& help,
+                     const std::vector<std::string>& names) override;
+  void list(const std::string& name, std::size_t size, const std::string& help,
+            const std::function<void(std::size_t)>& resize,
+            const std::function<void(std::size_t, Description&)>& describe) override;
+
+  /// What a model's describe() said of itself.
   std::string summary;
   std::vector<OutputInfo> outputs;
 

@@ -47,18 +47,25 @@ std::string in_quotes(std::string_view text) {
   return result + '"';
 }
 
-std::string unknown_name(const std::string& what, const std::string& name, const std::vector<std::string>& known) {
+std::optional<std::string> likely_name(const std::string& name, const std::vector<std::string>& known) {
+  if (known.empty()) return {};
   const std::string typed = name.substr(0, 80);
-  const std::string message = fmt::format("unknown {} {}", what, in_quotes(typed));
-  if (known.empty()) return message + "; none is expected here";
   const auto from_typed = [&](const std::string& other) {
     return distance(lower_case(typed), lower_case(other.substr(0, 80)));
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, from_typed);
-  // Whoever types "gpu" does not mean "cpu".
   const bool begun = typed.size() >= 3 && nearest.starts_with(typed);
-  if (begun || from_typed(nearest) <= (typed == "gpu" ? 0 : (typed.size() + 1) / 3))
-    return fmt::format("{}; did you mean {}?", message, in_quotes(nearest));
+  // About one edit in three letters is a slip; but whoever types "gpu" does not mean "cpu".
+  const std::size_t most_edits = typed == "gpu" ? 0 : (typed.size() + 1) / 3;
+  if (begun || from_typed(nearest) <= most_edits) return nearest;
+  return {};
+}
+
+std::string unknown_name(const std::string& what, const std::string& name, const std::vector<std::string>& known) {
+  const std::string message = fmt::format("unknown {} {}", what, in_quotes(name.substr(0, 80)));
+  if (known.empty()) return message + "; none is expected here";
+  if (const auto likely = likely_name(name, known))
+    return fmt::format("{}; did you mean {}?", message, in_quotes(*likely));
   const auto shown = known.begin() + std::min<std::ptrdiff_t>(std::ssize(known), 30);
   return fmt::format("{}; use one of {}{}", message, fmt::join(known.begin(), shown, ", "),
                      shown == known.end() ? "" : ", ...");

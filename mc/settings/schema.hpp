@@ -6,7 +6,7 @@
 
 namespace mc::detail {
 
-inline constexpr std::size_t most_tally_bins = 250'000, most_output_values = 10'000;
+inline constexpr std::size_t most_output_values = 10'000;
 
 struct OutputInfo {
   std::string name, help;

@@ -18,11 +18,11 @@ struct Setting {
   double real = 0;
   std::string text;
   std::vector<Setting> items;
-  /// Where it was written; 0 if nowhere, and `from_command_line` for --set.
+  /// Where it was written; 0 if nowhere, and `overridden` if it was given apart from the config.
   int line = 0;
   std::string help;
 
-  static constexpr int from_command_line = -1;
+  static constexpr int overridden = -1;
 
   template <class T>
   static Setting of(const T& value) {

@@ -2,6 +2,7 @@
 
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
+#include <cassert>
 
 namespace mc::detail {
 
@@ -13,6 +14,7 @@ Batches::Batches(std::span<const u64> counts) : counts_(counts) {
 }
 
 double Batches::product(const Series& a, const Series& b) const {
+  assert(a.deviations.size() == size() && b.deviations.size() == size());
   double sum = 0;
   for (std::size_t batch = 0; batch < size(); ++batch) sum += count(batch) * a.deviations[batch] * b.deviations[batch];
   return sum;

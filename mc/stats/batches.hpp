@@ -1,4 +1,9 @@
 // Errors from the scatter between batches.
+//
+// Batches are independent of each other, whatever ties the samples within one. With sizes n_b and means m_b over the B
+// batches that are not empty, n = sum of n_b, and m the mean of all the samples,
+//   error^2 = sum of n_b (m_b - m)^2 / ((B - 1) n),
+// with B - 1 degrees of freedom.
 #pragma once
 
 #include <span>
@@ -8,7 +13,7 @@
 
 namespace mc::detail {
 
-/// A mean, and how far each batch's own mean lies from it. An empty batch has 0.
+/// A mean m, and each batch's m_b - m. An empty batch has 0.
 struct Series {
   double mean = not_a_number;
   std::vector<double> deviations;

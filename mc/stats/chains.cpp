@@ -1,5 +1,6 @@
 #include "chains.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -13,9 +14,9 @@ namespace {
 constexpr double false_alarm = 1e-3;
 
 template <class Visit>
-void for_each_chain(const Run& run, const Job& outline, std::size_t point, const Visit& visit) {
-  const ChainCells cells = outline.chain_cells();
-  std::vector<double> fields(outline.rules.layout.fields());
+void for_each_chain(const Run& run, const Job& job, std::size_t point, const Visit& visit) {
+  const ChainCells cells = job.chain_cells();
+  std::vector<double> fields(job.rules.layout.fields());
   const u64* stored = run.partials[point].chains.data();
   for (const Span& span : run.spans) {
     for (u64 chain = span.first; chain < span.end && run.steps > 0; ++chain, stored += cells.size) {
@@ -27,25 +28,26 @@ void for_each_chain(const Run& run, const Job& outline, std::size_t point, const
 
 }  // namespace
 
-void fold_chains(const Run& run, const Job& outline, std::size_t point, Partial& sums) {
-  for_each_chain(run, outline, point, [&](u64 chain, const Record& record) {
-    sums.fold(record, outline.rules.layout, outline.pairs.data(), low_half(chain % outline.streams.batches));
+void fold_chains(const Run& run, const Job& job, std::size_t point, Partial& sums) {
+  for_each_chain(run, job, point, [&](u64 chain, const Record& record) {
+    sums.fold(record, job.rules.layout, job.pairs.data(), low_half(chain % job.streams.batches));
   });
 }
 
-bool still_warming(const Run& run, const Job& outline, std::size_t point, u32 column) {
-  // For each of several lengths of "early", a t test across chains of the early mean less the later one.
+bool still_warming(const Run& run, const Job& job, std::size_t point, u32 column) {
+  // For each of several lengths of "early", a t test across the K chains of d, the early mean less the later one:
+  // |sum of d| > t sqrt(K variance of d). The lengths share the false-alarm rate (Bonferroni).
   constexpr u32 lengths = Layout::snapshots - 1;
   struct Sums {
     double count = 0, sum = 0, squares = 0;
   } sums[lengths];
-  for_each_chain(run, outline, point, [&](u64 /*chain*/, const Record& record) {
+  for_each_chain(run, job, point, [&](u64 /*chain*/, const Record& record) {
     const double count = record[Layout::count];
     const auto powers = static_cast<u32>(std::bit_width(static_cast<u64>(count)));
     for (u32 i = 0; i < lengths && i + 2 <= powers; ++i) {
       const u32 power = powers - 2 - i;
       const double length = std::ldexp(1, static_cast<int>(power));
-      const double early = record[outline.rules.layout.snapshot(column, power)];
+      const double early = record[job.rules.layout.snapshot(column, power)];
       const double difference =
           early / length - (record[Layout::field(column, Layout::sum)] - early) / (count - length);
       sums[i] = {sums[i].count + 1, sums[i].sum + difference, sums[i].squares + difference * difference};

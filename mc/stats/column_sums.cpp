@@ -1,6 +1,7 @@
 #include "column_sums.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace mc::detail {
@@ -14,7 +15,8 @@ double to_double(const ExactSum& sum) {
   double value = 0;
   int place = ExactSum::places;
   while (place > 0 || carry != 0) {
-    if (--place >= 0) carry += sum.digit[place];
+    --place;
+    if (place >= 0) carry += sum.digit[place];
     const __int128 next = (carry + unit / 2) >> ExactSum::place_bits;
     value = value / static_cast<double>(unit) + static_cast<double>(static_cast<i64>(carry - next * unit));
     carry = next;
@@ -42,6 +44,10 @@ double ColumnSums::product(u32 a, u32 b) const {
   if (constant(a) || constant(b)) return 0;
   const auto pair = std::ranges::find_if(
       pairs_, [&](const ColumnPair& p) { return p.first == std::min(a, b) && p.second == std::max(a, b); });
+  assert(a == b || pair != pairs_.end());
+  // With sum(a) = n ra + ea for its rough mean ra and its rest ea, and likewise for b, the centred product is
+  //   sum(a b) - n ra rb - ra eb - rb ea - ea eb / n.
+  // All but the last and smallest term are added exactly, so the large ones cancel without loss.
   ExactSum sum = partial_.products.at(a == b ? a : centres_.size() + (pair - pairs_.begin()));
   const Centre& first = centres_[a];
   const Centre& second = centres_[b];

@@ -14,6 +14,8 @@ ParsedFormula parse_derived(const Plan& plan, std::size_t point, const OutputInf
   return parse_formula(output.formula, "derived." + output.name, names, constants);
 }
 
+// Leaving out batch b moves each mean m to m - w (m_b - m), where w = n_b / (n - n_b). The formula's deviation in that
+// batch is then (f(all) - f(without b)) / w, which for a linear formula is just its own m_b - m.
 Series jackknife(const ParsedFormula& formula, const std::vector<const Series*>& inputs, const Batches& batches) {
   const auto without = [&](std::size_t batch, double weight) {
     std::vector<double> means;

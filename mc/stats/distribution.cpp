@@ -1,6 +1,7 @@
 #include "distribution.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -10,9 +11,9 @@ namespace mc::detail {
 
 Distribution::Distribution(const Plan& plan, std::size_t point, const Partial& partial, u32 column)
     : before_(histogram_size + 1) {
-  const double* core = &plan.points[point].histogram_cores[2 * std::size_t{column}];
-  edges_ = histogram_edges(core[0], core[1]);
-  whole_numbers_ = core[1] == 1 && core[0] != std::floor(core[0]);
+  const HistogramCore& core = plan.points[point].histogram_cores[column];
+  edges_ = core.edges();
+  whole_numbers_ = core.unit_bins();
   const std::size_t per_batch = std::size_t{plan.values} * histogram_size;
   for (std::size_t first = std::size_t{column} * histogram_size; first < partial.histograms.size();
        first += per_batch) {
@@ -28,6 +29,7 @@ Distribution::Distribution(const Plan& plan, std::size_t point, const Partial& p
 }
 
 u32 Distribution::bin_of(double rank) const {
+  assert(rank >= 1);
   return low_half(std::ranges::lower_bound(before_, static_cast<u64>(rank)) - before_.begin() - 1);
 }
 
@@ -48,6 +50,7 @@ double Distribution::scatter(u32 bin, const Batches& batches) const {
 Quantile Distribution::quantile(double p, const Batches& batches) const {
   const auto values = static_cast<double>(before_.back());
   if (values == 0) return {p, not_a_number, not_a_number, not_a_number};
+  // The value of rank ceil(p n), placed within its bin as if the bin's values were spread evenly.
   const u32 bin = bin_of(std::max(1.0, std::ceil(p * values)));
   const double inside =
       (p * values - static_cast<double>(before_[bin])) / static_cast<double>(before_[bin + 1] - before_[bin]);
@@ -55,7 +58,8 @@ Quantile Distribution::quantile(double p, const Batches& batches) const {
   if (whole_numbers_ && upper_edge(bin) - lower_edge(bin) <= 1)
     value = std::clamp(std::floor(edges_[bin - 1]) + 1, least_, greatest_);
 
-  // The share of samples below the true quantile is binomial, or for chains as wide as the batches show.
+  // The share of samples below the true quantile is binomial, or for chains as wide as the batches show. So the
+  // interval runs between the ranks (p - reach) n and (p + reach) n + 1, rounded outward to edges.
   double reach = 1.96 * std::sqrt(p * (1 - p) / batches.total());
   if (by_batch_.size() > 1) {
     const double across = std::max(scatter(bin, batches), bin > 0 ? scatter(bin - 1, batches) : 0);

@@ -1,6 +1,7 @@
 #include "regression.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -18,6 +19,7 @@ Regression::Regression(u32 first_control, u32 controls, Product product)
     const double own = entries[row];
     entries.resize(row);
     entries = whiten(entries);
+    // What is left of the control's squares after regressing it on the earlier ones.
     const double rest = own - squared_length(entries);
     const bool useful = rest > 1e-10 * own && std::isfinite(rest);
     entries.push_back(useful ? std::sqrt(rest) : 0);
@@ -33,6 +35,7 @@ std::vector<double> Regression::products_with(u32 column) const {
 }
 
 std::vector<double> Regression::whiten(std::vector<double> x) const {
+  assert(x.size() <= factor_.size());
   for (std::size_t row = 0; row < x.size(); ++row) {
     for (std::size_t i = 0; i < row; ++i) x[row] -= factor_[row][i] * x[i];
     x[row] = factor_[row][row] > 0 ? x[row] / factor_[row][row] : 0;
@@ -42,6 +45,7 @@ std::vector<double> Regression::whiten(std::vector<double> x) const {
 
 std::vector<double> Regression::slopes(u32 output) const {
   std::vector<double> x = whiten(products_with(output));
+  // Solves L' b = L^-1 c, from the last row up.
   for (std::size_t row = controls_; row-- > 0;) {
     for (std::size_t i = row + 1; i < controls_; ++i) x[row] -= factor_[i][row] * x[i];
     x[row] = factor_[row][row] > 0 ? x[row] / factor_[row][row] : 0;

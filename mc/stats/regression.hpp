@@ -1,4 +1,7 @@
 // Least squares of outputs on controls.
+//
+// With C the matrix of the controls' centred products, and c those of an output y with each control, the slopes are
+// b = C^-1 c, and the squared residuals add up to y.y - c' C^-1 c. C is factored once, as L L' (Cholesky).
 #pragma once
 
 #include <functional>
@@ -30,6 +33,7 @@ class Regression {
 
   u32 first_control_, controls_, rank_ = 0;
   Product product_;
+  /// The rows of L. A control that adds nothing has 0 on the diagonal.
   std::vector<std::vector<double>> factor_;
 };
 

@@ -10,7 +10,7 @@
 #include <random>
 #include <utility>
 
-#include "../../rng/base/error.hpp"
+#include "remedy.hpp"
 
 namespace mc::detail {
 
@@ -44,12 +44,13 @@ void OutputFile::lock() {
     if (lock_ < 0) throw InputError(fmt::format("cannot write {}: {}", shown_.string(), std::strerror(errno)));
     if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
       if (errno != EWOULDBLOCK) return;  // a file system without locks; renaming still keeps the file whole
-      throw InputError(
-          fmt::format("another run is writing {}; wait for it, or choose another name with -o", shown_.string()));
+      throw RemediableError(
+          fmt::format("another run is writing {}; wait for it, or choose another name", shown_.string()),
+          Remedy::choose_another_file);
     }
     // The last holder may have removed the name in the meantime.
-    struct stat held {
-    }, named{};
+    struct stat held {};
+    struct stat named {};
     if (fstat(lock_, &held) == 0 && stat(name.c_str(), &named) == 0 && held.st_ino == named.st_ino) break;
   }
   // What a killed writer left behind.

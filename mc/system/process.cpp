@@ -81,10 +81,13 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
+void write_plainly(const fs::path& path, std::string_view bytes) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << bytes).flush()) throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
 fs::path TemporaryFolder::write(const std::string& name, const std::string& text) const {
-  std::ofstream file(path_ / name, std::ios::binary);
-  if (!(file << text).flush())
-    throw Error(fmt::format("cannot write {}: {}", (path_ / name).string(), std::strerror(errno)));
+  write_plainly(path_ / name, text);
   return path_ / name;
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mc::detail {
@@ -23,6 +24,9 @@ struct Finished {
 };
 
 Finished run_program(const std::vector<std::string>& arguments, const std::filesystem::path& folder);
+
+/// For a file that nobody reads until this returns. Throws Error if it fails.
+void write_plainly(const std::filesystem::path& path, std::string_view bytes);
 
 /// A new private folder, removed with all it holds.
 class TemporaryFolder {

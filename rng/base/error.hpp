@@ -16,13 +16,18 @@ class Error : public std::runtime_error {
 class InputError : public Error {
  public:
   explicit InputError(const std::string& message) : Error(message) {}
-  InputError(const std::string& key, const std::string& message) : Error(key + ": " + message), key_size_(key.size()) {}
+  InputError(const std::string& key, const std::string& message) : Error(key + ": " + message), key_(key) {}
 
   /// The config key at fault, such as "run.samples"; empty when there is none.
-  [[nodiscard]] std::string key() const { return {what(), key_size_}; }
+  [[nodiscard]] std::string key() const { return key_.what(); }
+
+ protected:
+  /// For a message that does not start with its key.
+  void set_key(const std::string& key) { key_ = std::runtime_error(key); }
 
  private:
-  std::size_t key_size_ = 0;
+  /// Unlike a string, this is copied without throwing.
+  std::runtime_error key_{""};
 };
 
 }  // namespace mc

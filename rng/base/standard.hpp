@@ -19,7 +19,6 @@ namespace mc::std {
 
 using size_t = decltype(sizeof 0);
 using uint32_t = unsigned;
-// The names of the library's own functions, which a sampler calls on the CPU, depend on these being `long`.
 using uint64_t = unsigned long;
 using int64_t = long;
 

@@ -91,7 +91,17 @@ TEST_F(Files, ResumingNamesWhatChanged) {
        {"model=pi", "parameters.strike=101", "run.precision=single", "rng.seed=2", "rng.generator=xorwow"})
     EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --resume --set " + change), 2,
                      change.substr(0, change.find('=')) + " was"));
+  EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --resume --set rng.seed=2"), 2, "2. Leave out --resume to start"));
+  EXPECT_TRUE(ends(folder.shell("mcsim run a.toml -o a.toml"), 2, "choose another name with -o"));
   EXPECT_TRUE(read(folder / "a.h5") == first);
+}
+
+TEST_F(Files, ResumingAMergeFillsItsGapAndDropsTheWarning) {
+  const std::string merge = "mcsim run a.toml -q --shard 0/2; mcsim merge a.shard-0-of-2.h5 -o b.h5";
+  EXPECT_TRUE(ends(folder.shell(merge), 0, "there are gaps"));
+  const Json resumed = json_of(folder, "mcsim run a.toml --resume -o b.h5");
+  EXPECT_EQ(resumed["warnings"], Json::array());
+  EXPECT_EQ(resumed["points"], json_of(folder, "mcsim show a.h5")["points"]);
 }
 
 TEST_F(Files, MergeTakesOtherSeedsAndRefusesOverlap) {

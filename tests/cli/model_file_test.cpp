@@ -74,6 +74,61 @@ TEST_F(ModelFile, SlipsThatWouldGiveAWrongNumberDoNot) {
   EXPECT_TRUE(ends(run("", "run a.toml --overwrite -o my*.hpp"), 2, "would replace"));
 }
 
+TEST_F(ModelFile, NeedsNoSymbolOfTheProgramAndNoHeaderBesideIt) {
+  // It calls all that is not in the headers, and includes a second copy of those by its path.
+  folder.write("my $(model).hpp", "#include \"" + (source_folder() / "mc/mc.hpp").string() + R"("
+struct Layer {
+  double depth = 1;
+  void describe(mc::Description d) { d.parameter("depth", depth, ""); }
+};
+struct Three { double operator()(auto&) const { return 3; } };
+const mc::Axis axis = mc::Axis::bins("x", 0, 1, 2);
+struct Model {
+  bool flag = true;
+  int whole = 1;
+  enum { one, other } choice = one;
+  std::string law = "2 * t";
+  std::vector<double> weights{0, 1};
+  mc::NamedNumbers constants;
+  std::vector<Layer> layers{{}};
+  void describe(mc::Description& d) {
+    d.summary("");
+    d.parameter("flag", flag, "");
+    d.parameter("whole", whole, "");
+    d.choice("choice", choice, "", {"one", "other"});
+    d.parameter("law", law, "");
+    d.parameter("weights", weights, "");
+    d.parameter("constants", constants, "");
+    d.parameter("layers", layers, "");
+    d.output("value");
+  }
+  struct Sampler {
+    double three;
+    mc::Formula law;
+    mc::Discrete second;
+    double operator()(auto& s) const { return law(&three) + s.discrete(second) + 0 * s.exponential(); }
+  };
+  Sampler prepare(mc::Setup setup) const {
+    setup.require(flag, "flag", "must be set");
+    setup.scratch<int>(1);
+    setup.output("y", "", axis);
+    setup.tally("line", "", axis);
+    setup.tally("plane", "", axis, mc::Axis::bins("y", 0, 1, whole));
+    setup.derived("twice", "", "2 * value");
+    setup.brownian<double>(4);
+    setup.draws_per_sample(2);
+    return {mc::run(Three{}, {.samples = 2})["value"].mean, setup.formula("law", law, {"t"}), setup.discrete(weights)};
+  }
+};)");
+  ASSERT_TRUE(ends(folder.shell("cp \"$(command -v mcsim)\" alone"), 0));
+  EXPECT_EQ(json_of(folder, own + "./alone run a.toml")["points"][0]["results"]["value"]["mean"], 7);
+  EXPECT_EQ(folder.shell("nm -DC alone | grep -c ' mc::'; nm -DuC cache/*.so | grep -c 'mc::'").out, "0\n0\n");
+  EXPECT_THAT(folder.shell("h5dump -d /sources/model a.h5").out, testing::Not(HasSubstr("MC_MC_HPP")));
+  // One error is thrown by the library through the model, and one by the model's own copy of a header.
+  EXPECT_TRUE(ends(folder.shell(own + "./alone run a.toml --set parameters.flag=false"), 2, "flag: must be set"));
+  EXPECT_TRUE(ends(folder.shell(own + "./alone run a.toml --set parameters.whole=0"), 2, "the axis y needs"));
+}
+
 TEST_F(ModelFile, AHostFunctionInDeviceCodeDoesNotCompile) {
   if (folder.shell("nvcc --version").status != 0) GTEST_SKIP() << "needs nvcc";
   folder.write("a.cu",

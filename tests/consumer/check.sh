@@ -34,4 +34,22 @@ with_cli/tool run own.toml | grep ' 3\.14'
 for program in with_cli/tool 'moved here/bin/mcsim'; do
   MCSIM_CACHE=$work/cache "$program" run 'moved here/share/mcsim/configs/shuffle.toml' --set run.samples=1e5 | grep ' 4\.5'
 done
-grep -q 'moved here' cache/*.inputs
+
+export MCSIM_CACHE=$work/cache PATH="$work/moved here/bin:$PATH"
+cmake -S project -B with_campaign -DCMAKE_PREFIX_PATH="$work/moved here" -DCOMPONENTS=campaign \
+  -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,boost_program_options,nlohmann_json}=ON
+cmake --build with_campaign --target campaign module --parallel 2
+rm -r 'moved here/include' cache # a model is compiled without them
+with_campaign/campaign 'moved here/share/mcsim/configs'
+mcsim show scan.h5 | grep '12 *0\.07[67]'
+mcsim report scan.h5
+mcsim merge scan.h5 again.h5 -o merged.h5 | grep '1,000,000 samples'
+rm -r cache
+/usr/bin/python3 - <<'END'
+import ctypes
+
+mean_of = ctypes.CDLL("with_campaign/libmodule.so", ctypes.RTLD_LOCAL).mean_of
+mean_of.restype = ctypes.c_double
+assert abs(mean_of(b"model = 'moved here/share/mcsim/configs/shuffle.hpp'") - 4.538044) < 0.01
+assert abs(mean_of(b"model = 'formula'\ninputs.z.distribution = 'normal'\nformulas.y = 'z^2'") - 1) < 0.01
+END

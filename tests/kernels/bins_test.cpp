@@ -43,7 +43,7 @@ TEST(Bins, AFloatOrADoubleLandsWhereTheEdgesSay) {
 TEST(Bins, AHistogramsValueLandsWhereTheEdgesSay) {
   for (const auto& [low, width] : {std::pair{-64.0, 0.0625}, {-1000.5, 1.0}, {0x1p40, 0x1p-8}, {-20.0, -0x1p-5}}) {
     detail::Point point;
-    point.histogram_edges = detail::histogram_edges(low, width);
+    point.histogram_edges = detail::HistogramCore{low, std::abs(width), width < 0}.edges();
     detail::HostMemory memory;
     const detail::HistogramAxis axis = *detail::place_analysis({}, point, memory.placer()).histograms;
     EXPECT_EQ(axis.logarithmic, width < 0);

@@ -1,6 +1,7 @@
 // The Brownian bridge turns independent normals into independent increments.
 #include <numeric>
 
+#include "../../mc/model/declarations.hpp"
 #include "../support/simulate.hpp"
 
 namespace test {

@@ -1,7 +1,9 @@
 // The public API from a .cu file.
 #include <atomic>
+#include <mc/campaign.hpp>
 #include <mc/curand.hpp>
 
+#include "../support/folder.hpp"
 #include "../support/simulate.hpp"
 #include "coin.hpp"
 
@@ -57,6 +59,31 @@ struct Greedy {
 class EmbeddedCuda : public testing::Test {
   void SetUp() override { require_gpu(); }
 };
+
+struct Shifted {
+  double shift = 0, hidden = 0;
+  void describe(mc::Description& d) { d.parameter("shift", shift, ""); }
+  MC_HD double operator()(auto& s) const { return shift + hidden + s.normal(); }
+};
+
+TEST_F(EmbeddedCuda, ASweepIsSavedAndResumedOnEitherBackEnd) {
+  const Folder folder;
+  const mc::Storage storage{.file = folder / "a.h5", .resume = true};
+  const auto campaign = [](const Shifted& model, std::uint64_t samples) {
+    return mc::Campaign::from_model(model, {.samples = samples}).set("sweep.shift", {1, 5});
+  };
+  mc::save(mc::Session().sweep(Shifted{}, {{"shift", {1, 5}}}, {.samples = 1'000'003}), storage.file);
+  EXPECT_THROW(campaign({.hidden = 1e-6}, 3'000'000).run(storage), mc::InputError);
+
+  const mc::ResultSet resumed = campaign({}, 3'000'000).run(storage);
+  const mc::Result alone = mc::run(Shifted{.shift = 5}, {.samples = 3'000'000});
+  EXPECT_EQ(resumed[1].backend, "cuda");
+  EXPECT_EQ(std::pair(resumed[1].mean(), resumed[1].error()), std::pair(alone.mean(), alone.error()));
+
+  const mc::ResultSet mixed = campaign({}, 4'000'000).set("run.backend", "cpu").run(storage);
+  EXPECT_TRUE(agrees(mixed[1]["value"], 5));
+  EXPECT_THAT(mixed.warnings, testing::ElementsAre(testing::HasSubstr("this run began on cuda")));
+}
 
 TEST_F(EmbeddedCuda, AModelInBothKindsOfFileKeepsBothVersions) {
   const mc::Result gpu = mc::run(Coin{}), cpu = run_coin_from_cpp();

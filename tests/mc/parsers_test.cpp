@@ -125,7 +125,9 @@ TEST(Fuzz, Configs) {
     const std::string clean = read(source_folder() / "configs" / (name + ".toml"));
     fuzz(clean.substr(clean.find("model")) + "[rng]\nseed = '12'\n", [&](const std::string& text) {
       folder.write("a.toml", text);
-      const mc::detail::Config config = mc::detail::load_config(folder / "a.toml", {"run.time_limit=1h30m"});
+      mc::detail::ConfigSource source = mc::detail::config_in_file(folder / "a.toml");
+      source.overrides.push_back(mc::detail::parse_override("run.time_limit=1h30m", ""));
+      const mc::detail::Config config = read_config(source);
       const auto factory = std::ranges::find(models, name, &mc::NamedModel::name)->factory;
       mc::detail::Planner(config.options, {}).add(bind_model(factory(false), &config.parameters));
     });
@@ -133,7 +135,7 @@ TEST(Fuzz, Configs) {
 }
 
 TEST(Fuzz, StoredPlans) {
-  fuzz(write_run(mc::detail::read_result(source_folder() / "tests/fixtures/v1_chain.h5").run), mc::detail::read_run);
+  fuzz(write_run(mc::detail::read_result(source_folder() / "tests/fixtures/v1_chain.h5")), mc::detail::read_run);
 }
 
 }  // namespace

@@ -59,14 +59,14 @@ TEST(StoredLayout, OfAnExactSum) {
 
 TEST(StoredLayout, OfARecord) {
   using mc::detail::Layout;
-  const Layout layout{.outputs = 2, .controls = 1, .pairs = 3, .antithetic = true, .probes = true, .chain = true};
+  const Layout layout{.outputs = 2, .controls = 1, .pairs = 3, .antithetic = true, .chain = true};
   EXPECT_THAT((std::vector{+Layout::count, +Layout::first_nonfinite, Layout::field(0, Layout::shift),
                            Layout::field(0, Layout::sum), Layout::field(0, Layout::squares),
                            Layout::field(0, Layout::low), Layout::field(1, Layout::high)}),
               testing::ElementsAre(0, 1, 2, 3, 4, 5, 11));
-  EXPECT_THAT(
-      (std::vector{layout.first_probe(), layout.columns(), layout.product(0), layout.snapshot(1, 8), layout.fields()}),
-      testing::ElementsAre(6, 8, 42, 53, 93));
+  EXPECT_THAT((std::vector{layout.column(mc::detail::Role::residual), layout.columns(), layout.product(0),
+                           layout.snapshot(1, 8), layout.fields()}),
+              testing::ElementsAre(6, 8, 42, 53, 93));
 }
 
 TEST(StoredLayout, OfAChain) {

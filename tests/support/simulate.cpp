@@ -5,12 +5,10 @@
 #include <boost/math/special_functions/gamma.hpp>
 #include <mc/models.hpp>
 
-#include "../../mc/campaign/model_source.hpp"
+#include "../../mc/campaign/catalogue.hpp"
 #include "../../mc/format/text_output.hpp"
-#include "../../mc/run/engine.hpp"
-#include "../../mc/run/run_loop.hpp"
+#include "../../mc/run/simulation.hpp"
 #include "../../mc/system/process.hpp"
-#include "folder.hpp"
 
 namespace test {
 
@@ -39,43 +37,45 @@ void OnBackend::SetUp() {
   if (on_gpu()) require_gpu();
 }
 
-Outcome OnBackend::simulate(const std::string& config, const Settings& settings, Way way) {
-  static const Folder folder;
-  static const detail::Program program = [] {
-    detail::Program made{"mcsim", mc::built_in_models(), source_folder()};
-    for (const mc::NamedModel& model : test_models()) made.models.push_back(model);
+const detail::Catalogue& catalogue() {
+  static const detail::Catalogue all = [] {
+    detail::Catalogue made{mc::built_in_models()};
+    for (const mc::NamedModel& model : test_models()) made.named.push_back(model);
     return made;
   }();
-  // One engine serves the tests in turn, as in a session. It outlives CUDA's own clean-up.
-  static detail::Engine& engine = *new detail::Engine;
+  return all;
+}
 
-  folder.write("test.toml", config.find('=') == std::string::npos ? "model = '" + config + "'" : config);
-  const detail::Config loaded =
-      detail::load_config(folder / "test.toml", settings + Settings{std::string("run.backend=") + GetParam()});
-  detail::ModelSource model = find_model(program, loaded);
-  if (way == Way::interpreted) model.network_headers.clear();
-  detail::Planner planner = plan_points(model, loaded);
-  detail::KernelTable recording = *planner.job.kernels;
+detail::Config config_of(const std::string& config, const Settings& settings) {
+  detail::ConfigSource source =
+      detail::config_in_text(config.find('=') == std::string::npos ? "model = '" + config + "'" : config);
+  for (const std::string& setting : settings) source.overrides.push_back(detail::parse_override(setting, "a setting"));
+  return read_config(std::move(source));
+}
+
+Outcome OnBackend::simulate(const std::string& config, const Settings& settings, Way way) {
+  // The same hardware serves the tests in turn, as in a session. It outlives CUDA's own clean-up.
+  static detail::Hardware& hardware = *new detail::Hardware;
+
+  detail::PlannedConfig planned =
+      plan_config(catalogue(), config_of(config, settings + Settings{std::string("run.backend=") + GetParam()}),
+                  way == Way::interpreted ? detail::ModelUse::interpret : detail::ModelUse::run);
+  detail::KernelTable recording = *planned.planner.job.kernels;
   for (detail::DeviceKernel& kernel : recording.device) {
     if (!kernel.variant.has(detail::Variant::recording)) kernel.address = nullptr;
   }
-  if (way == Way::recorded) planner.job.kernels = &recording;
-  detail::Executor& executor = engine.executor_for(loaded.options, *planner.job.kernels);
-  planner.finish(executor);
-  detail::Run run;
-  run.plan = planner.plan;
-  advance(run, planner.job, executor, {});
+  if (way == Way::recorded) planned.planner.job.kernels = &recording;
+  detail::Simulation simulation(std::move(planned.planner), hardware);
+  simulation.advance();
 
-  const detail::Report report = estimate(run);
-  Outcome outcome{report.points[0], report.points, json_text(run, report),
-                  fmt::format("{}", fmt::join(report.warnings, "\n"))};
+  const detail::Report report = simulation.estimates();
+  Outcome outcome{report.points[0], report.points, json_text(simulation.run(), report),
+                  fmt::format("{}", fmt::join(texts_of(report.warnings), "\n"))};
   outcome.bits.erase(0, outcome.bits.find("\"points\""));
-  for (const auto& [name, value] : executor.facts()) outcome.kernel += name == "kernel" ? value : "";
-  outcome.why_interpreted = planner.why_interpreted;
-  if (!report.differences.empty()) {
-    outcome.difference = report.differences.back()[0][0].mean;
-    outcome.difference_error = report.differences.back()[0][0].error;
-  }
+  for (const auto& [name, value] : simulation.record_facts()) outcome.kernel += name == "kernel" ? value : "";
+  outcome.why_interpreted = planned.why_interpreted;
+  outcome.difference = report.points.back().outputs[0].elements[0].difference;
+  outcome.difference_error = report.points.back().outputs[0].elements[0].difference_error;
   return outcome;
 }
 

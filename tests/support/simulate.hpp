@@ -10,6 +10,11 @@
 #include <string>
 #include <vector>
 
+namespace mc::detail {
+struct Catalogue;
+struct Config;
+}  // namespace mc::detail
+
 namespace test {
 
 using Settings = std::vector<std::string>;
@@ -18,6 +23,11 @@ Settings operator+(Settings a, const Settings& b);
 std::string set(const std::string& key, double value);
 /// "key=[...]".
 std::string set(const std::string& key, const std::vector<double>& values);
+
+/// The built-in models and the tests' own.
+const mc::detail::Catalogue& catalogue();
+/// `config` is a model's name, or a config's text. `settings` are as for --set.
+mc::detail::Config config_of(const std::string& config, const Settings& settings = {});
 
 /// Skips the test if there is no GPU, or fails it where MCSIM_REQUIRE_GPU=1.
 void require_gpu();
@@ -40,7 +50,7 @@ enum class Way { usual, recorded, interpreted };
 /// Its parameter is "cpu" or "cuda".
 class OnBackend : public testing::TestWithParam<const char*> {
  public:
-  /// `config` is a model's name, or a config's text. `settings` are as for --set.
+  /// Its first two arguments are as for config_of.
   static Outcome simulate(const std::string& config, const Settings& settings = {}, Way way = Way::usual);
 
  protected:

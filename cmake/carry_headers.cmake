@@ -1,0 +1,18 @@
+# Writes OUTPUT, a C++ file that holds the text of HEADERS, which are paths under ROOT. mc/compile/headers.hpp reads it.
+set(entries "")
+foreach(header IN LISTS HEADERS)
+  file(READ ${ROOT}/${header} text)
+  string(APPEND entries "    {\"${header}\", R\"carried(${text})carried\"},\n")
+endforeach()
+string(SHA256 digest "${entries}")
+
+file(WRITE ${OUTPUT} "#include \"${ROOT}/mc/compile/headers.hpp\"
+
+std::span<const mc::detail::CarriedHeader> mc::detail::carried_headers() {
+  static constexpr CarriedHeader headers[] = {
+${entries}  };
+  return headers;
+}
+
+const char* mc::detail::carried_headers_digest() { return \"${digest}\"; }
+")

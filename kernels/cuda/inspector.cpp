@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "runners.hpp"
+
+namespace mc::detail {
+
+template <class Real>
+void Inspector::fetch(const Launch& launch, RawSamples& raw) {
+  const Layout& layout = launch.rules.layout;
+  const std::size_t slots = launch.slots.size();
+  const u64* used = host_blocks_used_.fetch(launch.blocks_used, slots, launcher_.stream());
+  const Real* values =
+      host_values_.fetch(static_cast<const Real*>(launch.values),
+                         slots * launch.streams.samples_per_stream * layout.columns(), launcher_.stream());
+  const u32 columns = layout.sampled();
+  for (u32 place = 0; place < launch.slots.streams; ++place) {
+    const u32 slot = launch.slots.slot(place);
+    const ValueTable<const Real> table{&values[slot], slots, layout.columns()};
+    for (u32 sample = 0; sample < launch.samples(place); ++sample) {
+      for (u32 column = 0; column < columns; ++column) raw.values.push_back(table.get(sample, column));
+    }
+    raw.blocks_used += used[slot];
+  }
+}
+
+RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, const std::atomic<bool>& cancel) {
+  const Job& job = launcher_.job();
+  const bool chain = job.rules.layout.chain;
+  const u32 measurements = low_half(work.measurements(job.rules.warmup));
+  Launch launch = launcher_.describe({.first = point}, streams);
+  if (chain) launch.streams.samples_per_stream = std::max(1U, measurements);
+  RawSamples raw;
+  for (const Work& piece : launcher_.pieces(launch, work, 1, Purpose::inspect)) {
+    launcher_.prepare(launch, piece, 1, Purpose::inspect);
+    launch.blocks_used = blocks_used_.reserve<u64>(piece.streams);
+    if (chain) {
+      const std::size_t cells = std::size_t{launch.slots.size()} * launch.cells.size;
+      launch.last_samples = measurements;
+      launch.chains = chains_.reserve<u64>(cells);
+      launcher_.stream().zero(launch.chains, sizeof(u64) * cells);
+    }
+    launcher_.inspect(launch);
+    if (job.kernels->single) {
+      fetch<float>(launch, raw);
+    } else {
+      fetch<double>(launch, raw);
+    }
+    if (cancel) break;
+  }
+  return raw;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,131 @@
+#include "catalogue.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "../compile/model_compiler.hpp"
+#include "../formula/network_translation.hpp"
+#include "../formula/translation.hpp"
+#include "../model/declarations.hpp"
+#include "../settings/names.hpp"
+#include "../system/text_file.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Lays a translation's tables and numbers out as its generated sampler has them.
+template <class Real>
+void prepare_formula(const Translation& translation, Setup& setup, void* sampler) {
+  auto* at = static_cast<char*>(sampler);
+  const auto append = [&](const auto& member) {
+    std::memcpy(at, &member, sizeof member);
+    at += sizeof member;
+  };
+  for (const auto& input : translation.tables)
+    append(setup.array(std::vector<Real>(input->table.begin(), input->table.end())));
+  for (const double number : translation.numbers) append(static_cast<Real>(number));
+  for (const auto& [name, mean] : translation.controls) setup.control(name, mean);
+  setup.draws_per_sample(static_cast<double>(translation.draws));
+}
+
+std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& compiler, bool single) {
+  struct Caches {
+    InputCache inputs;
+    std::map<std::string, const KernelTable*> kernels;
+  };
+  return [compiler, single, caches = std::make_shared<Caches>()](const Setting& parameters) {
+    Translation translation = translate(parameters, single, caches->inputs);
+    const KernelTable*& kernels = caches->kernels[translation.sampler.code];
+    if (kernels == nullptr) kernels = &compiler.load(translation.sampler);
+    BoundModel bound{{kernels, {}, {}}, parameters, "", {}};
+    for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
+    translation.sampler = {};
+    bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup,
+                                                                                                   void* sampler) {
+      const auto prepare = single ? prepare_formula<float> : prepare_formula<double>;
+      prepare(*own, setup, sampler);
+    };
+    return bound;
+  };
+}
+
+/// Puts a compiled sampler in the interpreter's place, or throws and leaves the planner as it was. The plan stays the
+/// interpreter's, so results from the two resume and merge with each other.
+void compile_networks(const std::vector<Network>& networks, Planner& planner) {
+  Job& job = planner.job;
+  const GeneratedSampler sampler = translate_network(networks.front(), planner.plan.single).sampler;
+  std::vector<Point> points = job.points;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    NetworkTranslation translation = translate_network(networks[i], planner.plan.single);
+    if (translation.sampler.code != sampler.code) throw Error("the sweep changes its equations or formulas");
+    points[i].sampler = std::move(translation.bytes);
+  }
+  const ModelCompiler compiler(ModelCompiler::Source::generated, planner.plan.options, false);
+  if (!compiler.why_cpu().empty()) throw Error(compiler.why_cpu());
+  job.kernels = &compiler.load(sampler);
+  job.points = std::move(points);
+  job.gpu_needs_scratch = false;
+}
+
+FoundModel embedded_model(const EmbeddedModel& model, const Config& config) {
+  if (config.single != model.make().kernels->single)
+    throw InputError("run.precision", "is fixed when an embedded model is compiled; choose it by the model's Real");
+  FoundModel found{source_of(model), true, ""};
+  found.name = config.model;
+  return found;
+}
+
+FoundModel listed_model(const NamedModel& model, bool single) {
+  const auto bind = [make = model.factory, single](const Setting& given) { return bind_model(make(single), &given); };
+  return {{.name = model.name, .source = "", .bind = bind}, true, ""};
+}
+
+FoundModel formula_model(const Config& config, bool traced) {
+  const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, traced);
+  return {
+      {.name = "formula", .source = "", .bind = formula_binder(compiler, config.single)}, false, compiler.why_cpu()};
+}
+
+FoundModel model_file(const Config& config, bool traced) {
+  const ModelCompiler compiler(ModelCompiler::Source::file, config.options, traced);
+  const auto path = resolve_path(config.source.path.parent_path(), config.model, "model");
+  const LoadedModel loaded = compiler.load_file(path, config.single);
+  const auto bind = [make = loaded.make](const Setting& given) { return bind_model(make(), &given); };
+  return {{.name = std::filesystem::canonical(path), .source = loaded.source, .bind = bind}, false, compiler.why_cpu()};
+}
+
+}  // namespace
+
+FoundModel find_model(const Catalogue& catalogue, const Config& config, ModelUse use) {
+  if (catalogue.embedded) return embedded_model(*catalogue.embedded, config);
+  std::vector<std::string> names;
+  for (const NamedModel& model : catalogue.named) {
+    if (lower_case(model.name) == lower_case(config.model)) return listed_model(model, config.single);
+    names.push_back(model.name);
+  }
+  if (lower_case(config.model) == "formula") return formula_model(config, use == ModelUse::trace);
+  if (config.model.find_first_of("./\\") != std::string::npos) return model_file(config, use == ModelUse::trace);
+  names.emplace_back("formula");
+  throw InputError("model", unknown_name("model", config.model, names) +
+                                (catalogue.named.empty() ? ". No list of models was given" : ""));
+}
+
+PlannedConfig plan_config(const Catalogue& catalogue, const Config& config, ModelUse use) {
+  const FoundModel model = find_model(catalogue, config, use);
+  std::vector<Network> networks;
+  const auto collect_network = [&](const BoundModel& bound) {
+    if (!bound.instance.network || !model.precompiled || use != ModelUse::run) return;
+    Declarations unused({}, false);
+    Setup setup(unused);
+    networks.push_back(bound.instance.network(setup));
+  };
+  PlannedConfig planned{plan_points(model, config, collect_network), model.why_cpu, ""};
+  try {
+    if (!networks.empty()) compile_networks(networks, planned.planner);
+  } catch (const std::runtime_error& obstacle) {
+    planned.why_interpreted = obstacle.what();
+  }
+  return planned;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,118 @@
+#include "sweep_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "../settings/fields.hpp"
+
+namespace mc::detail {
+namespace {
+
+constexpr std::size_t most_sweep_keys = 16;
+
+std::vector<Setting> read_range(const Setting& table, const std::string& key) {
+  Fields fields(&table, key);
+  bool logarithmic = false;
+  Description(fields).parameter("log", logarithmic, "");
+  const Range range = logarithmic ? positive : Range{};
+  const double from = read_real(fields.need("from", "the first value"), key + ".from", range);
+  const double to = read_real(fields.need("to", "the last value"), key + ".to", range);
+  const auto points =
+      read_whole(fields.need("points", "how many values"), key + ".points", between(2, most_sweep_points));
+  fields.finish();
+
+  std::vector<Setting> values;
+  for (std::int64_t i = 0; i < points; ++i) {
+    const long double share = static_cast<long double>(i) / static_cast<long double>(points - 1);
+    const auto value = static_cast<double>(logarithmic ? from * std::pow(to / static_cast<long double>(from), share)
+                                                       : from * (1 - share) + to * share);
+    // To 15 digits, so that a step of 0.05 gives 0.15 and not its neighbour.
+    const double tidy = !logarithmic && std::abs(value) < 1e-15 * std::abs(to - from)
+                            ? 0
+                            : std::strtod(fmt::format("{:.15g}", value).c_str(), nullptr);
+    values.push_back(Setting::of(tidy));
+  }
+  values.front() = Setting::of(from);
+  values.back() = Setting::of(to);
+  return values;
+}
+
+/// Calls visit(path, setting) on a table's values. A bare dotted key arrives as nested tables.
+template <class Visit>
+void for_each_path(const Setting& table, const std::string& prefix, const Visit& visit) {
+  for (const Setting& item : table.items) {
+    const bool range = item.find("from") != nullptr || item.find("to") != nullptr || item.find("points") != nullptr;
+    if (item.type == Setting::Type::table && !range && !item.items.empty()) {
+      for_each_path(item, prefix + item.key + ".", visit);
+    } else {
+      visit(prefix + item.key, item);
+    }
+  }
+}
+
+void read_points(const Setting& points, Sweep& sweep) {
+  sweep.grid = false;
+  for (std::size_t point = 0; point < points.items.size(); ++point) {
+    const std::string key = fmt::format("sweep.points[{}]", point);
+    for_each_path(read_table(points.items[point], key), "", [&](const std::string& path, const Setting& value) {
+      if (point == 0) {
+        sweep.keys.push_back(path);
+        sweep.values.emplace_back();
+      }
+      const auto found = std::ranges::find(sweep.keys, path);
+      if (found == sweep.keys.end())
+        throw InputError(key, "sets " + path + ", which the first point does not; give every point the same keys");
+      sweep.values[found - sweep.keys.begin()].push_back(value);
+    });
+    if (sweep.keys.empty() ||
+        std::ranges::any_of(sweep.values, [&](const auto& values) { return values.size() != point + 1; })) {
+      throw InputError(key, "lacks a key; give every point the same keys");
+    }
+  }
+}
+
+}  // namespace
+
+void read_sweep(const Setting& table, Sweep& sweep) {
+  const Setting* points = read_table(table, "sweep").find("points");
+  if (points != nullptr && !points->items.empty() && points->items[0].type == Setting::Type::table) {
+    if (table.items.size() > 1) throw InputError("sweep.points", "a list of points cannot be mixed with other keys");
+    read_points(*points, sweep);
+  } else {
+    for_each_path(table, "", [&](const std::string& path, const Setting& item) {
+      if (item.items.empty()) {
+        throw InputError("sweep." + path,
+                         "must be a list of values, or { from = 1, to = 2, points = 5 }, not " + item.brief());
+      }
+      if (sweep.keys.size() == most_sweep_keys)
+        throw InputError("sweep", fmt::format("may have {} keys at most", most_sweep_keys));
+      if (std::ranges::count(sweep.keys, path) > 0) throw InputError("sweep." + path, "is swept twice");
+      sweep.keys.push_back(path);
+      sweep.values.push_back(item.type == Setting::Type::list ? item.items : read_range(item, "sweep." + path));
+    });
+  }
+  double size = 1;
+  for (const std::size_t length : sweep.shape()) size *= static_cast<double>(length);
+  if (size > most_sweep_points)
+    throw InputError("sweep", fmt::format("has {:.0f} points, and the limit is {}", size, most_sweep_points));
+}
+
+Setting sweep_table(const Sweep& sweep) {
+  Setting table;
+  if (sweep.grid) {
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key)
+      table.set(sweep.keys[key], Setting::of(sweep.values[key]));
+    return table;
+  }
+  std::vector<Setting> points(sweep.size());
+  for (std::size_t point = 0; point < points.size(); ++point) {
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key)
+      points[point].set(sweep.keys[key], sweep.value(key, point));
+  }
+  table.set("points", Setting::of(points));
+  return table;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,16 @@
+// The [sweep] table.
+#pragma once
+
+#include "plan.hpp"
+
+namespace mc::detail {
+
+inline constexpr std::size_t most_sweep_points = 100'000;
+
+/// Sets a sweep's keys and values.
+void read_sweep(const Setting& table, Sweep& sweep);
+
+/// A table that reads back as the same sweep.
+Setting sweep_table(const Sweep& sweep);
+
+}  // namespace mc::detail

@@ -1,0 +1,86 @@
+#include "model_source.hpp"
+
+#include <algorithm>
+
+#include "../settings/names.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// The type's own name in a signature, without its scopes and template arguments, which compilers spell differently.
+/// Empty for a lambda.
+std::string type_name(const std::string& signature) {
+  const std::string_view lead = "Model = ";
+  std::string name;
+  int depth = 0;
+  for (const char c : signature.substr(signature.find(lead) + lead.size())) {
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0 && c == ':') name.clear();
+    if (depth == 0 && is_identifier(std::string{'_', c})) name += c;
+    if (c == '>' || c == ')') --depth;
+  }
+  return name;
+}
+
+std::string snake_case(const std::string& name) {
+  std::string words;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const bool starts_word = i > 0 && name[i] >= 'A' && name[i] <= 'Z' && name[i - 1] >= 'a' && name[i - 1] <= 'z';
+    if (starts_word) words += '_';
+    words += name[i];
+  }
+  return lower_case(words);
+}
+
+/// The parameters that were given. One that a path leads into, and that was left out, starts from its default.
+Setting starting_parameters(const ModelSource& model, const Request& request) {
+  Setting parameters = request.parameters;
+  const auto start_from_default = [&](const std::string& key) {
+    const std::string head = key.substr(0, key.find_first_of(".["));
+    if (head == key || parameters.find(head) != nullptr || model.name == "formula") return;
+    const Setting defaults = model.bind({}).parameters;
+    if (const Setting* usual = defaults.find(head)) parameters.set(head, *usual);
+  };
+  std::ranges::for_each(request.sweep.keys, start_from_default);
+  for (const auto& [key, value] : request.into_defaults) {
+    start_from_default(key);
+    parameters.set_path(key, value);
+  }
+  return parameters;
+}
+
+}  // namespace
+
+ModelSource source_of(const EmbeddedModel& model) {
+  const std::string name = snake_case(type_name(model.signature));
+  // "formula" would be taken for a config's formulas.
+  return {.name = name.empty() || name == "formula" ? "model" : name,
+          .source = "",
+          .bind = [make = model.make](const Setting& given) { return bind_model(make(), &given); },
+          .embedded = true};
+}
+
+Planner plan_points(const ModelSource& model, const Request& request,
+                    const std::function<void(const BoundModel&)>& each) {
+  const Sweep& sweep = request.sweep;
+  Planner planner(request.options, sweep);
+  planner.plan.model = model.name;
+  planner.plan.source = model.source;
+  planner.wants_fingerprint = model.embedded;
+  Setting parameters = starting_parameters(model, request);
+  for (std::size_t point = 0; point < sweep.size(); ++point) {
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
+      try {
+        parameters.set_path(sweep.keys[key], sweep.value(key, point));
+      } catch (const InputError& error) {
+        throw InputError("sweep." + sweep.keys[key], error.what());
+      }
+    }
+    const BoundModel bound = model.bind(parameters);
+    planner.add(bound);
+    if (each) each(bound);
+  }
+  return planner;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,14 @@
+// The combinations and sizes that a plan may not have.
+#pragma once
+
+#include "../plan/plan.hpp"
+
+namespace mc::detail {
+
+/// Refuses options that make no sense together, or for this model, and adds warnings about the seeding.
+void check_combination(Plan& plan, const KernelTable& kernels, std::size_t declared_controls);
+
+/// Refuses a plan that is past a limit, once its sizes are known.
+void check_sizes(const Plan& plan, const Job& job);
+
+}  // namespace mc::detail
