@@ -12,6 +12,12 @@ from pathlib import Path
 
 source = Path(__file__).resolve().parent.parent
 build, nvcc = Path(sys.argv[1]), sys.argv[2:]
+campaign_project = """cmake_minimum_required(VERSION 3.22)
+project(campaign LANGUAGES CXX)
+find_package(mcsim REQUIRED COMPONENTS campaign)
+add_executable(main main.cpp)
+target_link_libraries(main PRIVATE mcsim::campaign mcsim::models)
+"""
 
 
 def run(*command, statuses=(0,)):
@@ -38,6 +44,11 @@ def check_file(name, text):
         run("mcsim", "run", name)
     elif name.endswith(".py"):
         run("/usr/bin/python3", name, source / "tests/fixtures/v1_walk.h5")
+    elif name.endswith(".cpp") and "<mc/campaign.hpp>" in text:
+        Path("campaign/main.cpp").write_text(text)
+        run("cmake", "-S", "campaign", "-B", "campaign/out", f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix")
+        run("cmake", "--build", "campaign/out")
+        run("campaign/out/main")
     elif name.endswith(".cpp"):
         run("g++", "-std=c++20", "-fsyntax-only", "-Iprefix/include", name)
     elif name.endswith(".cu"):
@@ -55,6 +66,8 @@ with tempfile.TemporaryDirectory() as folder:
     run("cmake", "--install", build, "--prefix", "prefix")
     os.environ["PATH"] = f"{folder}/prefix/bin:{os.environ['PATH']}"
     os.environ["MCSIM_CACHE"] = f"{folder}/cache"
+    os.mkdir("campaign")
+    Path("campaign/CMakeLists.txt").write_text(campaign_project)
     os.symlink(source / "configs", "configs")
     for page in [source / "README.md", *sorted(source.glob("docs/*.md"))]:
         check_links(page, page.read_text())

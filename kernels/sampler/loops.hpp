@@ -130,8 +130,9 @@ class Recorder {
   }
 
  private:
+  /// Of the evaluation in hand.
   MC_INLINE Real* cell(u32 column) {
-    return row_ + (mirrored() ? layout_.mirror_of(column) : column) * driver_.around().output_stride;
+    return row_ + ((mirrored() ? layout_.column(Role::mirror_output) : 0) + column) * driver_.around().output_stride;
   }
 
   MC_INLINE bool mirrored() {

@@ -5,8 +5,8 @@
 
 namespace mc::detail {
 
-/// The table of columns. A sample's values lie in columns of these roles, in this order; Layout::size_of says how many
-/// each has. Code that reads a column asks Layout::column for it. Result files hold sums in the same order.
+/// The table of columns. A sample's values lie in columns of these roles, in this order: one for each output, or for
+/// each control. Code that reads a column asks Layout::column for it. Result files hold sums in the same order.
 enum class Role : u32 {
   /// An output's value. With antithetic pairs it is recorded for the first evaluation, and summed as the pair's mean.
   output,
@@ -17,8 +17,7 @@ enum class Role : u32 {
   mirror_control,
   /// With controls: an output less the controls times the pilot's slopes. It is worked out from the others, and shows
   /// whether one sample carries the residual variance.
-  residual,
-  end
+  residual
 };
 
 /// The columns of a job, and where their sums lie in a stream's record.
@@ -28,42 +27,36 @@ struct Layout {
   u32 controls = 0;
   /// How many pairs of columns have their products summed; column_pairs() lists them.
   u32 pairs = 0;
-  bool antithetic = false, chain = false;
+  /// Which roles have columns. A job has residuals just when it has controls.
+  bool antithetic = false, residuals = false;
+  bool chain = false;
   /// Whether the pairs include those among the outputs.
   bool covariance = false;
 
-  [[nodiscard]] MC_INLINE u32 size_of(Role role) const {
+  /// The columns of one evaluation of the model: its outputs and controls.
+  [[nodiscard]] MC_INLINE u32 evaluated() const { return outputs + controls; }
+  /// The columns that the model fills for one sample: those of one evaluation, or of a pair.
+  [[nodiscard]] MC_INLINE u32 sampled() const { return evaluated() * (antithetic ? 2 : 1); }
+  [[nodiscard]] MC_INLINE u32 columns() const { return sampled() + (residuals ? outputs : 0); }
+
+  /// The column of output or control number `index` in a role that this layout has.
+  [[nodiscard]] MC_INLINE u32 column(Role role, u32 index = 0) const {
     switch (role) {
       case Role::output:
-        return outputs;
+        return index;
       case Role::control:
-        return controls;
+        return outputs + index;
       case Role::mirror_output:
-        return antithetic ? outputs : 0;
+        return mirror_of(index);
       case Role::mirror_control:
-        return antithetic ? controls : 0;
+        return mirror_of(outputs + index);
       case Role::residual:
-        return controls > 0 ? outputs : 0;
-      case Role::end:
         break;
     }
-    return 0;
+    return sampled() + index;
   }
-
-  /// The column of output or control number `index` in this role.
-  [[nodiscard]] MC_INLINE u32 column(Role role, u32 index = 0) const {
-    MC_ALWAYS_UNROLL
-    for (u32 earlier = 0; earlier < static_cast<u32>(role); ++earlier) index += size_of(static_cast<Role>(earlier));
-    return index;
-  }
-
-  /// The columns of one evaluation of the model: its outputs and controls.
-  [[nodiscard]] MC_INLINE u32 evaluated() const { return column(Role::mirror_output); }
-  /// Where the mirrored evaluation has one of those columns.
+  /// Where the mirrored evaluation has one of the first evaluation's columns.
   [[nodiscard]] MC_INLINE u32 mirror_of(u32 evaluated_column) const { return evaluated() + evaluated_column; }
-  /// The columns that the model fills for one sample: those of one evaluation, or of a pair.
-  [[nodiscard]] MC_INLINE u32 sampled() const { return column(Role::residual); }
-  [[nodiscard]] MC_INLINE u32 columns() const { return column(Role::end); }
 
   /// A record starts with how many samples were finite, and the number of the first that was not.
   static constexpr u32 count = 0, first_nonfinite = 1;

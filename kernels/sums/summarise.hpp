@@ -110,7 +110,7 @@ MC_INLINE void combine(const ValueTable<Real, V>& table, const Layout& layout, u
     }
   }
   const u32 first_control = layout.column(Role::control);
-  for (u32 output = 0; output < layout.size_of(Role::residual); ++output) {
+  for (u32 output = 0; layout.residuals && output < layout.outputs; ++output) {
     const u32 residual_column = layout.column(Role::residual, output);
     for (u32 sample = 0; sample < count; ++sample) {
       V residual = table.get(sample, output);

@@ -49,6 +49,7 @@ Job Plan::bare_job() const {
                 .outputs = values,
                 .controls = low_half(controls.size()),
                 .antithetic = options.antithetic,
+                .residuals = !controls.empty(),
                 .chain = chain(),
                 .covariance = options.covariance};
   job.pairs = column_pairs(layout);

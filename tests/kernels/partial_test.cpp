@@ -15,7 +15,8 @@ using namespace mc::detail;  // NOLINT(google-build-using-namespace)
 using testing::ElementsAre;
 
 TEST(Columns, LieInTheOrderOfTheirRoles) {
-  const Layout plain{.outputs = 2}, full{.outputs = 2, .controls = 1, .antithetic = true, .covariance = true};
+  const Layout plain{.outputs = 2},
+      full{.outputs = 2, .controls = 1, .antithetic = true, .residuals = true, .covariance = true};
   EXPECT_EQ(std::tuple(plain.evaluated(), plain.sampled(), plain.columns()), std::tuple(2, 2, 2));
   EXPECT_THAT(
       (std::vector{full.column(Role::output, 1), full.column(Role::control), full.column(Role::mirror_output, 1),

@@ -59,7 +59,7 @@ TEST(StoredLayout, OfAnExactSum) {
 
 TEST(StoredLayout, OfARecord) {
   using mc::detail::Layout;
-  const Layout layout{.outputs = 2, .controls = 1, .pairs = 3, .antithetic = true, .chain = true};
+  const Layout layout{.outputs = 2, .controls = 1, .pairs = 3, .antithetic = true, .residuals = true, .chain = true};
   EXPECT_THAT((std::vector{+Layout::count, +Layout::first_nonfinite, Layout::field(0, Layout::shift),
                            Layout::field(0, Layout::sum), Layout::field(0, Layout::squares),
                            Layout::field(0, Layout::low), Layout::field(1, Layout::high)}),
