@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C++ file that holds the text of HEADERS, which are paths under ROOT. mc/compile/headers.hpp reads it.
+# Writes OUTPUT, a C++ file that holds the text of HEADERS, which are paths under ROOT. mc/system/carried_headers.hpp reads it.
 set(entries "")
 foreach(header IN LISTS HEADERS)
   file(READ ${ROOT}/${header} text)
@@ -6,7 +6,7 @@ foreach(header IN LISTS HEADERS)
 endforeach()
 string(SHA256 digest "${entries}")
 
-file(WRITE ${OUTPUT} "#include \"${ROOT}/mc/compile/headers.hpp\"
+file(WRITE ${OUTPUT} "#include \"${ROOT}/mc/system/carried_headers.hpp\"
 
 std::span<const mc::detail::CarriedHeader> mc::detail::carried_headers() {
   static constexpr CarriedHeader headers[] = {

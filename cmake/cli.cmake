@@ -8,6 +8,8 @@ target_link_libraries(mcsim_cli
   PUBLIC mcsim::campaign
   PRIVATE Boost::program_options hdf5::hdf5 $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 mcsim_compile_quickly(mcsim_cli)
+# Only a model file that runs a model to initialise a global needs this; see mc/model_file.hpp.
+target_link_options(mcsim_cli INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=mcsim_host_functions>)
 
 if(MCSIM_MPI)
   find_package(MPI QUIET COMPONENTS C)

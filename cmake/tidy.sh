@@ -5,7 +5,7 @@ cmake -S . -B build/lint -DMCSIM_CUDA=OFF -DMCSIM_TESTS=ON -DMCSIM_BENCH=ON -DCM
 flags=(-std=c++20 -Ibuild/lint/include -Itests/consumer)
 each() { xargs -P "$(nproc)" -I{} "$1" --quiet --config-file=.clang-tidy {} "${@:2}" 2>&1 | { grep -v ' generated' || true; }; }
 
-grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v /carried_headers.cpp | each clang-tidy -p build/lint
+grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v build/lint/carried_headers.cpp | each clang-tidy -p build/lint
 printf '%s\n' configs/*.hpp tests/consumer/*.cpp | each clang-tidy -- -xc++ "${flags[@]}" -include mc/mc.hpp
 
 nvcc=$(command -v nvcc /usr/local/cuda/bin/nvcc | head -1) || true

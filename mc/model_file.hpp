@@ -11,6 +11,8 @@ namespace mc::detail {
 struct HostFunctions {
   std::unique_ptr<SessionBody> (*open_session)(std::optional<void*>);
   const Output& (Result::*output)(const std::string&) const;
+  double (ResultSet::*parameter)(std::size_t, const std::string&) const;
+  std::string (ResultSet::*label)(std::size_t) const;
 };
 
 /// Makes the model with its default parameters.
@@ -22,20 +24,28 @@ using ModelEntry = ModelMaker (*)(const HostFunctions*);
 
 #ifdef MC_MODEL_FILE
 
+/// A model file's globals are initialised before mcsim_entry can be called. A command line exports this one symbol, so
+/// that there even those can run a model. In any other program its address is null.
+extern "C" __attribute__((weak)) const mc::detail::HostFunctions mcsim_host_functions;
+
 namespace mc::detail {
 
-HostFunctions host_functions{};
+const HostFunctions* host_functions = &mcsim_host_functions;
 
 std::unique_ptr<SessionBody> open_session(std::optional<void*> cuda_stream) {
-  if (host_functions.open_session == nullptr)
-    throw Error("a model file cannot run a model to initialise a global; do that in prepare()");
-  return host_functions.open_session(cuda_stream);
+  if (host_functions == nullptr)
+    throw Error("in this program a model file cannot run a model to initialise a global; do that in prepare()");
+  return host_functions->open_session(cuda_stream);
 }
 
 }  // namespace mc::detail
 
 const mc::Output& mc::Result::output(const std::string& name) const {
-  return (this->*detail::host_functions.output)(name);
+  return (this->*detail::host_functions->output)(name);
 }
+double mc::ResultSet::parameter(std::size_t point, const std::string& name) const {
+  return (this->*detail::host_functions->parameter)(point, name);
+}
+std::string mc::ResultSet::label(std::size_t point) const { return (this->*detail::host_functions->label)(point); }
 
 #endif

@@ -13,7 +13,10 @@ namespace mc::detail {
 struct DrawCounts {
   static constexpr int lag_count = 10;
   /// 1, 2, 3, 4, 8, 16, 32, 64, 256, 1024.
-  static MC_INLINE constexpr u32 lag(int i) { return i < 4 ? i + 1 : i < 8 ? 1U << (i - 1) : 1U << (2 * i - 8); }
+  static MC_INLINE constexpr u32 lag(int i) {
+    if (i < 4) return i + 1;
+    return i < 8 ? 1U << (i - 1) : 1U << (2 * i - 8);
+  }
 
   /// The values of each byte of the words, and of the exclusive or of neighbours; how many bits of that are set; and
   /// the top 6 bits of disjoint pairs and the top 4 of disjoint triples.

@@ -8,7 +8,9 @@ namespace mc::detail {
 
 HostChoice general_kernel(const KernelTable& kernels, Isa isa) {
   if (!kernels.lanes) return {kernels.portable, 1, false, "the model is not written for lanes"};
-  const HostKernel kernel = isa == Isa::portable ? kernels.portable : isa == Isa::avx2 ? kernels.avx2 : kernels.avx512;
+  HostKernel kernel = kernels.portable;
+  if (isa == Isa::avx2) kernel = kernels.avx2;
+  if (isa == Isa::avx512) kernel = kernels.avx512;
   return {kernel, static_cast<int>(isa) / (kernels.single ? 4 : 8), false, "the model's hints allow lanes"};
 }
 

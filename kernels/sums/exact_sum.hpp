@@ -23,14 +23,14 @@ struct DigitSum {
     const auto bits = bit_copy<u64>(term);
     const int biased = static_cast<int>(bits >> 52) & 0x7ff;
     if (biased == 0x7ff) return raise(overflowed);
+    // The term's size is mantissa * 2^(position - 1074).
     const u64 mantissa = (bits & ((u64{1} << 52) - 1)) | (biased > 0 ? u64{1} << 52 : 0);
     const int position = biased > 0 ? biased - 1 : 0;
     if (position + 52 >= (top + 1) * place_bits) raise((position + 52) / place_bits);
     MC_UNROLL
     for (int i = 0; i < places; ++i) {
       const int shift = position - (top - i) * place_bits;
-      const u64 moved = shift >= 0 ? (shift < 64 ? mantissa << shift : 0) : (shift > -64 ? mantissa >> -shift : 0);
-      const auto part = static_cast<i64>(moved & ((u64{1} << place_bits) - 1));
+      const auto part = static_cast<i64>(moved_up(mantissa, shift) & ((u64{1} << place_bits) - 1));
       digit[i] += term < 0 ? -part : part;
     }
   }
@@ -70,6 +70,13 @@ struct DigitSum {
       digit[0] = 0;
     }
     top = place;
+  }
+
+ private:
+  /// bits * 2^shift, without what falls off either end.
+  static MC_INLINE u64 moved_up(u64 bits, int shift) {
+    if (shift >= 0) return shift < 64 ? bits << shift : 0;
+    return shift > -64 ? bits >> -shift : 0;
   }
 };
 

@@ -10,7 +10,8 @@ namespace {
 /// The least float that is not below x.
 float float_from(double x) {
   constexpr float largest = std::numeric_limits<float>::max();
-  if (std::abs(x) > largest) return x == -infinity ? -HUGE_VALF : x < 0 ? -largest : HUGE_VALF;
+  if (x > largest) return HUGE_VALF;
+  if (x < -largest) return x == -infinity ? -HUGE_VALF : -largest;
   const auto nearest = static_cast<float>(x);
   return nearest < x ? std::nextafter(nearest, HUGE_VALF) : nearest;
 }

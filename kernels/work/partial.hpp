@@ -16,7 +16,10 @@ struct Shape {
   bool histograms = false;
 
   /// Only chains, whose samples are not independent, need histograms by batch.
-  [[nodiscard]] u32 histogram_batches() const { return !histograms ? 0 : layout.chain ? batches : 1; }
+  [[nodiscard]] u32 histogram_batches() const {
+    if (!histograms) return 0;
+    return layout.chain ? batches : 1;
+  }
 };
 
 inline Shape shape_of(const Job& job) {

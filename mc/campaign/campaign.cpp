@@ -45,8 +45,10 @@ Campaign Campaign::from_embedded(detail::EmbeddedModel model, const Options& opt
 
 Campaign& Campaign::change(const std::string& key, detail::Setting value) {
   detail::Recipe changed = *recipe_;
-  // So a campaign that is set again and again does not grow.
-  std::erase_if(changed.config.overrides, [&](const detail::Override& earlier) { return earlier.key == key; });
+  // The new value takes the place of any that was set for this key, or for a path into it.
+  std::erase_if(changed.config.overrides, [&](const detail::Override& earlier) {
+    return earlier.key == key || earlier.key.starts_with(key + ".") || earlier.key.starts_with(key + "[");
+  });
   changed.config.overrides.push_back({key, std::move(value)});
   recipe_ = std::make_shared<const detail::Recipe>(std::move(changed));
   return *this;

@@ -12,11 +12,11 @@
 #include <sstream>
 #include <utility>
 
+#include "../system/carried_headers.hpp"
 #include "../system/digest.hpp"
 #include "../system/output_file.hpp"
 #include "../system/process.hpp"
 #include "../system/text_file.hpp"
-#include "headers.hpp"
 
 namespace mc::detail {
 namespace {

@@ -14,7 +14,11 @@
 #include "../settings/names.hpp"
 #include "../system/process.hpp"
 #include "../system/text_file.hpp"
-#include "headers.hpp"
+
+extern "C" const mc::detail::HostFunctions mcsim_host_functions{.open_session = &mc::detail::open_session,
+                                                                .output = &mc::Result::output,
+                                                                .parameter = &mc::ResultSet::parameter,
+                                                                .label = &mc::ResultSet::label};
 
 namespace mc::detail {
 namespace {
@@ -46,7 +50,7 @@ Needs needs_of(const Options& options) {
 }
 
 /// The text of what the compiler read for a model file, other than the system's, the compiler's and the library's own
-/// headers. A built-in model that the file builds on does count.
+/// headers.
 std::string source_of_model(const fs::path& model, const std::vector<fs::path>& inputs, const fs::path& compiler) {
   const fs::path toolkit = fs::canonical(compiler).parent_path().parent_path();
   const auto installed = [&](const fs::path& input) {
@@ -58,14 +62,10 @@ std::string source_of_model(const fs::path& model, const std::vector<fs::path>& 
   };
   std::string source;
   for (const fs::path& input : inputs) {
-    const std::string heading = "// " + input.filename().string() + "\n";
     if (input == model) {
       source += read_text_file(input, most_source_bytes);
-    } else if (input.is_relative()) {
-      const auto carried = std::ranges::find(carried_headers(), input.string(), &CarriedHeader::path);
-      if (input.parent_path() == "models") source += heading + std::string(carried->text);
-    } else if (!installed(input) && !copy_of_ours(input)) {
-      source += heading + read_text_file(input, most_source_bytes);
+    } else if (input.is_absolute() && !installed(input) && !copy_of_ours(input)) {
+      source += "// " + input.filename().string() + "\n" + read_text_file(input, most_source_bytes);
     }
   }
   return source;
@@ -206,13 +206,12 @@ LoadedModel ModelCompiler::load_file(const fs::path& path, bool single) const {
 #include <mc/model_file.hpp>
 #include "{}"
 extern "C" __attribute__((visibility("default"))) mc::detail::ModelMaker mcsim_entry(const mc::detail::HostFunctions* host) {{
-  if (mc::detail::host_functions.open_session == nullptr) mc::detail::host_functions = *host;
+  if (mc::detail::host_functions == nullptr) mc::detail::host_functions = host;
   return [] {{ return mc::detail::default_instance<{}, {}U, Model>(); }};  // a model file must define Model
 }}
 )",
                                                 name, single ? "float" : "double", build_));
-  const HostFunctions host{.open_session = &open_session, .output = &Result::output};
-  return {.make = reinterpret_cast<ModelEntry>(entry_of(compiled))(&host),
+  return {.make = reinterpret_cast<ModelEntry>(entry_of(compiled))(&mcsim_host_functions),
           .source = source_of_model(name, compiled.inputs, command_.front())};
 }
 

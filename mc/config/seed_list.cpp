@@ -14,7 +14,8 @@ namespace {
 
 std::optional<std::uint64_t> read_seed(std::string_view word) {
   const bool negative = word.starts_with('-'), hex = word.starts_with("0x") || word.starts_with("0X");
-  word.remove_prefix(negative ? 1 : hex ? 2 : 0);
+  if (negative) word.remove_prefix(1);
+  if (hex) word.remove_prefix(2);
   std::uint64_t seed = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), seed, hex ? 16 : 10);
   if (error != std::errc() || end != word.data() + word.size()) return {};

@@ -217,7 +217,11 @@ ParsedFormula parse_formula(const std::string& text, const std::string& key, con
 std::string with_caret(const std::string& message, const std::string& text, std::size_t column) {
   const std::size_t first = column > 60 ? column - 40 : 0;
   std::string shown = text.substr(first, 90);
-  for (char& c : shown) c = std::isspace(static_cast<unsigned char>(c)) != 0 ? ' ' : c < ' ' || c > '~' ? '?' : c;
+  // Each byte must take one column, or the caret would point elsewhere.
+  for (char& c : shown) {
+    if (std::isspace(static_cast<unsigned char>(c)) != 0) c = ' ';
+    if (c < ' ' || c > '~') c = '?';
+  }
   return fmt::format("{}\n    {}\n    {}^", message, shown, std::string(column - first, ' '));
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "../config/config.hpp"
+#include "../system/carried_headers.hpp"
 
 namespace mc::detail {
 namespace {
@@ -39,6 +40,16 @@ Setting identity(const Plan& plan) {
   return root;
 }
 
+/// Release 1.0 stored the built-in models that a model file included along with its text, unless they lay under /usr.
+std::string without_built_ins(std::string source) {
+  for (const auto& [path, text] : carried_headers()) {
+    if (!path.starts_with("models/")) continue;
+    const std::string section = "// " + std::filesystem::path(path).filename().string() + "\n" + std::string(text);
+    if (const std::size_t at = source.find(section); at != std::string::npos) source.erase(at, section.size());
+  }
+  return source;
+}
+
 }  // namespace
 
 std::string plan_difference(const Plan& was, const Plan& is) {
@@ -54,7 +65,7 @@ std::string plan_difference(const Plan& was, const Plan& is) {
     const auto part = [&](const Setting& root) { return root.find(key) != nullptr ? *root.find(key) : Setting{}; };
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
-  if (was.source != is.source) return "the model's source has changed";
+  if (without_built_ins(was.source) != without_built_ins(is.source)) return "the model's source has changed";
   const auto sizes = [](const Plan& plan) {
     return std::tie(plan.kind, plan.outputs, plan.controls, plan.state_bytes, plan.scratch_cells);
   };

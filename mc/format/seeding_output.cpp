@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "../plan/option_fields.hpp"
 #include "../seeding/family.hpp"
 #include "text_output.hpp"
 
@@ -24,10 +23,11 @@ std::vector<TextRows> grid_tables(const std::vector<SeedingReport>& reports) {
   for (std::size_t i = 0; i < reports.size(); ++i) {
     if (i % scheme_names().size() == 0) grid.push_back({reports[i].subject.substr(0, reports[i].subject.find(' '))});
     grid.back().emplace_back(reports[i].passed ? "pass" : "FAIL");
-    std::string names;
-    for (const SeedingTest& test : reports[i].tests)
-      names += test.passed ? "" : (names.empty() ? "" : ", ") + test.name;
-    if (!names.empty()) failures.push_back({reports[i].subject, names});
+    std::vector<std::string> failed;
+    for (const SeedingTest& test : reports[i].tests) {
+      if (!test.passed) failed.push_back(test.name);
+    }
+    if (!failed.empty()) failures.push_back({reports[i].subject, fmt::format("{}", fmt::join(failed, ", "))});
   }
   return {grid, failures};
 }

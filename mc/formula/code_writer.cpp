@@ -16,7 +16,8 @@ constexpr std::size_t most_inlined = 8;
 
 Operand literal(double value) {
   if (std::isfinite(value)) return {"V(Real(" + Setting::of(value).to_string() + "))", value};
-  return {std::isnan(value) ? "V(Real(not_a_number))" : value > 0 ? "V(Real(infinity))" : "V(-Real(infinity))", value};
+  if (std::isnan(value)) return {"V(Real(not_a_number))", value};
+  return {value > 0 ? "V(Real(infinity))" : "V(-Real(infinity))", value};
 }
 
 bool is_long(Operation operation) {

@@ -41,7 +41,8 @@ Copula read_copula(const Setting& table, const std::vector<std::string>& inputs,
     for (std::size_t j = 0; j <= i; ++j) {
       double rest = i == j ? 1 : given[{copula.members[i], copula.members[j]}];
       for (std::size_t k = 0; k < j; ++k) rest -= row[k] * copula.factor[j][k];
-      const double pivot = i == j ? (rest > 1e-12 ? std::sqrt(rest) : 0) : copula.factor[j][j];
+      const double own_pivot = rest > 1e-12 ? std::sqrt(rest) : 0;
+      const double pivot = i == j ? own_pivot : copula.factor[j][j];
       if (pivot == 0 && std::abs(rest) > (i == j ? 1e-10 : 1e-6)) {
         throw InputError(
             "correlations",

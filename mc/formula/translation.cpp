@@ -12,6 +12,31 @@
 namespace mc::detail {
 namespace {
 
+std::string independent_draw(InputDistribution::Draw draw) {
+  switch (draw) {
+    case InputDistribution::Draw::uniform:
+      return "s.uniform()";
+    case InputDistribution::Draw::exponential:
+      return "s.exponential()";
+    case InputDistribution::Draw::normal:
+      break;
+  }
+  return "s.normal()";
+}
+
+/// The draw that has the same rank as the standard normal `z`.
+std::string draw_from_normal(InputDistribution::Draw draw, const std::string& z) {
+  switch (draw) {
+    case InputDistribution::Draw::uniform:
+      return "normal_probability(" + z + ")";
+    case InputDistribution::Draw::exponential:
+      return "normal_to_exponential(" + z + ")";
+    case InputDistribution::Draw::normal:
+      break;
+  }
+  return z;
+}
+
 class Translator {
  public:
   Translator(const Setting& config, InputCache& cache) : config_(config), cache_(cache) {}
@@ -25,7 +50,7 @@ class Translator {
     add_inputs();
     add_formulas();
     if (result_.tables.empty()) result_.tables.push_back(std::make_shared<InputDistribution>());
-    number(0);
+    number(0);  // an array of the sampler cannot be empty
     const bool long_samples = result_.draws > 8 || writer_.lines() > 200;
     result_.sampler.code =
         fmt::format(R"(#include <mc/formula/inputs.hpp>
@@ -98,15 +123,13 @@ struct Generated {{
     for (std::size_t i = 0; i < names.size(); ++i) {
       Operand& value = declare(names[i], "inputs");
       const auto input = distribution(inputs.items[i]);
-      const auto kind = static_cast<int>(input->draw);
-      std::string draw = std::array{"s.uniform()", "s.normal()", "s.exponential()"}[kind];
+      std::string draw = independent_draw(input->draw);
       if (std::ranges::count(copula.members, i) > 0) {
         normals.push_back(assign("s.normal()"));
         std::string sum;
         for (std::size_t j = 0; j < normals.size(); ++j)
           sum += (j > 0 ? " + " : "") + number(copula.factor[normals.size() - 1][j]) + " * " + normals[j];
-        const std::string z = assign(sum);
-        draw = std::array{"normal_probability(" + z + ")", z, "normal_to_exponential(" + z + ")"}[kind];
+        draw = draw_from_normal(input->draw, assign(sum));
       }
       std::array<std::string, 3> numbers;
       for (std::size_t j = 0; j < input->numbers.size(); ++j) numbers.at(j) = number(input->numbers[j]);

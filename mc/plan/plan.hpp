@@ -64,7 +64,7 @@ struct Plan {
   u32 returned = 0, values = 0, tally_bins = 0, state_bytes = 0, scratch_cells = 0;
   /// Random words a sample, or a chain's step.
   double words = 0;
-  /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See pilot_fingerprint().
+  /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See run/fingerprint.hpp.
   std::vector<double> fingerprint;
   std::vector<Warning> warnings;
 

@@ -32,6 +32,11 @@ std::string snake_case(const std::string& name) {
   return lower_case(words);
 }
 
+void mark_as_default(Setting& setting) {
+  setting.from_default = true;
+  for (Setting& item : setting.items) mark_as_default(item);
+}
+
 /// The parameters that were given. One that a path leads into, and that was left out, starts from its default.
 Setting starting_parameters(const ModelSource& model, const Request& request) {
   Setting parameters = request.parameters;
@@ -39,7 +44,7 @@ Setting starting_parameters(const ModelSource& model, const Request& request) {
     const std::string head = key.substr(0, key.find_first_of(".["));
     if (head == key || parameters.find(head) != nullptr || model.name == "formula") return;
     const Setting defaults = model.bind({}).parameters;
-    if (const Setting* usual = defaults.find(head)) parameters.set(head, *usual);
+    if (const Setting* usual = defaults.find(head)) mark_as_default(parameters.set(head, *usual));
   };
   std::ranges::for_each(request.sweep.keys, start_from_default);
   for (const auto& [key, value] : request.into_defaults) {

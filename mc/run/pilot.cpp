@@ -1,7 +1,6 @@
 #include "pilot.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -9,17 +8,6 @@
 
 namespace mc::detail {
 namespace {
-
-/// "pilot" in ASCII.
-constexpr u64 pilot_seed = 0x70696c6f74;
-
-/// A point's samples, on the pilots' streams of this length.
-RawSamples draw(const Job& job, std::size_t point, u32 length, const Work& work, Executor& executor) {
-  const Streams streams{.generator = job.kernels->owns_generator ? job.kernels->generator : Generator::philox,
-                        .seed = pilot_seed,
-                        .samples_per_stream = length};
-  return executor.inspect(point, streams, work, never);
-}
 
 /// A core for these sorted values. Its edge and width are round in binary, so that back ends whose samples differ by
 /// rounding agree on them.
@@ -71,13 +59,20 @@ std::vector<double> fit_slopes(const Layout& layout, std::vector<std::vector<dou
 
 }  // namespace
 
+Streams pilot_streams(const Job& job, u32 length) {
+  return {.generator = job.kernels->owns_generator ? job.kernels->generator : Generator::philox,
+          .seed = 0x70696c6f74,  // "pilot" in ASCII
+          .samples_per_stream = length};
+}
+
 double pilot_words(const Job& job, Executor& executor) {
   const bool chain = job.rules.layout.chain;
   // Walks differ in length. Samples come in groups that share blocks.
   const u32 streams = job.kernels->kind == Kind::walk ? 32 : 1;
   const u32 length = chain ? 2 : job.kernels->group;
   const Work work = chain ? Work::of_chains(0, streams, 0, length) : Work{.streams = streams, .last_samples = length};
-  return 4.0 * static_cast<double>(draw(job, 0, length, work, executor).blocks_used) / (streams * length);
+  return 4.0 * static_cast<double>(executor.inspect(0, pilot_streams(job, length), work, never).blocks_used) /
+         (streams * length);
 }
 
 void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoint& found) {
@@ -86,7 +81,7 @@ void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoin
   const Layout& layout = job.rules.layout;
   const Work work = layout.chain ? Work::of_chains(0, chains, 0, job.rules.warmup + measurements)
                                  : Work{.streams = streams, .last_samples = length};
-  const RawSamples raw = draw(job, point, length, work, executor);
+  const RawSamples raw = executor.inspect(point, pilot_streams(job, length), work, never);
 
   // [column][sample], of the finite samples. Histograms count single evaluations, and controls fit pairs' means.
   std::vector<std::vector<double>> singles(layout.evaluated()), pair_means(layout.evaluated());
@@ -100,27 +95,6 @@ void pilot_point(const Job& job, std::size_t point, Executor& executor, PlanPoin
   for (u32 output = 0; job.histograms && output < layout.outputs; ++output)
     found.histogram_cores.push_back(choose_core(singles[output]));
   if (layout.controls > 0) found.slopes = fit_slopes(layout, std::move(pair_means));
-}
-
-std::vector<double> pilot_fingerprint(const Job& job, double words, Executor& executor) {
-  assert(job.rules.warmup == 0);
-  // Up to 256 samples, in about a million words. Columns past the last pair start again at the first.
-  constexpr u32 length = 4, most_columns = 16;
-  const auto streams = static_cast<u64>(std::clamp(1e6 / (length * words), 1.0, 64.0));
-  const Layout& layout = job.rules.layout;
-  const Work work =
-      layout.chain ? Work::of_chains(0, streams, 0, length) : Work{.streams = streams, .last_samples = length};
-  const RawSamples raw = draw(job, 0, length, work, executor);
-
-  std::vector<double> pairs(2 * (1 + std::min(layout.sampled(), most_columns)));
-  pairs[0] = pairs[1] = static_cast<double>(raw.blocks_used);
-  for (std::size_t i = 0; i < raw.values.size(); ++i) {
-    if (!std::isfinite(raw.values[i])) continue;
-    const std::size_t pair = 1 + i % layout.sampled() % most_columns;
-    pairs[2 * pair] += raw.values[i];
-    pairs[2 * pair + 1] += std::abs(raw.values[i]);
-  }
-  return pairs;
 }
 
 }  // namespace mc::detail

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "../model/declarations.hpp"
+#include "fingerprint.hpp"
 #include "pilot.hpp"
 #include "plan_checks.hpp"
 
@@ -171,14 +172,7 @@ void Planner::run_pilots(Executor& executor) {
     for (std::size_t point = 0; point < plan.points.size(); ++point)
       pilot_point(job, point, executor, plan.points[point]);
   }
-  if (!wants_fingerprint) return;
-  Job first_point = plan.bare_job();
-  first_point.kernels = job.kernels;
-  first_point.gpu_needs_scratch = job.gpu_needs_scratch;
-  first_point.points = {job.points.front()};
-  first_point.rules.warmup = 0;
-  executor.load(first_point);
-  plan.fingerprint = pilot_fingerprint(first_point, plan.words, executor);
+  if (wants_fingerprint) plan.fingerprint = take_fingerprint(job, plan.words, executor);
 }
 
 void Planner::finish(Executor& executor) {

@@ -89,7 +89,8 @@ void Fields::list(const std::string& name, std::size_t size, const std::string& 
       throw InputError(path_of(name), "must be a list of tables, as [{ ... }], not " + given->brief());
     }
     size = given->items.size();
-    resize(size);
+    // The model's own items stay, with any members that they do not describe.
+    if (!given->from_default) resize(size);
   }
   Setting items = Setting::of(std::vector<double>());
   for (std::size_t i = 0; i < size; ++i) {

@@ -104,7 +104,8 @@ std::string Setting::to_string() const {
   for (const Setting& item : items) {
     joined += (joined.empty() ? "" : ", ") + (type == Type::table ? key_text(item.key) + " = " : "") + item.to_string();
   }
-  return type == Type::list ? "[" + joined + "]" : items.empty() ? "{}" : "{ " + joined + " }";
+  if (type == Type::list) return "[" + joined + "]";
+  return items.empty() ? "{}" : "{ " + joined + " }";
 }
 
 std::string Setting::brief() const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Setting {
   /// Where it was written; 0 if nowhere, and `overridden` if it was given apart from the config.
   int line = 0;
   std::string help;
+  /// Set in a copy of a parameter's default, which is given only so that a path can lead into it.
+  bool from_default = false;
 
   static constexpr int overridden = -1;
 
@@ -38,9 +41,9 @@ struct Setting {
       if (value > 0 && static_cast<std::int64_t>(value) < 0) return of(std::to_string(value));
       made.type = Type::integer;
       made.integer = static_cast<std::int64_t>(value);
-    } else if constexpr (std::is_convertible_v<T, std::string>) {
+    } else if constexpr (std::is_convertible_v<T, std::string> || std::is_convertible_v<T, std::string_view>) {
       made.type = Type::text;
-      made.text = value;
+      made.text = std::string(value);
     } else {
       made.type = Type::list;
       for (const auto& item : value) made.items.push_back(of(item));

@@ -24,6 +24,16 @@ double to_double(const ExactSum& sum) {
   return std::ldexp(value, ExactSum::place_bits * (sum.top - place) - 1074);
 }
 
+double tally_weight(const Partial& partial, std::size_t batch, u32 bin, u32 bins) {
+  assert(bin < bins && batch < partial.counts.size());
+  const auto limb = [&](u32 i) { return partial.tallies[(batch * TallyBins::limbs + i) * bins + bin]; };
+  // In two's complement, -x is ~x + 1.
+  const bool negative = limb(TallyBins::limbs - 1) >> 31 != 0;
+  double size = negative ? 1 : 0, unit = 1;
+  for (u32 i = 0; i < TallyBins::limbs; ++i, unit *= 0x1p32) size += unit * (negative ? ~limb(i) : limb(i));
+  return (negative ? -size : size) * TallyBin::unit;
+}
+
 ColumnSums::ColumnSums(const Partial& partial, const std::vector<ColumnPair>& pairs, double count)
     : partial_(partial), pairs_(pairs), count_(count) {
   const std::size_t batches = partial.counts.size();

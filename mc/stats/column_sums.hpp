@@ -9,6 +9,9 @@ namespace mc::detail {
 /// To the nearest double, or nearly; NaN if a term overflowed.
 double to_double(const ExactSum& sum);
 
+/// The weight that one batch has in a bin, of a partial with so many `bins`.
+double tally_weight(const Partial& partial, std::size_t batch, u32 bin, u32 bins);
+
 class ColumnSums {
  public:
   ColumnSums(const Partial& partial, const std::vector<ColumnPair>& pairs, double count);

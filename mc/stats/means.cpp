@@ -21,25 +21,14 @@ Series value_series(const PointSums& sums, u32 column) {
   return series;
 }
 
-/// A bin's 256-bit integer, whose limbs lie `stride` apart, as a weight. In two's complement, -x is ~x + 1.
-double bin_weight(const u32* limb, std::size_t stride) {
-  const bool negative = limb[(TallyBins::limbs - 1) * stride] >> 31 != 0;
-  double size = negative ? 1 : 0, unit = 1;
-  for (u32 i = 0; i < TallyBins::limbs; ++i, unit *= 0x1p32)
-    size += unit * (negative ? ~limb[i * stride] : limb[i * stride]);
-  return (negative ? -size : size) * TallyBin::unit;
-}
-
 /// A bin's mean is its weight over the evaluations of the model, of which an antithetic pair has two.
 Series tally_series(const PointSums& sums, u32 bin) {
-  const std::size_t bins = sums.plan.tally_bins;
-  assert(bin < bins);
   const Batches& attempts = sums.attempts;
   const double evaluations = sums.layout.antithetic ? 2 : 1;
   std::vector<double> weights(attempts.size());
   long double total = 0;
   for (std::size_t batch = 0; batch < attempts.size(); ++batch) {
-    weights[batch] = bin_weight(&sums.partial.tallies[batch * TallyBins::limbs * bins + bin], bins) / evaluations;
+    weights[batch] = tally_weight(sums.partial, batch, bin, sums.plan.tally_bins) / evaluations;
     total += weights[batch];
   }
   Series series{static_cast<double>(total / attempts.total()), std::move(weights)};

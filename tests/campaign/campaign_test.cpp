@@ -110,6 +110,13 @@ TEST_F(Campaigns, AreValuesAndPrintNothing) {
   EXPECT_EQ(bits_of(changed.set("rng.seed", second.seed).run()), bits_of(second));
 }
 
+TEST_F(Campaigns, TakeTheLatestValueOfAKey) {
+  mc::Campaign campaign = mc::Campaign::from_name("reactions", mc::built_in_models(), {.samples = 2});
+  campaign.set("parameters.times", {1, 2}).set("parameters.times[0]", 0.5).set("run.backend", std::string_view("cpu"));
+  EXPECT_EQ(campaign.run().parameter(0, "times[0]"), 0.5);
+  EXPECT_EQ(campaign.set("parameters.times", {3, 4}).run().parameter(0, "times[0]"), 3);
+}
+
 TEST_F(Campaigns, HandOverTheResultsThatCannotBeWritten) {
   create_directory(folder / "gone");
   std::string trouble;

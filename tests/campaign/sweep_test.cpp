@@ -64,6 +64,36 @@ TEST(Sweeps, NameWhatIsWrong) {
   EXPECT_THAT(refusal_of([&] { mc::save(mc::ResultSet(), "never.h5"); }), HasSubstr("no run"));
 }
 
+/// Neither `density` nor `score` is a parameter.
+struct Stack {
+  struct Layer {
+    double depth = 1, density = 1;
+    void describe(mc::Description& d) { d.parameter("depth", depth, ""); }
+  };
+  std::vector<Layer> layers{{}};
+  double score = 0.25;
+
+  void describe(mc::Description& d) { d.parameter("layers", layers, ""); }
+
+  struct Sampler {
+    double mass, score;
+    mc::Tally<1> bins;
+    MC_HD double operator()(auto& s) const {
+      s.score(bins, mass > 2 ? score : 0.25, 1);
+      return mass;
+    }
+  };
+  Sampler prepare(mc::Setup& setup) const {
+    return {layers[0].depth * layers[0].density, score, setup.tally("bins", "", mc::Axis::bins("x", 0, 1, 2))};
+  }
+};
+
+TEST(Sweeps, IntoAListKeepWhatItsItemsDoNotDescribe) {
+  const Stack dense{.layers = {{.density = 5}}};
+  EXPECT_EQ(mc::Session().sweep(dense, {{"layers[0].depth", {1, 3}}}, {.samples = 2})[1].mean(), 15);
+  EXPECT_EQ(mc::Campaign::from_model(dense, {.samples = 2}).set("parameters.layers[0].depth", 2).run()[0].mean(), 10);
+}
+
 class SavedSweeps : public testing::Test {
  protected:
   [[nodiscard]] mc::ResultSet save(const std::string& name, const UniformPower& model, std::uint64_t seed = 1) const {
@@ -101,6 +131,17 @@ TEST_F(SavedSweeps, DoNotMergeWhenAMemberThatIsNoParameterDiffers) {
   std::ignore = save("a.h5", {});
   std::ignore = save("b.h5", {.scale = 1.000001}, 2);
   EXPECT_TRUE(ends(folder.shell("mcsim merge a.h5 b.h5 -o c.h5"), 2, "gives other values for the same draws"));
+}
+
+TEST_F(SavedSweeps, DoNotMergeWhenOnlyATallyOfALaterPointDiffers) {
+  const auto save_stack = [&](double score, std::uint64_t seed) {
+    std::filesystem::path path = folder / (std::to_string(seed) + ".h5");
+    mc::save(mc::Session().sweep(Stack{.score = score}, {{"layers[0].depth", {1, 3}}}, {.samples = 2, .seed = seed}),
+             path);
+    return path;
+  };
+  EXPECT_EQ(mc::merge({save_stack(0.25, 1), save_stack(0.25, 2)})[0].samples, 4);
+  EXPECT_THROW(mc::merge({save_stack(0.25, 3), save_stack(0.75, 4)}), mc::InputError);
 }
 
 TEST_F(SavedSweeps, KeepAnOlderFileUnlessToldNotTo) {

@@ -82,6 +82,8 @@ struct Layer {
   void describe(mc::Description d) { d.parameter("depth", depth, ""); }
 };
 struct Three { double operator()(auto&) const { return 3; } };
+struct Inner : Layer { double operator()(auto&) const { return depth; } };
+const double three = mc::run(Three{}, {.samples = 2})["value"].mean;
 const mc::Axis axis = mc::Axis::bins("x", 0, 1, 2);
 struct Model {
   bool flag = true;
@@ -117,7 +119,9 @@ struct Model {
     setup.derived("twice", "", "2 * value");
     setup.brownian<double>(4);
     setup.draws_per_sample(2);
-    return {mc::run(Three{}, {.samples = 2})["value"].mean, setup.formula("law", law, {"t"}), setup.discrete(weights)};
+    const mc::ResultSet nested = mc::Session().sweep(Inner{}, {{"depth", {3}}}, {.samples = 2});
+    setup.require(nested.label(0) == "depth = 3" && nested.parameter(0, "depth") == three, "law", "");
+    return {nested[0]["value"].mean, setup.formula("law", law, {"t"}), setup.discrete(weights)};
   }
 };)");
   ASSERT_TRUE(ends(folder.shell("cp \"$(command -v mcsim)\" alone"), 0));

@@ -51,5 +51,12 @@ import ctypes
 mean_of = ctypes.CDLL("with_campaign/libmodule.so", ctypes.RTLD_LOCAL).mean_of
 mean_of.restype = ctypes.c_double
 assert abs(mean_of(b"model = 'moved here/share/mcsim/configs/shuffle.hpp'") - 4.538044) < 0.01
+open("nested.hpp", "w").write("""
+struct Three { MC_HD double operator()(auto&) const { return 3; } };
+struct Model {
+  double three = mc::run(Three{}, {.samples = 2})["value"].mean;
+  MC_HD double operator()(auto&) const { return three; }
+};""")
+assert mean_of(b"model = 'nested.hpp'") == 3
 assert abs(mean_of(b"model = 'formula'\ninputs.z.distribution = 'normal'\nformulas.y = 'z^2'") - 1) < 0.01
 END

@@ -60,6 +60,31 @@ class EmbeddedCuda : public testing::Test {
   void SetUp() override { require_gpu(); }
 };
 
+/// A chain with a tally, whose `position` is no parameter.
+struct Visitor {
+  double position = 0.25;
+  struct Sampler {
+    double position;
+    mc::Tally<1> bins;
+    MC_HD double init(auto& /*s*/) const { return 0; }
+    MC_HD void step(double& x, auto& s) const { x = s.normal(); }
+    MC_HD double measure(const double& x, auto& s) const {
+      s.score(bins, position, x);
+      return x;
+    }
+  };
+  Sampler prepare(mc::Setup& setup) const { return {position, setup.tally("bins", "", mc::Axis::bins("x", 0, 1, 2))}; }
+};
+
+TEST_F(EmbeddedCuda, AChainIsResumedUnlessItsTallyHasChanged) {
+  const Folder folder;
+  const mc::Storage storage{.file = folder / "a.h5", .resume = true};
+  mc::Campaign::from_model(Visitor{}, {.samples = 2560}).run(storage);
+  EXPECT_THROW(mc::Campaign::from_model(Visitor{.position = 0.75}, {.samples = 5120}).run(storage), mc::InputError);
+  EXPECT_EQ(mc::Campaign::from_model(Visitor{}, {.samples = 5120}).run(storage)[0].mean(),
+            mc::run(Visitor{}, {.samples = 5120}).mean());
+}
+
 struct Shifted {
   double shift = 0, hidden = 0;
   void describe(mc::Description& d) { d.parameter("shift", shift, ""); }

@@ -152,6 +152,16 @@ TEST(StoredPlans, MayLackLaterFieldsButNoneOfTheFirst) {
   EXPECT_THROW(detail::read_run(write_toml(root)), mc::InputError);
 }
 
+TEST(StoredPlans, OfAModelFileMayHoldTheBuiltInHeadersThatItIncluded) {
+  detail::Plan now = detail::read_run(released_text("v1_sample.h5")).plan;
+  now.source = "#include <models/option.hpp>\n";
+  detail::Plan released = now;
+  released.source += "// option.hpp\n" + read(source_folder() / "models/option.hpp");
+  EXPECT_EQ(plan_difference(released, now), "");
+  released.source += "// own.hpp\n";
+  EXPECT_THAT(plan_difference(released, now), HasSubstr("source has changed"));
+}
+
 TEST(StoredPlans, KeepTheCodesOfWarningsWhateverTheirWords) {
   detail::Run run = detail::read_run(released_text("v1_sample.h5"));
   run.warnings = {{detail::codes::gaps, "reworded"}};

@@ -1,6 +1,6 @@
-#include "headers.hpp"
+#include "carried_headers.hpp"
 
-#include "../system/process.hpp"
+#include "process.hpp"
 
 namespace mc::detail {
 

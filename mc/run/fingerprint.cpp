@@ -1,0 +1,85 @@
+#include "fingerprint.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "../stats/column_sums.hpp"
+#include "pilot.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Result files hold fingerprints, so a change to any of these would make their models seem to have changed.
+constexpr u32 fingerprint_length = 4, fingerprint_points = 16, fingerprint_columns = 16;
+constexpr double fingerprint_streams = 64, fingerprint_words = 1e6;
+
+struct SizedSum {
+  double sum = 0, size = 0;
+
+  void add(double term) {
+    if (!std::isfinite(term)) return;
+    sum += term;
+    size += std::abs(term);
+  }
+};
+
+/// The job at the chosen points, on the pilots' streams, with no warm-up and no histograms.
+Job brief_job(const Job& job) {
+  Job brief = job;
+  brief.streams = pilot_streams(job, fingerprint_length);
+  brief.streams.batches = 1;
+  brief.rules.warmup = 0;
+  brief.histograms = false;
+  const std::size_t count = std::min<std::size_t>(job.points.size(), fingerprint_points);
+  brief.points.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t chosen = i * (job.points.size() - 1) / std::max<std::size_t>(count - 1, 1);
+    brief.points[i] = {.sampler = job.points[chosen].sampler,
+                       .slopes = std::vector<double>(std::size_t{job.rules.layout.outputs} * job.rules.layout.controls),
+                       .histogram_edges = {}};
+  }
+  return brief;
+}
+
+/// For each point, the weight in each bin times the bin's number from 1, so that a score that moves shows too.
+std::vector<SizedSum> tally_sums(const Job& job, const Work& work, Executor& executor) {
+  std::vector<SizedSum> sums(job.points.size());
+  if (job.tally_bins == 0) return sums;
+  Partial empty(shape_of(job));
+  if (job.rules.layout.chain) empty.chains.resize(work.streams * job.chain_cells().size);
+  std::vector<Partial> partials(job.points.size(), empty);
+  executor.run(work, partials, never);
+  for (std::size_t point = 0; point < sums.size(); ++point) {
+    for (u32 bin = 0; bin < job.tally_bins; ++bin)
+      sums[point].add((bin + 1.0) * tally_weight(partials[point], 0, bin, job.tally_bins));
+  }
+  return sums;
+}
+
+}  // namespace
+
+std::vector<double> take_fingerprint(const Job& job, double words, Executor& executor) {
+  const Job brief = brief_job(job);
+  const Layout& layout = brief.rules.layout;
+  const auto streams =
+      static_cast<u64>(std::clamp(fingerprint_words / (fingerprint_length * words), 1.0, fingerprint_streams));
+  const Work work = layout.chain ? Work::of_chains(0, streams, 0, fingerprint_length)
+                                 : Work{.streams = streams, .last_samples = fingerprint_length};
+  executor.load(brief);
+  const std::vector<SizedSum> tallies = tally_sums(brief, work, executor);
+
+  std::vector<double> numbers;
+  for (std::size_t point = 0; point < brief.points.size(); ++point) {
+    const RawSamples raw = executor.inspect(point, brief.streams, work, never);
+    // Columns past the last sum start again at the first.
+    std::vector<SizedSum> columns(std::min(layout.sampled(), fingerprint_columns));
+    for (std::size_t i = 0; i < raw.values.size(); ++i)
+      columns[i % layout.sampled() % columns.size()].add(raw.values[i]);
+    const auto blocks = static_cast<double>(raw.blocks_used);
+    numbers.insert(numbers.end(), {blocks, blocks, tallies[point].sum, tallies[point].size});
+    for (const SizedSum& column : columns) numbers.insert(numbers.end(), {column.sum, column.size});
+  }
+  return numbers;
+}
+
+}  // namespace mc::detail
