@@ -135,7 +135,8 @@ void describe_output(Options& options, Fields& fields) {
 }
 
 void validate(Options options) {
-  Fields run(nullptr, "run"), rng(nullptr, "rng"), output(nullptr, "output");
+  // Every run of a session pays for this.
+  Fields run = Fields::for_checking("run"), rng = Fields::for_checking("rng"), output = Fields::for_checking("output");
   describe_run(options, run);
   describe_rng(options, rng);
   describe_output(options, output);

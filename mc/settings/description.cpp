@@ -76,7 +76,7 @@ std::size_t Fields::choose(const std::string& name, std::size_t value, const std
     if (value == names.size()) throw InputError(path_of(name), unknown_name("choice", typed, names));
   }
   if (value >= names.size()) throw InputError(path_of(name), "is none of its choices");
-  record(name, Setting::of(names[value]), fmt::format("{}: {}", help, fmt::join(names, ", ")));
+  if (records_) record(name, Setting::of(names[value]), fmt::format("{}: {}", help, fmt::join(names, ", ")));
   return value;
 }
 

@@ -84,6 +84,12 @@ Fields::Fields(const Setting* given, std::string path) : given_(given), path_(st
   if (given != nullptr) read_table(*given, path_);
 }
 
+Fields Fields::for_checking(std::string path) {
+  Fields fields(nullptr, std::move(path));
+  fields.records_ = false;
+  return fields;
+}
+
 const Setting* Fields::take(const std::string& name) {
   if (given_ == nullptr) return nullptr;
   if (std::ranges::count(known_, name) == 0) known_.push_back(name);
@@ -101,6 +107,7 @@ const Setting& Fields::need(const std::string& name, const std::string& what) {
 }
 
 void Fields::record(const std::string& name, Setting value, const std::string& help) {
+  if (!records_) return;
   value.help = help;
   resolved_.set(name, std::move(value));
 }

@@ -12,6 +12,9 @@ class Fields final : public Describer {
   /// With a null `given`, variables keep their values and are only checked. `path` names the table in errors.
   Fields(const Setting* given, std::string path);
 
+  /// The same with nothing given, and nothing recorded, which is quicker.
+  static Fields for_checking(std::string path);
+
   /// The setting of this name, if one was given. The name is known from now on.
   const Setting* take(const std::string& name);
   /// As take, but refuses its absence.
@@ -45,6 +48,7 @@ class Fields final : public Describer {
   const Setting* given_;
   std::string path_;
   std::vector<std::string> known_;
+  bool records_ = true;
   Setting resolved_;
 };
 
