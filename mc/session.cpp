@@ -31,8 +31,7 @@ class LocalSession final : public SessionBody {
     Simulation simulation(plan_points(source_of(model), request), hardware_);
     simulation.record_facts();
     simulation.advance({.progress = options.progress, .for_file = true});
-    Report report = simulation.estimates();
-    return SweepAccess::results_of(std::move(simulation).take_run(), std::move(report));
+    return SweepAccess::results_of(std::move(simulation).take_run());
   }
 
  private:

@@ -14,14 +14,6 @@ struct Recipe {
   std::function<bool(const Progress&)> progress{};
 };
 
-namespace {
-
-ResultSet results_of(Run run) {
-  Report report = estimate(run);
-  return SweepAccess::results_of(std::move(run), std::move(report));
-}
-
-}  // namespace
 }  // namespace detail
 
 Campaign::Campaign(detail::Recipe recipe) : recipe_(std::make_shared<const detail::Recipe>(std::move(recipe))) {}
@@ -75,10 +67,10 @@ void save(const ResultSet& results, const std::filesystem::path& file, bool over
   detail::OutputFile(file, !overwrite).write(encode(run, estimate(run)));
 }
 
-ResultSet load(const std::filesystem::path& file) { return detail::results_of(detail::read_result(file)); }
+ResultSet load(const std::filesystem::path& file) { return detail::SweepAccess::results_of(detail::read_result(file)); }
 
 ResultSet merge(const std::vector<std::filesystem::path>& files) {
-  return detail::results_of(detail::merge_files({files.begin(), files.end()}));
+  return detail::SweepAccess::results_of(detail::merge_files({files.begin(), files.end()}));
 }
 
 }  // namespace mc

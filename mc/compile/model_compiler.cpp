@@ -10,6 +10,7 @@
 
 #include "../../kernels/work/kernel_choice.hpp"
 #include "../../kernels/work/variants.hpp"
+#include "../plan/plan.hpp"
 #include "../run/hardware.hpp"
 #include "../settings/names.hpp"
 #include "../system/process.hpp"
@@ -45,7 +46,7 @@ Needs needs_of(const Options& options) {
           .one_key = options.seeding == Seeding::subsequence,
           .antithetic = options.antithetic,
           .controls = options.control,
-          .histograms = options.histogram || !options.quantiles.empty(),
+          .histograms = keeps_histograms(options),
           .covariance = options.covariance};
 }
 

@@ -61,7 +61,7 @@ void PointEstimator::add_distribution(u32 column, const std::string& name, Estim
     const std::vector<double>& kept = sums_.run.kept[sums_.point];
     for (std::size_t i = column; i < kept.size(); i += plan.values) estimate.samples.push_back(kept[i]);
   }
-  if (!plan.keeps_histograms()) return;
+  if (!keeps_histograms(plan.options)) return;
   const Distribution distribution(plan, sums_.point, sums_.partial, column);
   if (plan.options.histogram) estimate.histogram = distribution.histogram();
   for (const double p : plan.options.quantiles) {

@@ -35,7 +35,8 @@ Setting identity(const Plan& plan) {
     std::erase_if(table.items,
                   [&](const Setting& item) { return std::ranges::count(harmless, table.key + "." + item.key) > 0; });
   }
-  root.set_path("output.histogram", Setting::of(plan.keeps_histograms() ? "kept, as quantiles need too" : "not kept"));
+  root.set_path("output.histogram",
+                Setting::of(keeps_histograms(plan.options) ? "kept, as quantiles need too" : "not kept"));
   if (!plan.source.empty()) root.set("model", Setting::of("a model file"));  // it may have moved
   return root;
 }

@@ -75,7 +75,7 @@ void check_fit(const Run& run) {
   const auto point_fits = [&](const PlanPoint& point) {
     return point.control_means.size() == plan.controls.size() &&
            point.slopes.size() == plan.controls.size() * plan.values &&
-           point.histogram_cores.size() == (plan.keeps_histograms() ? plan.values : 0);
+           point.histogram_cores.size() == (keeps_histograms(plan.options) ? plan.values : 0);
   };
   if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
       !std::ranges::all_of(plan.outputs, [&](const OutputInfo& output) { return output_fits(plan, output); })) {

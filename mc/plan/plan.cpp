@@ -64,7 +64,7 @@ Job Plan::bare_job() const {
     if (output.kind == Output::Kind::tally)
       job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside});
   }
-  job.histograms = keeps_histograms();
+  job.histograms = keeps_histograms(options);
   job.chains = chain() ? options.chains : 0;
   return job;
 }

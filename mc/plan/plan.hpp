@@ -37,6 +37,9 @@ struct Request {
   std::vector<std::pair<std::string, Setting>> into_defaults;
 };
 
+/// Quantiles come from the same fine histograms.
+inline bool keeps_histograms(const Options& options) { return options.histogram || !options.quantiles.empty(); }
+
 /// What differs between points, beside the swept parameters.
 struct PlanPoint {
   std::vector<double> control_means;
@@ -71,8 +74,6 @@ struct Plan {
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
   [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
-  /// Quantiles come from the same fine histograms.
-  [[nodiscard]] bool keeps_histograms() const { return options.histogram || !options.quantiles.empty(); }
   /// The streams or chains of the whole run.
   [[nodiscard]] u64 streams() const {
     return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream);

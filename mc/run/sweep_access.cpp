@@ -16,6 +16,11 @@ Sweep SweepAccess::sweep_of(const std::vector<SweepKey>& keys) {
   return sweep;
 }
 
+ResultSet SweepAccess::results_of(Run run) {
+  Report report = estimate(run);
+  return results_of(std::move(run), std::move(report));
+}
+
 ResultSet SweepAccess::results_of(Run run, Report report) {
   ResultSet results;
   results.points = std::move(report.points);

@@ -10,7 +10,8 @@ struct SweepAccess {
   /// Throws InputError as for a config's [sweep].
   static Sweep sweep_of(const std::vector<SweepKey>& keys);
 
-  /// `report` is that of the run.
+  static ResultSet results_of(Run run);
+  /// The same, when the run has been estimated already.
   static ResultSet results_of(Run run, Report report);
 
   /// Throws InputError for a set that no run made.
