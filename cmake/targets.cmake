@@ -1,9 +1,9 @@
 # How mcsim's own targets are built. Nothing here reaches a project that uses them.
 
 function(mcsim_own_flags target)
-  # Unfused arithmetic gives the same bits on every CPU.
+  # Unfused arithmetic gives the same bits on every CPU, and exact sums would not survive a parent project's -ffast-math.
   # A switch that forgets a generator or a kind is always an error.
-  set(host -Wall -Wextra -Wshadow -Werror=switch -Wno-psabi -ffp-contract=off)
+  set(host -Wall -Wextra -Wshadow -Werror=switch -Wno-psabi -fno-fast-math -ffp-contract=off)
   set(device ${MCSIM_CUDA_FALLBACK})
   if(MCSIM_WERROR)
     list(APPEND host -Werror)
@@ -63,7 +63,8 @@ function(mcsim_library name)
 endfunction()
 
 # No public header and no compiled model includes from these.
-set(MCSIM_PRIVATE_FOLDERS "mc/(campaign|cli|compile|config|estimate|file|format|plan|report|run|seeding|stats|system)")
+set(MCSIM_PRIVATE_FOLDERS
+    "mc/(campaign|cli|compile|config|doubts|estimate|file|format|pilot|plan|report|run|seeding|spread|stats|system)")
 
 # Users see only <mc/...>, so that our rng/, kernels/ and models/ cannot clash with folders of theirs. Each public
 # header is a line that includes the real one, from the source tree or from its installed copy.

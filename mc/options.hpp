@@ -60,6 +60,11 @@ struct Options {
 
   /// Sweeps: whether the points share their random numbers, and whether to give each point less the first.
   bool common = true, differences = false;
+
+  /// The mean of the values beyond each of these quantiles.
+  std::vector<double> expected_shortfall{};
+  /// The share of the values that the shortest interval is to hold. 0 asks for none.
+  double shortest_interval = 0;
 };
 
 }  // namespace mc

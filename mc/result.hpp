@@ -43,6 +43,22 @@ struct Estimate {
   std::vector<double> samples;
   /// In a sweep with `differences`: this mean less the first point's, and the standard error of that.
   double difference = detail::not_a_number, difference_error = detail::not_a_number;
+
+  /// Reasons not to trust this result, as the codes that docs/doubts.md explains. A sound result has none.
+  std::vector<std::string> doubts{};
+  /// Chains: split R-hat, which is near 1 if the chains and their halves agree.
+  double r_hat = detail::not_a_number;
+
+  /// The mean of the greatest 1 - p of the values, and its standard error.
+  struct Shortfall {
+    double p, value, error;
+  };
+  std::vector<Shortfall> expected_shortfall{};
+  /// The shortest interval that holds a share p of the values.
+  struct Interval {
+    double p, low, high;
+  };
+  Interval shortest_interval{detail::not_a_number, detail::not_a_number, detail::not_a_number};
 };
 
 /// The bins of a tally, given by their edges; or the coordinates of an array of outputs.
@@ -87,7 +103,7 @@ struct Result {
   /// The samples that count, and the non-finite ones that were left out.
   std::uint64_t samples = 0, skipped = 0;
   StopReason stop_reason = StopReason::samples;
-  /// Reasons to doubt an error bar. Read them.
+  /// The doubts of all the estimates as sentences, and whatever else there is to know of the run. Read them.
   std::vector<std::string> warnings;
   /// "cuda" or "cpu".
   std::string backend;

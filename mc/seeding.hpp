@@ -30,7 +30,7 @@ struct SeedingOptions {
 
 struct SeedingTest {
   std::string name;
-  /// Corrected for every comparison that the battery makes. A test fails below 1e-6.
+  /// Corrected for every comparison across the streams, or for every one along them. A test fails below 1e-6.
   double p_value = 1;
   bool passed = true;
   /// Its worst comparison, in words.
@@ -46,7 +46,7 @@ struct SeedingReport {
   /// What was found, and what to do about it.
   std::string verdict;
   std::vector<SeedingTest> tests;
-  /// Along one stream. They judge the generator, not the seeding, and do not count towards `passed`.
+  /// Of the first stream alone. They judge the generator, not the seeding, and do not count towards `passed`.
   std::vector<SeedingTest> generator_tests;
 };
 

@@ -44,6 +44,10 @@ struct Barrier : BlackScholes {
     use_final_price_as_control(setup);
     setup.draws_per_sample(steps);
     const double side = kind == BarrierKind::up_and_out || kind == BarrierKind::up_and_in ? 1 : -1;
+    setup.warn_unless(
+        side * (barrier - spot) > 0, "barrier",
+        "the spot is already at or past it, and that does not count as a touch, since the barrier is first "
+        "watched after one step");
     const bool in = kind == BarrierKind::down_and_in || kind == BarrierKind::up_and_in;
     return {payoff<Real>(), setup.brownian<Real>(steps),           Real(drift(steps)), Real(shock(steps)),
             Real(side),     Real(side * std::log(barrier / spot)), Real(in ? 1 : 0)};

@@ -116,6 +116,8 @@ struct Reactions {
       setup.require(arrow != std::string::npos, path + "equation", R"(needs an arrow, as in "A + B -> C")");
       setup.require(reaction.propensity.empty() || reaction.rate == 0, path + "rate",
                     "give a rate or a propensity, not both");
+      setup.warn_unless(!reaction.propensity.empty() || reaction.rate > 0, path + "rate",
+                        "is 0 or was not given, and there is no propensity, so this reaction never happens");
       const auto consumed = read_side(reaction.equation.substr(0, arrow), read.species, setup, path + "equation");
       auto change = read_side(reaction.equation.substr(arrow + 2), read.species, setup, path + "equation");
       double rate = reaction.rate;

@@ -26,7 +26,7 @@ MC_INLINE V one_to_two(const Bits& bits) {
 /// The midpoint of one of 2^23 or 2^52 equal cells: never 0 or 1, and complementing the bits gives exactly 1 - u.
 template <class V, class Bits>
 MC_INLINE V to_uniform(const Bits& bits) {
-  return one_to_two<V>(bits) - RealOf<V>(is_single<V> ? 1 - 0x1p-24 : 1 - 0x1p-53);
+  return as_rounded<V>(one_to_two<V>(bits) - RealOf<V>(is_single<V> ? 1 - 0x1p-24 : 1 - 0x1p-53));
 }
 
 /// A uniform for logarithms. In single precision it uses all 32 bits, and lies in [2^-33, 1 - 2^-24].
@@ -36,8 +36,8 @@ MC_INLINE V to_fine_uniform(const Bits& bits) {
     return to_uniform<V>(bits);
   } else if constexpr (is_lanes<V>) {
     // Two exact halves round once, as the scalar conversion does.
-    const V whole =
-        (reinterpret<V>((bits >> 16) | 0x53000000) - 0x1.0001p39F) + reinterpret<V>((bits & 0xffff) | 0x4b000000);
+    const V upper = as_rounded<V>(reinterpret<V>((bits >> 16) | 0x53000000) - 0x1.0001p39F);
+    const V whole = as_rounded<V>(upper + reinterpret<V>((bits & 0xffff) | 0x4b000000));
     return multiply_add(whole, 0x1.fffffep-33F, 0x1p-33F);
   } else {
     return multiply_add(static_cast<float>(bits), 0x1.fffffep-33F, 0x1p-33F);

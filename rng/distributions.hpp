@@ -46,6 +46,7 @@ class Distributions {
  public:
   using Real = typename Source::Real;
   using Value = typename Source::Value;
+  friend struct FineDraws;
 
   /// In (0, 1), never at either end.
   MC_INLINE Value uniform() { return to_uniform<Value>(source_.bits()); }

@@ -145,6 +145,10 @@ struct Mrg32k3a {
     const u32 second = low_half((a21 * s.word[5] + a23 * (modulus2 - s.word[3])) % modulus2);
     s = {{s.word[1], s.word[2], first, s.word[4], s.word[5], second}};
     const u32 difference = first > second ? first - second : first - second + low_half(modulus1);
+#ifndef __CUDA_ARCH__
+    // The stretch takes this one just past 2^32. A GPU's conversion saturates there, and the CPU's is undefined.
+    if (difference == modulus1) return ~0U;
+#endif
     return static_cast<u32>(difference * 1.000000048662);  // cuRAND's stretch of [1, modulus1] over 32 bits
   }
 

@@ -1,4 +1,5 @@
-// What the seeding tests count across streams. Both back ends run these functions, so their counts are equal.
+// What the seeding tests count across streams and along them. Both back ends run these functions, so their counts are
+// equal.
 #pragma once
 
 #include <memory>
@@ -53,6 +54,19 @@ MC_INLINE void count_word(const u32* row, u32 k, u32 count, const Add& add, i64 
   for (int i = 0; i < DrawCounts::lag_count; ++i) {
     if (k + DrawCounts::lag(i) < count) products[i] += centred(word) * centred(row[k + DrawCounts::lag(i)]);
   }
+}
+
+/// The counts of the words that start at one draw, along each stream: the top 6 bits of two, and the top 4 of three.
+struct AlongCounts {
+  static constexpr u32 pairs = 0, triples = 4096, size = 8192;
+  u32 cells[size];
+};
+
+/// Counts the words from `word` on, which are `stride` apart. `left` of them follow it in its stream.
+template <class Add>
+MC_INLINE void count_along(const u32* word, std::size_t stride, u32 left, const Add& add) {
+  if (left >= 1) add(AlongCounts::pairs + (word[0] >> 26 << 6 | word[stride] >> 26));
+  if (left >= 2) add(AlongCounts::triples + (word[0] >> 28 << 8 | word[stride] >> 28 << 4 | word[2 * stride] >> 28));
 }
 
 /// Places where a stream has the three words that another starts with.
@@ -131,6 +145,7 @@ class Census {
   virtual std::vector<u32> row(u32 draw) = 0;
   /// Adds the chunk to the counts of each draw.
   virtual void count(std::span<DrawCounts> counts) = 0;
+  virtual void count(std::span<AlongCounts> counts) = 0;
 
   virtual void clear_heads(u32 size, u32 passes, u32 pass) = 0;
   virtual void insert_heads() = 0;

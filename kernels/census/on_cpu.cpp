@@ -46,6 +46,13 @@ class CpuCensus final : public Census {
     });
   }
 
+  void count(std::span<AlongCounts> counts) override {
+    parallel_for(counts.size(), threads_, [&](std::size_t draw) {
+      const auto add = [cells = counts[draw].cells](u32 cell) { ++cells[cell]; };
+      for (u32 k = 0; k < count_; ++k) count_along(at(draw) + k, count_, low_half(counts.size() - 1 - draw), add);
+    });
+  }
+
   void clear_heads(u32 size, u32 passes, u32 pass) override {
     slots_.assign(size, {HeadTable::empty, HeadTable::empty});
     heads_ = {slots_.data(), size, passes, pass};

@@ -52,6 +52,18 @@ __global__ void count_words(const u32* words, u32 count, DrawCounts* counts) {
   }
 }
 
+/// blockIdx.y is the draw.
+__global__ void count_words_along(const u32* words, u32 count, AlongCounts* counts) {
+  __shared__ u32 cells[AlongCounts::size];
+  for (u32 i = threadIdx.x; i < AlongCounts::size; i += blockDim.x) cells[i] = 0;
+  __syncthreads();
+  const u32* row = words + std::size_t{blockIdx.y} * count;
+  for (u32 k = blockIdx.x * blockDim.x + threadIdx.x; k < count; k += gridDim.x * blockDim.x)
+    count_along(row + k, count, gridDim.y - 1 - blockIdx.y, [](u32 cell) { atomicAdd(&cells[cell], 1); });
+  __syncthreads();
+  for (u32 i = threadIdx.x; i < AlongCounts::size; i += blockDim.x) atomicAdd(&counts[blockIdx.y].cells[i], cells[i]);
+}
+
 __global__ void insert_words(HeadTable heads, const u32* words, u64 first, u32 count) {
   const u32 k = blockIdx.x * blockDim.x + threadIdx.x;
   if (k < count) heads.insert(words + k, count, first + k);
@@ -97,6 +109,12 @@ class CudaCensus final : public Census {
   void count(std::span<DrawCounts> counts) override {
     DrawCounts* totals = totals_.assign(counts.data(), counts.size(), stream_);
     count_words<<<dim3(divide_up(blocks(), 128U), draws_), block_size, 0, stream_>>>(words_, count_, totals);
+    download(counts.data(), totals, counts.size());
+  }
+
+  void count(std::span<AlongCounts> counts) override {
+    AlongCounts* totals = totals_.assign(counts.data(), counts.size(), stream_);
+    count_words_along<<<dim3(divide_up(blocks(), 128U), draws_), block_size, 0, stream_>>>(words_, count_, totals);
     download(counts.data(), totals, counts.size());
   }
 

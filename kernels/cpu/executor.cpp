@@ -35,8 +35,7 @@ RawSamples inspect_with(CpuWorker<Real> worker, const Job& job, const HostPoint&
   alike.streams = streams;
   alike.rules = job.rules;
   RawSamples raw;
-  for (const StreamRun& run : cut(alike, work, false, 1, 1))
-    worker.inspect(point, streams, run, work, raw.values, raw.blocks_used);
+  for (const StreamRun& run : cut(alike, work, false, 1, 1)) worker.inspect(point, streams, run, work, raw);
   return raw;
 }
 

@@ -57,6 +57,7 @@ MC_HOST_INLINE void record_piece(const HostCall& call, const Source& source) {
     run_streams<Real>(sampler, call.rules, collector);
   }
   collector.driver().source().close();
+  if (call.truths != nullptr) *call.truths &= collector.truths();
 }
 
 template <class Sampler, class Real, int Width>

@@ -45,7 +45,7 @@ CpuWorker<Real>::CpuWorker(const Job& job, Isa isa, Generator generator, const s
       buffer_(std::make_unique<DrawBuffer<Real>>(isa, generator, lanes_)),
       values_(divide_up(sizeof(Real) * piece_ * layout_.columns() * lanes_, sizeof(Line))),
       scratch_(divide_up(sizeof(u64) * job.scratch_cells * lanes_, sizeof(Line))),
-      records_(std::size_t{layout_.fields()} * lanes_),
+      records_(std::size_t{layout_.chain_fields()} * lanes_),
       tally_(std::size_t{job.tally_bins} * TallyBins::limbs),
       histograms_(job.histograms ? std::size_t{layout_.outputs} * histogram_size : 0) {
   call_.buffer = buffer_.get();
@@ -185,22 +185,24 @@ void CpuWorker<Real>::advance(const HostPoint& point, const Streams& streams, co
   for_each_group(streams, run, [&](u64 chain, int /*wanted*/) {
     u64* stored = cells + (chain - run.first) * places.size;
     std::copy_n(stored, places.size, own.data());
-    std::memcpy(record.data, &own[places.record], layout_.fields() * sizeof(double));
+    std::memcpy(record.data, &own[places.record], layout_.chain_fields() * sizeof(double));
     if (work.first_step == 0) record.clear(layout_);
     run_chain(chain, work, own.data(), [&](Real* values, u64 first, u32 count) {
       summarise(ValueTable<Real>{values, 1, layout_.columns()}, layout_, count, point.analysis, record,
                 histograms_.data(), first * job_.chains + chain, job_.chains);
     });
     partial.first_nonfinite = std::min(partial.first_nonfinite, record[Layout::first_nonfinite]);
-    std::memcpy(&own[places.record], record.data, layout_.fields() * sizeof(double));
+    std::memcpy(&own[places.record], record.data, layout_.chain_fields() * sizeof(double));
     std::ranges::copy(own, stored);
   });
 }
 
 template <class Real>
 void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
-                              std::vector<double>& values, u64& blocks_used) {
+                              RawSamples& raw) {
   select_point(point, nullptr);
+  std::vector<double>& values = raw.values;
+  call_.truths = &raw.truths;
   const u64 length = layout_.chain ? work.measurements(job_.rules.warmup) : run.samples;
   const u32 columns = layout_.sampled();
   for_each_group(streams, run, [&](u64 stream, int wanted) {
@@ -219,8 +221,9 @@ void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, co
     } else {
       run_samples(stream * streams.samples_per_stream, run.samples, copy);
     }
-    blocks_used += buffer_->position * wanted;
+    raw.blocks_used += buffer_->position * wanted;
   });
+  call_.truths = nullptr;
 }
 
 template class CpuWorker<float>;

@@ -6,7 +6,7 @@
 
 #include "../../rng/draw_buffer.hpp"
 #include "../sums/summarise.hpp"
-#include "../work/partial.hpp"
+#include "../work/executor.hpp"
 
 namespace mc::detail {
 
@@ -69,8 +69,7 @@ class CpuWorker {
   void advance(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work, u64* cells,
                Partial& partial);
   /// Appends the raw values of streams or new chains.
-  void inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
-               std::vector<double>& values, u64& blocks_used);
+  void inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work, RawSamples& raw);
 
   /// One batch's worth, which the caller takes and clears.
   std::vector<u32>& tally() { return tally_; }

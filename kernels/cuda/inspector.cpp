@@ -8,7 +8,7 @@ template <class Real>
 void Inspector::fetch(const Launch& launch, RawSamples& raw) {
   const Layout& layout = launch.rules.layout;
   const std::size_t slots = launch.slots.size();
-  const u64* used = host_blocks_used_.fetch(launch.blocks_used, slots, launcher_.stream());
+  const StreamNotes* notes = host_notes_.fetch(launch.notes, slots, launcher_.stream());
   const Real* values =
       host_values_.fetch(static_cast<const Real*>(launch.values),
                          slots * launch.streams.samples_per_stream * layout.columns(), launcher_.stream());
@@ -19,7 +19,8 @@ void Inspector::fetch(const Launch& launch, RawSamples& raw) {
     for (u32 sample = 0; sample < launch.samples(place); ++sample) {
       for (u32 column = 0; column < columns; ++column) raw.values.push_back(table.get(sample, column));
     }
-    raw.blocks_used += used[slot];
+    raw.blocks_used += notes[slot].blocks_used;
+    raw.truths &= notes[slot].truths;
   }
 }
 
@@ -32,7 +33,7 @@ RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, c
   RawSamples raw;
   for (const Work& piece : launcher_.pieces(launch, work, 1, Purpose::inspect)) {
     launcher_.prepare(launch, piece, 1, Purpose::inspect);
-    launch.blocks_used = blocks_used_.reserve<u64>(piece.streams);
+    launch.notes = notes_.reserve<StreamNotes>(piece.streams);
     if (chain) {
       const std::size_t cells = std::size_t{launch.slots.size()} * launch.cells.size;
       launch.last_samples = measurements;

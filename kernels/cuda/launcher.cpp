@@ -114,6 +114,7 @@ Launch Launcher::describe(const PointGroup& group, const Streams& streams) {
   launch.samplers = samplers_ + std::size_t{group.first} * job_->kernels->sampler_bytes;
   launch.sobol = states_.sobol_tables(streams, stream_);
   launch.scratch_cells = thread_scratch();
+  launch.contiguous_scratch = job_->contiguous_scratch;
   launch.cells = job_->chain_cells();
   return launch;
 }

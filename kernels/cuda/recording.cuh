@@ -23,11 +23,11 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
   [[nodiscard]] MC_DEVICE const Feed& feed() const { return feed_; }
 
   MC_DEVICE bool next_stream() {
-    if (started_ && launch_.blocks_used != nullptr)
-      launch_.blocks_used[feed_.slot()] = this->driver().source().position();
+    if (started_ && launch_.notes != nullptr)
+      launch_.notes[feed_.slot()] = {this->driver().source().position(), this->truths()};
     started_ = feed_.next();
     if (!started_) return false;
-    const u32 first_point = feed_.template start<Engine>(this->driver());
+    const u32 first_point = feed_.template start<Engine>(this->driver(), launch_.contiguous_scratch);
     const std::size_t size = launch_.slots.size();
     const std::size_t per_point = size * launch_.rules.layout.columns() * launch_.streams.samples_per_stream;
     this->record_into(static_cast<Real*>(launch_.values) + blockIdx.y * per_point + feed_.slot(), size, 0,
@@ -55,8 +55,8 @@ MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Collecto
     }
     Surroundings& around = collector.driver().around();
     around.index = collector.feed().stream();
-    around.scratch = cells + launch.cells.scratch * size;
-    around.scratch_stride = size;
+    around.scratch = launch.chain_cell(collector.feed().slot(), launch.cells.scratch);
+    around.scratch_stride = launch.contiguous_scratch ? 1 : size;
     run_chain<Real>(sampler, launch.rules, collector, cells + ChainCells::state * size, size, launch.first_step,
                     launch.end_step);
     state = engine.state();

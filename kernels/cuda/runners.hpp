@@ -52,8 +52,8 @@ class Inspector {
   void fetch(const Launch& launch, RawSamples& raw);
 
   Launcher& launcher_;
-  DeviceBuffer blocks_used_, chains_;
-  PinnedBuffer host_blocks_used_, host_values_;
+  DeviceBuffer notes_, chains_;
+  PinnedBuffer host_notes_, host_values_;
 };
 
 }  // namespace mc::detail

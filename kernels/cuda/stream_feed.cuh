@@ -60,8 +60,8 @@ class StreamFeed {
 
   /// Puts the driver on the stream in hand. Returns its first Sobol point.
   template <EngineKind Kind, class Source>
-  MC_DEVICE u32 start(Driver<Source>& driver) const {
-    surround(driver.around());
+  MC_DEVICE u32 start(Driver<Source>& driver, bool contiguous_scratch) const {
+    surround(driver.around(), contiguous_scratch);
     Streams streams = launch_.streams;
     if constexpr (Kind == EngineKind::sobol) {
       // As Streams::first_point(), with the 64-bit divisions the same for every stream of the launch.
@@ -80,10 +80,11 @@ class StreamFeed {
   }
 
  private:
-  MC_DEVICE void surround(Surroundings& around) const {
+  MC_DEVICE void surround(Surroundings& around, bool contiguous_scratch) const {
     around.index = stream() * launch_.streams.samples_per_stream;
-    around.scratch_stride = std::size_t{gridDim.x} * gridDim.y * blockDim.x;
-    around.scratch = launch_.scratch + (std::size_t{blockIdx.y} * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+    const std::size_t thread = (std::size_t{blockIdx.y} * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+    around.scratch_stride = contiguous_scratch ? 1 : std::size_t{gridDim.x} * gridDim.y * blockDim.x;
+    around.scratch = launch_.scratch + (contiguous_scratch ? thread * launch_.scratch_cells : thread);
     MC_NO_UNROLL
     for (u32 cell = 0; cell < launch_.scratch_cells; ++cell) around.scratch[cell * around.scratch_stride] = 0;
     around.scores = {launch_.tally_of(blockIdx.y, slot_), launch_.shared_bins,

@@ -38,7 +38,7 @@ __global__ void transpose_kernel(const __grid_constant__ Launch launch, u64* by_
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const u32 cells = launch.cells.size;
   if (i / cells >= launch.slots.streams) return;
-  u64& cell = launch.chains[i % cells * launch.slots.size() + launch.slots.slot(low_half(i / cells))];
+  u64& cell = *launch.chain_cell(launch.slots.slot(low_half(i / cells)), low_half(i % cells));
   if (to_slots) {
     cell = by_chain[i];
   } else {

@@ -38,7 +38,7 @@ class Summer {
 
   MC_DEVICE bool next_stream() {
     if (!feed_.next()) return false;
-    first_point_ = feed_.template start<engine>(driver_);
+    first_point_ = feed_.template start<engine>(driver_, hints_of<Sampler>.contiguous_scratch);
     samples_ = launch_.samples(feed_.place());
     done_ = 0;
     sums_.clear();

@@ -63,6 +63,7 @@ struct Discrete {
 namespace detail {
 
 /// Scratch lies in 8-byte cells, each next to the same cell of the neighbouring thread, so that accesses coalesce.
+/// On the CPU, and for a model that takes pointers into it, the stride is 1.
 template <class T>
 class ScratchView {
  public:

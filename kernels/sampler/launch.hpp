@@ -35,6 +35,13 @@ struct DeviceHistograms {
   int sign = 1;
 };
 
+/// What an inspection learns of a stream, beside its values.
+struct StreamNotes {
+  u64 blocks_used = 0;
+  /// The returned outputs that were always truths, as bits.
+  u32 truths = ~0U;
+};
+
 /// blockIdx.y picks the sweep point; every array but `states` has a part for each.
 struct Launch {
   Streams streams;
@@ -51,8 +58,8 @@ struct Launch {
   const Analysis* analyses = nullptr;
   double* records = nullptr;
   void* values = nullptr;
-  /// If set, receives the blocks that each slot's stream used.
-  u64* blocks_used = nullptr;
+  /// If set, receives each slot's.
+  StreamNotes* notes = nullptr;
   u64* scratch = nullptr;
   u32 scratch_cells = 0;
   u32* tallies = nullptr;
@@ -63,6 +70,8 @@ struct Launch {
   Counters* counters = nullptr;
   /// Run only the streams whose records are marked as unfit.
   bool repair = false;
+  /// Each thread's scratch lies in one piece. Otherwise it is interleaved, as ScratchView describes.
+  bool contiguous_scratch = false;
   /// Chains: [cell][slot], and the steps to take.
   u64* chains = nullptr;
   ChainCells cells;
@@ -72,6 +81,14 @@ struct Launch {
   [[nodiscard]] MC_INLINE TallyBins tally_of(u32 point, u32 slot) const {
     const std::size_t batch = point * slots.batches + slots.batch(slot);
     return {tallies != nullptr ? tallies + batch * TallyBins::limbs * tally_bins : nullptr, tally_bins};
+  }
+
+  /// Where one cell of a slot's chain lies.
+  [[nodiscard]] MC_INLINE u64* chain_cell(u32 slot, u32 cell) const {
+    const std::size_t size = slots.size(), scratch_size = cells.record - cells.scratch;
+    if (contiguous_scratch && cell >= cells.scratch && cell < cells.record)
+      return chains + cells.scratch * size + slot * scratch_size + (cell - cells.scratch);
+    return chains + cell * size + slot;
   }
 
   [[nodiscard]] MC_INLINE u32 samples(u32 place) const {
@@ -90,6 +107,8 @@ struct HostCall {
   /// The SIMD lanes that have a stream of their own.
   int lanes_wanted = 1;
   u64* chain_state = nullptr;
+  /// If set, loses the bit of each returned output that was not always a truth.
+  u32* truths = nullptr;
   /// For a replay: hears of every draw, as its bits and its value as a uniform, or as a normal with `normal` set.
   void (*listen)(void* listener, bool normal, u64 bits, double value) = nullptr;
   void* listener = nullptr;

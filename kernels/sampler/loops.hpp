@@ -83,6 +83,8 @@ class Recorder {
 
   MC_INLINE Recorder(const Source& source, const Layout& layout) : driver_(source), layout_(layout) {}
   MC_INLINE Driver<Source>& driver() { return driver_; }
+  /// The outputs that every sample so far gave as truths, as bits.
+  [[nodiscard]] MC_INLINE u32 truths() const { return truths_; }
 
   /// Records samples [first, end) of the stream that the source is on. Under Sobol, sample 0 is `first_point`.
   MC_INLINE void record_into(void* values, std::size_t stride, u32 first, u32 end, u32 first_point) {
@@ -109,6 +111,7 @@ class Recorder {
 
   template <class Returned>
   MC_INLINE bool end(const Returned& values) {
+    if constexpr (Returned::outputs > 0) truths_ &= values.truths;
     MC_UNROLL
     for (int i = 0; i < Returned::outputs; ++i) store_value(cell(i), Value(values.item[i]));
     if (layout_.controls > 0) {
@@ -143,7 +146,7 @@ class Recorder {
   Driver<Source> driver_;
   Layout layout_;
   Real* row_ = nullptr;
-  u32 sample_ = 0, end_ = 0, first_point_ = 0;
+  u32 sample_ = 0, end_ = 0, first_point_ = 0, truths_ = ~0U;
   Pairing<Source> pairing_;
 };
 

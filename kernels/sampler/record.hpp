@@ -32,6 +32,8 @@ struct Layout {
   bool chain = false;
   /// Whether the pairs include those among the outputs.
   bool covariance = false;
+  /// The room for blocks in a chain's record: 0, or a power of two from 2.
+  u32 blocks = 0;
 
   /// The columns of one evaluation of the model: its outputs and controls.
   [[nodiscard]] MC_INLINE u32 evaluated() const { return outputs + controls; }
@@ -71,6 +73,17 @@ struct Layout {
     return product(pairs) + column * snapshots + power % snapshots;
   }
   [[nodiscard]] MC_INLINE u32 fields() const { return product(pairs) + (chain ? columns() * snapshots : 0); }
+
+  /// A run of few chains also keeps each column's `sum` as it stood at the end of every whole block of measurements.
+  /// When the room is full, neighbouring blocks are joined, so after `measured` of them a block has this length.
+  [[nodiscard]] MC_INLINE u64 block_length(u64 measured) const {
+    u64 length = 1;
+    while (measured / length >= blocks) length *= 2;
+    return length;
+  }
+  [[nodiscard]] MC_INLINE u32 block_end(u32 column, u32 block) const { return fields() + column * blocks + block; }
+  /// The fields of a record with its blocks.
+  [[nodiscard]] MC_INLINE u32 chain_fields() const { return block_end(columns(), 0); }
 };
 
 struct ColumnPair {

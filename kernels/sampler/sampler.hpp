@@ -16,6 +16,8 @@ struct Hints {
   bool long_samples = false;
   /// The code calls __device__ functions or reads device memory.
   bool gpu_only = false;
+  /// The code takes pointers into its scratch, so the GPU must keep each thread's items side by side.
+  bool contiguous_scratch = false;
 };
 
 namespace detail {
@@ -31,6 +33,20 @@ MC_HOST_INLINE auto as_number(const Mask<Bits, Width>& truth) {
 }
 #endif
 
+/// Whether a value of this type is a truth, which can only count as 0 or 1.
+template <class T>
+inline constexpr bool is_truth = std::is_same_v<T, bool>;
+#ifndef __CUDA_ARCH__
+template <class Bits, int Width>
+inline constexpr bool is_truth<Mask<Bits, Width>> = true;
+#endif
+
+/// Bit i says whether type i is a truth, for the first 32.
+template <class... T>
+inline constexpr u32 truths_among = 0;
+template <class First, class... Rest>
+inline constexpr u32 truths_among<First, Rest...> = (is_truth<First> ? 1U : 0U) | truths_among<Rest...> << 1;
+
 template <class First, class... Rest>
 struct CommonNumber {
   using Type = decltype(as_number(std::declval<First>()));
@@ -45,12 +61,16 @@ template <class T, int Count, int Controls = 0>
 struct Values {
   static constexpr int outputs = Count, controls = Controls;
   T item[Count + Controls > 0 ? Count + Controls : 1];
+  /// The outputs that were given as truths, as bits. It is no part of the type, since a sampler may return a truth on
+  /// one path and a number on another.
+  u32 truths = 0;
 
   /// Adds quantities whose means are known, in the order that Setup::control named them.
   template <class... More>
   [[nodiscard]] MC_INLINE auto with_controls(const More&... more) const {
     using U = typename CommonNumber<T, More...>::Type;
     Values<U, Count, sizeof...(More)> all{};
+    all.truths = truths;
     int i = 0;
     for (; i < Count; ++i) all.item[i] = U(item[i]);
     ((all.item[i++] = U(as_number(more))), ...);
@@ -67,7 +87,7 @@ MC_INLINE auto values(const T&... value) {
     return detail::Values<float, 0>{};
   } else {
     using Number = typename detail::CommonNumber<T...>::Type;
-    return detail::Values<Number, sizeof...(T)>{{Number(detail::as_number(value))...}};
+    return detail::Values<Number, sizeof...(T)>{{Number(detail::as_number(value))...}, detail::truths_among<T...>};
   }
 }
 
@@ -198,6 +218,7 @@ struct SamplerFacts {
   u32 outputs = 0, controls = 0;
   u32 group = 1;
   u32 sampler_bytes = 0, state_bytes = 0;
+  bool contiguous_scratch = false;
 
   constexpr bool operator==(const SamplerFacts&) const = default;
 };
@@ -210,7 +231,8 @@ inline constexpr SamplerFacts facts_of{.kind = kind_of<Sampler, Real>,
                                        .controls = Signature<Sampler, Real>::Returned::controls,
                                        .group = group_of<Sampler, Real>,
                                        .sampler_bytes = sizeof(Sampler),
-                                       .state_bytes = sizeof(typename Signature<Sampler, Real>::State)};
+                                       .state_bytes = sizeof(typename Signature<Sampler, Real>::State),
+                                       .contiguous_scratch = hints_of<Sampler>.contiguous_scratch};
 
 /// The samples in one turn of a summing kernel's loop; the kernel takes only streams of whole turns. XORWOW's words are
 /// so cheap that the loop itself counts, where samples are short and without branches.

@@ -181,7 +181,16 @@ MC_INLINE void accumulate(const ValueTable<Real, V>& table, const Layout& layout
   put(Layout::count, get(Layout::count) + (end - begin));
 }
 
-/// As accumulate, stopping at each power-of-two count to keep the sums so far.
+/// Keeps the sums at the end of block number `block`, and joins neighbours if that was the last with room.
+MC_INLINE void end_block(const Layout& layout, u32 block, const Record& record) {
+  for (u32 column = 0; column < layout.columns(); ++column) {
+    record[layout.block_end(column, block)] = record[Layout::field(column, Layout::sum)];
+    for (u32 joined = 0; block + 1 == layout.blocks && joined < layout.blocks / 2; ++joined)
+      record[layout.block_end(column, joined)] = record[layout.block_end(column, 2 * joined + 1)];
+  }
+}
+
+/// As accumulate, stopping at each power-of-two count and each block's end to keep the sums so far.
 template <class Real>
 MC_INLINE void accumulate_chain(const ValueTable<Real>& table, const Layout& layout, u32 count, const ColumnPair* pairs,
                                 const Record& record) {
@@ -189,12 +198,14 @@ MC_INLINE void accumulate_chain(const ValueTable<Real>& table, const Layout& lay
     const auto done = static_cast<u64>(record[Layout::count]);
     u32 power = 0;
     while (u64{1} << power <= done) ++power;
-    const u64 to_go = (u64{1} << power) - done;
-    end = begin + low_half(mc::min(to_go, u64{count - begin}));
+    const u64 length = layout.blocks > 0 ? layout.block_length(done) : u64{1} << power;
+    const u64 to_snapshot = (u64{1} << power) - done, to_block = length - done % length;
+    end = begin + low_half(mc::min(mc::min(to_snapshot, to_block), u64{count - begin}));
     accumulate(table, layout, begin, end, pairs, record);
-    for (u32 column = 0; end - begin == to_go && column < layout.columns(); ++column) {
+    for (u32 column = 0; end - begin == to_snapshot && column < layout.columns(); ++column) {
       record[layout.snapshot(column, power)] = record[Layout::field(column, Layout::sum)];
     }
+    if (layout.blocks > 0 && end - begin == to_block) end_block(layout, low_half(done / length), record);
   }
 }
 

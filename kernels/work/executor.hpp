@@ -26,6 +26,8 @@ struct RawSamples {
   /// [sample][column], over Layout::sampled() columns, as recorded. Chains come one after another.
   std::vector<double> values;
   u64 blocks_used = 0;
+  /// The returned outputs, of the first 32, that every sample gave as a bool or a comparison, as bits.
+  u32 truths = ~0U;
 };
 
 /// For work that nothing cancels.

@@ -33,6 +33,8 @@ struct Job {
   u32 state_bytes = 0, scratch_cells = 0, tally_bins = 0;
   /// False if the scratch is only for the CPU.
   bool gpu_needs_scratch = true;
+  /// Whether the GPU keeps each thread's scratch in one piece. It must, if the sampler's hints say so.
+  bool contiguous_scratch = false;
   /// Each tally's bins, in rising order.
   std::vector<BinRange> tallies;
   bool histograms = false;
@@ -48,7 +50,7 @@ struct Job {
 
   [[nodiscard]] ChainCells chain_cells() const {
     const u32 scratch = ChainCells::state + divide_up<u32>(state_bytes, sizeof(u64));
-    return {scratch, scratch + scratch_cells, scratch + scratch_cells + rules.layout.fields()};
+    return {scratch, scratch + scratch_cells, scratch + scratch_cells + rules.layout.chain_fields()};
   }
 };
 

@@ -69,6 +69,8 @@ KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
   const std::size_t histogram_bytes = job.histograms ? sizeof(u32) * histogram_size * layout.outputs : 0;
   if (layout.chain) return recorded("a chain's sums carry on from launch to launch");
   if (layout.outputs > layout.returned) return recorded("the model has outputs that it sets at run time");
+  if (job.contiguous_scratch && !job.kernels->contiguous_scratch)
+    return recorded("the model takes pointers into its scratch, and lacks the hint contiguous_scratch");
   if (too_many_sums(needed, *job.kernels)) return recorded("the job has too many sums for a thread's registers");
   if (histogram_bytes > shared_bytes)
     return recorded(fmt::format("the histograms of {} outputs do not fit in shared memory", layout.outputs));

@@ -20,6 +20,8 @@ inline constexpr u32 most_device_kernels = 20;
 struct KernelTable : SamplerFacts {
   /// Another may round differently.
   const char* compiler = "";
+  /// Set if the compiler regrouped sums in the CPU's code, so that it gives wrong values.
+  bool regrouped = false;
   /// Set for a sampler that is written for one cuRAND state type.
   bool owns_generator = false;
   Generator generator = Generator::philox;

@@ -1,5 +1,7 @@
 #include "catalogue.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -37,7 +39,7 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
     Translation translation = translate(parameters, single, caches->inputs);
     const KernelTable*& kernels = caches->kernels[translation.sampler.code];
     if (kernels == nullptr) kernels = &compiler.load(translation.sampler);
-    BoundModel bound{{kernels, {}, {}}, parameters, "", {}};
+    BoundModel bound{{kernels, {}, {}}, parameters, "", {}, translation.traits};
     for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
     translation.sampler = {};
     bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup,
@@ -94,6 +96,26 @@ FoundModel model_file(const Config& config, bool traced) {
   return {{.name = std::filesystem::canonical(path), .source = loaded.source, .bind = bind}, false, compiler.why_cpu()};
 }
 
+/// Columns of one file look like rows that belong together, but each input is drawn by itself.
+void warn_of_columns_apart(const Setting& written, Plan& plan) {
+  const Setting* inputs = written.find("inputs");
+  if (plan.model != "formula" || inputs == nullptr || written.find("correlations") != nullptr) return;
+  std::map<std::filesystem::path, std::vector<std::string>> inputs_by_file;
+  for (const Setting& input : inputs->items) {
+    const Setting* values = input.find("values");
+    const Setting* file = values != nullptr ? values->find("file") : nullptr;
+    if (file != nullptr) inputs_by_file[std::filesystem::path(file->text).lexically_normal()].push_back(input.key);
+  }
+  for (const auto& [file, names] : inputs_by_file) {
+    if (names.size() < 2) continue;
+    plan.warnings.push_back(
+        {codes::columns_apart,
+         fmt::format("the inputs {} are columns of {}, and are drawn apart, each from a row of its own; any "
+                     "tie between them is lost unless [correlations] gives it",
+                     fmt::join(names, ", "), file.string())});
+  }
+}
+
 }  // namespace
 
 FoundModel find_model(const Catalogue& catalogue, const Config& config, ModelUse use) {
@@ -120,6 +142,7 @@ PlannedConfig plan_config(const Catalogue& catalogue, const Config& config, Mode
     networks.push_back(bound.instance.network(setup));
   };
   PlannedConfig planned{plan_points(model, config, collect_network), model.why_cpu, ""};
+  warn_of_columns_apart(config.source.written, planned.planner.plan);
   try {
     if (!networks.empty()) compile_networks(networks, planned.planner);
   } catch (const std::runtime_error& obstacle) {

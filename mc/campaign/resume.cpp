@@ -45,7 +45,8 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
             "a shard cannot be extended; merge the shards, and resume the merged file");
 
   const auto shown = [](const Options& options) {
-    return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences);
+    return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences,
+                    options.expected_shortfall, options.shortest_interval);
   };
   changes_file_ = shown(is) != shown(was);
   // What a merge lacked at its end is about to be filled in.

@@ -49,8 +49,14 @@ std::string replay_advice(const Program& program, const Arguments& arguments, In
   if (!config.sweep.keys.empty()) line += fmt::format(" --point {}", error.point);
   for (const std::string& assignment : arguments.values("set")) line += " --set " + shell_word(assignment);
   if (config.random_seed) line += fmt::format(" --set rng.seed={}", invocation.simulation().plan().options.seed);
-  return fmt::format("{}. To see its draws:\n    {}\nTo leave such samples out, set run.on_nonfinite = \"skip\"",
-                     error.what(), line);
+  const Plan& plan = invocation.simulation().plan();
+  const char* caution =
+      plan.values > 1
+          ? ". That leaves them out of every output, so each then becomes its mean given that the sample was finite; "
+            "if the value is only a step towards others, make it finite instead"
+          : "";
+  return fmt::format("{}. To see its draws:\n    {}\nTo leave such samples out, set run.on_nonfinite = \"skip\"{}",
+                     error.what(), line, caution);
 }
 
 int report_ending(Invocation& invocation, const Ending& ending, const Arguments& arguments, const Observer& observer) {

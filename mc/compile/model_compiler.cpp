@@ -116,9 +116,9 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
   const fs::path compiler = find_compiler("MCSIM_CXX", {environment("CXX"), "g++", "c++", "clang++"});
   if (compiler.empty())
     throw Error("this model needs a C++ compiler, and g++ was not found; install it or set MCSIM_CXX");
-  command_ = {
-      compiler, "-std=c++20",         "-O2", "-ffp-contract=off", "-Wno-psabi", "-Werror=return-type", "-shared",
-      "-fPIC",  "-fvisibility=hidden"};
+  // A wrapper may have put -ffast-math first.
+  command_ = {compiler,     "-std=c++20",          "-O2",     "-fno-fast-math", "-ffp-contract=off",
+              "-Wno-psabi", "-Werror=return-type", "-shared", "-fPIC",          "-fvisibility=hidden"};
   const Isa isa = best_isa();
   // With these flags, what is not inlined into a kernel has the kernel's instructions too.
   switch (isa) {

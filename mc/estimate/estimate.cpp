@@ -1,9 +1,6 @@
 #include "estimate.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "goal.hpp"
 #include "point_estimator.hpp"
@@ -12,37 +9,20 @@
 namespace mc::detail {
 namespace {
 
-/// Each XORWOW word is tied to the first and fifth before it, and only a counter hides that. The counter turns once in
-/// 11,850 words and is the same in every subsequence, so short streams share one bias. docs/seeding.md measures it.
-bool xorwow_bias_may_show(const Run& run) {
-  const Plan& plan = run.plan;
-  if (plan.options.generator != Generator::xorwow || plan.options.seeding != Seeding::subsequence || plan.words < 6)
-    return false;
-  const double words = plan.words * static_cast<double>(plan.chain() ? run.steps : plan.options.samples_per_stream);
-  const double bias_in_sds = std::min(2e-3, 7 / words);
-  return bias_in_sds * std::sqrt(static_cast<double>(samples_of(run))) > 2;
-}
-
 void pass_on_doubts(PointEstimator& estimator, WarningList& warnings) {
-  for (const auto& [output, doubt] : estimator.take_doubts())
-    warnings.add(output, estimator.sums().point, doubt.reason);
+  for (const auto& [output, doubt] : estimator.take_sentences()) warnings.add(output, estimator.sums().point, doubt);
 }
 
-/// What befell a point's samples. In a sweep the counts are left out, so that the points' warnings fold together.
+/// What befell a point's samples.
 void warn_of_events(const PointSums& sums, u64 skipped, WarningList& warnings) {
-  const Plan& plan = sums.plan;
-  const auto warn = [&](u64 count, const char* code, const std::string& what) {
-    if (count == 0) return;
-    warnings.add("", sums.point, {code, (plan.points.size() > 1 ? "some" : std::to_string(count)) + " " + what});
-  };
-  warn(skipped, codes::skipped_samples,
-       std::string("samples gave NaN or infinity and were skipped; the result is that of the others") +
-           (plan.tally_bins > 0 ? ", except that tallies are over all the samples" : ""));
-  warn(sums.partial.counters.capped_walks, codes::capped_walks,
-       fmt::format("walks were cut off at max_steps = {} and measured as they stood, which biases the result",
-                   plan.options.max_steps));
-  warn(sums.partial.counters.tiny_weights, codes::tiny_weights,
-       "tally scores had weights below 5e-32, which are kept only roughly or as 0; rescale the weights");
+  if (skipped > 0) {
+    warnings.add("", sums.point,
+                 {codes::skipped_samples,
+                  counted(sums.plan, skipped) +
+                      " samples gave NaN or infinity and were skipped; the result is that of the others" +
+                      (sums.plan.tally_bins > 0 ? ", except that tallies are over all the samples" : "")});
+  }
+  for (const Warning& doubt : examine_events(sums, Output::Kind::tally)) warnings.add("", sums.point, doubt);
 }
 
 /// `first` is the first point's sums, if differences from it are wanted.
@@ -71,28 +51,27 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
 
 Report estimate(const Run& run) {
   const Plan& plan = run.plan;
-  const Job job = plan.bare_job();
+  const RunSums all(run);
   Report report;
   WarningList of_points(plan.sweep);
   std::optional<PointSums> first;
-  if (plan.options.differences) first.emplace(run, job, 0);
+  if (plan.options.differences) first.emplace(all, 0);
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
-    PointEstimator estimator(run, job, point);
+    PointEstimator estimator(all, point);
     report.points.push_back(result_of(estimator, first, of_points));
   }
 
   std::vector<Warning>& warnings = report.warnings;
   warnings = plan.warnings;
   warnings.insert(warnings.end(), run.warnings.begin(), run.warnings.end());
-  if (xorwow_bias_may_show(run)) {
-    warnings.push_back({codes::xorwow_bias,
-                        "at this precision XORWOW's own flaw can bias a model that combines six or more draws by "
-                        "several errors; use generator = \"philox\", or raise rng.samples_per_stream"});
+  for (const Warning& doubt : examine_generator(run)) {
+    if (!doubt.text.empty()) warnings.push_back(doubt);
   }
   of_points.append_to(warnings);
   if (run.goal_missed)
-    warnings.push_back({codes::goal_missed, "the samples ran out before the precision goal: " + goal_obstacle(run)});
-  if (run.stop_reason == StopReason::precision && plan.chain() && plan.options.chains < least_batches_for_goal) {
+    warnings.push_back(
+        {codes::goal_missed, "the samples ran out before the precision goal: " + goal_obstacle(run).text});
+  if (run.stop_reason == StopReason::precision && plan.chain() && !can_fill_batches(plan)) {
     warnings.push_back(
         {codes::few_chains_for_goal,
          "with fewer than 32 chains a goal tends to stop when the error bar is too small by chance; raise chains"});
@@ -100,9 +79,19 @@ Report estimate(const Run& run) {
   return report;
 }
 
+std::vector<std::string> doubts_of(const Output& output) {
+  std::vector<std::string> all;
+  for (const Estimate& element : output.elements) {
+    for (const std::string& code : element.doubts) {
+      if (std::ranges::count(all, code) == 0) all.push_back(code);
+    }
+  }
+  return all;
+}
+
 Estimate first_estimate(const Run& run) {
-  const Job job = run.plan.bare_job();
-  return PointEstimator(run, job, 0).means(run.plan.outputs.front()).elements.front();
+  const RunSums all(run);
+  return PointEstimator(all, 0).means(run.plan.outputs.front()).elements.front();
 }
 
 std::vector<const OutputInfo*> followed_outputs(const Plan& plan) {
@@ -114,8 +103,8 @@ std::vector<const OutputInfo*> followed_outputs(const Plan& plan) {
 }
 
 HistoryEntry history_entry(const Run& run) {
-  const Job job = run.plan.bare_job();
-  PointEstimator estimator(run, job, 0);
+  const RunSums all(run);
+  const PointEstimator estimator(all, 0);
   HistoryEntry entry{.samples = samples_of(run), .means = {}, .errors = {}};
   for (const OutputInfo* info : followed_outputs(run.plan)) {
     const Estimate estimate = estimator.means(*info).elements.front();

@@ -14,6 +14,9 @@ struct Report {
 
 Report estimate(const Run& run);
 
+/// The codes that any of its elements has, each once.
+std::vector<std::string> doubts_of(const Output& output);
+
 /// The first element of the first point's first output.
 Estimate first_estimate(const Run& run);
 

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "../stats/derived.hpp"
+#include "../stats/blocking.hpp"
+#include "estimate.hpp"
 #include "point_estimator.hpp"
 
 namespace mc::detail {
@@ -15,12 +16,13 @@ bool watched(const Plan& plan, const OutputInfo& info) {
   return info.kind != Output::Kind::tally || plan.values == 0;
 }
 
-/// What follows the output's name in the obstacle. It leaves its doubts with the estimator.
-std::string shortfall(const Plan& plan, std::size_t point, PointEstimator& estimator, const OutputInfo& info) {
-  if (info.kind != Output::Kind::value && !plan.chain() &&
-      estimator.sums().batches.degrees() + 1 < least_batches_for_goal) {
-    return fmt::format("needs {} streams for an error bar to stop on", least_batches_for_goal);
-  }
+/// What follows the output's name in the obstacle; empty if its error is small enough, and sure enough to tell.
+std::string lack_of_precision(const PointEstimator& estimator, const OutputInfo& info) {
+  const PointSums& sums = estimator.sums();
+  const Plan& plan = sums.plan;
+  const bool few_batches = sums.batches.degrees() + 1 < enough_batches;
+  if (few_batches && !plan.chain() && info.kind != Output::Kind::value)
+    return fmt::format("needs {} streams for an error bar to stop on", enough_batches);
   for (const Estimate& element : estimator.means(info).elements) {
     const double wanted = std::max(plan.options.abs_error, plan.options.rel_error * std::abs(element.mean));
     if (element.error > wanted)
@@ -28,33 +30,61 @@ std::string shortfall(const Plan& plan, std::size_t point, PointEstimator& estim
     if (info.kind == Output::Kind::tally && element.error == 0 && element.mean == 0)
       return "has a bin with no score yet";
   }
-  if (info.kind != Output::Kind::derived) return "";
-  for (const Instruction& instruction : parse_derived(plan, point, info).program) {
-    // A formula is no sounder than the outputs that it names, so their doubts count too.
-    if (instruction.operation == Operation::variable) estimator.means(plan.outputs[instruction.variable]);
+  if (few_batches && plan.chain() && can_fill_batches(plan))
+    return fmt::format("needs chains long enough for {} independent blocks, for an error bar to stop on",
+                       enough_batches);
+  return "";
+}
+
+std::string precision_obstacle(const RunSums& all, std::size_t point) {
+  const Plan& plan = all.run.plan;
+  const std::string at = plan.sweep.at(point);
+  const PointEstimator estimator(all, point);
+  if (estimator.sums().batches.total() < least_samples_for_goal) return "a goal needs 10,000 finite samples" + at;
+  for (const OutputInfo& info : plan.outputs) {
+    const std::string why = watched(plan, info) ? lack_of_precision(estimator, info) : "";
+    if (!why.empty()) return fmt::format("{}{} {}", info.name, at, why);
   }
   return "";
 }
 
+/// The others pass for good once there are enough samples or hits, or never.
+bool may_flicker(const Plan& plan, const std::string& code) {
+  return code == codes::heavy_tails || code == codes::bent_formula || code == codes::unmixed ||
+         code == codes::short_chains || code == codes::warming_up || (code == codes::few_hits && plan.chain());
+}
+
+Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::optional<PointSums>& first) {
+  const Plan& plan = all.run.plan;
+  PointEstimator estimator(all, point);
+  for (const OutputInfo& info : plan.outputs) {
+    if (!watched(plan, info)) continue;
+    Output output = estimator.output(info);
+    if (first) estimator.add_differences(info, *first, output);
+    const std::vector<std::string> doubts = doubts_of(output);
+    if (doubts.empty()) continue;
+    return {fmt::format("the error bar of {}{} cannot be trusted yet ({}); `watch` can leave it out", info.name,
+                        plan.sweep.at(point), fmt::join(doubts, ", ")),
+            std::ranges::any_of(doubts, [&](const std::string& code) { return may_flicker(plan, code); })};
+  }
+  return {};
+}
+
 }  // namespace
 
-std::string goal_obstacle(const Run& run) {
-  const Plan& plan = run.plan;
-  const Job job = plan.bare_job();
-  for (std::size_t point = 0; point < plan.points.size(); ++point) {
-    const std::string at = plan.sweep.at(point);
-    PointEstimator estimator(run, job, point);
-    if (estimator.sums().batches.total() < least_samples_for_goal) return "a goal needs 10,000 finite samples" + at;
-    for (const OutputInfo& info : plan.outputs) {
-      const std::string why = watched(plan, info) ? shortfall(plan, point, estimator, info) : "";
-      if (!why.empty()) return fmt::format("{}{} {}", info.name, at, why);
-    }
-    for (const auto& [output, doubt] : estimator.take_doubts()) {
-      if (doubt.blocks_goal)
-        return fmt::format("the error bar of {}{} cannot be trusted yet; `watch` can leave it out", output, at);
-    }
+// Doubts cost more to find than errors do, so they are looked for only once every error is small enough.
+Obstacle goal_obstacle(const Run& run) {
+  const RunSums all(run);
+  const std::size_t points = run.plan.points.size();
+  for (std::size_t point = 0; point < points; ++point) {
+    if (std::string why = precision_obstacle(all, point); !why.empty()) return {std::move(why)};
   }
-  return "";
+  std::optional<PointSums> first;
+  if (run.plan.options.differences) first.emplace(all, 0);
+  for (std::size_t point = 0; point < points; ++point) {
+    if (Obstacle obstacle = doubt_obstacle(all, point, first); !obstacle.text.empty()) return obstacle;
+  }
+  return {};
 }
 
 }  // namespace mc::detail

@@ -6,9 +6,19 @@
 namespace mc::detail {
 
 /// An error bar from fewer is too unsure to stop on: the run would tend to stop when it is small by chance.
-inline constexpr u64 least_samples_for_goal = 10'000, least_batches_for_goal = 32;
+inline constexpr u64 least_samples_for_goal = 10'000;
 
-/// Why the goal is not met; empty if it is.
-std::string goal_obstacle(const Run& run);
+/// Whether a plan's chains can give enough batches for a goal. Under eight cannot, in a file that keeps no blocks.
+inline bool can_fill_batches(const Plan& plan) { return plan.chain_blocks > 0 || plan.options.chains >= 8; }
+
+/// Why the goal is not met.
+struct Obstacle {
+  /// Empty if it is met.
+  std::string text;
+  /// Set for a doubt that may be gone at the next check by chance alone.
+  bool may_flicker = false;
+};
+
+Obstacle goal_obstacle(const Run& run);
 
 }  // namespace mc::detail

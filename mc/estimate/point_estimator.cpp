@@ -1,90 +1,145 @@
 #include "point_estimator.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <cmath>
 
+#include "../spread/quantiles.hpp"
+#include "../stats/halves.hpp"
 #include "../stats/means.hpp"
 
 namespace mc::detail {
+namespace {
 
-void PointEstimator::raise(const std::string& name, const Doubts& doubts) {
-  for (const Doubt& doubt : doubts) doubts_.push_back({name, doubt});
+void add_code(const std::string& code, Estimate& estimate) {
+  if (std::ranges::count(estimate.doubts, code) == 0) estimate.doubts.push_back(code);
 }
 
-Output PointEstimator::estimate(const OutputInfo& info, bool distributions) {
+void add_codes(const Doubts& doubts, std::span<Estimate> estimates) {
+  for (const Warning& doubt : doubts) {
+    for (Estimate& estimate : estimates) add_code(doubt.code, estimate);
+  }
+}
+
+}  // namespace
+
+void PointEstimator::tell(const std::string& name, const Doubts& doubts) {
+  for (const Warning& doubt : doubts) {
+    if (!doubt.text.empty()) sentences_.push_back({name, doubt});
+  }
+}
+
+void PointEstimator::raise(const std::string& name, const Doubts& doubts, Estimate& estimate) {
+  tell(name, doubts);
+  add_codes(doubts, {&estimate, 1});
+}
+
+Output PointEstimator::means(const OutputInfo& info) const {
   Output output{
       .name = info.name, .help = info.help, .kind = info.kind, .axes = info.axes, .elements = {}, .outside = {}};
   switch (info.kind) {
     case Output::Kind::value:
-      estimate_values(info, distributions, output);
+      for (u32 i = 0; i < info.size(); ++i) output.elements.push_back(estimate_value(sums_, info.first + i));
       break;
     case Output::Kind::tally:
-      estimate_tally(info, output);
+      estimate_tally(sums_, info, output);
       break;
     case Output::Kind::derived:
-      output.elements.push_back(estimate_by_batches(sums_, element_series(sums_, info, 0), sums_.batches));
-      raise(info.name, examine_derived(sums_, output.elements.front()));
+      output.elements.push_back(estimate_derived(sums_, info));
       break;
   }
   return output;
 }
 
-void PointEstimator::estimate_values(const OutputInfo& info, bool distributions, Output& output) {
-  for (u32 i = 0; i < info.size(); ++i) {
-    const u32 column = sums_.layout.column(Role::output, info.first + i);
-    const std::string name = info.axes.empty() ? info.name : fmt::format("{}[{}]", info.name, i);
-    Estimate& element = output.elements.emplace_back(estimate_value(sums_, column));
-    if (sums_.batches.total() > 0) {
-      raise(name, examine_value(sums_, column, element));
-      add_efficiency(sums_, element);
-    }
-    if (distributions) add_distribution(column, name, element);
+Output PointEstimator::output(const OutputInfo& info) {
+  Output output = means(info);
+  switch (info.kind) {
+    case Output::Kind::value:
+      complete_values(info, output);
+      break;
+    case Output::Kind::tally:
+      doubt_tally(info, output);
+      break;
+    case Output::Kind::derived:
+      raise(info.name, examine_derived(sums_, info, output.elements.front()), output.elements.front());
+      break;
   }
-  raise(info.name, examine_controls(sums_));
+  // Their sentences are said once for the run or the point, not for each output.
+  add_codes(examine_generator(sums_.run), output.elements);
+  add_codes(examine_events(sums_, info.kind), output.elements);
+  return output;
 }
 
-void PointEstimator::estimate_tally(const OutputInfo& info, Output& output) {
-  const auto bin = [&](std::size_t i) {
-    return estimate_by_batches(sums_, element_series(sums_, info, i), sums_.attempts);
-  };
-  const std::size_t bins = info.size();
-  for (std::size_t i = 0; i < bins; ++i) output.elements.push_back(bin(i));
-  // Under, over and NaN for each axis.
-  for (std::size_t i = 0; i < 3 * info.axes.size(); ++i) output.outside.push_back(bin(bins + i));
-  raise(info.name, examine_tally(sums_, output.elements));
+void PointEstimator::complete_values(const OutputInfo& info, Output& output) {
+  for (u32 i = 0; i < info.size(); ++i) {
+    const u32 column = info.first + i;
+    const std::string name = info.axes.empty() ? info.name : info.name + "[" + std::to_string(i) + "]";
+    Estimate& element = output.elements[i];
+    if (sums_.batches.total() > 0) {
+      raise(name, examine_value(sums_, column, element), element);
+      add_efficiency(sums_, element);
+      if (sums_.chains) element.r_hat = Halves(*sums_.chains, column).r_hat();
+    }
+    add_distribution(column, name, element);
+  }
+  const Doubts of_controls = examine_controls(sums_);
+  tell(info.name, of_controls);
+  add_codes(of_controls, output.elements);
+}
+
+void PointEstimator::doubt_tally(const OutputInfo& info, Output& output) {
+  const TallyDoubts doubts = examine_tally(sums_, info, output);
+  tell(info.name, doubts.sentences);
+  for (std::size_t bin = 0; bin < output.elements.size(); ++bin) {
+    if (doubts.of_bins[bin] != nullptr) add_code(doubts.of_bins[bin], output.elements[bin]);
+    for (const std::string& code : doubts.of_all) add_code(code, output.elements[bin]);
+  }
 }
 
 void PointEstimator::add_distribution(u32 column, const std::string& name, Estimate& estimate) {
-  const Plan& plan = sums_.plan;
+  const Options& options = sums_.plan.options;
   if (!sums_.run.kept.empty()) {
     const std::vector<double>& kept = sums_.run.kept[sums_.point];
-    for (std::size_t i = column; i < kept.size(); i += plan.values) estimate.samples.push_back(kept[i]);
+    for (std::size_t i = column; i < kept.size(); i += sums_.plan.values) estimate.samples.push_back(kept[i]);
   }
-  if (!keeps_histograms(plan.options)) return;
-  const Distribution distribution(plan, sums_.point, sums_.partial, column);
-  if (plan.options.histogram) estimate.histogram = distribution.histogram();
-  for (const double p : plan.options.quantiles) {
-    estimate.quantiles.push_back(distribution.quantile(p, sums_.batches));
-    raise(name, examine_quantile(sums_, distribution, p, estimate));
+  if (!keeps_histograms(options)) return;
+  const Distribution distribution(sums_, column);
+  if (options.histogram) estimate.histogram = distribution.histogram();
+  for (const double p : options.quantiles) {
+    estimate.quantiles.push_back(quantile_of(distribution, p));
+    raise(name, examine_quantile(distribution, p, estimate), estimate);
+  }
+  for (const double p : options.expected_shortfall) {
+    const UpperTail tail = upper_tail(distribution, p);
+    estimate.expected_shortfall.push_back(tail.shortfall);
+    raise(name, examine_shortfall(distribution, tail, estimate), estimate);
+  }
+  if (options.shortest_interval > 0) {
+    const Shortest shortest = shortest_interval(distribution, options.shortest_interval);
+    estimate.shortest_interval = shortest.interval;
+    raise(name, examine_shortest(distribution, shortest), estimate);
   }
 }
 
 void PointEstimator::add_differences(const OutputInfo& info, const PointSums& first, Output& output) {
-  // An output is doubted once, however many of its elements are.
-  bool examining = sums_.point > 0 && info.kind != Output::Kind::tally;
+  const bool tally = info.kind == Output::Kind::tally;
+  // Points may have skipped different samples, so it is the attempts that they share. Chains skip none.
+  const Batches& batches = sums_.chains && !tally ? sums_.batches : sums_.attempts;
+  bool told = false;
   for (std::size_t element = 0; element < output.elements.size(); ++element) {
     const Series base = element_series(first, info, element);
     Series difference = element_series(sums_, info, element);
     difference.mean -= base.mean;
     for (std::size_t batch = 0; batch < base.deviations.size(); ++batch)
       difference.deviations[batch] -= base.deviations[batch];
-    output.elements[element].difference = difference.mean;
-    output.elements[element].difference_error = sums_.attempts.error(difference);
-    if (!examining) continue;
-    const Doubts doubts = examine_difference(sums_, difference, std::abs(base.mean) + first.attempts.error(base));
-    raise(info.name, doubts);
-    examining = doubts.empty();
+    Estimate& estimate = output.elements[element];
+    estimate.difference = difference.mean;
+    estimate.difference_error = batches.error(difference);
+    if (sums_.point == 0 || tally) continue;
+    const Doubts doubts = examine_difference(batches, difference, std::abs(base.mean) + batches.error(base));
+    add_codes(doubts, {&estimate, 1});
+    // An output is named once, however many of its elements are doubted.
+    if (!told) tell(info.name, doubts);
+    told = told || !doubts.empty();
   }
 }
 

@@ -1,27 +1,27 @@
-// The outputs of one sweep point: each kind's estimators, with the doubts that its diagnostics raise.
+// The outputs of one sweep point: each kind's estimators, with the doubts that its rules raise.
 #pragma once
 
 #include <utility>
 
-#include "diagnostics.hpp"
+#include "../doubts/doubts.hpp"
 
 namespace mc::detail {
 
 /// A doubt, with the name of the output or the element that it is about.
 struct OutputDoubt {
   std::string output;
-  Doubt doubt;
+  Warning doubt;
 };
 
 class PointEstimator {
  public:
-  /// `job` is the plan's bare job.
-  PointEstimator(const Run& run, const Job& job, std::size_t point) : sums_(run, job, point) {}
+  /// `all` must outlive this.
+  PointEstimator(const RunSums& all, std::size_t point) : sums_(all, point) {}
 
-  /// With the quantiles, histogram and raw samples that the plan asks for.
-  Output output(const OutputInfo& info) { return estimate(info, true); }
-  /// Without those, which is quicker.
-  Output means(const OutputInfo& info) { return estimate(info, false); }
+  /// Only the means and their errors, which is quick.
+  [[nodiscard]] Output means(const OutputInfo& info) const;
+  /// With its doubts, and with the quantiles, tails, histogram and raw samples that the plan asks for.
+  Output output(const OutputInfo& info);
 
   /// Sets each element's difference from the same of the first point. Batch b has the same streams at both, so the
   /// error comes from the batches' own differences, and keeps what the points have in common out of it.
@@ -30,18 +30,20 @@ class PointEstimator {
   [[nodiscard]] std::vector<double> covariance() const;
 
   [[nodiscard]] const PointSums& sums() const { return sums_; }
-  /// Hands over those that were found since the last call.
-  std::vector<OutputDoubt> take_doubts() { return std::exchange(doubts_, {}); }
+  /// Hands over the sentences of the doubts that were found since the last call.
+  std::vector<OutputDoubt> take_sentences() { return std::exchange(sentences_, {}); }
 
  private:
-  Output estimate(const OutputInfo& info, bool distributions);
-  void estimate_values(const OutputInfo& info, bool distributions, Output& output);
-  void estimate_tally(const OutputInfo& info, Output& output);
+  void complete_values(const OutputInfo& info, Output& output);
+  void doubt_tally(const OutputInfo& info, Output& output);
   void add_distribution(u32 column, const std::string& name, Estimate& estimate);
-  void raise(const std::string& name, const Doubts& doubts);
+  /// Keeps the doubts' sentences under a name.
+  void tell(const std::string& name, const Doubts& doubts);
+  /// That, and gives an estimate their codes.
+  void raise(const std::string& name, const Doubts& doubts, Estimate& estimate);
 
   PointSums sums_;
-  std::vector<OutputDoubt> doubts_;
+  std::vector<OutputDoubt> sentences_;
 };
 
 }  // namespace mc::detail

@@ -151,12 +151,12 @@ void Writer::counts(const std::string& path, const Dimensions& dimensions, std::
   write(path, H5T_NATIVE_UINT64, dimensions, values.data());
 }
 
-void Writer::texts(const std::string& path, const std::vector<std::string>& values) {
+void Writer::texts(const std::string& path, const Dimensions& dimensions, const std::vector<std::string>& values) {
   std::size_t size = 1;
   for (const std::string& value : values) size = std::max(size, value.size());
   std::string padded;
   for (const std::string& value : values) padded += value + std::string(size - value.size(), '\0');
-  write(path, text_type(size), {values.size()}, padded.data());
+  write(path, text_type(size), dimensions, padded.data());
 }
 
 void Writer::text(const std::string& path, const std::string& value) { texts(path, {value}); }

@@ -57,7 +57,8 @@ class Writer {
   void group(const std::string& path);
   void numbers(const std::string& path, const Dimensions& dimensions, std::span<const double> values);
   void counts(const std::string& path, const Dimensions& dimensions, std::span<const u64> values);
-  void texts(const std::string& path, const std::vector<std::string>& values);
+  void texts(const std::string& path, const Dimensions& dimensions, const std::vector<std::string>& values);
+  void texts(const std::string& path, const std::vector<std::string>& values) { texts(path, {values.size()}, values); }
   void text(const std::string& path, const std::string& value);
 
   /// Makes a dataset a dimension scale, and labels another's dimension with it.

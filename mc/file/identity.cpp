@@ -1,10 +1,10 @@
 #include "identity.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "../config/config.hpp"
-#include "../system/carried_headers.hpp"
+#include "../pilot/fingerprint.hpp"
+#include "../system/digest.hpp"
 
 namespace mc::detail {
 namespace {
@@ -18,7 +18,7 @@ std::vector<std::string> harmless_keys(const Plan& plan) {
                                 "run.backend", "run.threads", "run.devices", "run.block_size", "run.blocks",
                                 // What to show and write.
                                 "run.checkpoint_every", "output.file", "output.quantiles", "output.keep_samples",
-                                "output.differences",
+                                "output.differences", "output.expected_shortfall", "output.shortest_interval",
                                 // Which streams there are. Resuming and merging each have their own rule for it.
                                 "rng.seed"};
   if (!plan.quasi()) keys.emplace_back("run.replicates");
@@ -43,10 +43,29 @@ Setting identity(const Plan& plan) {
 
 /// Release 1.0 stored the built-in models that a model file included along with its text, unless they lay under /usr.
 std::string without_built_ins(std::string source) {
-  for (const auto& [path, text] : carried_headers()) {
-    if (!path.starts_with("models/")) continue;
-    const std::string section = "// " + std::filesystem::path(path).filename().string() + "\n" + std::string(text);
-    if (const std::size_t at = source.find(section); at != std::string::npos) source.erase(at, section.size());
+  struct Released {
+    std::string_view name;
+    std::size_t bytes;
+    std::string_view text_digest;
+  };
+  constexpr Released built_ins[] = {
+      {"asian.hpp", 2124, "3dd5ef0a4608453aca94a092367443a4"},
+      {"barrier.hpp", 1973, "62a4239d338001db1b550f8fcd2fe92c"},
+      {"european.hpp", 1186, "db31b17440685dc0c994797d1ef44620"},
+      {"heston.hpp", 3808, "36a9f61d44249ea56af2a036a2b580c2"},
+      {"ising.hpp", 3290, "e4f078d73716edf6f9307b281f8ae5cc"},
+      {"models.hpp", 211, "73c69c84b05ef38c4089df4aeca4d12d"},
+      {"option.hpp", 2205, "4f98f9071a2523dfd319b49cd9264b8a"},
+      {"photon.hpp", 6669, "ec5594858d79733590f17d05b2ec27cd"},
+      {"pi.hpp", 500, "1d8538291cdb1e295369daa819b16f3c"},
+      {"reaction_equation.hpp", 1795, "e565de3594a589cb3558496a9d2b44c3"},
+      {"reactions.hpp", 5961, "df20f713fda6746ca8bcff30c71a1874"},
+  };
+  for (const auto& [name, bytes, text_digest] : built_ins) {
+    const std::string heading = "// " + std::string(name) + "\n";
+    const std::size_t at = source.find(heading);
+    if (at != std::string::npos && digest(source.substr(at + heading.size(), bytes)) == text_digest)
+      source.erase(at, heading.size() + bytes);
   }
   return source;
 }
@@ -74,15 +93,8 @@ std::string plan_difference(const Plan& was, const Plan& is) {
 }
 
 std::string fingerprint_difference(const std::vector<double>& was, const std::vector<double>& is, bool single) {
-  if (was.empty() || is.empty()) return "";
-  // Other compiler flags may round differently.
-  const double rounding = single ? 1e-5 : 1e-10;
-  bool same = was.size() == is.size();
-  for (std::size_t i = 0; same && i + 1 < was.size(); i += 2) {
-    const double allowed = rounding * was[i + 1];
-    same = !(std::abs(was[i] - is[i]) > allowed || std::abs(was[i + 1] - is[i + 1]) > allowed);
-  }
-  return same ? "" : "the model gives other values for the same draws, so its code or its data have changed";
+  if (was.empty() || is.empty() || same_fingerprint(was, is, single)) return "";
+  return "the model gives other values for the same draws, so its code or its data have changed";
 }
 
 }  // namespace mc::detail

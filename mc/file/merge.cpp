@@ -74,7 +74,34 @@ void take_pieces(Run& run, const std::string& file, std::vector<Piece>& pieces) 
   for (Partial& partial : run.partials) partial.chains.clear();
 }
 
+/// Takes what pilots found for only one of the two.
+void add_findings(Plan& total, Plan& more) {
+  total.traits.resize(std::max(total.traits.size(), more.traits.size()));
+  for (std::size_t i = 0; i < more.traits.size(); ++i) total.traits[i] = total.traits[i].joined_with(more.traits[i]);
+  for (std::size_t point = 0; point < total.points.size(); ++point) {
+    PlanPoint &own = total.points[point], &other = more.points[point];
+    if (own.supports.empty()) own.supports = std::move(other.supports);
+    if (own.sobol_looks.empty()) own.sobol_looks = std::move(other.sobol_looks);
+  }
+}
+
+/// A file from before chains kept blocks merges with a newer one, which then loses its own.
+void drop_blocks(Plan& plan, std::vector<Piece>& pieces) {
+  plan.chain_blocks = 0;
+  const std::size_t kept = plan.bare_job().chain_cells().size;
+  for (Piece& piece : pieces) {
+    const std::size_t chains = piece.span.end - piece.span.first;
+    for (std::vector<u64>& cells : piece.chains) {
+      std::vector<u64> shorter;
+      for (std::size_t chain = 0; chain < chains; ++chain)
+        std::copy_n(&cells[chain * (cells.size() / chains)], kept, std::back_inserter(shorter));
+      cells = std::move(shorter);
+    }
+  }
+}
+
 void add(Run& total, Run& more) {
+  add_findings(total.plan, more.plan);
   for (std::size_t point = 0; point < total.partials.size(); ++point) {
     total.partials[point].merge(more.partials[point]);
     if (!total.tails.empty() && !more.tails.empty()) total.tails[point].merge(more.tails[point]);
@@ -109,12 +136,13 @@ Run merge_files(const std::vector<std::string>& paths) {
   Run merged;
   std::vector<Piece> pieces;
   std::vector<std::pair<u64, u64>> expected_ends;
-  bool mixed = false, all_finished = true;
+  bool mixed = false, all_finished = true, all_have_blocks = true;
   for (const std::string& path : paths) {
     Run next = read_result(path);
     const Plan& plan = next.plan;
     if (next.shard.count > 1 || !finished(next)) expected_ends.emplace_back(plan.options.seed, plan.streams());
     all_finished = all_finished && finished(next);
+    all_have_blocks = all_have_blocks && plan.chain_blocks > 0;
     take_pieces(next, path, pieces);
     if (&path != paths.data()) {
       check_alike(merged, next, paths.front() + " and " + path);
@@ -128,6 +156,7 @@ Run merge_files(const std::vector<std::string>& paths) {
   if (pieces.empty()) throw InputError("these files hold no samples");
 
   Run& run = merged;
+  if (run.plan.chain() && !all_have_blocks) drop_blocks(run.plan, pieces);
   std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::pair(piece.span.seed, piece.span.first); });
   for (auto a = pieces.begin(); a != pieces.end(); ++a) {
     const auto b =
@@ -150,6 +179,7 @@ Run merge_files(const std::vector<std::string>& paths) {
   run.history.clear();
   run.warnings.clear();
   run.goal_missed = false;
+  run.doubted_at = 0;
   const Options& options = run.plan.options;
   const bool cut_short =
       run.plan.chain() && !all_finished && run.steps < options.warmup + options.samples / options.chains;

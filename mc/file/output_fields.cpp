@@ -1,5 +1,7 @@
 #include "output_fields.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace mc::detail {
@@ -14,11 +16,14 @@ std::vector<Field> fields_of(const Plan& plan, const OutputInfo& output) {
   if (plan.chain()) {
     fields.push_back({"autocorrelation_time", [](E e) { return e.autocorrelation_time; }});
     fields.push_back({"effective_samples", [](E e) { return e.effective_samples; }});
+    fields.push_back({"r_hat", [](E e) { return e.r_hat; }});
   } else if (plan.options.antithetic || plan.options.control || plan.quasi()) {
     fields.push_back({"variance_reduction", [](E e) { return e.variance_reduction; }});
   }
   return fields;
 }
+
+std::string doubts_text(const std::vector<std::string>& doubts) { return fmt::format("{}", fmt::join(doubts, " ")); }
 
 std::vector<std::string> outside_names(const OutputInfo& output) {
   std::vector<std::string> names;

@@ -13,6 +13,9 @@ struct Field {
 /// Those that apply to this output.
 std::vector<Field> fields_of(const Plan& plan, const OutputInfo& output);
 
+/// The codes as one text, with spaces between them.
+std::string doubts_text(const std::vector<std::string>& doubts);
+
 /// As "depth_under", for each of Output::outside.
 std::vector<std::string> outside_names(const OutputInfo& output);
 

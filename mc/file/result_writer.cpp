@@ -67,9 +67,11 @@ class OutputWriter {
       dataset(field.name, {}, [&](const Estimate& e) { return std::vector{field.get(e)}; });
     }
     dataset("mean_ci95", {2}, [](const Estimate& e) { return std::vector{e.low, e.high}; });
+    write_doubts();
     switch (info_.kind) {
       case Output::Kind::value:
         write_distribution();
+        write_tails();
         break;
       case Output::Kind::tally:
         write_outside();
@@ -122,16 +124,43 @@ class OutputWriter {
         return std::vector{e.histogram.below, e.histogram.above};
       });
     }
-    if (first.quantiles.empty()) return;
-    file_.numbers(group_ + "quantiles/p", {first.quantiles.size()}, plan_.options.quantiles);
-    for (const auto& part :
-         {std::pair{"value", &Quantile::value}, {"low", &Quantile::low}, {"high", &Quantile::high}}) {
-      dataset(std::string("quantiles/") + part.first, {first.quantiles.size()}, [&](const Estimate& e) {
+    write_list("quantiles/", plan_.options.quantiles, &Estimate::quantiles,
+               {{"value", &Quantile::value}, {"low", &Quantile::low}, {"high", &Quantile::high}});
+  }
+
+  void write_tails() {
+    write_list("expected_shortfall/", plan_.options.expected_shortfall, &Estimate::expected_shortfall,
+               {{"value", &Estimate::Shortfall::value}, {"stderr", &Estimate::Shortfall::error}});
+    if (plan_.options.shortest_interval == 0) return;
+    file_.numbers(group_ + "shortest_interval/p", {}, {&plan_.options.shortest_interval, 1});
+    dataset("shortest_interval/low", {}, [](const Estimate& e) { return std::vector{e.shortest_interval.low}; });
+    dataset("shortest_interval/high", {}, [](const Estimate& e) { return std::vector{e.shortest_interval.high}; });
+  }
+
+  /// A group for a list with an item at each of these probabilities, which has a dataset for each part of an item.
+  template <class Item>
+  void write_list(const std::string& name, const std::vector<double>& probabilities, std::vector<Item> Estimate::*list,
+                  const std::vector<std::pair<const char*, double Item::*>>& parts) {
+    if (probabilities.empty()) return;
+    file_.numbers(group_ + name + "p", {probabilities.size()}, probabilities);
+    for (const auto& part : parts) {
+      dataset(name + part.first, {probabilities.size()}, [&](const Estimate& e) {
         std::vector<double> values;
-        for (const Quantile& quantile : e.quantiles) values.push_back(quantile.*part.second);
+        for (const Item& item : e.*list) values.push_back(item.*part.second);
         return values;
       });
     }
+  }
+
+  void write_doubts() {
+    std::vector<std::string> of_points, of_elements;
+    for (const Result& point : report_.points) {
+      of_points.push_back(doubts_text(doubts_of(point.outputs[output_])));
+      for (const Estimate& element : point.outputs[output_].elements)
+        of_elements.push_back(doubts_text(element.doubts));
+    }
+    file_.texts(group_ + "doubts", plan_.sweep.shape(), of_points);
+    if (!info_.axes.empty()) file_.texts(group_ + "element_doubts", shape_, of_elements);
   }
 
   void write_outside() {

@@ -48,6 +48,25 @@ void core_members(Archive& archive, std::vector<HistogramCore>& cores) {
   }
 }
 
+/// The atoms are four lists, which is far shorter than a table for each.
+template <class Archive>
+void atom_members(Archive& archive, std::vector<Atom>& atoms) {
+  const auto list = [&]<class T>(const char* name, T Atom::*member) {
+    std::vector<T> items;
+    items.reserve(atoms.size());
+    for (const Atom& atom : atoms) items.push_back(atom.*member);
+    archive.required(name, items);
+    if constexpr (Archive::loads) {
+      atoms.resize(items.size());
+      for (std::size_t i = 0; i < items.size(); ++i) atoms[i].*member = items[i];
+    }
+  };
+  list("atoms", &Atom::value);
+  list("counts", &Atom::count);
+  list("below", &Atom::below);
+  list("above", &Atom::above);
+}
+
 /// Whether an output's elements lie within the plan's values or tally bins.
 bool output_fits(const Plan& plan, const OutputInfo& output) {
   const auto has_axes = [&](std::size_t most, std::size_t least_values) {
@@ -69,12 +88,14 @@ bool output_fits(const Plan& plan, const OutputInfo& output) {
 void check_fit(const Run& run) {
   const Plan& plan = run.plan;
   const bool within_limits = plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins &&
-                             plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000);
+                             plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000) &&
+                             (plan.chain_blocks == 0 || (plan.chain_blocks >= 2 && plan.chain_blocks <= 1024));
   const bool complete = plan.points.size() == plan.sweep.size() && !plan.outputs.empty() &&
                         plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count;
   const auto point_fits = [&](const PlanPoint& point) {
-    return point.control_means.size() == plan.controls.size() &&
-           point.slopes.size() == plan.controls.size() * plan.values &&
+    const auto none_or_all = [&](const auto& items) { return items.empty() || items.size() == plan.values; };
+    return point.control_means.size() == plan.controls.size() && none_or_all(point.supports) &&
+           none_or_all(point.sobol_looks) && point.slopes.size() == plan.controls.size() * plan.values &&
            point.histogram_cores.size() == (keeps_histograms(plan.options) ? plan.values : 0);
   };
   if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
@@ -102,10 +123,30 @@ void members(auto& archive, OutputInfo& output) {
   archive.required("formula", output.formula);
 }
 
+void members(auto& archive, Support& support) {
+  archive.required("samples", support.samples);
+  archive.required("step", support.step);
+  atom_members(archive, support.atoms);
+}
+
+void members(auto& archive, SobolLook& look) {
+  archive.required("leap", look.leap);
+  archive.required("range", look.range);
+}
+
+void members(auto& archive, ValueTraits& traits) {
+  archive("indicator", traits.indicator);
+  archive("continuous", traits.continuous);
+  archive("fine", traits.fine);
+}
+
 void members(auto& archive, PlanPoint& point) {
   archive.required("control_means", point.control_means);
   archive.required("slopes", point.slopes);
   core_members(archive, point.histogram_cores);
+  archive("supports", point.supports);
+  archive("sobol_looks", point.sobol_looks);
+  archive("heavy_bins", point.heavy_bins);
 }
 
 void members(auto& archive, Span& span) {
@@ -146,6 +187,8 @@ void members(auto& archive, Plan& plan) {
   archive.required("words", plan.words);
   warning_members(archive, plan.warnings);
   archive("fingerprint", plan.fingerprint);
+  archive("chain_blocks", plan.chain_blocks);
+  archive("traits", plan.traits);
 }
 
 void members(auto& archive, Run& run) {
@@ -159,6 +202,7 @@ void members(auto& archive, Run& run) {
   archive.required("backend", run.backend);
   archive.required("facts", run.facts);
   warning_members(archive, run.warnings);
+  archive("doubted_at", run.doubted_at);
 }
 
 std::string write_run(const Run& run) {

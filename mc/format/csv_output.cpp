@@ -46,17 +46,52 @@ std::string outside_rows(const std::string& swept, const OutputInfo& info, const
   return text;
 }
 
+/// A column that only some runs have. Its cell is empty where it does not apply.
+struct Column {
+  std::string heading;
+  std::function<std::string(const Estimate&)> cell;
+};
+
+/// Those after `samples`. A new one goes at the end.
+std::vector<Column> further_columns(const Plan& plan) {
+  using E = const Estimate&;
+  const Options& options = plan.options;
+  std::vector<Column> columns;
+  const auto add = [&](std::string heading, const auto& get) {
+    columns.push_back({std::move(heading), [get](E e) { return number_cell(get(e)); }});
+  };
+  for (std::size_t i = 0; i < options.quantiles.size(); ++i)
+    add(fmt::format("quantile_{}", options.quantiles[i]),
+        [i](E e) { return e.quantiles.empty() ? not_a_number : e.quantiles[i].value; });
+  if (options.differences) {
+    add("difference", [](E e) { return e.difference; });
+    add("difference_stderr", [](E e) { return e.difference_error; });
+  }
+  if (plan.chain()) add("r_hat", [](E e) { return e.r_hat; });
+  for (std::size_t i = 0; i < options.expected_shortfall.size(); ++i) {
+    const std::string name = fmt::format("expected_shortfall_{}", options.expected_shortfall[i]);
+    add(name, [i](E e) { return e.expected_shortfall.empty() ? not_a_number : e.expected_shortfall[i].value; });
+    add(name + "_stderr",
+        [i](E e) { return e.expected_shortfall.empty() ? not_a_number : e.expected_shortfall[i].error; });
+  }
+  if (options.shortest_interval > 0) {
+    add("shortest_interval_low", [](E e) { return e.shortest_interval.low; });
+    add("shortest_interval_high", [](E e) { return e.shortest_interval.high; });
+  }
+  columns.push_back({"doubts", [](E e) { return doubts_text(e.doubts); }});
+  return columns;
+}
+
 }  // namespace
 
 std::string csv_text(const Run& run, const Report& report) {
   const Sweep& sweep = run.plan.sweep;
-  const std::vector<double>& quantiles = run.plan.options.quantiles;
-  const bool differences = run.plan.options.differences;
+  const std::vector<Column> further = further_columns(run.plan);
   std::string text;
   for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
   text += "output,x,y,mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
-  for (const double p : quantiles) text += fmt::format(",quantile_{}", p);
-  text += differences ? ",difference,difference_stderr\n" : "\n";
+  for (const Column& column : further) text += "," + column.heading;
+  text += "\n";
 
   for (std::size_t point = 0; point < report.points.size(); ++point) {
     std::string swept;
@@ -74,13 +109,10 @@ std::string csv_text(const Run& run, const Report& report) {
         for (const double value : {e.mean, e.error, e.low, e.high, std::sqrt(e.variance)})
           text += "," + number_cell(value);
         text += "," + std::to_string(result.samples);
-        for (std::size_t q = 0; q < quantiles.size(); ++q)
-          text += "," + (e.quantiles.empty() ? "" : number_cell(e.quantiles[q].value));
-        if (differences) text += "," + number_cell(e.difference) + "," + number_cell(e.difference_error);
+        for (const Column& column : further) text += "," + column.cell(e);
         text += "\n";
       }
-      text +=
-          outside_rows(swept, run.plan.outputs[i], result, result.outputs[i], quantiles.size() + (differences ? 2 : 0));
+      text += outside_rows(swept, run.plan.outputs[i], result, result.outputs[i], further.size());
     }
   }
   return text;

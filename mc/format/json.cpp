@@ -40,16 +40,13 @@ Json shaped(const Output& output, const std::function<Json(std::size_t)>& get) {
   return all;
 }
 
-Json output_json(const Plan& plan, const OutputInfo& info, const Output& output) {
-  Json json;
-  const auto add = [&](const char* name, const std::function<Json(const Estimate&)>& get) {
-    json[name] = shaped(output, [&](std::size_t i) { return get(output.elements[i]); });
-  };
-  for (const Field& field : fields_of(plan, info)) {
-    add(field.name, field.get);
-    // The interval follows the mean and its error.
-    if (json.size() == 2) add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
-  }
+void add_field(const Output& output, const char* name, const std::function<Json(const Estimate&)>& get, Json& json) {
+  json[name] = shaped(output, [&](std::size_t i) { return get(output.elements[i]); });
+}
+
+/// What was asked for of an output's distribution.
+void add_spread(const Output& output, Json& json) {
+  const auto add = [&](const char* name, const auto& get) { add_field(output, name, get, json); };
   const Estimate& first = output.elements.front();
   if (!first.quantiles.empty()) {
     add("quantiles", [](const Estimate& e) {
@@ -57,6 +54,19 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
       for (const Quantile& q : e.quantiles)
         list.push_back({{"p", q.p}, {"value", q.value}, {"low", q.low}, {"high", q.high}});
       return list;
+    });
+  }
+  if (!first.expected_shortfall.empty()) {
+    add("expected_shortfall", [](const Estimate& e) {
+      Json list;
+      for (const auto& [p, value, error] : e.expected_shortfall)
+        list.push_back({{"p", p}, {"value", value}, {"stderr", error}});
+      return list;
+    });
+  }
+  if (first.shortest_interval.p > 0) {
+    add("shortest_interval", [](const Estimate& e) {
+      return Json{{"p", e.shortest_interval.p}, {"low", e.shortest_interval.low}, {"high", e.shortest_interval.high}};
     });
   }
   if (!first.histogram.counts.empty()) {
@@ -68,6 +78,19 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
     });
   }
   if (!first.samples.empty()) add("samples", [](const Estimate& e) { return Json(e.samples); });
+}
+
+Json output_json(const Plan& plan, const OutputInfo& info, const Output& output) {
+  Json json;
+  const auto add = [&](const char* name, const auto& get) { add_field(output, name, get, json); };
+  for (const Field& field : fields_of(plan, info)) {
+    add(field.name, field.get);
+    // The interval follows the mean and its error.
+    if (json.size() == 2) add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
+  }
+  json["doubts"] = doubts_of(output);
+  if (!output.axes.empty()) add("element_doubts", [](const Estimate& e) { return Json(e.doubts); });
+  add_spread(output, json);
   for (const Axis& axis : output.axes)
     json[info.kind == Output::Kind::tally ? "edges" : "axes"][axis.name] = axis.values;
   for (std::size_t i = 0; i < output.outside.size(); ++i) {

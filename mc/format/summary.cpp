@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "../file/output_fields.hpp"
 #include "text_output.hpp"
 
 namespace mc::detail {
@@ -38,9 +39,10 @@ std::string plot(const std::vector<double>& bins, double low, double high) {
 
 std::vector<std::string> estimate_row(const std::string& name, const Estimate& estimate) {
   std::vector<std::string> row{name, with_error(estimate.mean, estimate.error), "", ""};
-  if (estimate.error > 0) row[2] = "95% for the mean: " + interval_text(estimate.low, estimate.high, estimate.error);
+  if (estimate.high > estimate.low) row[2] = "95% for the mean: " + mean_interval_text(estimate);
   if (estimate.variance > 0) row[3] = fmt::format("sd {:.4g}", std::sqrt(estimate.variance));
   row.push_back(gain_text(estimate));
+  row.push_back(estimate.doubts.empty() ? "" : "doubts: " + doubts_text(estimate.doubts));
   return row;
 }
 
@@ -53,10 +55,11 @@ std::string tally_text(const Output& tally) {
     axes.push_back(axis.name);
     sizes.push_back(std::to_string(axis.values.size() - 1));
   }
-  const std::string text =
+  std::string text =
       fmt::format("\n  {}: {} bins over {} hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name,
                   fmt::join(sizes, " × "), fmt::join(axes, " and "), std::accumulate(means.begin(), means.end(), 0.0),
                   std::accumulate(tally.outside.begin(), tally.outside.end(), 0.0, add_mean));
+  if (const std::string doubted = doubted_bins_text(tally); !doubted.empty()) text += "    doubts: " + doubted + "\n";
   const bool drawable = axes.size() == 1 && std::isfinite(means[0]);
   return text + (drawable ? plot(means, tally.axes[0].values.front(), tally.axes[0].values.back()) : "");
 }
@@ -68,6 +71,10 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
     rows.push_back(
         {fmt::format("    {} quantile", q.p), rounded(q.value, error), "95%: " + interval_text(q.low, q.high, error)});
   }
+  for (const auto& [p, value, error] : estimate.expected_shortfall)
+    rows.push_back({fmt::format("    {} expected shortfall", p), with_error(value, error), ""});
+  if (const auto& shortest = estimate.shortest_interval; shortest.p > 0)
+    rows.push_back({fmt::format("    shortest {} interval", shortest.p), shortest_text(estimate), ""});
   const Histogram histogram = without_empty_end(estimate.histogram);
   if (rows.empty() && histogram.counts.empty()) return "";
   std::string text = fmt::format("\n  the spread of {}{}\n{}", name,
@@ -111,6 +118,16 @@ std::string point_text(const Result& result) {
   return limited(rows) + details;
 }
 
+/// As "price: few_hits; delta: sobol_ties rounding".
+std::string point_doubts_text(const Result& result) {
+  std::vector<std::string> parts;
+  for (const Output& output : result.outputs) {
+    const std::vector<std::string> doubts = doubts_of(output);
+    if (!doubts.empty()) parts.push_back(output.name + ": " + doubts_text(doubts));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 const char* ending_text(StopReason reason) {
   switch (reason) {
     case StopReason::samples:
@@ -146,7 +163,32 @@ TextRows sweep_rows(const Plan& plan, const Report& report) {
       if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
     }
   }
+  std::vector<std::string> doubts(report.points.size());
+  std::ranges::transform(report.points, doubts.begin(), point_doubts_text);
+  if (std::ranges::all_of(doubts, &std::string::empty)) return rows;
+  rows[0].emplace_back("doubts");
+  for (std::size_t point = 0; point < doubts.size(); ++point) rows[point + 1].push_back(doubts[point]);
   return rows;
+}
+
+std::string mean_interval_text(const Estimate& e) {
+  // A run without a hit has an interval, but no error.
+  return interval_text(e.low, e.high, e.error == 0 ? (e.high - e.low) / 4 : e.error);
+}
+
+std::string shortest_text(const Estimate& e) {
+  const auto [p, low, high] = e.shortest_interval;
+  return interval_text(low, high, (high - low) / 100);
+}
+
+std::string doubted_bins_text(const Output& tally) {
+  std::vector<std::string> parts;
+  for (const std::string& code : doubts_of(tally)) {
+    const auto bins = std::ranges::count_if(
+        tally.elements, [&](const Estimate& bin) { return std::ranges::count(bin.doubts, code) > 0; });
+    parts.push_back(fmt::format("{} in {} of {} bins", code, bins, tally.elements.size()));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 bool is_logarithmic(const Histogram& histogram) {
@@ -176,8 +218,8 @@ std::string gain_text(const Estimate& e) {
         gain);
   }
   if (!std::isfinite(e.effective_samples)) return "";
-  return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}", e.autocorrelation_time,
-                     e.effective_samples);
+  return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}{}", e.autocorrelation_time,
+                     e.effective_samples, std::isnan(e.r_hat) ? "" : fmt::format(", R-hat {:.3f}", e.r_hat));
 }
 
 std::string headline(const Run& run) {

@@ -38,6 +38,10 @@ bool is_logarithmic(const Histogram& histogram);
 Histogram without_empty_end(Histogram histogram);
 /// What variance reduction gained, or autocorrelation cost; empty if neither applies.
 std::string gain_text(const Estimate& estimate);
+std::string mean_interval_text(const Estimate& e);
+std::string shortest_text(const Estimate& e);
+/// As "few_hits in 3 of 50 bins"; empty if no bin has a doubt.
+std::string doubted_bins_text(const Output& tally);
 /// Headings, then a row for each point, with a column for each of the first few values.
 TextRows sweep_rows(const Plan& plan, const Report& report);
 

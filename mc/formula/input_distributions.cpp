@@ -99,27 +99,49 @@ InputDistribution steps(const std::vector<double>& values, const std::vector<dou
   return input;
 }
 
+InputDistribution bounded(InputDistribution input) {
+  input.bounded = true;
+  return input;
+}
+
 InputDistribution uniform(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return {Draw::uniform, "{a} + {b} * {x}", {low, high - low}};
+  return bounded({Draw::uniform, "{a} + {b} * {x}", {low, high - low}});
 }
 
 InputDistribution normal(InputReader& in) {
   return {Draw::normal, "{a} + {b} * {x}", {in.number("mean", {}, 0), in.number("sd", non_negative, 1)}};
 }
 
+/// A normal between ends that are a tiny `width` of its sd apart, with their middle `middle` sds from its mean.
+/// Differences of its probabilities would cancel. At t from 0 to 1 its density is exp(-rate t), to a part in width^2
+/// / 8.
+InputDistribution narrow_normal(double low, double high, double middle, double width) {
+  const double rate = std::copysign(std::max(std::abs(middle * width), 1e-30), middle), mass = -std::expm1(-rate);
+  const auto quantile_of = [&](double below, double /*above*/) { return -std::log1p(-below * mass) / rate; };
+  return tabulate(low, high - low, quantile_of, [&](double t) { return rate * std::exp(-rate * t) / mass; });
+}
+
 InputDistribution truncated_normal(InputReader& in) {
   const double mean = in.number("mean", {}, 0), sd = in.number("sd", positive, 1);
   const auto [low, high] = in.ends(-infinity, infinity, true);
   const double a = (low - mean) / sd, b = (high - mean) / sd;
+  const double width = (high - low) / sd;
+  if (width < 1e-4 && std::abs(a) < 35) return bounded(narrow_normal(low, high, a + width / 2, width));
   const double mass =
       a > 0 ? normal_probability(-a) - normal_probability(-b) : normal_probability(b) - normal_probability(a);
   if (!(mass > 1e-280))
     throw InputError(in.fields().path_of("low"), "the normal has no probability left between low and high");
+  // The table starts from the likeliest value, since one far from the mean would lose its digits in single precision.
+  const double mode = std::clamp(0.0, a, b);
   const auto quantile_of = [&](double below, double above) {
-    return std::clamp(normal_at(normal_probability(a) + below * mass, normal_probability(-b) + above * mass), a, b);
+    return std::clamp(normal_at(normal_probability(a) + below * mass, normal_probability(-b) + above * mass), a, b) -
+           mode;
   };
-  return tabulate(mean, sd, quantile_of, [&](double x) { return normal_density(x) / mass; });
+  InputDistribution input =
+      tabulate(std::clamp(mean, low, high), sd, quantile_of, [&](double x) { return normal_density(x + mode) / mass; });
+  input.bounded = std::isfinite(width);
+  return input;
 }
 
 InputDistribution lognormal(InputReader& in) {
@@ -138,19 +160,20 @@ InputDistribution gamma(InputReader& in) {
 InputDistribution beta(InputReader& in) {
   const double a = in.number("alpha", shapes), b = in.number("beta", shapes);
   const auto [low, high] = in.ends(0, 1);
-  return tabulate(low, high - low, math::beta_distribution<double, Policy>(a, b));
+  return bounded(tabulate(low, high - low, math::beta_distribution<double, Policy>(a, b)));
 }
 
 InputDistribution triangle(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return {Draw::uniform,
-          "triangular({x}, {a}, {b}, {c})",
-          {low, in.number("mode", between(low, high), (low + high) / 2), high}};
+  return bounded({Draw::uniform,
+                  "triangular({x}, {a}, {b}, {c})",
+                  {low, in.number("mode", between(low, high), (low + high) / 2), high}});
 }
 
 InputDistribution arcsine(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return {Draw::uniform, "{a} - {b} * mc::cos(Real(3.141592653589793) * {x})", {(low + high) / 2, (high - low) / 2}};
+  return bounded(
+      {Draw::uniform, "{a} - {b} * mc::cos(Real(3.141592653589793) * {x})", {(low + high) / 2, (high - low) / 2}});
 }
 
 InputDistribution student_t(InputReader& in) {

@@ -17,6 +17,8 @@ struct InputDistribution {
   /// C++ in which {x} is the draw, {a}, {b} and {c} are the numbers, and {t} is the table.
   const char* code = "";
   std::vector<double> numbers{}, table{};
+  /// Whether it is a continuous function of its draw, between finite ends.
+  bool bounded = false;
 };
 
 /// Reads { distribution = "normal", mean = 0, sd = 1 }. A number may be a formula of the parameters, in quotes.

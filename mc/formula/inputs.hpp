@@ -10,6 +10,27 @@ namespace mc::detail {
 inline constexpr int knots_a_unit = 128, table_knots = 2 * 1104 + 1;
 inline constexpr double table_reach = 1104.0 / knots_a_unit;
 
+/// The draws of s.uniform() and s.exponential(), keeping all 32 bits near 0 in single precision. A formula such as
+/// u < 1e-7 would otherwise see steps of 2^-23.
+struct FineDraws {
+  template <class Source, class V = typename Source::Value>
+  static MC_INLINE V uniform(Distributions<Source>& s) {
+    return to_fine_uniform<V>(s.source_.bits());
+  }
+
+  template <class Source, class V = typename Source::Value>
+  static MC_INLINE V exponential(Distributions<Source>& s) {
+    if constexpr (is_single<V>) {
+      // The complement's uniform is v = 1 - u, and -log(1 - v) = v + v^2 / 2 + v^3 / 3 + ...
+      const auto bits = s.source_.bits();
+      const V v = to_fine_uniform<V>(bits ^ ~0U);
+      return mc::select(v < 0x1p-6F, v * polynomial(v, 1., 1. / 2, 1. / 3, 1. / 4), to_exponential<V>(bits));
+    } else {
+      return s.exponential();
+    }
+  }
+};
+
 template <class V>
 MC_INLINE V normal_probability(const V& z) {
   return mc::erfc(z * RealOf<V>(-0.7071067811865476)) / 2;

@@ -8,6 +8,7 @@
 #include "../settings/fields.hpp"
 #include "copula.hpp"
 #include "sections.hpp"
+#include "traits.hpp"
 
 namespace mc::detail {
 namespace {
@@ -15,9 +16,9 @@ namespace {
 std::string independent_draw(InputDistribution::Draw draw) {
   switch (draw) {
     case InputDistribution::Draw::uniform:
-      return "s.uniform()";
+      return "FineDraws::uniform(s)";
     case InputDistribution::Draw::exponential:
-      return "s.exponential()";
+      return "FineDraws::exponential(s)";
     case InputDistribution::Draw::normal:
       break;
   }
@@ -46,6 +47,7 @@ class Translator {
       if (std::ranges::count(formula_sections, item.key) > 0) continue;
       parameters_.emplace_back(item.key, read_real(item, "parameters." + item.key));
       declare(item.key, "parameters").code = "V(" + number(parameters_.back().second) + ")";
+      traits_.back() = PartTraits::of_constant(parameters_.back().second);
     }
     add_inputs();
     add_formulas();
@@ -93,6 +95,7 @@ struct Generated {{
     if (std::ranges::count(names_, name) > 0)
       throw InputError(table + "." + name, "this name is already a parameter's or an input's");
     names_.push_back(name);
+    traits_.emplace_back();
     return values_.emplace_back();
   }
 
@@ -123,6 +126,7 @@ struct Generated {{
     for (std::size_t i = 0; i < names.size(); ++i) {
       Operand& value = declare(names[i], "inputs");
       const auto input = distribution(inputs.items[i]);
+      traits_.back() = PartTraits::of_input(*input);
       std::string draw = independent_draw(input->draw);
       if (std::ranges::count(copula.members, i) > 0) {
         normals.push_back(assign("s.normal()"));
@@ -150,7 +154,10 @@ struct Generated {{
       result_.outputs.emplace_back(formula.key, read_text(formula, "formulas." + formula.key));
     }
     std::vector<std::string> outputs, controls;
-    for (std::size_t i = first_formula_; i < names_.size(); ++i) outputs.push_back(resolve(i).code);
+    for (std::size_t i = first_formula_; i < names_.size(); ++i) {
+      outputs.push_back(resolve(i).code);
+      result_.traits.push_back(traits_[i].value);
+    }
 
     for (const Setting& control : section("controls", 16).items) {
       const std::string key = "controls." + control.key;
@@ -171,7 +178,9 @@ struct Generated {{
   Operand resolve(std::size_t variable) {
     if (values_[variable].code.empty()) {
       open_.push_back(names_[variable]);
-      values_[variable] = emit(result_.outputs[variable - first_formula_].second, "formulas." + names_[variable]);
+      const std::string &text = result_.outputs[variable - first_formula_].second, key = "formulas." + names_[variable];
+      values_[variable] = emit(text, key);
+      traits_[variable] = formula_traits(parse_formula(text, key, names_), [&](u32 named) { return traits_[named]; });
       open_.pop_back();
     }
     return values_[variable];
@@ -198,6 +207,7 @@ struct Generated {{
   /// Parameters, inputs, then formulas.
   std::vector<std::string> names_;
   std::vector<Operand> values_;
+  std::vector<PartTraits> traits_;
   std::size_t first_formula_ = 0;
   /// The formulas being emitted, outermost first.
   std::vector<std::string> open_;

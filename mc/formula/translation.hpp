@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "../settings/setting.hpp"
+#include "../settings/value_traits.hpp"
 #include "code_writer.hpp"
 #include "input_distributions.hpp"
 
@@ -21,6 +22,8 @@ struct Translation {
   /// Each output's name and formula, and each control's name and mean.
   std::vector<std::pair<std::string, std::string>> outputs;
   NamedNumbers controls;
+  /// Of each output.
+  std::vector<ValueTraits> traits;
 };
 
 /// Tables are slow to make, so a sweep's points share those that are the same.

@@ -20,6 +20,9 @@ class Declarations final : public Declarer {
   void add_returned(OutputInfo output);
 
   void refuse(const std::string& parameter, const std::string& message) const override;
+  void warn(const std::string& parameter, const std::string& message) override {
+    warnings.push_back("parameters." + parameter + ": " + message);
+  }
   const void* place(const void* data, std::size_t bytes) override;
   AxisView place_edges(const Axis& axis) override;
   u32 reserve(std::size_t size, std::size_t item_bytes, bool on_gpu) override;
@@ -38,6 +41,7 @@ class Declarations final : public Declarer {
   bool gpu_needs_scratch = false;
   std::vector<std::string> controls;
   std::vector<double> control_means;
+  std::vector<std::string> warnings;
   /// 0 if the model did not say.
   double draws_per_sample = 0;
 

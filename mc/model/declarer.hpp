@@ -18,6 +18,7 @@ class Declarer {
 
   /// Throws InputError for a parameter.
   virtual void refuse(const std::string& parameter, const std::string& message) const = 0;
+  virtual void warn(const std::string& parameter, const std::string& message) = 0;
 
   /// Copies bytes to where the sampler runs, and returns their address there.
   virtual const void* place(const void* data, std::size_t bytes) = 0;

@@ -21,9 +21,25 @@ inline constexpr unsigned default_build = build_cpu | build_gpu;
 inline constexpr unsigned default_build = build_cpu;
 #endif
 
+#ifndef __CUDA_ARCH__
+/// Whether mcsim's functions survive the flags that the sampler is compiled with. Not every compiler says by a macro
+/// that it regroups sums, so known values are tried.
+template <class Sampler, class Real, unsigned Wanted>
+MC_FLATTEN bool arithmetic_holds() {
+  const volatile Real unknown = 2.25;
+  const Real x = unknown;
+  const auto near = [](Real found, double exact) {
+    return std::fabs(found - exact) < (is_single<Real> ? 1e-5 : 1e-13);
+  };
+  return near(mc::exp(x), 9.487735836358526) && near(mc::log(x), 0.8109302162163288) &&
+         near(mc::sin(x), 0.7780731968879212);
+}
+#endif
+
 template <class Sampler, class Real, unsigned Wanted>
 void add_host_kernels([[maybe_unused]] KernelTable& table) {
 #ifndef __CUDA_ARCH__
+  table.regrouped = !arithmetic_holds<Sampler, Real, Wanted>();
   if constexpr ((Wanted & build_traced) != 0) table.traced = &record_traced<Sampler, Real>;
   if constexpr (hints_of<Sampler>.lanes) {
     static_assert(kind_of<Sampler, Real> == Kind::sample, "only sample models can run in SIMD lanes");

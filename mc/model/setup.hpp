@@ -20,6 +20,11 @@ class Setup {
     if (!holds) declarer_.refuse(parameter, message);
   }
 
+  /// Lets the run go on, but with a warning that names a parameter, unless `holds`.
+  void warn_unless(bool holds, const std::string& parameter, const std::string& message) {
+    if (!holds) declarer_.warn(parameter, message);
+  }
+
   /// A copy of `items` where the sampler runs.
   template <class T>
   Array<T> array(const std::vector<T>& items) {

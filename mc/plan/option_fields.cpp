@@ -124,10 +124,14 @@ void describe_rng(Options& options, Fields& fields) {
 
 void describe_output(Options& options, Fields& fields) {
   Description d(fields);
-  describe_list("quantiles", options.quantiles, "of every output", fields,
-                [](const Setting& item, const std::string& key) {
-                  return read_real(item, key, {.low = 0, .high = 1, .excludes_low = true, .excludes_high = true});
-                });
+  const auto read_share = [](const Setting& item, const std::string& key) {
+    return read_real(item, key, {.low = 0, .high = 1, .excludes_low = true, .excludes_high = true});
+  };
+  describe_list("quantiles", options.quantiles, "of every output", fields, read_share);
+  describe_list("expected_shortfall", options.expected_shortfall, "the mean above each of these quantiles", fields,
+                read_share);
+  d.parameter("shortest_interval", options.shortest_interval, "the share of the values that it holds; 0 for none",
+              {.low = 0, .high = 1, .excludes_high = true});
   d.parameter("histogram", options.histogram, "of every output");
   d.parameter("covariance", options.covariance, "between the outputs");
   d.parameter("keep_samples", options.keep_samples, "raw samples to store", between(0, 1e7));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cmath>
 
 namespace mc::detail {
@@ -38,6 +39,14 @@ Setting Plan::parameters_at(std::size_t point) const {
   return at;
 }
 
+std::string Plan::value_name(u32 value) const {
+  const auto output = std::ranges::find_if(outputs, [&](const OutputInfo& info) {
+    return info.kind == Output::Kind::value && value >= info.first && value < info.first + info.size();
+  });
+  assert(output != outputs.end());
+  return output->axes.empty() ? output->name : output->name + "[" + std::to_string(value - output->first) + "]";
+}
+
 Job Plan::bare_job() const {
   Job job;
   job.streams = {.generator = options.generator,
@@ -51,7 +60,8 @@ Job Plan::bare_job() const {
                 .antithetic = options.antithetic,
                 .residuals = !controls.empty(),
                 .chain = chain(),
-                .covariance = options.covariance};
+                .covariance = options.covariance,
+                .blocks = chain_blocks};
   job.pairs = column_pairs(layout);
   layout.pairs = low_half(job.pairs.size());
   job.rules = {.layout = layout, .max_steps = options.max_steps, .warmup = chain() ? options.warmup : 0};

@@ -5,7 +5,9 @@
 #include "../options.hpp"
 #include "../settings/schema.hpp"
 #include "../settings/setting.hpp"
+#include "../settings/value_traits.hpp"
 #include "histogram_core.hpp"
+#include "support.hpp"
 #include "warning.hpp"
 
 namespace mc::detail {
@@ -37,8 +39,19 @@ struct Request {
   std::vector<std::pair<std::string, Setting>> into_defaults;
 };
 
-/// Quantiles come from the same fine histograms.
-inline bool keeps_histograms(const Options& options) { return options.histogram || !options.quantiles.empty(); }
+/// Quantiles and what follows from them come from the same fine histograms.
+inline bool keeps_histograms(const Options& options) {
+  return options.histogram || !options.quantiles.empty() || !options.expected_shortfall.empty() ||
+         options.shortest_interval > 0;
+}
+
+/// What a pilot on Sobol points saw of one output value.
+struct SobolLook {
+  /// About how far the sum of a replicate's values moves when one point falls otherwise.
+  double leap = 0;
+  /// From the least value to the greatest.
+  double range = 0;
+};
 
 /// What differs between points, beside the swept parameters.
 struct PlanPoint {
@@ -46,6 +59,11 @@ struct PlanPoint {
   /// From the pilot: the controls' rough slopes, [output][control], and where each output's histogram lies.
   std::vector<double> slopes{};
   std::vector<HistogramCore> histogram_cores{};
+  /// One for each output value, or none if that pilot has not run.
+  std::vector<Support> supports{};
+  std::vector<SobolLook> sobol_looks{};
+  /// The tally bins whose scores a pilot found heavy-tailed, in rising order.
+  std::vector<u32> heavy_bins{};
 };
 
 struct Plan {
@@ -65,9 +83,13 @@ struct Plan {
   std::vector<std::string> controls;
   /// The values that the sampler returns, all the output values, and the sizes that Job has too.
   u32 returned = 0, values = 0, tally_bins = 0, state_bytes = 0, scratch_cells = 0;
+  /// Layout::blocks.
+  u32 chain_blocks = 0;
+  /// Of the first output values, as far as anything is known.
+  std::vector<ValueTraits> traits;
   /// Random words a sample, or a chain's step.
   double words = 0;
-  /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See run/fingerprint.hpp.
+  /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See pilot/fingerprint.hpp.
   std::vector<double> fingerprint;
   std::vector<Warning> warnings;
 
@@ -79,6 +101,9 @@ struct Plan {
     return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream);
   }
   [[nodiscard]] Setting parameters_at(std::size_t point) const;
+  [[nodiscard]] ValueTraits traits_of(u32 value) const { return value < traits.size() ? traits[value] : ValueTraits{}; }
+  /// As "price", or "stock[3]" for an element of an array.
+  [[nodiscard]] std::string value_name(u32 value) const;
 
   /// The job, without its kernels and points.
   [[nodiscard]] Job bare_job() const;

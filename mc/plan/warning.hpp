@@ -21,27 +21,34 @@ inline std::vector<std::string> texts_of(const std::vector<Warning>& warnings) {
 
 namespace codes {
 
-/// Of the plan: the streams are seeded in a way that is known to be unsound; or samples was rounded up.
-inline constexpr const char *unsound_seeding = "unsound_seeding", *samples_rounded = "samples_rounded";
+// docs/doubts.md has an entry for each. First those that only ever are warnings about a whole run.
 
-/// Of how the run was put together: a merge lacks some streams; or its parts came from different builds.
-inline constexpr const char *gaps = "gaps", *mixed_builds = "mixed_builds";
+/// Of the plan.
+inline constexpr const char *samples_rounded = "samples_rounded", *odd_parameter = "odd_parameter";
+inline constexpr const char *columns_apart = "columns_apart", *points_out_of_step = "points_out_of_step";
+/// Of how the run went, or was put together.
+inline constexpr const char *gaps = "gaps", *mixed_builds = "mixed_builds", *skipped_samples = "skipped_samples";
+inline constexpr const char *goal_missed = "goal_missed", *few_chains_for_goal = "few_chains_for_goal";
 
-/// Of the whole run.
-inline constexpr const char *xorwow_bias = "xorwow_bias", *goal_missed = "goal_missed";
-inline constexpr const char* few_chains_for_goal = "few_chains_for_goal";
+// The rest are doubts, which results carry. The folder mc/doubts has the rule for each.
 
-/// Of what happened to the samples of one point.
-inline constexpr const char *skipped_samples = "skipped_samples", *capped_walks = "capped_walks";
-inline constexpr const char* tiny_weights = "tiny_weights";
-
-/// Of one output; estimate/diagnostics.cpp has the rule for each.
+/// Of every result of a run, or of a point.
+inline constexpr const char *unsound_seeding = "unsound_seeding", *xorwow_bias = "xorwow_bias";
+inline constexpr const char *capped_walks = "capped_walks", *tiny_weights = "tiny_weights";
+/// There is no error bar to speak of.
 inline constexpr const char *one_sample = "one_sample", *one_stream = "one_stream", *constant = "constant";
-inline constexpr const char *squares_overflow = "squares_overflow", *few_hits = "few_hits", *sobol_ties = "sobol_ties";
-inline constexpr const char *measured_once = "measured_once", *warming_up = "warming_up", *rounding = "rounding";
-inline constexpr const char *control_off = "control_off", *coarse_quantile = "coarse_quantile";
-inline constexpr const char *thin_quantile = "thin_quantile", *not_finite = "not_finite", *thin_bins = "thin_bins";
-inline constexpr const char* few_differ = "few_differ";
+inline constexpr const char *no_hits = "no_hits", *squares_overflow = "squares_overflow", *not_finite = "not_finite";
+/// The mean is far from normal.
+inline constexpr const char *few_samples = "few_samples", *few_hits = "few_hits", *heavy_tails = "heavy_tails";
+inline constexpr const char *bent_formula = "bent_formula", *few_differ = "few_differ";
+/// Of one way of sampling.
+inline constexpr const char *exact_control = "exact_control", *control_off = "control_off", *rounding = "rounding";
+inline constexpr const char *sobol_ties = "sobol_ties", *sobol_jump = "sobol_jump";
+inline constexpr const char *measured_once = "measured_once", *warming_up = "warming_up", *unmixed = "unmixed";
+inline constexpr const char* short_chains = "short_chains";
+/// Of what comes from the histogram.
+inline constexpr const char *coarse_quantile = "coarse_quantile", *thin_quantile = "thin_quantile";
+inline constexpr const char* thin_tail = "thin_tail";
 
 /// Stands for a code that a result file did not keep.
 inline constexpr const char* unknown = "unknown";

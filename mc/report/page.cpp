@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "../file/output_fields.hpp"
 #include "../format/text_output.hpp"
 #include "../system/process.hpp"
 
@@ -65,24 +66,36 @@ std::string page(const std::string& title, const std::string& body) {
       element("title", title), style, element("h1", title), body);
 }
 
+void add_spread_rows(const std::string& name, const Estimate& e, TextRows& quantiles, TextRows& tails) {
+  for (const Quantile& q : e.quantiles) {
+    const double error = (q.high - q.low) / 4;
+    quantiles.push_back({name, fmt::format("{}", q.p), rounded(q.value, error), interval_text(q.low, q.high, error)});
+  }
+  for (const auto& [p, value, error] : e.expected_shortfall)
+    tails.push_back({name, fmt::format("expected shortfall at {}", p), with_error(value, error)});
+  if (e.shortest_interval.p > 0)
+    tails.push_back({name, fmt::format("shortest interval that holds {}", e.shortest_interval.p), shortest_text(e)});
+}
+
 std::string estimates(const Result& result) {
-  TextRows rows{{"output", "mean ± standard error", "95% for the mean", "sd of a sample", ""}};
-  TextRows quantiles{{"output", "quantile", "value", "95% for the quantile"}};
+  TextRows rows{{"output", "mean ± standard error", "95% for the mean", "sd of a sample", "doubts", ""}};
+  TextRows quantiles{{"output", "quantile", "value", "95% for the quantile"}}, tails{{"output", "", "value"}};
   for (const Output& output : result.outputs) {
-    for (std::size_t i = 0; output.kind != Output::Kind::tally && i < output.elements.size(); ++i) {
+    if (output.kind == Output::Kind::tally) {
+      const std::string doubted = doubted_bins_text(output);
+      if (!doubted.empty()) rows.push_back({output.name, "", "", "", doubted, output.help});
+      continue;
+    }
+    for (std::size_t i = 0; i < output.elements.size(); ++i) {
       const Estimate& e = output.elements[i];
       const std::string gain = gain_text(e);
-      rows.push_back({element_name(output, i), with_error(e.mean, e.error), interval_text(e.low, e.high, e.error),
-                      e.variance >= 0 ? fmt::format("{:.4g}", std::sqrt(e.variance)) : "",
+      rows.push_back({element_name(output, i), with_error(e.mean, e.error), mean_interval_text(e),
+                      e.variance >= 0 ? fmt::format("{:.4g}", std::sqrt(e.variance)) : "", doubts_text(e.doubts),
                       output.help + (gain.empty() || output.help.empty() ? "" : "; ") + gain});
-      for (const Quantile& q : e.quantiles) {
-        const double error = (q.high - q.low) / 4;
-        quantiles.push_back(
-            {rows.back()[0], fmt::format("{}", q.p), rounded(q.value, error), interval_text(q.low, q.high, error)});
-      }
+      add_spread_rows(rows.back()[0], e, quantiles, tails);
     }
   }
-  return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "");
+  return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "");
 }
 
 std::string provenance(const Run& run, const std::string& file) {

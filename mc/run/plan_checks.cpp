@@ -55,6 +55,11 @@ void check_seeding(Plan& plan) {
 void check_combination(Plan& plan, const KernelTable& kernels, std::size_t declared_controls) {
   Options& options = plan.options;
   if (plan.outputs.empty()) throw InputError("the model has no outputs");
+  if (kernels.regrouped) {
+    throw InputError(
+        "the model was compiled with a flag that regroups arithmetic, such as -funsafe-math-optimizations, and mc::exp "
+        "gives wrong values under it; add -fno-fast-math after that flag");
+  }
   if (declared_controls != kernels.controls && (declared_controls > 0 || options.control)) {
     throw InputError(fmt::format("the model names {} controls but returns {}", declared_controls, kernels.controls));
   }

@@ -7,8 +7,9 @@
 #include <cmath>
 
 #include "../model/declarations.hpp"
-#include "fingerprint.hpp"
-#include "pilot.hpp"
+#include "../pilot/fingerprint.hpp"
+#include "../pilot/pilot.hpp"
+#include "../pilot/second_looks.hpp"
 #include "plan_checks.hpp"
 
 namespace mc::detail {
@@ -85,6 +86,7 @@ void Planner::add(const BoundModel& model) {
   if (plan.points.empty()) {
     job.kernels = &kernels;
     job.gpu_needs_scratch = false;
+    job.contiguous_scratch = kernels.contiguous_scratch;
     plan.kind = kernels.kind;
     plan.single = kernels.single;
     plan.parameters = model.parameters;
@@ -93,6 +95,10 @@ void Planner::add(const BoundModel& model) {
     plan.values = declared.values;
     plan.tally_bins = declared.tally_bins;
     plan.state_bytes = kernels.state_bytes;
+    plan.traits = model.traits;
+    // From eight chains on, the sums that every record keeps are blocks enough.
+    if (plan.chain() && plan.options.chains < 8)
+      plan.chain_blocks = low_half(1024 / std::bit_ceil(plan.options.chains));
     draws_per_sample_ = declared.draws_per_sample;
     if (plan.options.control) plan.controls = declared.controls;
     check_combination(plan, kernels, declared.controls.size());
@@ -100,6 +106,9 @@ void Planner::add(const BoundModel& model) {
     throw InputError("sweep",
                      "every point must have the same outputs, with the same axes; run these points separately");
   }
+  plan.traits.resize(std::min(plan.traits.size(), model.traits.size()));
+  for (std::size_t i = 0; i < plan.traits.size(); ++i) plan.traits[i] = plan.traits[i].shared_with(model.traits[i]);
+  add_warnings(declared.warnings);
   plan.scratch_cells = std::max(plan.scratch_cells, declared.scratch_cells);
   job.gpu_needs_scratch = job.gpu_needs_scratch || declared.gpu_needs_scratch;
   if (!plan.options.control) declared.control_means.clear();
@@ -122,7 +131,18 @@ void Planner::add(const BoundModel& model) {
   plan.points.push_back({std::move(declared.control_means)});
 }
 
+/// Each is said once, at the first point that has it.
+void Planner::add_warnings(const std::vector<std::string>& sentences) {
+  for (const std::string& sentence : sentences) {
+    const auto same = [&](const Warning& known) { return known.text.starts_with(sentence); };
+    if (std::ranges::any_of(plan.warnings, same)) continue;
+    const std::string where = plan.sweep.keys.empty() ? "" : " (first" + plan.sweep.at(plan.points.size()) + ")";
+    plan.warnings.push_back({codes::odd_parameter, sentence + where});
+  }
+}
+
 void Planner::inherit(const Plan& earlier) {
+  plan.chain_blocks = earlier.chain_blocks;
   inherited_ = true;
   plan.words = earlier.words;
   plan.points = earlier.points;
@@ -134,8 +154,16 @@ void Planner::update_job() {
   Job updated = plan.bare_job();
   updated.kernels = job.kernels;
   updated.gpu_needs_scratch = job.gpu_needs_scratch;
+  updated.contiguous_scratch = job.contiguous_scratch;
   updated.points = std::move(job.points);
   job = std::move(updated);
+}
+
+/// Interleaved scratch is quicker, so it is kept unless the model can tell the difference.
+void Planner::choose_scratch_layout(Executor& executor) {
+  if (!job.gpu_needs_scratch || plan.scratch_cells < 2 || job.contiguous_scratch) return;
+  update_job();
+  job.contiguous_scratch = needs_contiguous_scratch(job, executor);
 }
 
 void Planner::find_words(Executor& executor) {
@@ -166,16 +194,30 @@ void Planner::round_samples() {
   }
 }
 
-void Planner::run_pilots(Executor& executor) {
-  if (!inherited_ && (job.histograms || !plan.controls.empty())) {
-    executor.load(job);
-    for (std::size_t point = 0; point < plan.points.size(); ++point)
-      pilot_point(job, point, executor, plan.points[point]);
-  }
-  if (wants_fingerprint) plan.fingerprint = take_fingerprint(job, plan.words, executor);
+/// The samples of a stream follow each other in its words, so two points share their draws only until one takes more.
+void Planner::warn_if_out_of_step(Executor& executor) {
+  const Options& options = plan.options;
+  if (!options.differences || !options.common || options.samples_per_stream == 1 || plan.quasi()) return;
+  executor.load(job);
+  if (!points_differ_in_words(job, executor)) return;
+  plan.warnings.push_back({codes::points_out_of_step,
+                           "the points take different numbers of draws, so their samples fall out of step and the "
+                           "differences are noisier than they need be; rng.samples_per_stream = 1 keeps them paired"});
 }
 
-void Planner::finish(Executor& executor) {
+void Planner::run_pilots(Executor& executor) {
+  // An earlier plan has its cores and slopes, but may be from before there were supports.
+  if (inherited_ ? job.histograms && plan.points.front().supports.empty() : job.histograms || !plan.controls.empty()) {
+    executor.load(job);
+    for (std::size_t point = 0; point < plan.points.size(); ++point)
+      pilot_point(job, plan.words, point, executor, plan.points[point]);
+  }
+  if (wants_fingerprint) plan.fingerprint = take_fingerprint(job, plan.words, executor);
+  warn_if_out_of_step(executor);
+}
+
+void Planner::finish(Executor& executor, bool on_gpu) {
+  if (on_gpu) choose_scratch_layout(executor);
   if (!inherited_) find_words(executor);
   if (plan.options.samples_per_stream == 0)
     plan.options.samples_per_stream = usual_stream_length(plan, job.kernels->group);
@@ -188,6 +230,7 @@ void Planner::finish(Executor& executor) {
     for (const HistogramCore& core : plan.points[point].histogram_cores)
       std::ranges::copy(core.edges(), std::back_inserter(job.points[point].histogram_edges));
   }
+  look_at_tallies(job, executor, plan);
 }
 
 }  // namespace mc::detail

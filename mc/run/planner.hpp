@@ -14,6 +14,8 @@ struct BoundModel {
   std::string summary;
   /// What describe() named.
   std::vector<OutputInfo> outputs;
+  /// Of the first of those, if the model's text shows any.
+  std::vector<ValueTraits> traits{};
 };
 
 /// Sets the model's parameters from `given`, which may be null.
@@ -33,14 +35,17 @@ class Planner {
   void round_samples();
 
   /// Refuses what is past a limit, and runs the pilots on the executor. That must then load a job before it is used.
-  void finish(Executor& executor);
+  void finish(Executor& executor, bool on_gpu);
 
   Plan plan;
   Job job;
   bool wants_fingerprint = false;
 
  private:
+  void add_warnings(const std::vector<std::string>& sentences);
+  void choose_scratch_layout(Executor& executor);
   void find_words(Executor& executor);
+  void warn_if_out_of_step(Executor& executor);
   void run_pilots(Executor& executor);
   void update_job();
 

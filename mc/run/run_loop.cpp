@@ -28,6 +28,18 @@ void refuse_bad_samples(const Plan& plan, const std::vector<Partial>& partials) 
   }
 }
 
+/// Moves what a slice of chains keeps by batch so many batches on.
+void shift_batches(Partial& slice, u32 shift) {
+  const std::size_t batches = slice.attempts.size();
+  const auto move = [&](auto& numbers) {
+    std::rotate(numbers.begin(), numbers.end() - static_cast<std::ptrdiff_t>(numbers.size() / batches * shift),
+                numbers.end());
+  };
+  move(slice.attempts);
+  move(slice.tallies);
+  move(slice.histograms);
+}
+
 /// The measured units at the check after one at `count`.
 u64 grown(const Plan& plan, u64 count) {
   // A goal is checked at every fifth more. Sobol replicates must be whole powers of two.
@@ -49,9 +61,9 @@ class RunLoop {
       const u64 from = done();
       const bool at_check = from > 0 && next_check(from - 1) == from;
       if (at_check && supervision_.for_file) add_to_history();
-      if (at_check && goal_met()) return StopReason::precision;
+      if (at_check && may_stop()) return StopReason::precision;
       if (from >= schedule_.units()) {
-        run_.goal_missed = plan_.has_goal() && !goal_met();
+        run_.goal_missed = plan_.has_goal() && !goal_obstacle(run_).text.empty();
         return StopReason::samples;
       }
       if (from > at_start && seconds_now() >= deadline) return StopReason::time_limit;
@@ -81,10 +93,11 @@ class RunLoop {
     return schedule_.warmup() + measured;
   }
 
-  /// A slice ends at a check. For a file, a short last stream has a slice to itself.
+  /// A slice ends at a check, and with a turn. For a file, a short last stream has a slice to itself.
   [[nodiscard]] u64 slice_end(u64 from, u64 size) const {
     const bool before_short = supervision_.for_file && from < schedule_.full_units();
-    return std::min({from + size, next_check(from), before_short ? schedule_.full_units() : schedule_.units()});
+    return std::min({from + size, next_check(from), schedule_.turn_of(from).end,
+                     before_short ? schedule_.full_units() : schedule_.units()});
   }
 
   /// Returns false, with the run as it was, if the slice was interrupted.
@@ -92,8 +105,9 @@ class RunLoop {
     const Work piece = schedule_.work(from, to);
     const bool apart = supervision_.for_file && to > schedule_.full_units();
     assert(!apart || to == from + 1);
+    const u32 shift = schedule_.turn_of(from).shift;
     // A slice is added in place unless an interrupt could then spoil earlier ones.
-    const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart;
+    const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart && shift == 0;
     std::vector<Partial> slice;
     if (!in_place) slice = split_off(job_, run_.partials, schedule_.whole(), piece);
     std::vector<Partial>& target = in_place ? run_.partials : slice;
@@ -105,6 +119,7 @@ class RunLoop {
     }
     in_executor_ = seconds_now() - before;
     refuse_bad_samples(plan_, target);
+    for (std::size_t point = 0; shift > 0 && point < slice.size(); ++point) shift_batches(slice[point], shift);
 
     if (apart) {
       run_.tails = std::move(slice);
@@ -122,7 +137,14 @@ class RunLoop {
     run_.history.push_back(latest);
   }
 
-  [[nodiscard]] bool goal_met() const { return plan_.has_goal() && goal_obstacle(run_).empty(); }
+  /// Asked again and again, a rule that doubts by chance would sooner or later be silent. So once one has stood in the
+  /// way, the goal waits for four times the samples.
+  bool may_stop() {
+    if (!plan_.has_goal() || samples_of(run_) / 4 < run_.doubted_at) return false;
+    const Obstacle obstacle = goal_obstacle(run_);
+    if (obstacle.may_flicker) run_.doubted_at = samples_of(run_);
+    return obstacle.text.empty();
+  }
 
   [[nodiscard]] Progress progress() const {
     const Estimate first = first_estimate(run_);

@@ -1,6 +1,7 @@
 #include "schedule.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 
 #include "../estimate/goal.hpp"
@@ -46,6 +47,8 @@ class StreamSchedule final : public Schedule {
     part.streams_to_come = units() - std::min(units(), to + 1);  // the last may be short
     return part;
   }
+
+  [[nodiscard]] Turn turn_of(u64 /*unit*/) const override { return {}; }
 
   void reset(Run& run, const Job& job) const override {
     run.spans = {{.seed = span_.seed, .first = span_.first, .end = span_.first}};
@@ -104,7 +107,10 @@ class StreamSchedule final : public Schedule {
 /// Markov chains. A unit is one step of every chain, and a longer run has longer chains.
 class ChainSchedule final : public Schedule {
  public:
-  ChainSchedule(const Plan& plan, const Shard& shard) : options_(plan.options), span_(span_of(plan, shard)) {}
+  ChainSchedule(const Plan& plan, const Shard& shard) : options_(plan.options), span_(span_of(plan, shard)) {
+    if (plan.chain_blocks > 0 && (plan.tally_bins > 0 || keeps_histograms(options_)))
+      turns_ = std::bit_floor(8 / options_.chains);
+  }
 
   [[nodiscard]] Work whole() const override { return Work::of_chains(span_.first, chains(), 0, units()); }
   /// With more shards than chains, some have nothing to do.
@@ -115,6 +121,18 @@ class ChainSchedule final : public Schedule {
   [[nodiscard]] Work work(u64 from, u64 to) const override {
     assert(from < to && to <= units());
     return Work::of_chains(span_.first, chains(), from, to);
+  }
+
+  /// Tallies and histograms cannot be cut into blocks afterwards, so each of few chains fills several batches in turn.
+  /// The first 256 measurements are cut into equal turns, then those up to 1024, and so on by fours. Turns so grow with
+  /// the run, and depend on nothing but the plan.
+  [[nodiscard]] Turn turn_of(u64 unit) const override {
+    if (turns_ == 1) return {};
+    const u64 measured = unit - std::min(unit, warmup());
+    u64 begin = 0, end = 256;
+    for (; measured >= end; end *= 4) begin = end;
+    const u64 length = (end - begin) / turns_, turn = (measured - begin) / length;
+    return {.end = warmup() + begin + (turn + 1) * length, .shift = low_half(turn * options_.chains)};
   }
 
   void reset(Run& run, const Job& job) const override {
@@ -160,6 +178,7 @@ class ChainSchedule final : public Schedule {
 
   const Options& options_;
   Span span_;
+  u64 turns_ = 1;
 };
 
 }  // namespace

@@ -15,6 +15,12 @@ struct SamplePlace {
   Work up_to, through;
 };
 
+/// A stretch of units whose tallies and histograms go to batches `shift` on from those of their streams.
+struct Turn {
+  u64 end = ~u64{0};
+  u32 shift = 0;
+};
+
 /// The units of one shard of a plan, which must outlive this. It holds no progress of its own: that is in the Run.
 class Schedule {
  public:
@@ -28,6 +34,9 @@ class Schedule {
   [[nodiscard]] virtual u64 samples_a_unit() const = 0;
   /// What units [from, to) ask of an executor.
   [[nodiscard]] virtual Work work(u64 from, u64 to) const = 0;
+
+  /// The turn that a unit belongs to.
+  [[nodiscard]] virtual Turn turn_of(u64 unit) const = 0;
 
   /// Gives the run no progress, and empty sums for this job.
   virtual void reset(Run& run, const Job& job) const = 0;

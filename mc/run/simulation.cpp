@@ -1,15 +1,40 @@
 #include "simulation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
+#include "../pilot/pilot.hpp"
+#include "../pilot/second_looks.hpp"
+#include "../stats/means.hpp"
+#include "../stats/replicates.hpp"
 #include "slice_sizer.hpp"
 
 namespace mc::detail {
+namespace {
+
+/// Whether one of the first so many values was 0 all through some part of the run, or 1.
+bool some_value_stuck(const Run& run, const Job& job, std::size_t point, u32 values) {
+  const auto stuck = [](double low, double high) { return low == high && (low == 0 || low == 1); };
+  const auto stuck_in = [&](const std::vector<Partial>& partials, u32 column) {
+    return !partials.empty() && stuck(partials[point].low[column], partials[point].high[column]);
+  };
+  std::optional<ChainRecords> chains;
+  if (run.plan.chain() && run.steps > job.rules.warmup) chains.emplace(run, job, point);
+  for (u32 column = 0; column < values; ++column) {
+    if (chains && stuck(chains->moment(0, column, Layout::low), chains->moment(0, column, Layout::high))) return true;
+    if (stuck_in(run.partials, column) || stuck_in(run.tails, column)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 Simulation::Simulation(Planner planner, Hardware& hardware, Run start)
     : run_(std::move(start)), executor_(hardware.executor_for(planner.plan.options, *planner.job.kernels)) {
-  planner.finish(*executor_);
+  planner.finish(*executor_, hardware.backend() == "cuda");
   run_.plan = std::move(planner.plan);
   run_.backend = hardware.backend();
   run_.version = program_version();
@@ -32,7 +57,63 @@ void Simulation::advance(const Supervision& supervision) {
   const double deadline = limit > 0 ? seconds_now() + limit - supervision.seconds_spent : infinity;
   keep_samples(supervision.cancel());
   begin_or_reopen();
-  take_slices(run_, *schedule_, job_, *executor_, supervision, deadline);
+  // A goal is checked on the way, and a shard's sums are judged only with the others'.
+  const bool judged_later = run_.plan.has_goal() || run_.shard.count > 1;
+  if (judged_later) look_at_sobol_points(true);
+  try {
+    take_slices(run_, *schedule_, job_, *executor_, supervision, deadline);
+  } catch (const NonfiniteSample& error) {
+    throw NonfiniteSample(error.what() + nonfinite_values(error), error.sample, error.point);
+  }
+  if (supervision.cancel()) return;
+  look_at_sobol_points(false);
+  find_indicators();
+}
+
+/// Without that look a leap is taken to be the whole range, so it is spared where even that would raise no doubt.
+void Simulation::look_at_sobol_points(bool all) {
+  if (!run_.plan.quasi()) return;
+  const RunSums run_sums(run_);
+  const auto needs_look = [&](std::size_t point) {
+    const PointSums sums(run_sums, point);
+    for (u32 column = 0; column < run_.plan.values; ++column) {
+      if (below_one_leap(sums, estimate_value(sums, column).error, value_leap(sums, column))) return true;
+    }
+    return false;
+  };
+  for (std::size_t point = 0; point < job_.points.size(); ++point) {
+    std::vector<SobolLook>& looks = run_.plan.points[point].sobol_looks;
+    if (looks.empty() && (all || needs_look(point))) looks = look_at_sobol(job_, point, *executor_);
+  }
+}
+
+/// Whether a value is a bool matters only if it never changed, so the model is asked only then.
+void Simulation::find_indicators() {
+  Plan& plan = run_.plan;
+  const u32 known = std::min(plan.returned, 32U);
+  for (std::size_t point = 0; point < plan.points.size(); ++point) {
+    if (!some_value_stuck(run_, job_, point, known)) continue;
+    const u32 truths = pilot_truths(job_, point, *executor_);
+    plan.traits.resize(std::max<std::size_t>(plan.traits.size(), known));
+    for (u32 i = 0; i < known; ++i) plan.traits[i].indicator = plan.traits[i].indicator || (truths >> i & 1) != 0;
+    return;
+  }
+}
+
+/// As " in a and b", for an error's message; empty if the sample lies too far into its stream to draw again.
+std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
+  const Layout& layout = job_.rules.layout;
+  const SamplePlace place = schedule_->place_of(error.sample);
+  if (place.before > 10'000'000 / layout.sampled()) return "";
+  const RawSamples raw = executor_->inspect(error.point, job_.streams_of(error.point), place.through, never);
+  const auto row = std::span(raw.values).last(layout.sampled());
+  std::vector<std::string> names;
+  for (u32 column = 0; column < layout.evaluated() && names.size() < 8; ++column) {
+    if (std::isfinite(row[column]) && (!layout.antithetic || std::isfinite(row[layout.mirror_of(column)]))) continue;
+    names.push_back(column < layout.outputs ? run_.plan.value_name(column)
+                                            : "the control " + run_.plan.controls[column - layout.outputs]);
+  }
+  return names.empty() ? "" : fmt::format(" in {}", fmt::join(names, ", "));
 }
 
 /// The run's first samples are drawn apart from its sums, so that no kernel has to keep them.

@@ -60,6 +60,9 @@ class Simulation {
  private:
   void begin_or_reopen();
   void keep_samples(const std::atomic<bool>& cancel);
+  void look_at_sobol_points(bool all);
+  void find_indicators();
+  std::string nonfinite_values(const NonfiniteSample& error);
 
   Run run_;
   Job job_;

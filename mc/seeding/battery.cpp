@@ -32,17 +32,19 @@ class Battery {
   }
 
   SeedingReport run() {
-    std::vector<Family> families = count();
+    std::vector<AlongCounts> along(options_.draws);
+    std::vector<Family> families = count(along);
     families.push_back(judge_overlaps(options_.draws >= 3 ? overlaps() : Overlaps(), streams_.count, options_.draws));
     if (!options_.seeds.empty()) families.push_back(judge_seeds(options_.seeds));
     SeedingReport report{subject_of(options_), streams_.count, options_.draws, backend_, true, "", {}, {}};
-    for (const Family& family : families) {
-      report.tests.push_back(family.result(families.size()));
-      report.passed = report.passed && report.tests.back().passed;
-    }
+    for (const Family& family : families) report.tests.push_back(family.result(families.size()));
+    const std::size_t across = report.tests.size();
+    const std::vector<Family> along_families = judge_along(along);
+    for (const Family& family : along_families) report.tests.push_back(family.result(along_families.size()));
+    report.passed = std::ranges::all_of(report.tests, &SeedingTest::passed);
     if (!options_.words || options_.draws >= 64)
       report.generator_tests.push_back(judge_linearity(first_stream()).result(1));
-    report.verdict = verdict_of(options_, report);
+    report.verdict = verdict_of(options_, report, across);
     return report;
   }
 
@@ -71,12 +73,13 @@ class Battery {
     census_->take(words, first, size);
   }
 
-  std::vector<Family> count() {
+  std::vector<Family> count(std::vector<AlongCounts>& along) {
     std::vector<DrawCounts> counts(options_.draws);
     std::vector<double> pairs(DrawCounts::lag_count);
     std::vector<Family> repeats;
     for_each_chunk([&](u64 first, u32 size) {
       census_->count(counts);
+      census_->count(along);
       for (int i = 0; i < DrawCounts::lag_count; ++i) pairs[i] += size - std::min(size, DrawCounts::lag(i));
       if (first == 0) repeats = judge_repeats(*census_, options_.draws);
     });

@@ -37,6 +37,8 @@ struct Family {
 
 /// Correlation, uniformity, pairs, triples and bit differences. `pairs` are those counted at each lag.
 std::vector<Family> judge_counts(std::span<const DrawCounts> counts, std::span<const double> pairs);
+/// Pairs and triples of successive words of the same stream.
+std::vector<Family> judge_along(std::span<const AlongCounts> counts);
 /// Collisions and birthday spacings, among the chunk that the census holds.
 std::vector<Family> judge_repeats(Census& census, u32 draws);
 Family judge_overlaps(const Overlaps& found, u64 streams, u32 draws);
@@ -47,6 +49,7 @@ Family judge_linearity(std::span<const u32> words);
 const std::vector<std::string>& scheme_names();
 /// As "xorwow by seed".
 std::string subject_of(const SeedingOptions& options);
-std::string verdict_of(const SeedingOptions& options, const SeedingReport& report);
+/// The first `across` of the tests compare streams with each other, and the rest look along them.
+std::string verdict_of(const SeedingOptions& options, const SeedingReport& report, std::size_t across);
 
 }  // namespace mc::detail

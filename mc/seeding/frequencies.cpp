@@ -13,11 +13,15 @@ namespace {
 /// A cell must expect this many for chi-square to hold at the p-values that matter.
 constexpr double least_expected = 16;
 
-double total_of(const u32* cells, u32 size) { return std::accumulate(cells, cells + size, 0.0); }
+template <class Count>
+double total_of(const Count* cells, u32 size) {
+  return std::accumulate(cells, cells + size, 0.0);
+}
 
 /// Tests `size` equally likely cells, merged by coarse(cell) into `merged`.
-template <class Coarse>
-void test_cells(Family& family, const u32* cells, u32 size, u32 merged, const Coarse& coarse, const std::string& what) {
+template <class Count, class Coarse>
+void test_cells(Family& family, const Count* cells, u32 size, u32 merged, const Coarse& coarse,
+                const std::string& what) {
   if (total_of(cells, size) < least_expected * merged) return;
   std::vector<double> counts(merged);
   for (u32 cell = 0; cell < size; ++cell) counts[coarse(cell)] += cells[cell];
@@ -61,8 +65,9 @@ void test_uniformity(Family& high, Family& low, const DrawCounts& counts, std::s
   }
 }
 
-/// `members` neighbours share the 12 bits of a cell.
-void test_tuples(Family& family, const u32* cells, u32 members, std::size_t draw) {
+/// `members` words share the 12 bits of a cell. `where` and `tuples` say which words those are.
+template <class Count>
+void test_tuples(Family& family, const Count* cells, u32 members, const std::string& where, const std::string& tuples) {
   const u32 width = 12 / members;
   for (u32 bits = 1; bits <= width; ++bits) {
     const auto coarse = [&](u32 cell) {
@@ -72,7 +77,7 @@ void test_tuples(Family& family, const u32* cells, u32 members, std::size_t draw
       return merged;
     };
     test_cells(family, cells, 4096, 1U << (bits * members), coarse,
-               fmt::format("at draw {}, the top {} bits of {} of neighbours", draw, bits, family.name));
+               fmt::format("{}, the top {} bits of {}", where, bits, tuples));
   }
 }
 
@@ -101,7 +106,26 @@ void test_flips(Family& family, const DrawCounts& counts, std::size_t draw) {
   });
 }
 
+/// Each place in the streams alone, for a flaw of the first draws; and all the places that share no word together, for
+/// a slight flaw that is everywhere.
+Family test_along(std::span<const AlongCounts> counts, u32 first_cell, u32 members, const std::string& name) {
+  Family family{name + " along"};
+  const std::string tuples = name + " of successive words";
+  std::vector<std::vector<double>> pooled(members, std::vector<double>(4096));
+  for (std::size_t draw = 0; draw + members <= counts.size(); ++draw) {
+    const u32* cells = counts[draw].cells + first_cell;
+    test_tuples(family, cells, members, fmt::format("from draw {}", draw), tuples);
+    for (u32 cell = 0; cell < 4096; ++cell) pooled[draw % members][cell] += cells[cell];
+  }
+  for (const std::vector<double>& cells : pooled) test_tuples(family, cells.data(), members, "over all draws", tuples);
+  return family;
+}
+
 }  // namespace
+
+std::vector<Family> judge_along(std::span<const AlongCounts> counts) {
+  return {test_along(counts, AlongCounts::pairs, 2, "pairs"), test_along(counts, AlongCounts::triples, 3, "triples")};
+}
 
 std::vector<Family> judge_counts(std::span<const DrawCounts> counts, std::span<const double> pairs) {
   Family correlation{"correlation"}, high{"high bits"}, low{"low bits"}, twos{"pairs"}, threes{"triples"},
@@ -109,8 +133,9 @@ std::vector<Family> judge_counts(std::span<const DrawCounts> counts, std::span<c
   for (std::size_t draw = 0; draw < counts.size(); ++draw) {
     test_correlations(correlation, counts[draw], draw, pairs);
     test_uniformity(high, low, counts[draw], draw);
-    test_tuples(twos, counts[draw].cells + DrawCounts::pairs, 2, draw);
-    test_tuples(threes, counts[draw].cells + DrawCounts::triples, 3, draw);
+    const std::string where = fmt::format("at draw {}", draw);
+    test_tuples(twos, counts[draw].cells + DrawCounts::pairs, 2, where, "pairs of neighbours");
+    test_tuples(threes, counts[draw].cells + DrawCounts::triples, 3, where, "triples of neighbours");
     test_flips(flips, counts[draw], draw);
   }
   return {correlation, high, low, twos, threes, flips};

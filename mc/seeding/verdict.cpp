@@ -29,7 +29,7 @@ std::string subject_of(const SeedingOptions& options) {
                      options.seeds.empty() ? ways[static_cast<int>(options.scheme)] : "with the given seeds");
 }
 
-std::string verdict_of(const SeedingOptions& options, const SeedingReport& report) {
+std::string verdict_of(const SeedingOptions& options, const SeedingReport& report, std::size_t across) {
   if (report.passed) {
     const bool by_seed = !options.words && options.seeds.empty() && options.scheme == Scheme::seed;
     return fmt::format("No correlation was found between {} streams of {}, in their first {} draws.{}{}",
@@ -37,8 +37,14 @@ std::string verdict_of(const SeedingOptions& options, const SeedingReport& repor
                        by_seed ? " Runs with nearby seeds still share nearly all their streams." : "",
                        report.draws < 4 ? " Streams that run into each other show only with 4 draws or more." : "");
   }
+  const std::span tests(report.tests);
+  const SeedingTest* worst = &*std::ranges::min_element(tests.first(across), {}, &SeedingTest::p_value);
+  if (worst->passed) {
+    return fmt::format(
+        "Successive words within the streams of {} are not independent: {}. Use another generator, such as Philox.",
+        report.subject, std::ranges::min(tests, {}, &SeedingTest::p_value).worst);
+  }
   // Repeated streams explain any other failure, so they are named first.
-  const SeedingTest* worst = &*std::ranges::min_element(report.tests, {}, &SeedingTest::p_value);
   for (const SeedingTest& test : report.tests) {
     if (!test.passed && (test.name == "overlap" || test.name == "duplicate seeds")) worst = &test;
   }

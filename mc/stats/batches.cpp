@@ -3,6 +3,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cassert>
+#include <numbers>
 
 namespace mc::detail {
 
@@ -22,6 +23,25 @@ double Batches::product(const Series& a, const Series& b) const {
 
 double Batches::error(const Series& series) const {
   return degrees_ < 1 ? not_a_number : std::sqrt(product(series, series) / degrees_ / total_);
+}
+
+bool Batches::skewed(const Series& series, double allowance, double chance) const {
+  const double n = degrees_ + 1, squares = product(series, series);
+  if (n < 8 || !(squares > 0)) return false;
+  double cubes = 0;
+  for (std::size_t batch = 0; batch < size(); ++batch) {
+    const double standard = series.deviations[batch] * std::sqrt(count(batch) * n / squares);
+    cubes += standard * standard * standard;
+  }
+  const double excess = std::abs(cubes / n) - allowance;
+  if (!(excess > 0)) return false;
+  // D'Agostino (1970): the skewness of n normal values, in its own sds, has this kurtosis, and is made normal by an
+  // asinh.
+  const double sds = excess * std::sqrt((n + 1) * (n + 3) / (6 * (n - 2)));
+  const double kurtosis = 3 * (n * n + 27 * n - 70) * (n + 1) * (n + 3) / ((n - 2) * (n + 5) * (n + 7) * (n + 9));
+  const double w2 = std::sqrt(2 * (kurtosis - 1)) - 1;
+  const double z = std::asinh(sds * std::sqrt((w2 - 1) / 2)) / std::sqrt(std::log(w2) / 2);
+  return std::erfc(z / std::numbers::sqrt2) < chance;
 }
 
 double student_bound(double degrees, double probability) {

@@ -6,6 +6,7 @@
 // with B - 1 degrees of freedom.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,9 @@ class Batches {
   [[nodiscard]] double product(const Series& a, const Series& b) const;
   /// NaN below two non-empty batches.
   [[nodiscard]] double error(const Series& series) const;
+  /// Whether the batches' skewness is past `allowance` in size, by more than normal batches' would be with probability
+  /// `chance`. Never below eight batches.
+  [[nodiscard]] bool skewed(const Series& series, double allowance, double chance) const;
 
  private:
   std::span<const u64> counts_;
@@ -41,6 +45,9 @@ class Batches {
 
 /// The value that Student's t exceeds in size with this probability; NaN below one degree of freedom.
 double student_bound(double degrees, double probability = 0.05);
+
+/// The distance from x to the next double. No mean is known better than that.
+inline double spacing_at(double x) { return std::nextafter(std::abs(x), infinity) - std::abs(x); }
 
 /// Sets a mean, its error, and its interval of `bound` errors either side.
 inline void set_interval(Estimate& estimate, double mean, double error, double bound) {

@@ -25,7 +25,7 @@ double to_double(const ExactSum& sum) {
 }
 
 double tally_weight(const Partial& partial, std::size_t batch, u32 bin, u32 bins) {
-  assert(bin < bins && batch < partial.counts.size());
+  assert(bin < bins && batch < partial.attempts.size());
   const auto limb = [&](u32 i) { return partial.tallies[(batch * TallyBins::limbs + i) * bins + bin]; };
   // In two's complement, -x is ~x + 1.
   const bool negative = limb(TallyBins::limbs - 1) >> 31 != 0;
@@ -83,10 +83,13 @@ Series ColumnSums::series(u32 column) const {
   return series;
 }
 
-double ColumnSums::largest_share(u32 column) const {
-  if (constant(column)) return 0;
-  const double distance = std::max(partial_.high[column] - mean(column), mean(column) - partial_.low[column]);
-  return distance * distance / product(column, column);
+double ColumnSums::total(u32 column) const { return std::fma(centres_[column].rough, count_, centres_[column].rest); }
+
+bool ColumnSums::two_valued(u32 column) const {
+  // Bhatia and Davis: the variance is at most (high - mean)(mean - low), and equal only with all the values at the
+  // ends.
+  const double most = (partial_.high[column] - mean(column)) * (mean(column) - partial_.low[column]) * count_;
+  return !constant(column) && product(column, column) >= most * (1 - 1e-9);
 }
 
 }  // namespace mc::detail

@@ -21,8 +21,10 @@ class ColumnSums {
   /// The sum over samples of (a - mean a)(b - mean b).
   [[nodiscard]] double product(u32 a, u32 b) const;
   [[nodiscard]] Series series(u32 column) const;
-  /// The share of a column's sum of squares that its most distant sample carries.
-  [[nodiscard]] double largest_share(u32 column) const;
+  [[nodiscard]] double total(u32 column) const;
+  [[nodiscard]] double range(u32 column) const { return partial_.high[column] - partial_.low[column]; }
+  /// Whether every sample has the least value or the greatest, and those differ.
+  [[nodiscard]] bool two_valued(u32 column) const;
 
  private:
   /// The column's sum is count * rough + rest.

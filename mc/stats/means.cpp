@@ -1,14 +1,65 @@
 #include "means.hpp"
 
+#include <algorithm>
+#include <boost/math/special_functions/beta.hpp>
 #include <cassert>
 #include <cmath>
 
 #include "derived.hpp"
+#include "replicates.hpp"
 
 namespace mc::detail {
 namespace {
 
-/// The same correction as in estimate_value, batch by batch.
+Estimate estimate_by_batches(const PointSums& sums, const Series& series, const Batches& batches) {
+  Estimate estimate;
+  set_interval(estimate, series.mean, batches.error(series), sums.bound(batches.degrees()));
+  return estimate;
+}
+
+bool covers_jumps(const PointSums& sums) { return sums.plan.quasi() && sums.plan.has_goal(); }
+
+// The regression line of the output on the controls, read off at the controls' known means. With n samples, slopes b,
+// the controls' offsets d from those means, their matrix of scatter C, and f degrees of freedom,
+//   mean    = mean of y - b.d
+//   error^2 = (sum of squared residuals) / f * (1 / n + d' C^-1 d).
+// The last term is the slopes' own uncertainty. Without controls this is the variance over n for independent samples,
+// and otherwise the formula in batches.hpp.
+double regression_error(const PointSums& sums, u32 column, double degrees) {
+  if (degrees < 1) return not_a_number;
+  const double residual_variance = sums.regression.residual(column) / degrees;
+  return std::sqrt(residual_variance * (1 / sums.batches.total() + sums.regression.leverage(sums.control_offsets)));
+}
+
+/// With few hits, or few misses, the normal interval is far off. Clopper and Pearson's is the range of probabilities
+/// under which so many hits are not among the 2.5% at either end.
+void set_binomial_interval(double hits, double trials, Estimate& estimate) {
+  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double rarer = std::min(hits, trials - hits);
+  if (rarer >= 50) return;
+  // Past 1e9 trials the limits are in proportion to 1 / trials, to a part in 1e7.
+  const double capped = std::min(trials, 1e9), scale = capped / trials;
+  const double low = rarer > 0 ? scale * boost::math::ibeta_inv(rarer, capped - rarer + 1, 0.025, Plain()) : 0;
+  const double high = scale * boost::math::ibetac_inv(rarer + 1, capped - rarer, 0.025, Plain());
+  estimate.low = rarer == hits ? low : 1 - high;
+  estimate.high = rarer == hits ? high : 1 - low;
+}
+
+void mend_interval_of_indicator(const PointSums& sums, u32 column, Estimate& estimate) {
+  const Partial& partial = sums.partial;
+  if (never_hit(sums, column)) {
+    // Only whole chains are sure to be independent trials.
+    const double trials = sums.chains ? static_cast<double>(sums.chains->size()) : sums.batches.total();
+    set_binomial_interval(estimate.mean * trials, trials, estimate);
+  } else if (sums.independent() && !sums.layout.antithetic && sums.layout.controls == 0 && partial.low[column] == 0 &&
+             partial.high[column] == 1 && sums.columns.two_valued(column)) {
+    set_binomial_interval(std::round(sums.columns.total(column)), sums.batches.total(), estimate);
+  }
+}
+
+}  // namespace
+
+// The same correction as in estimate_value, batch by batch.
 Series value_series(const PointSums& sums, u32 column) {
   Series series = sums.columns.series(column);
   const std::vector<double> slopes = sums.regression.slopes(column);
@@ -21,14 +72,13 @@ Series value_series(const PointSums& sums, u32 column) {
   return series;
 }
 
-/// A bin's mean is its weight over the evaluations of the model, of which an antithetic pair has two.
-Series tally_series(const PointSums& sums, u32 bin) {
-  const Batches& attempts = sums.attempts;
-  const double evaluations = sums.layout.antithetic ? 2 : 1;
+// A bin's mean is its weight over the evaluations of the model, of which an antithetic pair has two.
+Series tally_series(const Partial& partial, const Batches& attempts, const Job& job, u32 bin) {
+  const double evaluations = job.rules.layout.antithetic ? 2 : 1;
   std::vector<double> weights(attempts.size());
   long double total = 0;
   for (std::size_t batch = 0; batch < attempts.size(); ++batch) {
-    weights[batch] = tally_weight(sums.partial, batch, bin, sums.plan.tally_bins) / evaluations;
+    weights[batch] = tally_weight(partial, batch, bin, job.tally_bins) / evaluations;
     total += weights[batch];
   }
   Series series{static_cast<double>(total / attempts.total()), std::move(weights)};
@@ -39,46 +89,35 @@ Series tally_series(const PointSums& sums, u32 bin) {
   return series;
 }
 
-Series derived_series(const PointSums& sums, const OutputInfo& info) {
-  const std::vector<OutputInfo>& outputs = sums.plan.outputs;
-  std::vector<Series> named(outputs.size());
-  std::vector<const Series*> inputs(outputs.size());
-  const ParsedFormula formula = parse_derived(sums.plan, sums.point, info);
-  for (const Instruction& instruction : formula.program) {
-    if (instruction.operation != Operation::variable) continue;
-    const u32 i = instruction.variable;
-    named[i] = value_series(sums, outputs[i].first);
-    inputs[i] = &named[i];
-  }
-  return jackknife(formula, inputs, sums.batches);
+bool squares_fit(const PointSums& sums, u32 column) {
+  return sums.columns.constant(column) ||
+         (!std::isnan(sums.columns.product(column, column)) && !(sums.columns.range(column) < 1e-140));
 }
 
-}  // namespace
-
-double degrees_of_freedom(const PointSums& sums) {
-  return (sums.independent() ? sums.batches.total() - 1 : sums.batches.degrees()) - sums.regression.rank();
+bool never_hit(const PointSums& sums, u32 column) {
+  const double value = sums.partial.low[column];
+  return sums.plan.traits_of(column).indicator && sums.columns.constant(column) && (value == 0 || value == 1);
 }
 
-// The regression line of the output on the controls, read off at the controls' known means. With n samples, slopes b,
-// the controls' offsets d from those means, their matrix of scatter C, and f degrees of freedom,
-//   mean    = mean of y - b.d
-//   error^2 = (sum of squared residuals) / f * (1 / n + d' C^-1 d).
-// The last term is the slopes' own uncertainty. Without controls this is the variance over n for independent samples,
-// and otherwise the formula in batches.hpp.
 Estimate estimate_value(const PointSums& sums, u32 column) {
   assert(column < sums.layout.outputs);
-  const double count = sums.batches.total(), degrees = degrees_of_freedom(sums);
+  const double degrees =
+      (sums.independent() ? sums.batches.total() - 1 : sums.batches.degrees()) - sums.regression.rank();
   const std::vector<double> slopes = sums.regression.slopes(column);
   double mean = sums.columns.mean(column);
   for (u32 i = 0; i < sums.layout.controls; ++i) mean -= slopes[i] * sums.control_offsets[i];
-  double error = not_a_number;
-  if (degrees >= 1) {
-    const double residual_variance = sums.regression.residual(column) / degrees;
-    error = std::sqrt(residual_variance * (1 / count + sums.regression.leverage(sums.control_offsets)));
-  }
+
   Estimate estimate;
+  estimate.mean = mean;
+  if (!squares_fit(sums, column)) return estimate;
+  double error = regression_error(sums, column, degrees);
+  if (!sums.columns.constant(column)) {
+    if (covers_jumps(sums)) error = covering_error(sums, value_series(sums, column), error, value_leap(sums, column));
+    error = std::max(error, spacing_at(mean));
+  }
   set_interval(estimate, mean, error, sums.bound(degrees));
   estimate.variance = plain_covariance(sums, column, column);
+  mend_interval_of_indicator(sums, column, estimate);
   return estimate;
 }
 
@@ -112,16 +151,72 @@ Series element_series(const PointSums& sums, const OutputInfo& info, std::size_t
     case Output::Kind::value:
       return value_series(sums, low_half(info.first + element));
     case Output::Kind::tally:
-      return tally_series(sums, low_half(info.first + element));
+      return tally_series(sums.partial, sums.attempts, sums.job, low_half(info.first + element));
     case Output::Kind::derived:
       break;
   }
-  return derived_series(sums, info);
+  return DerivedInputs(sums, info).jackknife_series(sums.batches);
 }
 
-Estimate estimate_by_batches(const PointSums& sums, const Series& series, const Batches& batches) {
-  Estimate estimate;
-  set_interval(estimate, series.mean, batches.error(series), sums.bound(batches.degrees()));
+void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally) {
+  const std::size_t bins = info.size();
+  const auto series_of = [&](std::size_t bin) {
+    return tally_series(sums.partial, sums.attempts, sums.job, low_half(info.first + bin));
+  };
+  tally.elements.reserve(bins);
+  for (std::size_t bin = 0; bin < bins; ++bin)
+    tally.elements.push_back(estimate_by_batches(sums, series_of(bin), sums.attempts));
+  // Under, over and NaN for each axis.
+  for (std::size_t i = 0; i < 3 * info.axes.size(); ++i)
+    tally.outside.push_back(estimate_by_batches(sums, series_of(bins + i), sums.attempts));
+  if (!covers_jumps(sums)) return;
+
+  // The weight at a jump may well be above the mean one.
+  const double leap = 2 * tally_leap(tally);
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    Estimate& estimate = tally.elements[bin];
+    if (estimate.mean == 0) continue;
+    const double error = covering_error(sums, series_of(bin), estimate.error, leap, static_cast<double>(bins));
+    set_interval(estimate, estimate.mean, error, sums.bound(sums.attempts.degrees()));
+  }
+}
+
+DerivedInputs::DerivedInputs(const PointSums& sums, const OutputInfo& info)
+    : formula(parse_derived(sums.plan, sums.point, info)), series(sums.plan.outputs.size()) {
+  for (const Instruction& instruction : formula.program) {
+    const u32 i = instruction.variable;
+    if (instruction.operation != Operation::variable || !series[i].deviations.empty()) continue;
+    named.push_back(i);
+    series[i] = value_series(sums, sums.plan.outputs[i].first);
+  }
+}
+
+double DerivedInputs::moved(const std::function<double(u32)>& shift) const {
+  std::vector<double> means(series.size());
+  for (const u32 i : named) means[i] = series[i].mean + shift(i);
+  return formula.evaluate(means);
+}
+
+Series DerivedInputs::jackknife_series(const Batches& batches) const {
+  std::vector<const Series*> inputs(series.size());
+  for (const u32 i : named) inputs[i] = &series[i];
+  return jackknife(formula, inputs, batches);
+}
+
+Estimate estimate_derived(const PointSums& sums, const OutputInfo& info) {
+  const DerivedInputs inputs(sums, info);
+  Estimate estimate = estimate_by_batches(sums, inputs.jackknife_series(sums.batches), sums.batches);
+  if (!covers_jumps(sums)) return estimate;
+  // What each input's error was raised by moves the formula too.
+  double variance = estimate.error * estimate.error;
+  for (const u32 i : inputs.named) {
+    const double plain = sums.batches.error(inputs.series[i]);
+    const double raised = covering_error(sums, inputs.series[i], plain, value_leap(sums, sums.plan.outputs[i].first));
+    const double added = std::sqrt(raised * raised - plain * plain);
+    const double move = inputs.moved([&](u32 other) { return other == i ? added : 0; }) - estimate.mean;
+    variance += move * move;
+  }
+  set_interval(estimate, estimate.mean, std::sqrt(variance), sums.bound(sums.batches.degrees()));
   return estimate;
 }
 

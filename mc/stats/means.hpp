@@ -2,15 +2,18 @@
 // them.
 #pragma once
 
+#include "../expression/parser.hpp"
 #include "point_sums.hpp"
 
 namespace mc::detail {
 
-/// The degrees of freedom of an output value's error.
-double degrees_of_freedom(const PointSums& sums);
-
 /// An output value's mean, with its error and its interval, and the variance of one sample.
 Estimate estimate_value(const PointSums& sums, u32 column);
+
+/// Whether the squares of a column's values are within double precision.
+bool squares_fit(const PointSums& sums, u32 column);
+/// Whether an output can only be 0 or 1, and was one of those in every sample.
+bool never_hit(const PointSums& sums, u32 column);
 
 /// Adds what the error is worth in independent samples: a chain's effective size, or the variance reduction.
 void add_efficiency(const PointSums& sums, Estimate& estimate);
@@ -18,10 +21,31 @@ void add_efficiency(const PointSums& sums, Estimate& estimate);
 /// The covariance of two outputs in single evaluations of the model.
 double plain_covariance(const PointSums& sums, u32 a, u32 b);
 
+/// The batch means of an output value, corrected by the controls.
+Series value_series(const PointSums& sums, u32 column);
+/// Those of a tally's bin, over the partial's attempts.
+Series tally_series(const Partial& partial, const Batches& attempts, const Job& job, u32 bin);
 /// The batch means of one element of any output. A tally's elements go on to its bins for what fell outside.
 Series element_series(const PointSums& sums, const OutputInfo& info, std::size_t element);
 
-/// A mean with its error from the scatter of these batches.
-Estimate estimate_by_batches(const PointSums& sums, const Series& series, const Batches& batches);
+/// Fills a tally's bins, and those for what fell outside.
+void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally);
+
+/// A derived output's formula, and the batch means of the outputs that it names.
+struct DerivedInputs {
+  DerivedInputs(const PointSums& sums, const OutputInfo& info);
+
+  ParsedFormula formula;
+  /// For each of the plan's outputs; without deviations if the formula does not name it.
+  std::vector<Series> series;
+  /// The numbers of those that it names.
+  std::vector<u32> named;
+
+  /// The formula where each named output's mean is moved by shift(its number).
+  [[nodiscard]] double moved(const std::function<double(u32)>& shift) const;
+  [[nodiscard]] Series jackknife_series(const Batches& batches) const;
+};
+
+Estimate estimate_derived(const PointSums& sums, const OutputInfo& info);
 
 }  // namespace mc::detail

@@ -1,20 +1,42 @@
 #include "point_sums.hpp"
 
+#include <algorithm>
 #include <cassert>
 
-#include "chains.hpp"
+#include "blocking.hpp"
 
 namespace mc::detail {
 namespace {
 
-std::optional<Partial> combined_partial(const Run& run, const Job& job, std::size_t point) {
+/// Chains that share a number, as those of merged seeds do, share a batch.
+bool has_blocks(const RunSums& all, const ChainRecords& chains) {
+  if (chains.length() == 0) return false;
+  std::vector<bool> filled(all.job.streams.batches);
+  for (const Span& span : all.run.spans) {
+    for (u64 chain = span.first; chain < std::min(span.end, span.first + filled.size()); ++chain)
+      filled[chain % filled.size()] = true;
+  }
+  return wants_blocks(chains, std::count(filled.begin(), filled.end(), true));
+}
+
+std::optional<ChainRecords> chains_of(const RunSums& all, std::size_t point) {
+  if (!all.run.plan.chain()) return {};
+  return ChainRecords(all.run, all.job, point);
+}
+
+std::optional<Partial> combined_partial(const RunSums& all, std::size_t point,
+                                        const std::optional<ChainRecords>& chains) {
+  const Run& run = all.run;
   assert(run.partials.size() == run.plan.points.size());
-  if (run.tails.empty() && !run.plan.chain()) return {};
-  Partial all(shape_of(job));
-  all.merge(run.partials[point]);
-  if (!run.tails.empty()) all.merge(run.tails[point]);
-  if (run.plan.chain()) fold_chains(run, job, point, all);
-  return all;
+  if (run.tails.empty() && !chains) return {};
+  Partial combined(shape_of(all.job));
+  combined.merge(run.partials[point]);
+  if (!run.tails.empty()) combined.merge(run.tails[point]);
+  if (!chains) return combined;
+  chains->fold_into(combined);
+  if (has_blocks(all, *chains))
+    use_blocks(*chains, all.block_length > 0 ? all.block_length : block_length(*chains), combined);
+  return combined;
 }
 
 std::vector<double> offsets_of(const ColumnSums& columns, const Layout& layout,
@@ -27,11 +49,20 @@ std::vector<double> offsets_of(const ColumnSums& columns, const Layout& layout,
 
 }  // namespace
 
-PointSums::PointSums(const Run& whole_run, const Job& bare_job, std::size_t sweep_point)
-    : combined_(combined_partial(whole_run, bare_job, sweep_point)),
-      run(whole_run),
+RunSums::RunSums(const Run& whole_run) : run(whole_run), job(run.plan.bare_job()) {
+  if (!run.plan.chain() || !run.plan.options.differences) return;
+  for (std::size_t point = 0; point < run.plan.points.size(); ++point) {
+    const ChainRecords chains(run, job, point);
+    if (has_blocks(*this, chains)) block_length = std::max(block_length, detail::block_length(chains));
+  }
+}
+
+PointSums::PointSums(const RunSums& all, std::size_t sweep_point)
+    : chains(chains_of(all, sweep_point)),
+      combined_(combined_partial(all, sweep_point, chains)),
+      run(all.run),
       plan(run.plan),
-      job(bare_job),
+      job(all.job),
       layout(job.rules.layout),
       point(sweep_point),
       partial(combined_ ? *combined_ : run.partials[point]),

@@ -4,15 +4,26 @@
 #include <optional>
 
 #include "../plan/run.hpp"
+#include "chains.hpp"
 #include "column_sums.hpp"
 #include "regression.hpp"
 
 namespace mc::detail {
 
+/// What the points of a run share. The run must outlive this.
+struct RunSums {
+  explicit RunSums(const Run& whole_run);
+
+  const Run& run;
+  const Job job;
+  /// Differences between points need the same blocks of their chains. 0 lets each point choose its own.
+  u64 block_length = 0;
+};
+
 class PointSums {
  public:
-  /// `bare_job` is the plan's. It and the run must outlive this.
-  PointSums(const Run& whole_run, const Job& bare_job, std::size_t sweep_point);
+  /// `all` must outlive this.
+  PointSums(const RunSums& all, std::size_t sweep_point);
   PointSums(const PointSums&) = delete;
   PointSums& operator=(const PointSums&) = delete;
 
@@ -26,6 +37,14 @@ class PointSums {
   /// Student's 95% bound. It remembers the last, since a tally asks for the same one for each of its bins.
   [[nodiscard]] double bound(double degrees) const;
 
+  /// The column whose scatter makes an output's error: its own, or with controls its residual.
+  [[nodiscard]] u32 judged_column(u32 output) const {
+    return layout.column(layout.controls > 0 ? Role::residual : Role::output, output);
+  }
+
+  /// Set for a chain model.
+  const std::optional<ChainRecords> chains;
+
  private:
   /// Set if the point has a short last stream or chains, which are stored apart from its sums.
   std::optional<Partial> combined_;
@@ -38,7 +57,8 @@ class PointSums {
   const Layout& layout;
   const std::size_t point;
   const Partial& partial;
-  /// Of the finite samples, which values are averaged over; and of all the samples, which tallies are.
+  /// Of the finite samples, which values are averaged over; and of all the samples, which tallies are. With few chains
+  /// the former are blocks.
   const Batches batches, attempts;
   const ColumnSums columns;
   /// Of the outputs on the controls, by scatter().

@@ -21,6 +21,16 @@ struct Format {
   static constexpr Real ln2_low = is_single<V> ? 3.1946184945309415e-05 : -4.2009150726810846e-11;
 };
 
+/// The same number. Under flags such as -ffast-math a compiler may regroup sums, and take (x + c) - c for x; it cannot
+/// regroup across this.
+template <class V>
+MC_INLINE V as_rounded(V x) {
+#if !defined(__CUDA_ARCH__) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
+  asm("" : "+m"(x));
+#endif
+  return x;
+}
+
 /// The coefficients for double precision, the constant term first.
 struct DoubleFits {
   double exp[12] = {1.,
@@ -116,9 +126,9 @@ struct SplitExp {
 template <class V>
 MC_INLINE SplitExp<V> split_exp(const V& x) {
   using F = Format<V>;
-  const V rounded = multiply_add(x, RealOf<V>(1.4426950408889634), +F::rounder);
-  const V k = rounded - F::rounder;
-  const V r = multiply_add(k, -F::ln2_low, multiply_add(k, -F::ln2_high, x));  // |r| <= ln(2) / 2
+  const V rounded = as_rounded<V>(multiply_add(x, RealOf<V>(1.4426950408889634), +F::rounder));
+  const V k = as_rounded<V>(rounded - F::rounder);
+  const V r = multiply_add(k, -F::ln2_low, as_rounded<V>(multiply_add(k, -F::ln2_high, x)));  // |r| <= ln(2) / 2
   if constexpr (is_single<V>) {
     return {polynomial(r, 1., 1., 0.5, 0.166665767, 0.0416665542, 0.00836323288, 0.00139262508), rounded};
   } else {
@@ -144,7 +154,7 @@ MC_INLINE V plain_log(const V& x) {
 #endif
   const auto biased = (to_bits(x) + (F::one - root_half)) >> F::mantissa;
   const V m = reinterpret<V>(to_bits(x) + F::one - (biased << F::mantissa));
-  const V k = reinterpret<V>(biased | to_bits(V(+F::rounder))) - (F::rounder + F::bias);
+  const V k = as_rounded<V>(reinterpret<V>(biased | to_bits(V(+F::rounder))) - (F::rounder + F::bias));
   const V s = plain_quotient<V>(m - 1, m + 1);
   V series;
   if constexpr (is_single<V>) {

@@ -11,11 +11,11 @@ template <class V>
 MC_INLINE SinCos<V> sincos(const V& x) {
   using Real = RealOf<V>;
   constexpr bool single = is_single<V>;
-  const V rounded = multiply_add(x, Real(0.6366197723675814), +Format<V>::rounder);
-  const V q = rounded - Format<V>::rounder;
-  V r = multiply_add(q, Real(single ? -0x1.922p0 : -0x1.921fb544p0), x);
-  r = multiply_add(q, Real(single ? 0x1.2aep-18 : -0x1.0b4611a6p-34), r);
-  r = multiply_add(q, Real(single ? 0x1.deap-31 : -0x1.3198a2ep-69), r);
+  const V rounded = as_rounded<V>(multiply_add(x, Real(0.6366197723675814), +Format<V>::rounder));
+  const V q = as_rounded<V>(rounded - Format<V>::rounder);
+  V r = as_rounded<V>(multiply_add(q, Real(single ? -0x1.922p0 : -0x1.921fb544p0), x));
+  r = as_rounded<V>(multiply_add(q, Real(single ? 0x1.2aep-18 : -0x1.0b4611a6p-34), r));
+  r = as_rounded<V>(multiply_add(q, Real(single ? 0x1.deap-31 : -0x1.3198a2ep-69), r));
   r = multiply_add(q, Real(single ? -6.223372171896613e-14 : -8.4784276603689e-32), r);
   SinCos<V> result = sincos_by_quadrant(r, to_bits(rounded));
   const auto far = mc::abs(x) > Real(single ? 4096 : 1e6);
@@ -61,7 +61,7 @@ MC_INLINE detail::Floating<X> exp(const X& argument) {
   // 2^k as two factors, so that the product overflows and fades to zero as exp does.
   const auto twice_biased = detail::to_bits(rounded) + 2 * F::bias;
   const auto half = twice_biased >> 1;
-  return fraction * detail::reinterpret<V>(half << F::mantissa) *
+  return detail::as_rounded<V>(fraction * detail::reinterpret<V>(half << F::mantissa)) *
          detail::reinterpret<V>((twice_biased - half) << F::mantissa);
 #endif
 }

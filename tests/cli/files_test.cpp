@@ -142,7 +142,15 @@ TEST_F(Files, EveryReleasedFormatOpensWhole) {
     // A later version may add fields.
     const Json now = json_of(folder, "mcsim show " + name + ".h5").flatten();
     const Json then = Json::parse(read(fixtures / (name + ".json"))).flatten();
-    for (const auto& field : then.items()) EXPECT_EQ(now.at(field.key()), field.value()) << name << field.key();
+    // The release took the light tails of these three for heavy ones.
+    const bool false_alarm = name == "v1_sample" || name == "v1_formula" || name == "v1_shard";
+    for (const auto& field : then.items()) {
+      if (false_alarm && field.key() == "/warnings/0") {
+        EXPECT_EQ(now.at("/warnings"), nullptr) << name;
+      } else {
+        EXPECT_EQ(now.at(field.key()), field.value()) << name << field.key();
+      }
+    }
     if (name == "v1_shard" || name == "v1_seeding") continue;
     const std::string run =
         "mcsim show " + name + ".h5 --config > " + name + ".toml; mcsim run " + name + ".toml --set run.samples=16384 ";

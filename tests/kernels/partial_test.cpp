@@ -65,7 +65,7 @@ TEST_F(Partials, HoldTheMomentsOfTheFiniteSamples) {
   EXPECT_EQ(std::tuple(sums.mean(0), sums.mean(1)), std::tuple(1e9 + 3, 3));
   EXPECT_EQ(std::tuple(sums.product(0, 0), sums.product(1, 1), sums.product(1, 0)), std::tuple(14, 74, -17));
   EXPECT_THAT(sums.series(0).deviations, ElementsAre(-1.5, 0, 0, 1.5));
-  EXPECT_EQ(sums.largest_share(0), 9.0 / 14);
+  EXPECT_EQ(std::tuple(sums.total(0), sums.range(0), sums.two_valued(0)), std::tuple(4e9 + 12, 5, false));
 }
 
 TEST_F(Partials, MergeToTheSameWordsInAnyGrouping) {

@@ -56,6 +56,60 @@ struct Greedy {
   Sampler prepare(mc::Setup& setup) const { return {setup.scratch<double>(cells)}; }
 };
 
+/// Each of its outputs is the sum of its scratch: by index, and through a pointer.
+template <bool Hinted>
+struct PointsIntoScratch {
+  struct Sampler {
+    static constexpr mc::Hints hints{.long_samples = true, .contiguous_scratch = Hinted};
+    mc::Scratch<float> memory;
+    MC_HD auto operator()(auto& s) const {
+      const auto x = s.scratch(memory);
+      double indexed = 0, by_pointer = 0;
+      for (int i = 0; i < 7; ++i) indexed += x[i] = static_cast<float>(s.uniform());
+      for (const float* item = &x[0]; item != &x[0] + 7; ++item) by_pointer += *item;
+      return mc::values(indexed, by_pointer);
+    }
+  };
+  static Sampler prepare(mc::Setup& setup) { return {setup.scratch<float>(7)}; }
+};
+
+/// A chain that counts its steps in the last of its scratch, through a pointer, and measures that by index.
+struct CountsByPointer {
+  struct Sampler {
+    mc::Scratch<double> memory;
+    MC_HD int init(auto& /*s*/) const { return 0; }
+    MC_HD void step(int& /*state*/, auto& s) const { *(&s.scratch(memory)[0] + 4) += 1; }
+    MC_HD double measure(const int& /*state*/, auto& s) const { return s.scratch(memory)[4]; }
+  };
+  static Sampler prepare(mc::Setup& setup) { return {setup.scratch<double>(5)}; }
+};
+
+struct NeverHits {
+  MC_HD auto operator()(auto& s) const { return mc::values(s.uniform() < 1e-15, s.uniform() < 1e-15 ? 5.0 : 0.0); }
+};
+
+ON_EACH_BACKEND(Embedded);
+
+TEST_P(Embedded, PointersIntoScratchAreRight) {
+  const mc::Options options{
+      .samples = 100'000, .backend = on_gpu() ? mc::Backend::cuda : mc::Backend::cpu, .chains = 100, .warmup = 0};
+  for (const mc::Result& result :
+       {mc::run(PointsIntoScratch<false>{}, options), mc::run(PointsIntoScratch<true>{}, options)}) {
+    EXPECT_TRUE(agrees(result["value0"], 3.5));
+    EXPECT_EQ(result["value1"].mean, result["value0"].mean);
+  }
+  // The checks of a goal make several slices, between which the chains are put away.
+  mc::Options sliced = options;
+  sliced.abs_error = 1e-9;
+  EXPECT_EQ(mc::run(CountsByPointer{}, sliced).mean(), 500.5);
+}
+
+TEST_P(Embedded, ABoolWithoutAHitIsBounded) {
+  const mc::Result result = mc::run(NeverHits{}, {.backend = on_gpu() ? mc::Backend::cuda : mc::Backend::cpu});
+  EXPECT_NEAR(result["value0"].high, 1 - std::pow(0.025, 1e-6), 1e-15);
+  EXPECT_THAT(result["value1"].doubts, testing::ElementsAre("constant"));
+}
+
 class EmbeddedCuda : public testing::Test {
   void SetUp() override { require_gpu(); }
 };

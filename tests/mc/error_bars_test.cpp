@@ -112,8 +112,9 @@ TEST_P(ErrorBars, AGoalWaitsForBatchesHitsAndFiniteSamples) {
   EXPECT_THAT(
       simulate("draws", {"parameters.what=gamma", "parameters.a=-1", "run.on_nonfinite=skip", "run.abs_error=10"}).said,
       testing::HasSubstr("10,000 finite samples"));
-  EXPECT_THAT(simulate("autoregressive", {"run.chains=4", "run.abs_error=10"}).said,
-              testing::HasSubstr("fewer than 32 chains"));
+  EXPECT_THAT(
+      simulate("autoregressive", {"run.chains=4", "run.abs_error=10", "parameters.rho=0.99", "run.samples=40000"}).said,
+      testing::HasSubstr("32 independent blocks"));
 }
 
 TEST_P(ErrorBars, WhatCannotBeCheckedIsWarnedOf) {

@@ -67,6 +67,8 @@ const std::vector<Classed> classed_keys{
     {"output.quantiles", "[0.9]", Effect::changes_sums},
     {"output.histogram", "true", Effect::none, "european", {"output.quantiles=[0.9]"}},
     {"output.histogram", "true", Effect::changes_sums},
+    {"output.expected_shortfall", "[0.9]", Effect::none, "european", {"output.histogram=true"}},
+    {"output.shortest_interval", "0.9", Effect::none, "european", {"output.quantiles=[0.9]"}},
     {"output.covariance", "true", Effect::changes_sums, "scripted"},
     {"output.keep_samples", "3", Effect::none},
     {"output.differences", "true", Effect::none, "european", {"sweep.strike=[90, 100]"}},
@@ -106,8 +108,9 @@ TEST(OptionClasses, EveryOptionIsAKey) {
   [[maybe_unused]] const auto [samples, seed, generator, seeding, backend, rel_error, abs_error, watch, time_limit,
                                antithetic, control, replicates, chains, warmup, max_steps, on_nonfinite, quantiles,
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
-                               blocks, progress, common, differences] = mc::Options();
-  constexpr std::size_t members = 28;
+                               blocks, progress, common, differences, expected_shortfall, shortest_interval] =
+      mc::Options();
+  constexpr std::size_t members = 30;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
   // `progress` has no key, and precision, checkpoint_every and file have no member.

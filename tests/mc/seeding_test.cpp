@@ -48,6 +48,19 @@ TEST_P(Seeding, KnownFaultsAreFound) {
               testing::ContainsRegex("at draw [0-9]+, streams at lag [0-9]+ .*subsequence"));
 }
 
+TEST_P(Seeding, TriplesAlongAStreamAreTested) {
+  // The top 16 bits are RANDU's, whose successive triples lie on 15 planes. Each stream starts at a random state.
+  const auto randu = [](std::uint64_t stream, std::uint32_t* words) {
+    std::mt19937 random(stream);
+    std::uint32_t x = random() | 1;
+    for (int i = 0; i < 16; ++i) words[i] = ((x *= 65539) << 1 & 0xffff0000) | random() >> 16;
+  };
+  const mc::SeedingReport report =
+      mc::test_seeding({.streams = 16384, .backend = on_gpu() ? mc::Backend::cuda : mc::Backend::cpu, .words = randu});
+  EXPECT_THAT(failures(report), testing::ElementsAre("triples along"));
+  EXPECT_THAT(report.verdict, testing::HasSubstr("Successive words"));
+}
+
 TEST_P(Seeding, XorwowBySeedGivesTheWrongPi) {
   const Outcome outcome = simulate("pi", {"rng.generator=xorwow", "rng.seeding=seed", "rng.samples_per_stream=1",
                                           "run.precision=single", "run.samples=4e6"});

@@ -61,6 +61,12 @@ TEST(Generators, XorwowIsCurandsWordForWord) { compare_with_curand<curandStateXO
 TEST(Generators, Mrg32k3aIsCurandsWordForWord) { compare_with_curand<curandStateMRG32k3a_t>(Generator::mrg32k3a); }
 #endif
 
+TEST(Generators, Mrg32k3aGivesAllOnesWhenItsHalvesAgree) {
+  // Both recurrences give 0 from here. cuRAND's stretch of that passes 2^32, and a GPU's conversion saturates.
+  State state{{0, 0, 1, 0, 1, 0}};
+  EXPECT_EQ(Mrg32k3a::next(state), 0xffffffff);
+}
+
 TEST(Generators, SobolPointsAreJoeAndKuos) {
   // The third dimension has m = 1, 3 and m[k] = 2 m[k-1] ^ 4 m[k-2] ^ m[k-2], which gives 1/2, 3/4, 3/8 and 9/16.
   const u32 expected[] = {8, 12, 6, 9};

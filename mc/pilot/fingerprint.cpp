@@ -23,14 +23,14 @@ struct SizedSum {
   }
 };
 
-/// The job at the chosen points, on the pilots' streams, with no warm-up and no histograms.
-Job brief_job(const Job& job) {
+/// The job at a few points spread over the sweep, on the pilots' streams, with no warm-up and no histograms.
+Job brief_job(const Job& job, std::size_t most_points) {
   Job brief = job;
   brief.streams = pilot_streams(job, fingerprint_length);
   brief.streams.batches = 1;
   brief.rules.warmup = 0;
   brief.histograms = false;
-  const std::size_t count = std::min<std::size_t>(job.points.size(), fingerprint_points);
+  const std::size_t count = std::min(job.points.size(), most_points);
   brief.points.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t chosen = i * (job.points.size() - 1) / std::max<std::size_t>(count - 1, 1);
@@ -56,13 +56,8 @@ std::vector<SizedSum> tally_sums(const Job& job, const Work& work, Executor& exe
   return sums;
 }
 
-}  // namespace
-
-std::vector<double> take_fingerprint(const Job& job, double words, Executor& executor) {
-  const Job brief = brief_job(job);
+std::vector<double> fingerprint_of(const Job& brief, u64 streams, Executor& executor) {
   const Layout& layout = brief.rules.layout;
-  const auto streams =
-      static_cast<u64>(std::clamp(fingerprint_words / (fingerprint_length * words), 1.0, fingerprint_streams));
   const Work work = layout.chain ? Work::of_chains(0, streams, 0, fingerprint_length)
                                  : Work{.streams = streams, .last_samples = fingerprint_length};
   executor.load(brief);
@@ -80,6 +75,34 @@ std::vector<double> take_fingerprint(const Job& job, double words, Executor& exe
     for (const SizedSum& column : columns) numbers.insert(numbers.end(), {column.sum, column.size});
   }
   return numbers;
+}
+
+}  // namespace
+
+std::vector<double> take_fingerprint(const Job& job, double words, Executor& executor) {
+  const double streams = std::clamp(fingerprint_words / (fingerprint_length * words), 1.0, fingerprint_streams);
+  return fingerprint_of(brief_job(job, fingerprint_points), static_cast<u64>(streams), executor);
+}
+
+bool same_fingerprint(const std::vector<double>& a, const std::vector<double>& b, bool single) {
+  // Other compiler flags may round differently.
+  const double rounding = single ? 1e-5 : 1e-10;
+  bool same = a.size() == b.size();
+  for (std::size_t i = 0; same && i + 1 < a.size(); i += 2) {
+    const double allowed = rounding * a[i + 1];
+    same = !(std::abs(a[i] - b[i]) > allowed || std::abs(a[i + 1] - b[i + 1]) > allowed);
+  }
+  return same;
+}
+
+bool needs_contiguous_scratch(const Job& job, Executor& executor) {
+  // At least two streams, so that a stray pointer has a neighbour's memory to meet; and at most 128 MiB of scratch.
+  const u64 streams = std::clamp<u64>((u64{1} << 24) / job.scratch_cells, 2, 64);
+  Job brief = brief_job(job, 2);
+  brief.contiguous_scratch = true;
+  const std::vector<double> contiguous = fingerprint_of(brief, streams, executor);
+  brief.contiguous_scratch = false;
+  return !same_fingerprint(contiguous, fingerprint_of(brief, streams, executor), job.kernels->single);
 }
 
 }  // namespace mc::detail

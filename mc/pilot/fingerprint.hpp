@@ -1,4 +1,4 @@
-// Telling one embedded model from another by what it does with the same draws.
+// Telling models apart by what they do with the same draws.
 #pragma once
 
 #include "../plan/plan.hpp"
@@ -11,5 +11,11 @@ namespace mc::detail {
 ///
 /// `words` is what a sample takes. The executor must load a job afterwards.
 std::vector<double> take_fingerprint(const Job& job, double words, Executor& executor);
+
+bool same_fingerprint(const std::vector<double>& a, const std::vector<double>& b, bool single);
+
+/// Whether a model with scratch does something else when that is interleaved, as it does if it takes pointers into it.
+/// The executor must load a job afterwards.
+bool needs_contiguous_scratch(const Job& job, Executor& executor);
 
 }  // namespace mc::detail

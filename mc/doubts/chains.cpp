@@ -1,0 +1,115 @@
+// Doubts of what Markov chains give.
+#include <algorithm>
+#include <bit>
+#include <boost/math/distributions/fisher_f.hpp>
+#include <cmath>
+
+#include "../stats/blocking.hpp"
+#include "../stats/halves.hpp"
+#include "rules.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Over the chains: the mean over [begin, end) less the mean over all that follows.
+struct Drift {
+  Drift(const ChainRecords& chains, u32 column, u64 begin, u64 end) {
+    const auto count = static_cast<double>(chains.size());
+    double sum = 0, squares = 0;
+    for (std::size_t chain = 0; chain < chains.size(); ++chain) {
+      const double difference =
+          chains.mean(chain, column, begin, end) - chains.mean(chain, column, end, chains.length());
+      sum += difference;
+      squares += difference * difference;
+    }
+    mean = sum / count;
+    error = std::sqrt(std::max(squares - sum * mean, 0.0) / (count - 1) / count);
+  }
+
+  double mean, error;
+};
+
+// A t test across the chains, for each of several lengths of "early", which share the chance of a false alarm. A skewed
+// output whose early means are low by chance also has them close together, so the error is at least that of the next
+// window.
+Verdict still_warming(const ChainRecords& chains, u32 column) {
+  if (chains.length() == 1) {
+    return Warning{codes::measured_once,
+                   "each chain was measured only once, so a warm-up that is too short would not show; raise samples"};
+  }
+  constexpr u32 lengths = Layout::snapshots - 1;
+  const double bound = student_bound(static_cast<double>(chains.size()) - 1, 0.005 / lengths);
+  u64 early = std::bit_floor(chains.length()) / 2;
+  for (u32 i = 0; i < lengths && std::ranges::binary_search(chains.cuts(), early); ++i, early /= 2) {
+    const Drift first(chains, column, 0, early);
+    const double next_error = 4 * early <= chains.length() ? Drift(chains, column, early, 2 * early).error : 0;
+    if (!(std::abs(first.mean) > bound * std::max(first.error, next_error))) continue;
+    return Warning{
+        codes::warming_up,
+        "early and late means differ, so the chains were still warming up and the result is biased; raise warmup"};
+  }
+  return {};
+}
+
+/// Whether chains differ from each other more than each does from itself. R-hat misses a small lasting difference under
+/// a large quick scatter; this does not, since the halves' means have averaged that away.
+bool chains_stay_apart(const Halves& halves, double chains) {
+  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double ratio = halves.between_chains / halves.along_chains;
+  if (!(ratio > 1.5)) return false;
+  return std::isinf(ratio) ||
+         cdf(complement(boost::math::fisher_f_distribution<double, Plain>(chains - 1, chains), ratio)) < 0.002;
+}
+
+Verdict unmixed(const ChainRecords& chains, u32 column) {
+  const Halves halves(chains, column);
+  if (!(halves.r_hat() > 1.1) && !chains_stay_apart(halves, static_cast<double>(chains.size()))) return {};
+  return Warning{
+      codes::unmixed,
+      "the chains, or their halves, disagree (see r_hat), so they have not mixed and the result may depend on "
+      "where they started; make each chain longer, or change its moves"};
+}
+
+Verdict too_short(const ChainRecords& chains, u32 column) {
+  const auto measurements = static_cast<double>(chains.size() * chains.length());
+  if (chains.size() >= enough_batches || !(measurements < 30 * slowest_time(chains, column, 8))) return {};
+  return Warning{
+      codes::short_chains,
+      "the run is under 30 autocorrelation times long, too short to measure that time or the error; raise samples"};
+}
+
+}  // namespace
+
+Doubts examine_mixing(const PointSums& sums, u32 column) {
+  Doubts doubts;
+  if (!sums.chains || sums.columns.constant(column)) return doubts;
+  note(doubts, still_warming(*sums.chains, column));
+  Verdict verdict = unmixed(*sums.chains, column);
+  note(doubts, verdict ? std::move(verdict) : too_short(*sums.chains, column));
+  return doubts;
+}
+
+// A long excursion is many samples but one hit. With h equal hits, the mean is sqrt(h) errors from the value that the
+// rest have. Means of light-tailed hits have a skewness of at most about three times their sd over that distance.
+Verdict carried_by_few_excursions(const PointSums& sums, u32 column) {
+  if (!sums.chains) return {};
+  const u32 judged = sums.judged_column(column);
+  const Series series = sums.columns.series(judged);
+  const double distance = std::min(series.mean - sums.partial.low[judged], sums.partial.high[judged] - series.mean);
+  const double relative_error = sums.batches.error(series) / distance;
+  // With few blocks that error is noisy, so it has a wider limit than one from sixteen blocks.
+  const double steadier =
+      std::sqrt(slowest_time(*sums.chains, judged, 16) * sums.columns.product(judged, judged)) / sums.batches.total();
+  if (relative_error > 0.2 || steadier > 0.15 * distance) {
+    return Warning{
+        codes::few_hits,
+        "a few excursions of the chains carry the mean, so the error bar may be too small; use more samples"};
+  }
+  const double allowance = std::min(3 * relative_error * std::sqrt(sums.batches.degrees() + 1), 2.3);
+  if (!sums.batches.skewed(series, allowance, 0.01)) return {};
+  return Warning{
+      codes::heavy_tails,
+      "a few chains or blocks carry most of the scatter, so the error bar may be too small; use more samples"};
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,47 @@
+// The rules that doubt a result. They read sums and estimates, and change neither. docs/doubts.md explains each to
+// users.
+#pragma once
+
+#include "../spread/tails.hpp"
+#include "../stats/point_sums.hpp"
+
+namespace mc::detail {
+
+/// Each is a code and a sentence. One that another warning already explains has no sentence.
+using Doubts = std::vector<Warning>;
+
+/// Of every result of a run, on account of its generator.
+Doubts examine_generator(const Run& run);
+/// A count for a sentence. In a sweep it is "some", so that the points' sentences fold together.
+std::string counted(const Plan& plan, u64 count);
+/// Of every result of one kind at a point, on account of what befell its samples.
+Doubts examine_events(const PointSums& sums, Output::Kind kind);
+
+/// Of an output value with at least one sample.
+Doubts examine_value(const PointSums& sums, u32 column, const Estimate& estimate);
+/// Of every output value, on account of the controls.
+Doubts examine_controls(const PointSums& sums);
+
+/// Of a formula of means. It has the doubts of the outputs that it names, too.
+Doubts examine_derived(const PointSums& sums, const OutputInfo& info, const Estimate& estimate);
+
+struct TallyDoubts {
+  /// Each bin's own code, which is one of `codes` or null; and those that every bin has.
+  std::vector<const char*> of_bins;
+  std::vector<std::string> of_all;
+  /// A sentence for each code, which counts its bins.
+  Doubts sentences;
+};
+TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const Output& tally);
+/// Whether a few batches carry the scatter of one bin among so many, beyond what hits of a light-tailed weight would.
+bool heavy_bin(const Batches& batches, const Series& series, double bins);
+
+/// Of one element's difference from the first point, over these batches. `size` is about that of the element there.
+Doubts examine_difference(const Batches& batches, const Series& difference, double size);
+
+/// Of what a distribution with this estimate gives.
+Doubts examine_quantile(const Distribution& distribution, double p, const Estimate& estimate);
+Doubts examine_shortfall(const Distribution& distribution, const UpperTail& tail, const Estimate& estimate);
+Doubts examine_shortest(const Distribution& distribution, const Shortest& shortest);
+
+}  // namespace mc::detail

@@ -1,0 +1,36 @@
+// The single rules that the examinations are made of. Each gives a doubt, or none.
+#pragma once
+
+#include "doubts.hpp"
+
+namespace mc::detail {
+
+using Verdict = std::optional<Warning>;
+
+inline void note(Doubts& doubts, Verdict verdict) {
+  if (verdict) doubts.push_back(std::move(*verdict));
+}
+
+/// With fewer effective hits than this, 95% intervals cover as little as 70%.
+inline constexpr double least_hits = 50;
+
+inline Warning one_stream() {
+  return {codes::one_stream,
+          "this error bar needs several streams or chains; raise samples or chains, or lower rng.samples_per_stream"};
+}
+
+// values.cpp: of any output value.
+Verdict lacks_error(const PointSums& sums, u32 column, const Estimate& estimate);
+Verdict explained_by_controls(const PointSums& sums, u32 column);
+Verdict carried_by_one_sample(const PointSums& sums, u32 column);
+Verdict near_rounding(const PointSums& sums, u32 column, const Estimate& estimate);
+
+// replicates.cpp: under Sobol points.
+Verdict tied_replicates(const Series& series);
+Verdict hidden_jump(const PointSums& sums, const Series& series, double error, double leap, double comparisons);
+
+// chains.cpp. Those of the first kind are about the chains themselves, and so bear on their tallies too.
+Doubts examine_mixing(const PointSums& sums, u32 column);
+Verdict carried_by_few_excursions(const PointSums& sums, u32 column);
+
+}  // namespace mc::detail

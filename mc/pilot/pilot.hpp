@@ -1,0 +1,24 @@
+// Pilots: small fixed samples that size a run. They have their own seed, so every shard and every seed of a config
+// finds the same. Each needs its job to be loaded in the executor.
+#pragma once
+
+#include "../plan/plan.hpp"
+
+namespace mc::detail {
+
+/// The pilots' own streams, of so many samples each.
+Streams pilot_streams(const Job& job, u32 length);
+
+/// The random words that a sample takes, or a chain's step.
+double pilot_words(const Job& job, Executor& executor);
+
+/// Finds one point's histogram cores and control slopes, unless it has them, and its supports.
+void pilot_point(const Job& job, double words, std::size_t point, Executor& executor, PlanPoint& found);
+
+/// The returned outputs that a point gives as bools or comparisons, as bits.
+u32 pilot_truths(const Job& job, std::size_t point, Executor& executor);
+
+/// Whether points take different numbers of words from the same streams. It tries up to 16 against the first.
+bool points_differ_in_words(const Job& job, Executor& executor);
+
+}  // namespace mc::detail

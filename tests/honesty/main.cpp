@@ -1,0 +1,133 @@
+// Runs the hard and the sound problems over many seeds, and prints the tables of docs/statistics.md.
+//
+//   honesty SEEDS cpu|cuda [PART OF A NAME]
+//
+// It fails if a problem misses its 95% interval with no doubt in over 7% of runs, or if a sound one is doubted in over
+// 5%. A rate from so many seeds is itself unsure, so it fails only when a rate is more than three of its errors past
+// its limit.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <future>
+#include <thread>
+
+#include "problems.hpp"
+
+namespace honesty {
+namespace {
+
+constexpr double most_silent_misses = 0.07, most_false_alarms = 0.05;
+
+struct Rates {
+  double missed = 0, missed_in_silence = 0, doubted = 0, stopped = 0;
+};
+
+bool holds(const mc::Estimate& estimate, double exact) {
+  if (!estimate.expected_shortfall.empty()) {
+    const auto [p, value, error] = estimate.expected_shortfall.front();
+    return std::abs(value - exact) <= 1.96 * error;
+  }
+  if (estimate.quantiles.empty()) return estimate.low <= exact && exact <= estimate.high;
+  return estimate.quantiles.front().low <= exact && exact <= estimate.quantiles.front().high;
+}
+
+Rates measure(const Problem& problem, bool with_goal, mc::Backend backend, std::uint64_t seeds) {
+  mc::Options options = problem.options;
+  options.backend = backend;
+  options.threads = 1;
+  if (with_goal) {
+    options.abs_error = problem.goal;
+    options.watch = {problem.output};
+    options.samples *= problem.budget;
+  }
+  mc::Session session;
+  Rates rates;
+  const double share = 1 / static_cast<double>(seeds);
+  for (options.seed = 1; options.seed <= seeds; ++options.seed) {
+    const mc::Result result = run(session, problem, options);
+    const mc::Estimate& estimate = result.output(problem.output).elements.back();
+    const bool missed = !holds(estimate, problem.exact), doubted = !estimate.doubts.empty();
+    const bool stopped = result.stop_reason == mc::StopReason::precision;
+    if (stopped && doubted) throw mc::Error(problem.name + " stopped at its goal with a doubt");
+    rates.missed += missed ? share : 0;
+    rates.missed_in_silence += missed && !doubted ? share : 0;
+    rates.doubted += doubted ? share : 0;
+    rates.stopped += stopped ? share : 0;
+  }
+  return rates;
+}
+
+class Suite {
+ public:
+  Suite(std::uint64_t seeds, mc::Backend backend, std::string filter)
+      : seeds_(seeds), backend_(backend), filter_(std::move(filter)) {}
+
+  /// Prints a row for each problem, in percent. Returns whether all are within their limits.
+  bool run(std::vector<Problem> problems, bool sound) const {
+    std::erase_if(problems, [&](const Problem& problem) { return problem.name.find(filter_) == std::string::npos; });
+    const std::vector<Rates> rates = measure_all(problems);
+    fmt::print(
+        "\n| {} problem | Misses | Doubted | Misses in silence | With a goal: stops | Doubted | Misses in silence |\n"
+        "|---|--:|--:|--:|--:|--:|--:|\n",
+        sound ? "Sound" : "Hard");
+    bool all_pass = true;
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+      const Rates &plain = rates[2 * i], &goal = rates[2 * i + 1];
+      const bool passes = within_limits(plain, sound) && within_limits(goal, sound);
+      const std::string with_goal = problems[i].goal == 0
+                                        ? " | |"
+                                        : fmt::format("{:.1f} | {:.1f} | {:.1f}", 100 * goal.stopped,
+                                                      100 * goal.doubted, 100 * goal.missed_in_silence);
+      fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | {} |{}\n", problems[i].name, 100 * plain.missed,
+                 100 * plain.doubted, 100 * plain.missed_in_silence, with_goal, passes ? "" : " FAILS");
+      all_pass = all_pass && passes;
+    }
+    return all_pass;
+  }
+
+ private:
+  [[nodiscard]] bool within_limits(const Rates& rates, bool sound) const {
+    const auto within = [&](double rate, double limit) {
+      return rate <= limit + 3 * std::sqrt(limit * (1 - limit) / static_cast<double>(seeds_));
+    };
+    return within(rates.missed_in_silence, most_silent_misses) && (!sound || within(rates.doubted, most_false_alarms));
+  }
+
+  /// For each problem, the rates without its goal and then with it.
+  [[nodiscard]] std::vector<Rates> measure_all(const std::vector<Problem>& problems) const {
+    std::vector<Rates> rates(2 * problems.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t i = next++; i < rates.size(); i = next++) {
+        const bool with_goal = i % 2 == 1;
+        if (!with_goal || problems[i / 2].goal > 0) rates[i] = measure(problems[i / 2], with_goal, backend_, seeds_);
+      }
+    };
+    std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
+    for (auto& worker : workers) worker = std::async(std::launch::async, work);
+    for (auto& worker : workers) worker.get();
+    return rates;
+  }
+
+  std::uint64_t seeds_;
+  mc::Backend backend_;
+  std::string filter_;
+};
+
+}  // namespace
+}  // namespace honesty
+
+int main(int count, char** words) try {
+  const std::vector<std::string> arguments(words + 1, words + count);
+  if (arguments.size() < 2 || (arguments[1] != "cpu" && arguments[1] != "cuda"))
+    throw mc::InputError("usage: honesty SEEDS cpu|cuda [PART OF A NAME]");
+  const honesty::Suite suite(std::stoull(arguments[0]), arguments[1] == "cpu" ? mc::Backend::cpu : mc::Backend::cuda,
+                             arguments.size() > 2 ? arguments[2] : "");
+  const bool hard = suite.run(honesty::hard_problems(), false), sound = suite.run(honesty::sound_problems(), true);
+  return hard && sound ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "honesty: %s\n", error.what());
+  return 2;
+}
