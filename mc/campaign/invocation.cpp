@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "../file/result_file.hpp"
 #include "../system/remedy.hpp"
 
@@ -20,7 +22,11 @@ fs::path result_path(const Config& config, const Storage& storage) {
 }
 
 /// What changes when a run goes on.
-auto progress_of(const Run& run) { return std::tuple(samples_of(run), run.steps, run.stop_reason, run.goal_missed); }
+auto progress_of(const Run& run) {
+  const auto looked_at =
+      std::ranges::count_if(run.plan.points, [](const PlanPoint& point) { return !point.sobol_looks.empty(); });
+  return std::tuple(samples_of(run), run.steps, run.stop_reason, run.goal_missed, looked_at, run.plan.traits.size());
+}
 
 }  // namespace
 

@@ -48,7 +48,9 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
     return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences,
                     options.expected_shortfall, options.shortest_interval);
   };
-  changes_file_ = shown(is) != shown(was);
+  const bool gains_supports = keeps_histograms(is) && run_.plan.values > 0 && run_.plan.points.front().supports.empty();
+  changes_file_ = shown(is) != shown(was) || gains_supports;
+  if (is.watch != was.watch) run_.doubted_at = 0;
   // What a merge lacked at its end is about to be filled in.
   std::erase_if(run_.warnings, [](const Warning& warning) { return warning.code == codes::gaps; });
 }

@@ -19,6 +19,8 @@ bool too_coarse(const Distribution& distribution, double p, double sd) {
   const double width = distribution.width(bin), count = distribution.count(bin);
   if (width > sd / 4 && count > std::max(10.0, values / 2 * std::min(p, 1 - p))) return true;
 
+  if (on_likely_atom(distribution, rank)) return false;
+
   // Near an end, such as 0, a bin can be narrow beside the sd and yet wide beside the quantile itself.
   const double value = value_at(distribution, rank);
   const double to_end = std::min(value - distribution.least(), distribution.greatest() - value);
@@ -50,9 +52,9 @@ Doubts examine_shortfall(const Distribution& distribution, const UpperTail& tail
   const double p = tail.shortfall.p, values = distribution.total();
   if (values == 0) return {};
   if (distribution.by_batch() && distribution.sums.attempts.degrees() < 1) return {one_stream()};
-  // With nothing above the quantile, as at a cap, it is the values at it that vouch for the result.
+  // At a cap, with nothing above the quantile, it is the values at it that vouch for the result.
   const double worth = std::fmin(1, estimate.effective_samples / values);
-  const double count = worth * (tail.count > 0 ? tail.count : (1 - p) * values);
+  const double count = worth * (tail.farthest > 0 ? tail.count : (1 - p) * values);
   if (count < 2 * least_hits) {
     return {{codes::thin_tail,
              fmt::format("fewer than {} samples lie above the {} quantile, so the error bar of its expected "

@@ -16,7 +16,7 @@ Verdict tied_replicates(const Series& series) {
 }
 
 Verdict hidden_jump(const PointSums& sums, const Series& series, double error, double leap, double comparisons) {
-  if (sums.plan.has_goal()) return {};  // the error covers it
+  if (covers_jumps(sums)) return {};
   if (!below_one_leap(sums, error, leap) && !lopsided(sums, series, comparisons)) return {};
   return Warning{codes::sobol_jump,
                  "the Sobol replicates are lopsided, or agree better than one point could move them, as at a jump; the "

@@ -71,11 +71,6 @@ Report estimate(const Run& run) {
   if (run.goal_missed)
     warnings.push_back(
         {codes::goal_missed, "the samples ran out before the precision goal: " + goal_obstacle(run).text});
-  if (run.stop_reason == StopReason::precision && plan.chain() && !can_fill_batches(plan)) {
-    warnings.push_back(
-        {codes::few_chains_for_goal,
-         "with fewer than 32 chains a goal tends to stop when the error bar is too small by chance; raise chains"});
-  }
   return report;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/math/distributions/chi_squared.hpp>
 
 #include "../stats/blocking.hpp"
 #include "estimate.hpp"
@@ -16,23 +17,33 @@ bool watched(const Plan& plan, const OutputInfo& info) {
   return info.kind != Output::Kind::tally || plan.values == 0;
 }
 
+/// An error from few batches is often far too small by chance, and a run would stop just then. So a goal is held to the
+/// upper end of that error's own 95% interval, which is so many times the error.
+double margin_of(const Batches& batches) {
+  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double degrees = batches.degrees();
+  if (degrees < 1 || degrees + 1 >= enough_batches) return 1;
+  return std::sqrt(degrees / quantile(boost::math::chi_squared_distribution<double, Plain>(degrees), 0.025));
+}
+
 /// What follows the output's name in the obstacle; empty if its error is small enough, and sure enough to tell.
 std::string lack_of_precision(const PointEstimator& estimator, const OutputInfo& info) {
   const PointSums& sums = estimator.sums();
   const Plan& plan = sums.plan;
-  const bool few_batches = sums.batches.degrees() + 1 < enough_batches;
-  if (few_batches && !plan.chain() && info.kind != Output::Kind::value)
+  const bool tally = info.kind == Output::Kind::tally;
+  if (!plan.chain() && info.kind != Output::Kind::value && sums.batches.degrees() + 1 < enough_batches)
     return fmt::format("needs {} streams for an error bar to stop on", enough_batches);
+  // Unlike streams, chains may never come to fill more batches.
+  const double margin = plan.chain() ? margin_of(tally ? sums.attempts : sums.batches) : 1;
   for (const Estimate& element : estimator.means(info).elements) {
     const double wanted = std::max(plan.options.abs_error, plan.options.rel_error * std::abs(element.mean));
-    if (element.error > wanted)
-      return fmt::format("has an error of {:.2g}, and the goal is {:.2g}", element.error, wanted);
-    if (info.kind == Output::Kind::tally && element.error == 0 && element.mean == 0)
-      return "has a bin with no score yet";
+    if (margin * element.error > wanted) {
+      const std::string unsure =
+          margin > 1 ? fmt::format(" from so few batches that it may be {:.2g}", margin * element.error) : "";
+      return fmt::format("has an error of {:.2g}{}, and the goal is {:.2g}", element.error, unsure, wanted);
+    }
+    if (tally && element.error == 0 && element.mean == 0) return "has a bin with no score yet";
   }
-  if (few_batches && plan.chain() && can_fill_batches(plan))
-    return fmt::format("needs chains long enough for {} independent blocks, for an error bar to stop on",
-                       enough_batches);
   return "";
 }
 
@@ -63,9 +74,12 @@ Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::option
     if (first) estimator.add_differences(info, *first, output);
     const std::vector<std::string> doubts = doubts_of(output);
     if (doubts.empty()) continue;
-    return {fmt::format("the error bar of {}{} cannot be trusted yet ({}); `watch` can leave it out", info.name,
-                        plan.sweep.at(point), fmt::join(doubts, ", ")),
-            std::ranges::any_of(doubts, [&](const std::string& code) { return may_flicker(plan, code); })};
+    const bool of_all =
+        !examine_generator(all.run).empty() || !examine_events(estimator.sums(), Output::Kind::value).empty();
+    return {
+        fmt::format("the error bar of {}{} cannot be trusted yet ({}){}", info.name, plan.sweep.at(point),
+                    fmt::join(doubts, ", "), of_all || plan.outputs.size() == 1 ? "" : "; `watch` can leave it out"),
+        std::ranges::any_of(doubts, [&](const std::string& code) { return may_flicker(plan, code); })};
   }
   return {};
 }

@@ -8,9 +8,6 @@ namespace mc::detail {
 /// An error bar from fewer is too unsure to stop on: the run would tend to stop when it is small by chance.
 inline constexpr u64 least_samples_for_goal = 10'000;
 
-/// Whether a plan's chains can give enough batches for a goal. Under eight cannot, in a file that keeps no blocks.
-inline bool can_fill_batches(const Plan& plan) { return plan.chain_blocks > 0 || plan.options.chains >= 8; }
-
 /// Why the goal is not met.
 struct Obstacle {
   /// Empty if it is met.

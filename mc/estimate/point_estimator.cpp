@@ -136,7 +136,9 @@ void PointEstimator::add_differences(const OutputInfo& info, const PointSums& fi
     estimate.difference_error = batches.error(difference);
     if (sums_.point == 0 || tally) continue;
     const Doubts doubts = examine_difference(batches, difference, std::abs(base.mean) + batches.error(base));
-    add_codes(doubts, {&estimate, 1});
+    // An output that ignores the swept parameter would keep a goal from ever being met, so it only gets the sentence.
+    const bool identical = estimate.difference == 0 && estimate.difference_error == 0;
+    if (!identical || !sums_.plan.has_goal()) add_codes(doubts, {&estimate, 1});
     // An output is named once, however many of its elements are doubted.
     if (!told) tell(info.name, doubts);
     told = told || !doubts.empty();

@@ -58,8 +58,9 @@ std::vector<SizedSum> tally_sums(const Job& job, const Work& work, Executor& exe
 
 std::vector<double> fingerprint_of(const Job& brief, u64 streams, Executor& executor) {
   const Layout& layout = brief.rules.layout;
-  const Work work = layout.chain ? Work::of_chains(0, streams, 0, fingerprint_length)
-                                 : Work{.streams = streams, .last_samples = fingerprint_length};
+  const u32 length = brief.streams.samples_per_stream;
+  const Work work =
+      layout.chain ? Work::of_chains(0, streams, 0, length) : Work{.streams = streams, .last_samples = length};
   executor.load(brief);
   const std::vector<SizedSum> tallies = tally_sums(brief, work, executor);
 
@@ -99,6 +100,8 @@ bool needs_contiguous_scratch(const Job& job, Executor& executor) {
   // At least two streams, so that a stray pointer has a neighbour's memory to meet; and at most 128 MiB of scratch.
   const u64 streams = std::clamp<u64>((u64{1} << 24) / job.scratch_cells, 2, 64);
   Job brief = brief_job(job, 2);
+  // A run of long samples may take only one in each thread, so this does too.
+  if (!job.rules.layout.chain) brief.streams.samples_per_stream = job.kernels->group;
   brief.contiguous_scratch = true;
   const std::vector<double> contiguous = fingerprint_of(brief, streams, executor);
   brief.contiguous_scratch = false;

@@ -103,7 +103,8 @@ std::vector<SobolLook> look_at_sobol(const Job& job, std::size_t point, Executor
   streams.batches = look_replicates;
   const Work work{.streams = look_replicates * look_points / look_stream, .last_samples = look_stream};
   const RawSamples raw = executor.inspect(point, streams, work, never);
-  const std::vector<AlongFirst> order = by_first_coordinate(streams);
+  // The streams are the same for every run.
+  static const std::vector<AlongFirst> order = by_first_coordinate(streams);
   const Layout& layout = job.rules.layout;
   std::vector<SobolLook> looks;
   std::vector<double> values(order.size());

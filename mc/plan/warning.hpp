@@ -28,7 +28,7 @@ inline constexpr const char *samples_rounded = "samples_rounded", *odd_parameter
 inline constexpr const char *columns_apart = "columns_apart", *points_out_of_step = "points_out_of_step";
 /// Of how the run went, or was put together.
 inline constexpr const char *gaps = "gaps", *mixed_builds = "mixed_builds", *skipped_samples = "skipped_samples";
-inline constexpr const char *goal_missed = "goal_missed", *few_chains_for_goal = "few_chains_for_goal";
+inline constexpr const char* goal_missed = "goal_missed";
 
 // The rest are doubts, which results carry. The folder mc/doubts has the rule for each.
 

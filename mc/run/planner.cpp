@@ -143,6 +143,7 @@ void Planner::add_warnings(const std::vector<std::string>& sentences) {
 
 void Planner::inherit(const Plan& earlier) {
   plan.chain_blocks = earlier.chain_blocks;
+  if (plan.traits.empty()) plan.traits = earlier.traits;
   inherited_ = true;
   plan.words = earlier.words;
   plan.points = earlier.points;

@@ -18,10 +18,11 @@ const Support& support_of(const PointSums& sums, u32 column) {
 
 /// The step that the pilot saw, or else 1, if the run's extremes and its total bear that out; otherwise 0.
 double confirmed_step(const PointSums& sums, u32 column, double seen) {
-  if (seen == 0 || sums.layout.antithetic) return std::min(seen, 1.0);  // the sums are then of the pairs' means
-  const double total = sums.columns.total(column);
+  if (seen == 0) return 0;
+  // With antithetic pairs the sums are of the pairs' means, so twice each is a sum of values.
+  const double values = sums.layout.antithetic ? 2 : 1, total = values * sums.columns.total(column);
   for (const double step : {seen, 1.0}) {
-    const auto multiple = [&](double x) { return std::fmod(x, step) == 0; };
+    const auto multiple = [&](double x) { return std::fmod(values * x, step) == 0; };
     const bool total_fits =
         std::abs(total) > 0x1p50 || std::abs(std::remainder(total, step)) <= 0x1p-51 * std::abs(total);
     if (multiple(sums.partial.low[column]) && multiple(sums.partial.high[column]) && total_fits) return step;
@@ -31,8 +32,9 @@ double confirmed_step(const PointSums& sums, u32 column, double seen) {
 
 }  // namespace
 
-Distribution::Distribution(const PointSums& point_sums, u32 column)
+Distribution::Distribution(const PointSums& point_sums, u32 value)
     : sums(point_sums),
+      column(value),
       support_(support_of(sums, column)),
       before_(histogram_size + 1),
       mean_(sums.columns.mean(column)) {

@@ -17,7 +17,7 @@ struct Stretch {
 /// Ranks count values from 1. The sums must outlive this.
 class Distribution {
  public:
-  Distribution(const PointSums& point_sums, u32 column);
+  Distribution(const PointSums& point_sums, u32 value);
 
   [[nodiscard]] double total() const { return before(histogram_size); }
   /// The values in all the bins before one, and in it.
@@ -45,6 +45,10 @@ class Distribution {
   /// The pilot's atoms in a bin, and its samples in all.
   [[nodiscard]] std::span<const Atom> atoms(u32 bin) const;
   [[nodiscard]] double pilot_samples() const { return support_.samples; }
+  /// The most values that can be of a kind of which the pilot met so many, short of a chance of about 1 in 400.
+  [[nodiscard]] double most_values(double in_pilot) const;
+  /// Whether only one value can occur in a bin.
+  [[nodiscard]] bool holds_one_value(u32 bin) const;
 
   /// Where the values of a bin that is not empty lie, in rising order. Their counts add up to the bin's.
   [[nodiscard]] std::vector<Stretch> stretches(u32 bin) const;
@@ -58,6 +62,7 @@ class Distribution {
   [[nodiscard]] Histogram histogram() const;
 
   const PointSums& sums;
+  const u32 column;
 
  private:
   /// The first and the last multiple of the step in a bin.

@@ -21,21 +21,13 @@ Place place_of(const Distribution& distribution, double rank) {
   return place;
 }
 
-/// The most values of the run that can be of a kind of which the pilot met so many, short of a chance of about 1 in
-/// 400. A chain's pilot counts for a sixteenth of its length.
-double most_values(const Distribution& distribution, double in_pilot) {
-  const double repeats = distribution.by_batch() ? 16 : 1;
-  return (in_pilot + 3 * std::sqrt(in_pilot * repeats) + 6 * repeats) / distribution.pilot_samples() *
-         distribution.total();
-}
-
 /// The value at a rank is at least this: its bin's edge, or an atom that it is surely not below.
 double lower_limit(const Distribution& distribution, double rank) {
   const u32 bin = distribution.bin_of(rank);
   double limit = distribution.lower_edge(bin);
   if (distribution.counted_exactly()) return limit;
   for (const Atom& atom : distribution.atoms(bin)) {
-    if (rank - distribution.before(bin) > most_values(distribution, atom.below)) limit = std::max(limit, atom.value);
+    if (rank - distribution.before(bin) > distribution.most_values(atom.below)) limit = std::max(limit, atom.value);
   }
   return limit;
 }
@@ -45,8 +37,7 @@ double upper_limit(const Distribution& distribution, double rank) {
   double limit = distribution.upper_edge(bin);
   if (distribution.counted_exactly()) return limit;
   for (const Atom& atom : distribution.atoms(bin)) {
-    if (distribution.before(bin + 1) - rank > most_values(distribution, atom.above))
-      limit = std::min(limit, atom.value);
+    if (distribution.before(bin + 1) - rank > distribution.most_values(atom.above)) limit = std::min(limit, atom.value);
   }
   return limit;
 }
@@ -64,10 +55,16 @@ double value_at(const Distribution& distribution, double rank) {
 }
 
 bool on_sure_atom(const Distribution& distribution, double rank) {
-  if (lower_limit(distribution, rank) == upper_limit(distribution, rank)) return true;
+  return distribution.holds_one_value(distribution.bin_of(rank)) ||
+         lower_limit(distribution, rank) == upper_limit(distribution, rank);
+}
+
+bool on_likely_atom(const Distribution& distribution, double rank) {
+  if (on_sure_atom(distribution, rank)) return true;
   const auto [stretches, index, inside] = place_of(distribution, rank);
-  if (!stretches[index].atom() || std::ranges::count_if(stretches, &Stretch::atom) > 1) return false;
-  if (distribution.pilot_samples() == 0) return distribution.counted_exactly();
+  if (distribution.pilot_samples() == 0 || !stretches[index].atom() ||
+      std::ranges::count_if(stretches, &Stretch::atom) > 1)
+    return false;
   // What is spread beside the atom may be twice what it was taken for.
   const double below = index > 0 ? stretches[index - 1].count : 0;
   const double above = index + 1 < stretches.size() ? stretches[index + 1].count : 0;

@@ -18,6 +18,16 @@ double Distribution::on_lattice(double x, u32 bin) const {
   return first <= last ? std::clamp(std::round(x / step_) * step_ + 0.0, first, last) : x;
 }
 
+bool Distribution::holds_one_value(u32 bin) const {
+  return width(bin) == 0 || (step_ > 0 && lattice_ends(bin).first == lattice_ends(bin).second);
+}
+
+double Distribution::most_values(double in_pilot) const {
+  // A chain's pilot counts for a sixteenth of its length.
+  const double repeats = by_batch() ? 16 : 1;
+  return (in_pilot + 3 * std::sqrt(in_pilot * repeats) + 6 * repeats) / pilot_samples() * total();
+}
+
 double Distribution::spread_density(u32 bin) const { return density(bin) > 0 && atoms(bin).empty() ? density(bin) : 0; }
 
 std::optional<Atom> Distribution::unseen_atom(u32 bin) const {

@@ -37,6 +37,64 @@ double add_excess(const Distribution& distribution, u32 bin, double q, UpperTail
   return unknown;
 }
 
+struct MeanExcess {
+  double mean, error;
+};
+
+/// Widened, so that 1.96 errors make a 95% interval with few batches too.
+double batch_error(const Batches& batches, const Series& series) {
+  return batches.error(series) * student_bound(batches.degrees()) / 1.96;
+}
+
+/// With no value below q, as for claims that are mostly 0, the excess is the value itself less q. The sums have that
+/// exactly.
+MeanExcess excess_by_sums(const Distribution& distribution, double q, UpperTail& tail) {
+  const PointSums& sums = distribution.sums;
+  const u32 column = distribution.column;
+  const double samples = sums.batches.total(), mean = sums.columns.mean(column) - q,
+               scatter = sums.columns.product(column, column);
+  tail.sum = samples * mean;
+  tail.squares = scatter + tail.sum * mean;
+  tail.farthest = sums.partial.high[column] - q;
+  // Excesses may hide in q's own bin, but there are at least so many.
+  const double in_later_bins = distribution.total() - distribution.before(distribution.bin_of(1) + 1);
+  tail.count = std::fmax(in_later_bins, tail.sum * tail.sum / tail.squares);
+  if (sums.independent()) return {mean, std::sqrt(scatter / (samples - 1) / samples)};
+  return {mean, batch_error(sums.batches, sums.columns.series(column))};
+}
+
+/// If q is an atom, values just above it may have been taken for it. Returns the most that their excess may add up to.
+double excess_beside_atom(const Distribution& distribution, u32 bin, double q) {
+  const std::span<const Atom> atoms = distribution.atoms(bin);
+  const auto atom = std::ranges::find(atoms, q, &Atom::value);
+  if (atom == atoms.end() || distribution.holds_one_value(bin)) return 0;
+  return std::min(distribution.most_values(atom->above), distribution.count(bin)) * (distribution.upper_edge(bin) - q) /
+         2;
+}
+
+MeanExcess excess_by_bins(const Distribution& distribution, double p, double q, UpperTail& tail) {
+  const double values = distribution.total();
+  const u32 first = distribution.bin_of(p * values), last = distribution.bin_of(values);
+  double unknown = std::pow(excess_beside_atom(distribution, first, q) / 2, 2);
+  std::vector<double> excess_by_bin;
+  for (u32 bin = first; bin <= last; ++bin) {
+    const double count = distribution.count(bin), sum_before = tail.sum;
+    if (count > 0) unknown += add_excess(distribution, bin, q, tail);
+    excess_by_bin.push_back(count > 0 ? (tail.sum - sum_before) / count : 0);
+  }
+  const PointSums& sums = distribution.sums;
+  // With antithetic pairs the greatest value is not known, but some pair's mean would show one above a cap.
+  const bool capped = tail.count == 0 && sums.partial.high[distribution.column] <= q;
+  tail.farthest = capped ? 0 : distribution.upper_edge(last) - q;
+
+  // The two halves of an antithetic pair count as one sample, which can only overstate the error.
+  const double mean = tail.sum / values, variance = std::max(tail.squares / values - mean * mean, 0.0);
+  double error = std::sqrt(variance / (sums.batches.total() - 1));
+  if (distribution.by_batch())
+    error = std::max(batch_error(sums.attempts, distribution.series(first, excess_by_bin)), error);
+  return {mean, std::hypot(error, std::sqrt(unknown) / values)};
+}
+
 /// A stretch, with its bin and the values below it.
 struct Ranked {
   Stretch stretch;
@@ -60,31 +118,13 @@ std::vector<Ranked> all_stretches(const Distribution& distribution) {
 }  // namespace
 
 UpperTail upper_tail(const Distribution& distribution, double p) {
-  const double values = distribution.total();
-  UpperTail tail{.shortfall = {p, not_a_number, not_a_number}};
-  if (values == 0) return tail;
-  const double q = value_at(distribution, p * values);
-  const u32 first = distribution.bin_of(p * values), last = distribution.bin_of(values);
-
-  double unknown = 0;
-  std::vector<double> excess_by_bin;
-  for (u32 bin = first; bin <= last; ++bin) {
-    const double count = distribution.count(bin), sum_before = tail.sum;
-    if (count > 0) unknown += add_excess(distribution, bin, q, tail);
-    excess_by_bin.push_back(count > 0 ? (tail.sum - sum_before) / count : 0);
-  }
-  tail.farthest = distribution.upper_edge(last) - q;
-
-  // The two halves of an antithetic pair count as one sample, which can only overstate the error.
-  const PointSums& sums = distribution.sums;
-  const double mean = tail.sum / values, variance = std::max(tail.squares / values - mean * mean, 0.0);
-  double error = std::sqrt(variance / (sums.batches.total() - 1));
-  if (distribution.by_batch()) {
-    // Widened, so that 1.96 errors make a 95% interval with few batches too.
-    const double widening = student_bound(sums.attempts.degrees()) / 1.96;
-    error = std::max(sums.attempts.error(distribution.series(first, excess_by_bin)) * widening, error);
-  }
-  tail.shortfall = {p, q + mean / (1 - p), std::hypot(error, std::sqrt(unknown) / values) / (1 - p)};
+  if (distribution.total() == 0) return {.shortfall = {p, not_a_number, not_a_number}};
+  const double q = value_at(distribution, p * distribution.total());
+  const bool least = q == distribution.sums.partial.low[distribution.column] &&
+                     distribution.before(distribution.bin_of(p * distribution.total())) == 0;
+  UpperTail tail;
+  const MeanExcess excess = least ? excess_by_sums(distribution, q, tail) : excess_by_bins(distribution, p, q, tail);
+  tail.shortfall = {p, q + excess.mean / (1 - p), excess.error / (1 - p)};
   return tail;
 }
 

@@ -7,7 +7,7 @@ namespace mc::detail {
 
 /// The values above a quantile q, by their excess over it.
 struct UpperTail {
-  Estimate::Shortfall shortfall;
+  Estimate::Shortfall shortfall{};
   /// How many are above q, and the sums of their excesses and of the squares of those.
   double count = 0, sum = 0, squares = 0;
   /// The greatest excess.

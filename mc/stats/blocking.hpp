@@ -5,7 +5,7 @@
 
 namespace mc::detail {
 
-/// With fewer batches than this an error bar is itself unsure: chains are cut into blocks, and a goal does not stop.
+/// With fewer batches than this an error bar is itself unsure: chains are cut into blocks, and a goal is wary.
 inline constexpr u64 enough_batches = 32;
 
 /// Whether these chains, which fill so many batches, are cut into blocks.

@@ -17,8 +17,6 @@ Estimate estimate_by_batches(const PointSums& sums, const Series& series, const 
   return estimate;
 }
 
-bool covers_jumps(const PointSums& sums) { return sums.plan.quasi() && sums.plan.has_goal(); }
-
 // The regression line of the output on the controls, read off at the controls' known means. With n samples, slopes b,
 // the controls' offsets d from those means, their matrix of scatter C, and f degrees of freedom,
 //   mean    = mean of y - b.d

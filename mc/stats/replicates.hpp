@@ -26,5 +26,10 @@ inline bool lopsided(const PointSums& sums, const Series& series, double compari
 /// The error, raised to cover what either of those may hide. A run with a goal reports this, since the chance of a
 /// hidden jump does not fall as the run goes on, and a doubt would keep it from ever stopping.
 double covering_error(const PointSums& sums, const Series& series, double error, double leap, double comparisons = 1);
+/// Whether a point's errors are those. A file of release 1.0 has had no pilot, and keeps the errors that it stopped on.
+inline bool covers_jumps(const PointSums& sums) {
+  return sums.plan.quasi() && sums.plan.has_goal() &&
+         sums.plan.points[sums.point].sobol_looks.size() == sums.plan.values;
+}
 
 }  // namespace mc::detail

@@ -33,9 +33,10 @@ TEST_F(Outputs, AllShowEachResultsDoubtsAndTails) {
   ASSERT_TRUE(ends(folder.shell("mcsim report a.h5"), 0));
   EXPECT_THAT(read(folder / "a.html"), HasSubstr("price: few_hits thin_tail"));
 
-  const Ended python = folder.shell(R"(/usr/bin/python3 -c "import h5py, json
-price = h5py.File('a.h5')['results/price']
-print(json.dumps([list(price['doubts'].asstr()), price['expected_shortfall/stderr'][0, 0], price['shortest_interval/high'][0]]))")");
+  folder.write("read.py", R"py(import h5py, json
+price = h5py.File("a.h5")["results/price"]
+print(json.dumps([list(price["doubts"].asstr()), price["expected_shortfall/stderr"][0, 0], price["shortest_interval/high"][0]])))py");
+  const Ended python = folder.shell("/usr/bin/python3 read.py");
   ASSERT_TRUE(ends(python, 0));
   EXPECT_EQ(Json::parse(python.out),
             Json::array({Json::array({"", "few_hits thin_tail"}), sound["expected_shortfall"][0]["stderr"],

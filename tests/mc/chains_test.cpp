@@ -82,6 +82,12 @@ TEST_P(FewChains, ThatHaveNotMixedAreDoubtedAndStopNoGoal) {
   EXPECT_THAT(sound["x"].doubts, IsEmpty());
 }
 
+TEST_P(FewChains, MeetAGoalAtEveryPointOfALargeSweep) {
+  const Outcome outcome = simulate("autoregressive", {"run.chains=4", "run.abs_error=0.1", "run.watch=x",
+                                                      "rng.common=false", "sweep.rho={from=0.1,to=0.5,points=20}"});
+  EXPECT_EQ(outcome.stop_reason, mc::StopReason::precision);
+}
+
 TEST_P(FewChains, MayBeVeryShort) {
   for (int samples = 1; samples <= 9; ++samples) {
     const mc::Estimate x =

@@ -156,6 +156,13 @@ TEST_P(Doubts, PointsThatFallOutOfStepGetAHint) {
   EXPECT_EQ(simulate("asian", steps + Settings{"rng.samples_per_stream=1"}).said, "");
 }
 
+TEST_P(Doubts, AnOutputThatIgnoresTheSweepLetsAGoalStop) {
+  const Outcome outcome = simulate(of_a_uniform + "parameters.k = 1\nformulas = { x = '10 + u', y = '10 + k * u' }",
+                                   {"sweep.k=[1, 2]", "output.differences=true", "run.rel_error=0.01"});
+  EXPECT_EQ(outcome.stop_reason, mc::StopReason::precision);
+  EXPECT_THAT(outcome.said, HasSubstr("x at k = 2: few samples or none differ"));
+}
+
 TEST_P(Doubts, ANonfiniteSampleNamesItsOutput) {
   EXPECT_THAT(refusal(of_a_uniform + "formulas = { m = 'sqrt(u - 0.5)', a = 'if(u > 0.5, m, 0)' }"),
               testing::EndsWith("NaN or infinity in m"));

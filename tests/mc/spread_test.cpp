@@ -111,6 +111,24 @@ TEST_P(Spread, ExpectedShortfallStaysRightWhenItsErrorIsFarBelowABin) {
   EXPECT_NEAR(value, 2.3378027922, 1e-4);
 }
 
+TEST_P(Spread, WhatThePilotNeverMetStillCounts) {
+  // The pilot sees only zeros, and takes them for whole numbers.
+  const std::string rare = R"toml(model = "formula"
+      inputs = { u.distribution = "uniform", v.distribution = "uniform" }
+      formulas = { claim = "if(u < 1e-4, 0.4 * v, 0)", signed = "if(u < 1e-4, 0.8 * v - 0.4, 0)" }
+      output = { expected_shortfall = [0.999], quantiles = [0.99995] }
+      run.samples = 4e6)toml";
+  for (const std::string antithetic : {"false", "true"}) {
+    const Outcome outcome = simulate(rare, {"run.antithetic=" + antithetic});
+    const auto claim = outcome["claim"].expected_shortfall[0], with_signs = outcome["signed"].expected_shortfall[0];
+    EXPECT_NEAR(claim.value, 0.02, 4.5 * claim.error) << antithetic;
+    EXPECT_LT(claim.error, 0.0015) << antithetic;
+    EXPECT_NEAR(with_signs.value, 0.01, 2 * with_signs.error) << antithetic;
+    EXPECT_TRUE(holds(outcome["claim"].quantiles[0], 0.2)) << antithetic;
+    EXPECT_THAT(outcome["claim"].doubts, Contains("coarse_quantile")) << antithetic;
+  }
+}
+
 TEST_P(Spread, AThinTailIsDoubted) {
   const Settings settings{"parameters.what=normal", "output.expected_shortfall=[0.999]"};
   EXPECT_THAT(simulate("draws", settings + Settings{"run.samples=2e4"})["x"].doubts, testing::ElementsAre("thin_tail"));
