@@ -86,7 +86,7 @@ std::vector<std::string> mixing_codes(const PointSums& sums) {
 // harm.
 bool heavy_bin(const Batches& batches, const Series& series, double bins) {
   const double variation = batches.error(series) * std::sqrt(batches.degrees() + 1) / std::abs(series.mean);
-  return batches.skewed(series, std::min(2 * variation, 2.3), 0.02 / bins);
+  return batches.skewed(series, std::min(2 * variation, 2.3), 0.01 / bins);
 }
 
 TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const Output& tally) {

@@ -34,12 +34,13 @@ class Battery {
   SeedingReport run() {
     std::vector<AlongCounts> along(options_.draws);
     std::vector<Family> families = count(along);
-    families.push_back(judge_overlaps(options_.draws >= 3 ? overlaps() : Overlaps(), streams_.count, options_.draws));
+    const Overlaps overlapping = options_.draws >= 3 ? overlaps() : Overlaps();
+    families.push_back(judge_overlaps(overlapping, streams_.count, options_.draws));
     if (!options_.seeds.empty()) families.push_back(judge_seeds(options_.seeds));
     SeedingReport report{subject_of(options_), streams_.count, options_.draws, backend_, true, "", {}, {}};
     for (const Family& family : families) report.tests.push_back(family.result(families.size()));
     const std::size_t across = report.tests.size();
-    const std::vector<Family> along_families = judge_along(along);
+    const std::vector<Family> along_families = judge_along(along, overlapping.count == 0);
     for (const Family& family : along_families) report.tests.push_back(family.result(along_families.size()));
     report.passed = std::ranges::all_of(report.tests, &SeedingTest::passed);
     if (!options_.words || options_.draws >= 64)

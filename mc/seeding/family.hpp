@@ -37,8 +37,9 @@ struct Family {
 
 /// Correlation, uniformity, pairs, triples and bit differences. `pairs` are those counted at each lag.
 std::vector<Family> judge_counts(std::span<const DrawCounts> counts, std::span<const double> pairs);
-/// Pairs and triples of successive words of the same stream.
-std::vector<Family> judge_along(std::span<const AlongCounts> counts);
+/// Pairs and triples of successive words of the same stream. Unless the streams are `disjoint`, different draws would
+/// count the same words again, so they are not pooled.
+std::vector<Family> judge_along(std::span<const AlongCounts> counts, bool disjoint);
 /// Collisions and birthday spacings, among the chunk that the census holds.
 std::vector<Family> judge_repeats(Census& census, u32 draws);
 Family judge_overlaps(const Overlaps& found, u64 streams, u32 draws);

@@ -108,14 +108,15 @@ void test_flips(Family& family, const DrawCounts& counts, std::size_t draw) {
 
 /// Each place in the streams alone, for a flaw of the first draws; and all the places that share no word together, for
 /// a slight flaw that is everywhere.
-Family test_along(std::span<const AlongCounts> counts, u32 first_cell, u32 members, const std::string& name) {
+Family test_along(std::span<const AlongCounts> counts, u32 first_cell, u32 members, const std::string& name,
+                  bool pool) {
   Family family{name + " along"};
   const std::string tuples = name + " of successive words";
   std::vector<std::vector<double>> pooled(members, std::vector<double>(4096));
   for (std::size_t draw = 0; draw + members <= counts.size(); ++draw) {
     const u32* cells = counts[draw].cells + first_cell;
     test_tuples(family, cells, members, fmt::format("from draw {}", draw), tuples);
-    for (u32 cell = 0; cell < 4096; ++cell) pooled[draw % members][cell] += cells[cell];
+    for (u32 cell = 0; pool && cell < 4096; ++cell) pooled[draw % members][cell] += cells[cell];
   }
   for (const std::vector<double>& cells : pooled) test_tuples(family, cells.data(), members, "over all draws", tuples);
   return family;
@@ -123,8 +124,9 @@ Family test_along(std::span<const AlongCounts> counts, u32 first_cell, u32 membe
 
 }  // namespace
 
-std::vector<Family> judge_along(std::span<const AlongCounts> counts) {
-  return {test_along(counts, AlongCounts::pairs, 2, "pairs"), test_along(counts, AlongCounts::triples, 3, "triples")};
+std::vector<Family> judge_along(std::span<const AlongCounts> counts, bool disjoint) {
+  return {test_along(counts, AlongCounts::pairs, 2, "pairs", disjoint),
+          test_along(counts, AlongCounts::triples, 3, "triples", disjoint)};
 }
 
 std::vector<Family> judge_counts(std::span<const DrawCounts> counts, std::span<const double> pairs) {

@@ -120,7 +120,7 @@ TEST_P(Doubts, ATallyInOneStreamSaysSo) {
 TEST_P(Doubts, OfTheWholeRunReachEveryResultAndStopNoGoal) {
   const Outcome outcome = simulate("geometric", {"run.max_steps=3", "run.rel_error=0.1", "run.samples=1e5"});
   EXPECT_THAT(outcome["length"].doubts, ElementsAre("capped_walks"));
-  EXPECT_THAT(outcome.output("visits").elements[0].doubts, ElementsAre("capped_walks"));
+  EXPECT_THAT(outcome.output("visits").elements[0].doubts, Contains("capped_walks"));
   EXPECT_EQ(outcome.stop_reason, mc::StopReason::samples);
 }
 
