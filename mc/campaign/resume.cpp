@@ -50,7 +50,10 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
   };
   const bool gains_supports = keeps_histograms(is) && run_.plan.values > 0 && run_.plan.points.front().supports.empty();
   changes_file_ = shown(is) != shown(was) || gains_supports;
-  if (is.watch != was.watch) run_.doubted_at = 0;
+  const auto goal = [](const Options& options) {
+    return std::tie(options.rel_error, options.abs_error, options.watch);
+  };
+  if (goal(is) != goal(was)) run_.waiting_since = 0;
   // What a merge lacked at its end is about to be filled in.
   std::erase_if(run_.warnings, [](const Warning& warning) { return warning.code == codes::gaps; });
 }

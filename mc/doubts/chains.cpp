@@ -96,11 +96,11 @@ Verdict carried_by_few_excursions(const PointSums& sums, u32 column) {
   const u32 judged = sums.judged_column(column);
   const Series series = sums.columns.series(judged);
   const double distance = std::min(series.mean - sums.partial.low[judged], sums.partial.high[judged] - series.mean);
-  const double relative_error = sums.batches.error(series) / distance;
-  // With few blocks that error is noisy, so it has a wider limit than one from sixteen blocks.
-  const double steadier =
+  // This error is from sixteen blocks or more, since the result's own may be from as few as four.
+  const double error =
       std::sqrt(slowest_time(*sums.chains, judged, 16) * sums.columns.product(judged, judged)) / sums.batches.total();
-  if (relative_error > 0.2 || steadier > 0.15 * distance) {
+  const double relative_error = error / distance;
+  if (relative_error > 0.15) {
     return Warning{
         codes::few_hits,
         "a few excursions of the chains carry the mean, so the error bar may be too small; use more samples"};

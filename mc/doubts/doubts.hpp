@@ -33,8 +33,10 @@ struct TallyDoubts {
   Doubts sentences;
 };
 TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const Output& tally);
-/// Whether a few batches carry the scatter of one bin among so many, beyond what hits of a light-tailed weight would.
-bool heavy_bin(const Batches& batches, const Series& series, double bins);
+/// Whether a few batches carry a bin's scatter, beyond what hits of a light-tailed weight would give with this chance.
+bool heavy_bin(const Batches& batches, const Series& series, double chance);
+/// The chance of a false alarm that the bins of one tally share.
+inline constexpr double heavy_by_chance = 0.01;
 
 /// Of one element's difference from the first point, over these batches. `size` is about that of the element there.
 Doubts examine_difference(const Batches& batches, const Series& difference, double size);

@@ -40,14 +40,17 @@ class BinExaminer {
       const bool hidden = hidden_jump(sums_, series, bin.error, leap_, bins_).has_value();
       return hidden ? codes::sobol_jump : nullptr;
     }
-    return heavy_bin(sums_.attempts, series, bins_) || heavy_in_pilot(index) ? codes::heavy_tails : nullptr;
+    return heavy_bin(sums_.attempts, series, heavy_by_chance / bins_) || heavy_in_pilot(index, series)
+               ? codes::heavy_tails
+               : nullptr;
   }
 
  private:
-  /// The pilot's word counts only while the run has fewer batches than it had.
-  [[nodiscard]] bool heavy_in_pilot(std::size_t index) const {
-    return sums_.attempts.degrees() + 1 < static_cast<double>(sums_.attempts.size()) &&
-           std::ranges::binary_search(sums_.plan.points[sums_.point].heavy_bins, info_.first + index);
+  /// Once the run has as many batches as the pilot had, and longer ones, it must lean the same way.
+  [[nodiscard]] bool heavy_in_pilot(std::size_t index, const Series& series) const {
+    const Batches& batches = sums_.attempts;
+    return std::ranges::binary_search(sums_.plan.points[sums_.point].heavy_bins, info_.first + index) &&
+           (batches.degrees() + 1 < static_cast<double>(batches.size()) || heavy_bin(batches, series, 0.3));
   }
 
   const PointSums& sums_;
@@ -61,7 +64,7 @@ class BinExaminer {
 void spread_heavy_tails(const PointSums& sums, const OutputInfo& info, std::vector<const char*>& of_bins) {
   if (std::ranges::count(of_bins, codes::heavy_tails) == 0) return;
   for (std::size_t bin = 0; bin < of_bins.size(); ++bin) {
-    if (of_bins[bin] == nullptr && heavy_bin(sums.attempts, element_series(sums, info, bin), 1))
+    if (of_bins[bin] == nullptr && heavy_bin(sums.attempts, element_series(sums, info, bin), heavy_by_chance))
       of_bins[bin] = codes::heavy_tails;
   }
   const auto heavy = std::ranges::count(of_bins, codes::heavy_tails);
@@ -84,9 +87,9 @@ std::vector<std::string> mixing_codes(const PointSums& sums) {
 
 // Hits of exponential weights give the batches a skewness of about twice their sd over their mean, which does little
 // harm.
-bool heavy_bin(const Batches& batches, const Series& series, double bins) {
+bool heavy_bin(const Batches& batches, const Series& series, double chance) {
   const double variation = batches.error(series) * std::sqrt(batches.degrees() + 1) / std::abs(series.mean);
-  return batches.skewed(series, std::min(2 * variation, 2.3), 0.01 / bins);
+  return batches.skewed(series, std::min(2 * variation, 2.3), chance);
 }
 
 TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const Output& tally) {

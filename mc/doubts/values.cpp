@@ -24,11 +24,11 @@ struct Extremes {
   /// If the near end is a value that most samples have, about so many have another. This is exact for equal hits.
   [[nodiscard]] double hits() const { return samples * near * near; }
 
-  /// Whether the far end is no farther than an exponential's or a mild lognormal's would be, in all but about one run
-  /// in fifty. The limits grow with log(samples) as the largest of such samples does, and were set by simulation.
+  /// Whether the far end is no farther than that of a normal's square or of a mild lognormal, in all but about one run
+  /// in forty. The limits grow with log(samples) as the largest of such samples does, and were set by simulation.
   [[nodiscard]] bool light_tail() const {
     const double growth = std::log(samples / 300);
-    return far < 9 + 1.4 * growth && far / near < 13.5 + 2.2 * growth;
+    return far < 9.2 + 1.7 * growth && far / near < 14.5 + 2.2 * growth;
   }
 
   /// Whether hundreds of hits have a light tail of their own. (far + near) / (near + 1 / near) is the largest hit over

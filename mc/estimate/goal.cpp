@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/math/distributions/chi_squared.hpp>
 
 #include "../stats/blocking.hpp"
 #include "estimate.hpp"
@@ -17,32 +16,22 @@ bool watched(const Plan& plan, const OutputInfo& info) {
   return info.kind != Output::Kind::tally || plan.values == 0;
 }
 
-/// An error from few batches is often far too small by chance, and a run would stop just then. So a goal is held to the
-/// upper end of that error's own 95% interval, which is so many times the error.
-double margin_of(const Batches& batches) {
-  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  const double degrees = batches.degrees();
-  if (degrees < 1 || degrees + 1 >= enough_batches) return 1;
-  return std::sqrt(degrees / quantile(boost::math::chi_squared_distribution<double, Plain>(degrees), 0.025));
-}
-
 /// What follows the output's name in the obstacle; empty if its error is small enough, and sure enough to tell.
 std::string lack_of_precision(const PointEstimator& estimator, const OutputInfo& info) {
   const PointSums& sums = estimator.sums();
   const Plan& plan = sums.plan;
-  const bool tally = info.kind == Output::Kind::tally;
-  if (!plan.chain() && info.kind != Output::Kind::value && sums.batches.degrees() + 1 < enough_batches)
+  const bool few_batches = sums.batches.degrees() + 1 < enough_batches;
+  if (few_batches && !plan.chain() && info.kind != Output::Kind::value)
     return fmt::format("needs {} streams for an error bar to stop on", enough_batches);
-  // Unlike streams, chains may never come to fill more batches.
-  const double margin = plan.chain() ? margin_of(tally ? sums.attempts : sums.batches) : 1;
   for (const Estimate& element : estimator.means(info).elements) {
     const double wanted = std::max(plan.options.abs_error, plan.options.rel_error * std::abs(element.mean));
-    if (margin * element.error > wanted) {
-      const std::string unsure =
-          margin > 1 ? fmt::format(" from so few batches that it may be {:.2g}", margin * element.error) : "";
-      return fmt::format("has an error of {:.2g}{}, and the goal is {:.2g}", element.error, unsure, wanted);
-    }
-    if (tally && element.error == 0 && element.mean == 0) return "has a bin with no score yet";
+    if (element.error > wanted)
+      return fmt::format("has an error of {:.2g}, and the goal is {:.2g}", element.error, wanted);
+    // One slow output that is not watched keeps the blocks few for ever, so they are a bar only to a close call.
+    if (few_batches && plan.chain() && 5 * element.error > wanted)
+      return fmt::format("has its error from under {} independent blocks, too few to stop on", enough_batches);
+    if (info.kind == Output::Kind::tally && element.error == 0 && element.mean == 0)
+      return "has a bin with no score yet";
   }
   return "";
 }
@@ -65,11 +54,20 @@ bool may_flicker(const Plan& plan, const std::string& code) {
          code == codes::short_chains || code == codes::warming_up || (code == codes::few_hits && plan.chain());
 }
 
+/// Whether few chains leave an error that is often far too small by chance. Streams can wait for more batches, but
+/// chains may never come to fill them. Blocks are chosen by looking at them, so it takes more of those.
+bool error_is_unsure(const PointSums& sums, const OutputInfo& info) {
+  if (!sums.chains || sums.attempts.degrees() + 1 >= enough_batches) return false;
+  return info.kind == Output::Kind::tally || sums.batches.degrees() + 1 < 4 * enough_batches;
+}
+
 Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::optional<PointSums>& first) {
   const Plan& plan = all.run.plan;
   PointEstimator estimator(all, point);
+  bool unsure = false;
   for (const OutputInfo& info : plan.outputs) {
     if (!watched(plan, info)) continue;
+    unsure = unsure || error_is_unsure(estimator.sums(), info);
     Output output = estimator.output(info);
     if (first) estimator.add_differences(info, *first, output);
     const std::vector<std::string> doubts = doubts_of(output);
@@ -81,7 +79,7 @@ Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::option
                     fmt::join(doubts, ", "), of_all || plan.outputs.size() == 1 ? "" : "; `watch` can leave it out"),
         std::ranges::any_of(doubts, [&](const std::string& code) { return may_flicker(plan, code); })};
   }
-  return {};
+  return {"", unsure};
 }
 
 }  // namespace
@@ -95,10 +93,13 @@ Obstacle goal_obstacle(const Run& run) {
   }
   std::optional<PointSums> first;
   if (run.plan.options.differences) first.emplace(all, 0);
+  bool unsure = false;
   for (std::size_t point = 0; point < points; ++point) {
-    if (Obstacle obstacle = doubt_obstacle(all, point, first); !obstacle.text.empty()) return obstacle;
+    Obstacle obstacle = doubt_obstacle(all, point, first);
+    if (!obstacle.text.empty()) return obstacle;
+    unsure = unsure || obstacle.by_chance;
   }
-  return {};
+  return {"", unsure};
 }
 
 }  // namespace mc::detail

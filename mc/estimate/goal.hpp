@@ -12,8 +12,9 @@ inline constexpr u64 least_samples_for_goal = 10'000;
 struct Obstacle {
   /// Empty if it is met.
   std::string text;
-  /// Set for a doubt that may be gone at the next check by chance alone.
-  bool may_flicker = false;
+  /// Set if chance may have decided: for a doubt that may be gone at the next check, or a goal that is met on an unsure
+  /// error.
+  bool by_chance = false;
 };
 
 Obstacle goal_obstacle(const Run& run);

@@ -179,7 +179,7 @@ Run merge_files(const std::vector<std::string>& paths) {
   run.history.clear();
   run.warnings.clear();
   run.goal_missed = false;
-  run.doubted_at = 0;
+  run.waiting_since = 0;
   const Options& options = run.plan.options;
   const bool cut_short =
       run.plan.chain() && !all_finished && run.steps < options.warmup + options.samples / options.chains;

@@ -202,7 +202,7 @@ void members(auto& archive, Run& run) {
   archive.required("backend", run.backend);
   archive.required("facts", run.facts);
   warning_members(archive, run.warnings);
-  archive("doubted_at", run.doubted_at);
+  archive("waiting_since", run.waiting_since);
 }
 
 std::string write_run(const Run& run) {

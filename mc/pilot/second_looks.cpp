@@ -139,7 +139,7 @@ void look_at_tallies(const Job& job, Executor& executor, Plan& plan) {
     for (const BinRange& tally : job.tallies) {
       const u32 bins = tally.size - TallyBins::outside;
       for (u32 bin = tally.first; bin < tally.first + bins; ++bin) {
-        if (heavy_bin(attempts, tally_series(partials[point], attempts, job, bin), bins))
+        if (heavy_bin(attempts, tally_series(partials[point], attempts, job, bin), heavy_by_chance / bins))
           plan.points[point].heavy_bins.push_back(bin);
       }
     }

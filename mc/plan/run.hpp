@@ -49,8 +49,8 @@ struct Run {
   std::vector<HistoryEntry> history;
   StopReason stop_reason = StopReason::interrupted;
   bool goal_missed = false;
-  /// The samples at the last check of the goal that failed on a doubt which may come and go by chance; or 0.
-  u64 doubted_at = 0;
+  /// The samples at the last check of the goal whose outcome chance may have decided; or 0.
+  u64 waiting_since = 0;
   double seconds = 0;
   /// About the run as a whole, beyond the plan's.
   std::vector<Warning> warnings;

@@ -137,13 +137,15 @@ class RunLoop {
     run_.history.push_back(latest);
   }
 
-  /// Asked again and again, a rule that doubts by chance would sooner or later be silent. So once one has stood in the
-  /// way, the goal waits for four times the samples.
+  /// Asked again and again, a rule that doubts by chance would sooner or later be silent, and an unsure error would be
+  /// small. So either makes the run wait for four times the samples. By then the error has halved, and meets the goal
+  /// with or without luck.
   bool may_stop() {
-    if (!plan_.has_goal() || samples_of(run_) / 4 < run_.doubted_at) return false;
+    if (!plan_.has_goal() || samples_of(run_) / 4 < run_.waiting_since) return false;
     const Obstacle obstacle = goal_obstacle(run_);
-    if (obstacle.may_flicker) run_.doubted_at = samples_of(run_);
-    return obstacle.text.empty();
+    if (obstacle.text.empty() && (!obstacle.by_chance || run_.waiting_since > 0)) return true;
+    if (obstacle.by_chance) run_.waiting_since = samples_of(run_);
+    return false;
   }
 
   [[nodiscard]] Progress progress() const {

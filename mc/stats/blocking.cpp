@@ -71,6 +71,28 @@ BlockScatter scatter_of(const ChainRecords& chains, u32 column, const Level& lev
           .neighbours = pairs > 0 ? of_neighbours / (variance * std::sqrt(pairs)) : 0};
 }
 
+// Blocks of length L miss about time / 2L of the variance. So an output takes the shortest blocks that are ten times
+// long and show no correlation with their neighbours, and then doubles them, since it chose those for looking good.
+//
+// Blocks that are ten times long and yet clearly correlated show a slow motion under a quick one. That is far slower
+// than the time says, and the test sees it ever less as the blocks get fewer, so they are doubled once more. It may
+// show only in longer blocks, so the search goes on while there are 64 of them.
+std::size_t level_for(const ChainRecords& chains, u32 column, const std::vector<Level>& levels) {
+  std::size_t found = 0, doublings = 1;
+  for (std::size_t level = levels.size() - 1; level > 0; --level) {
+    if (found > 0 && levels[level].ends.size() * chains.size() < 64) break;
+    const BlockScatter scatter = scatter_of(chains, column, levels[level]);
+    if (10 * scatter.time > static_cast<double>(levels[level].least_length)) continue;
+    if (scatter.neighbours > 2.5) {
+      doublings = 2;
+      found = 0;
+    } else if (found == 0 && !(scatter.neighbours > 1.3)) {
+      found = level;
+    }
+  }
+  return found - std::min(found, doublings);
+}
+
 }  // namespace
 
 bool wants_blocks(const ChainRecords& chains, std::size_t batches) {
@@ -79,23 +101,11 @@ bool wants_blocks(const ChainRecords& chains, std::size_t batches) {
   return chains.layout().blocks > 0 || batches == 1 || chains.length() >= 1024;
 }
 
-// Blocks of length L miss about time / 2L of the variance. So each output takes the shortest blocks that are ten times
-// long and show no correlation with their neighbours, and then doubles them, since it chose those for looking good.
-// Blocks that are ten times long and yet clearly correlated show a slow motion under a quick one. That is far slower
-// than the time says, and the test sees it ever less as the blocks get fewer, so they are doubled once more.
 u64 block_length(const ChainRecords& chains) {
   const std::vector<Level> levels = levels_of(chains, 4);
   std::size_t chosen = levels.size() - 1;
-  for (u32 column = 0; column < chains.layout().outputs; ++column) {
-    std::size_t level = levels.size() - 1, doublings = 1;
-    for (; level > 0; --level) {
-      const BlockScatter scatter = scatter_of(chains, column, levels[level]);
-      if (10 * scatter.time > static_cast<double>(levels[level].least_length)) continue;
-      if (scatter.neighbours > 3) doublings = 2;
-      if (!(scatter.neighbours > 1.3)) break;
-    }
-    chosen = std::min(chosen, level - std::min(level, doublings));
-  }
+  for (u32 column = 0; column < chains.layout().outputs; ++column)
+    chosen = std::min(chosen, level_for(chains, column, levels));
   return levels[chosen].least_length;
 }
 

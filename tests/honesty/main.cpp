@@ -20,8 +20,16 @@ namespace {
 
 constexpr double most_silent_misses = 0.07, most_false_alarms = 0.05;
 
+/// Shares of the runs.
 struct Rates {
   double missed = 0, missed_in_silence = 0, doubted = 0, stopped = 0;
+
+  void add(const Rates& counts, double share) {
+    missed += share * counts.missed;
+    missed_in_silence += share * counts.missed_in_silence;
+    doubted += share * counts.doubted;
+    stopped += share * counts.stopped;
+  }
 };
 
 bool holds(const mc::Estimate& estimate, double exact) {
@@ -33,8 +41,10 @@ bool holds(const mc::Estimate& estimate, double exact) {
   return estimate.quantiles.front().low <= exact && exact <= estimate.quantiles.front().high;
 }
 
-Rates measure(const Problem& problem, bool with_goal, mc::Backend backend, std::uint64_t seeds) {
+/// Each rate is 0 or 1.
+Rates run_once(mc::Session& session, const Problem& problem, bool with_goal, mc::Backend backend, std::uint64_t seed) {
   mc::Options options = problem.options;
+  options.seed = seed;
   options.backend = backend;
   options.threads = 1;
   if (with_goal) {
@@ -42,21 +52,12 @@ Rates measure(const Problem& problem, bool with_goal, mc::Backend backend, std::
     options.watch = {problem.output};
     options.samples *= problem.budget;
   }
-  mc::Session session;
-  Rates rates;
-  const double share = 1 / static_cast<double>(seeds);
-  for (options.seed = 1; options.seed <= seeds; ++options.seed) {
-    const mc::Result result = run(session, problem, options);
-    const mc::Estimate& estimate = result.output(problem.output).elements.back();
-    const bool missed = !holds(estimate, problem.exact), doubted = !estimate.doubts.empty();
-    const bool stopped = result.stop_reason == mc::StopReason::precision;
-    if (stopped && doubted) throw mc::Error(problem.name + " stopped at its goal with a doubt");
-    rates.missed += missed ? share : 0;
-    rates.missed_in_silence += missed && !doubted ? share : 0;
-    rates.doubted += doubted ? share : 0;
-    rates.stopped += stopped ? share : 0;
-  }
-  return rates;
+  const mc::Result result = run(session, problem, options);
+  const mc::Estimate& estimate = result.output(problem.output).elements.back();
+  const bool missed = !holds(estimate, problem.exact), doubted = !estimate.doubts.empty();
+  const bool stopped = result.stop_reason == mc::StopReason::precision;
+  if (stopped && doubted) throw mc::Error(problem.name + " stopped at its goal with a doubt");
+  return {missed ? 1.0 : 0, missed && !doubted ? 1.0 : 0, doubted ? 1.0 : 0, stopped ? 1.0 : 0};
 }
 
 class Suite {
@@ -97,17 +98,22 @@ class Suite {
 
   /// For each problem, the rates without its goal and then with it.
   [[nodiscard]] std::vector<Rates> measure_all(const std::vector<Problem>& problems) const {
-    std::vector<Rates> rates(2 * problems.size());
+    std::vector<Rates> runs(2 * problems.size() * seeds_);
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
-      for (std::size_t i = next++; i < rates.size(); i = next++) {
-        const bool with_goal = i % 2 == 1;
-        if (!with_goal || problems[i / 2].goal > 0) rates[i] = measure(problems[i / 2], with_goal, backend_, seeds_);
+      mc::Session session;
+      for (std::size_t i = next++; i < runs.size(); i = next++) {
+        const Problem& problem = problems[i / seeds_ / 2];
+        const bool with_goal = i / seeds_ % 2 == 1;
+        if (!with_goal || problem.goal > 0) runs[i] = run_once(session, problem, with_goal, backend_, i % seeds_ + 1);
       }
     };
     std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
     for (auto& worker : workers) worker = std::async(std::launch::async, work);
     for (auto& worker : workers) worker.get();
+
+    std::vector<Rates> rates(2 * problems.size());
+    for (std::size_t i = 0; i < runs.size(); ++i) rates[i / seeds_].add(runs[i], 1 / static_cast<double>(seeds_));
     return rates;
   }
 

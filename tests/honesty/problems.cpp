@@ -174,6 +174,7 @@ std::vector<Problem> sound_problems() {
       {"Sobol, a call; 8,192", Samples{call, 100}, sobol(8192), call_price(100), 3e-3, "x", 16},
       {"a chain, a = 0.5; 1 x 300", quick, chains(1, 300), 0, 0},
       {"a chain, a = 0.5; 4 x 100", quick, chains(4, 100), 0, 0},
+      {"its square; 1 x 300", quick, chains(1, 300), 1, 0, "square"},
       {"its square; 1 x 1,000", quick, chains(1, 1000), 1, 0, "square"},
       {"its square; 256 x 50", quick, chains(256, 50), 1, 0.01, "square"},
       {"a chain, a = 0.9; 1 x 10,000", slower, chains(1, 10'000), 0, 0.03},

@@ -112,10 +112,10 @@ TEST_P(ErrorBars, AGoalWaitsForBatchesHitsAndFiniteSamples) {
   EXPECT_THAT(
       simulate("draws", {"parameters.what=gamma", "parameters.a=-1", "run.on_nonfinite=skip", "run.abs_error=10"}).said,
       testing::HasSubstr("10,000 finite samples"));
-  // The tally has eight batches, whose error may be 2.04 times what it seems.
+  // The tally has eight batches, so the run goes on until its error has about halved.
   const Outcome few = simulate("autoregressive", {"run.chains=4", "run.abs_error=0.01", "run.watch=sign"});
   EXPECT_EQ(few.stop_reason, mc::StopReason::precision);
-  EXPECT_LT(few.output("sign").elements[0].error, 0.01 / 2.03);
+  EXPECT_GE(few.samples, 40'000);
 }
 
 TEST_P(ErrorBars, WhatCannotBeCheckedIsWarnedOf) {
