@@ -25,19 +25,6 @@ Doubts examine_controls(const PointSums& sums);
 /// Of a formula of means. It has the doubts of the outputs that it names, too.
 Doubts examine_derived(const PointSums& sums, const OutputInfo& info, const Estimate& estimate);
 
-struct TallyDoubts {
-  /// Each bin's own code, which is one of `codes` or null; and those that every bin has.
-  std::vector<const char*> of_bins;
-  std::vector<std::string> of_all;
-  /// A sentence for each code, which counts its bins.
-  Doubts sentences;
-};
-TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const Output& tally);
-/// Whether a few batches carry a bin's scatter, beyond what hits of a light-tailed weight would give with this chance.
-bool heavy_bin(const Batches& batches, const Series& series, double chance);
-/// The chance of a false alarm that the bins of one tally share.
-inline constexpr double heavy_by_chance = 0.01;
-
 /// Of one element's difference from the first point, over these batches. `size` is about that of the element there.
 Doubts examine_difference(const Batches& batches, const Series& difference, double size);
 

@@ -1,4 +1,5 @@
-// Doubts of a tally's bins. A tally keeps no single scores, so these see only batches.
+#include "tallies.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,53 +26,6 @@ bool thin_bin(const Batches& batches, const Series& series, const Estimate& bin)
   return above == 0 || below == 0 || above + below < 0.9 * (batches.degrees() + 1);
 }
 
-class BinExaminer {
- public:
-  BinExaminer(const PointSums& sums, const OutputInfo& info, const Output& tally)
-      : sums_(sums), info_(info), bins_(static_cast<double>(tally.elements.size())), leap_(tally_leap(tally)) {}
-
-  /// Null for a sound bin.
-  [[nodiscard]] const char* code_of(std::size_t index, const Estimate& bin) const {
-    if (bin.mean == 0 && !(bin.error > 0)) return codes::no_hits;
-    if (sums_.attempts.degrees() < 1) return codes::one_stream;
-    const Series series = element_series(sums_, info_, index);
-    if (thin_bin(sums_.attempts, series, bin)) return codes::few_hits;
-    if (sums_.plan.quasi()) {
-      const bool hidden = hidden_jump(sums_, series, bin.error, leap_, bins_).has_value();
-      return hidden ? codes::sobol_jump : nullptr;
-    }
-    return heavy_bin(sums_.attempts, series, heavy_by_chance / bins_) || heavy_in_pilot(index, series)
-               ? codes::heavy_tails
-               : nullptr;
-  }
-
- private:
-  /// Once the run has as many batches as the pilot had, and longer ones, it must lean the same way.
-  [[nodiscard]] bool heavy_in_pilot(std::size_t index, const Series& series) const {
-    const Batches& batches = sums_.attempts;
-    return std::ranges::binary_search(sums_.plan.points[sums_.point].heavy_bins, info_.first + index) &&
-           (batches.degrees() + 1 < static_cast<double>(batches.size()) || heavy_bin(batches, series, 0.3));
-  }
-
-  const PointSums& sums_;
-  const OutputInfo& info_;
-  double bins_, leap_;
-};
-
-/// The bins of a tally tend to share their weights, and one that has yet to meet a heavy weight looks the best of all.
-/// So once some bin is heavy, the others are judged as if each were alone; and if that finds a quarter heavy, they all
-/// are.
-void spread_heavy_tails(const PointSums& sums, const OutputInfo& info, std::vector<const char*>& of_bins) {
-  if (std::ranges::count(of_bins, codes::heavy_tails) == 0) return;
-  for (std::size_t bin = 0; bin < of_bins.size(); ++bin) {
-    if (of_bins[bin] == nullptr && heavy_bin(sums.attempts, element_series(sums, info, bin), heavy_by_chance))
-      of_bins[bin] = codes::heavy_tails;
-  }
-  const auto heavy = std::ranges::count(of_bins, codes::heavy_tails);
-  if (heavy >= 2 && 3 * heavy >= std::ranges::count(of_bins, nullptr))
-    std::ranges::replace(of_bins, nullptr, codes::heavy_tails);
-}
-
 /// Those of any output value about the chains themselves.
 std::vector<std::string> mixing_codes(const PointSums& sums) {
   std::vector<std::string> found;
@@ -92,14 +46,53 @@ bool heavy_bin(const Batches& batches, const Series& series, double chance) {
   return batches.skewed(series, std::min(2 * variation, 2.3), chance);
 }
 
-TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const Output& tally) {
-  const std::size_t bins = tally.elements.size();
-  TallyDoubts doubts{std::vector<const char*>(bins), {}, {}};
-  if (sums.attempts.total() == 0) return doubts;
-  const BinExaminer examiner(sums, info, tally);
-  for (std::size_t bin = 0; bin < bins; ++bin) doubts.of_bins[bin] = examiner.code_of(bin, tally.elements[bin]);
-  spread_heavy_tails(sums, info, doubts.of_bins);
+void TallyExaminer::see(const Estimate& bin, const Series& series) { codes_.push_back(code_of(bin, series)); }
 
+const char* TallyExaminer::code_of(const Estimate& bin, const Series& series) {
+  const Batches& batches = sums_.attempts;
+  if (batches.total() == 0) return nullptr;
+  if (bin.mean == 0 && !(bin.error > 0)) return codes::no_hits;
+  if (batches.degrees() < 1) return codes::one_stream;
+  if (thin_bin(batches, series, bin)) return codes::few_hits;
+  if (sums_.plan.quasi()) return nullptr;
+  if (heavy_in_pilot(series)) return codes::heavy_tails;
+  if (!heavy_bin(batches, series, heavy_by_chance)) return nullptr;
+  suspects_.push_back(codes_.size());
+  return heavy_bin(batches, series, heavy_by_chance / static_cast<double>(info_.size())) ? codes::heavy_tails : nullptr;
+}
+
+/// Once the run has as many batches as the pilot had, and longer ones, it must lean the same way.
+bool TallyExaminer::heavy_in_pilot(const Series& series) const {
+  const Batches& batches = sums_.attempts;
+  return std::ranges::binary_search(sums_.plan.points[sums_.point].heavy_bins, info_.first + codes_.size()) &&
+         (batches.degrees() + 1 < static_cast<double>(batches.size()) || heavy_bin(batches, series, 0.3));
+}
+
+/// The bins of a tally tend to share their weights, and one that has yet to meet a heavy weight looks the best of all.
+/// So once some bin is heavy, the suspects are too; and if that makes a quarter heavy, they all are.
+void TallyExaminer::spread_heavy_tails() {
+  if (std::ranges::count(codes_, codes::heavy_tails) == 0) return;
+  for (const std::size_t bin : suspects_) codes_[bin] = codes::heavy_tails;
+  const auto heavy = std::ranges::count(codes_, codes::heavy_tails);
+  if (heavy >= 2 && 3 * heavy >= std::ranges::count(codes_, nullptr))
+    std::ranges::replace(codes_, nullptr, codes::heavy_tails);
+}
+
+/// A bin's leap is known only once all the bins are.
+void TallyExaminer::find_hidden_jumps(const Output& tally) {
+  const double leap = tally_leap(tally), bins = static_cast<double>(codes_.size());
+  for (std::size_t bin = 0; bin < codes_.size(); ++bin) {
+    if (codes_[bin] == nullptr &&
+        hidden_jump(sums_, element_series(sums_, info_, bin), tally.elements[bin].error, leap, bins))
+      codes_[bin] = codes::sobol_jump;
+  }
+}
+
+TallyDoubts TallyExaminer::finish(const Output& tally) {
+  spread_heavy_tails();
+  if (sums_.plan.quasi()) find_hidden_jumps(tally);
+  const std::size_t bins = codes_.size();
+  TallyDoubts doubts{std::move(codes_), mixing_codes(sums_), {}};
   const auto bins_with = [&](const char* code) { return std::ranges::count(doubts.of_bins, code); };
   if (bins_with(codes::one_stream) > 0) doubts.sentences.push_back(one_stream());
   for (const auto& [code, what] : {std::pair{codes::few_hits, "have few hits (errors over 14%)"},
@@ -109,7 +102,6 @@ TallyDoubts examine_tally(const PointSums& sums, const OutputInfo& info, const O
     doubts.sentences.push_back(
         {code, fmt::format("{} of {} bins {}, so their error bars may be too small", bins_with(code), bins, what)});
   }
-  doubts.of_all = mixing_codes(sums);
   return doubts;
 }
 

@@ -5,7 +5,6 @@
 
 #include "../spread/quantiles.hpp"
 #include "../stats/halves.hpp"
-#include "../stats/means.hpp"
 
 namespace mc::detail {
 namespace {
@@ -33,7 +32,7 @@ void PointEstimator::raise(const std::string& name, const Doubts& doubts, Estima
   add_codes(doubts, {&estimate, 1});
 }
 
-Output PointEstimator::means(const OutputInfo& info) const {
+Output PointEstimator::means(const OutputInfo& info, const BinWatcher& watcher) const {
   Output output{
       .name = info.name, .help = info.help, .kind = info.kind, .axes = info.axes, .elements = {}, .outside = {}};
   switch (info.kind) {
@@ -41,7 +40,7 @@ Output PointEstimator::means(const OutputInfo& info) const {
       for (u32 i = 0; i < info.size(); ++i) output.elements.push_back(estimate_value(sums_, info.first + i));
       break;
     case Output::Kind::tally:
-      estimate_tally(sums_, info, output);
+      estimate_tally(sums_, info, output, watcher);
       break;
     case Output::Kind::derived:
       output.elements.push_back(estimate_derived(sums_, info));
@@ -51,13 +50,14 @@ Output PointEstimator::means(const OutputInfo& info) const {
 }
 
 Output PointEstimator::output(const OutputInfo& info) {
-  Output output = means(info);
+  TallyExaminer examiner(sums_, info);
+  Output output = means(info, [&](const Estimate& bin, const Series& series) { examiner.see(bin, series); });
   switch (info.kind) {
     case Output::Kind::value:
       complete_values(info, output);
       break;
     case Output::Kind::tally:
-      doubt_tally(info, output);
+      doubt_tally(examiner.finish(output), output);
       break;
     case Output::Kind::derived:
       raise(info.name, examine_derived(sums_, info, output.elements.front()), output.elements.front());
@@ -86,9 +86,8 @@ void PointEstimator::complete_values(const OutputInfo& info, Output& output) {
   add_codes(of_controls, output.elements);
 }
 
-void PointEstimator::doubt_tally(const OutputInfo& info, Output& output) {
-  const TallyDoubts doubts = examine_tally(sums_, info, output);
-  tell(info.name, doubts.sentences);
+void PointEstimator::doubt_tally(const TallyDoubts& doubts, Output& output) {
+  tell(output.name, doubts.sentences);
   for (std::size_t bin = 0; bin < output.elements.size(); ++bin) {
     if (doubts.of_bins[bin] != nullptr) add_code(doubts.of_bins[bin], output.elements[bin]);
     for (const std::string& code : doubts.of_all) add_code(code, output.elements[bin]);

@@ -3,7 +3,8 @@
 
 #include <utility>
 
-#include "../doubts/doubts.hpp"
+#include "../doubts/tallies.hpp"
+#include "../stats/means.hpp"
 
 namespace mc::detail {
 
@@ -19,7 +20,7 @@ class PointEstimator {
   PointEstimator(const RunSums& all, std::size_t point) : sums_(all, point) {}
 
   /// Only the means and their errors, which is quick.
-  [[nodiscard]] Output means(const OutputInfo& info) const;
+  [[nodiscard]] Output means(const OutputInfo& info, const BinWatcher& watcher = {}) const;
   /// With its doubts, and with the quantiles, tails, histogram and raw samples that the plan asks for.
   Output output(const OutputInfo& info);
 
@@ -35,7 +36,7 @@ class PointEstimator {
 
  private:
   void complete_values(const OutputInfo& info, Output& output);
-  void doubt_tally(const OutputInfo& info, Output& output);
+  void doubt_tally(const TallyDoubts& doubts, Output& output);
   void add_distribution(u32 column, const std::string& name, Estimate& estimate);
   /// Keeps the doubts' sentences under a name.
   void tell(const std::string& name, const Doubts& doubts);

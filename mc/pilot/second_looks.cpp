@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include "../doubts/doubts.hpp"
+#include "../doubts/tallies.hpp"
 #include "../stats/means.hpp"
 #include "pilot.hpp"
 

@@ -156,14 +156,17 @@ Series element_series(const PointSums& sums, const OutputInfo& info, std::size_t
   return DerivedInputs(sums, info).jackknife_series(sums.batches);
 }
 
-void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally) {
+void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally, const BinWatcher& watcher) {
   const std::size_t bins = info.size();
   const auto series_of = [&](std::size_t bin) {
     return tally_series(sums.partial, sums.attempts, sums.job, low_half(info.first + bin));
   };
   tally.elements.reserve(bins);
-  for (std::size_t bin = 0; bin < bins; ++bin)
-    tally.elements.push_back(estimate_by_batches(sums, series_of(bin), sums.attempts));
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    const Series series = series_of(bin);
+    tally.elements.push_back(estimate_by_batches(sums, series, sums.attempts));
+    if (watcher) watcher(tally.elements.back(), series);
+  }
   // Under, over and NaN for each axis.
   for (std::size_t i = 0; i < 3 * info.axes.size(); ++i)
     tally.outside.push_back(estimate_by_batches(sums, series_of(bins + i), sums.attempts));

@@ -28,8 +28,11 @@ Series tally_series(const Partial& partial, const Batches& attempts, const Job& 
 /// The batch means of one element of any output. A tally's elements go on to its bins for what fell outside.
 Series element_series(const PointSums& sums, const OutputInfo& info, std::size_t element);
 
+/// Is shown each bin of a tally in turn, with its batch means. Those take most of a large tally's time, so it spares
+/// making them again.
+using BinWatcher = std::function<void(const Estimate&, const Series&)>;
 /// Fills a tally's bins, and those for what fell outside.
-void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally);
+void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally, const BinWatcher& watcher);
 
 /// A derived output's formula, and the batch means of the outputs that it names.
 struct DerivedInputs {

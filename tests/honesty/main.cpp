@@ -66,7 +66,7 @@ class Suite {
       : seeds_(seeds), backend_(backend), filter_(std::move(filter)) {}
 
   /// Prints a row for each problem, in percent. Returns whether all are within their limits.
-  bool run(std::vector<Problem> problems, bool sound) const {
+  [[nodiscard]] bool run(std::vector<Problem> problems, bool sound) const {
     std::erase_if(problems, [&](const Problem& problem) { return problem.name.find(filter_) == std::string::npos; });
     const std::vector<Rates> rates = measure_all(problems);
     fmt::print(
@@ -108,7 +108,9 @@ class Suite {
         if (!with_goal || problem.goal > 0) runs[i] = run_once(session, problem, with_goal, backend_, i % seeds_ + 1);
       }
     };
-    std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
+    // A run of few chains keeps little of a GPU busy, so many go side by side.
+    std::vector<std::future<void>> workers(
+        backend_ == mc::Backend::cuda ? 64 : std::max(std::thread::hardware_concurrency(), 1U));
     for (auto& worker : workers) worker = std::async(std::launch::async, work);
     for (auto& worker : workers) worker.get();
 
