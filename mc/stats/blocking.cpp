@@ -46,9 +46,7 @@ struct BlockScatter {
 
 BlockScatter scatter_of(const ChainRecords& chains, u32 column, const Level& level) {
   const auto count = static_cast<double>(chains.size()), length = static_cast<double>(chains.length());
-  double mean = 0;
-  for (std::size_t chain = 0; chain < chains.size(); ++chain)
-    mean += chains.mean(chain, column, 0, chains.length()) / count;
+  const double mean = chains.whole_mean(column);
 
   double of_measurements = 0, of_blocks = 0, of_neighbours = 0;
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {

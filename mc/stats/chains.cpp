@@ -34,6 +34,13 @@ double ChainRecords::mean(std::size_t chain, u32 column, u64 begin, u64 end) con
   return shift + (sum_to(chain, column, end) - sum_to(chain, column, begin)) / static_cast<double>(end - begin);
 }
 
+double ChainRecords::whole_mean(u32 column) const {
+  double sum = 0;
+  for (std::size_t chain = 0; chain < size_; ++chain)
+    sum += mean(chain, column, 0, length_) / static_cast<double>(size_);
+  return sum;
+}
+
 double ChainRecords::squares(std::size_t chain, u32 column) const {
   const double sum = moment(chain, column, Layout::sum);
   return std::max(moment(chain, column, Layout::squares) - sum * sum / static_cast<double>(length_), 0.0);

@@ -24,6 +24,8 @@ class ChainRecords {
   [[nodiscard]] double sum_to(std::size_t chain, u32 column, u64 end) const;
   /// The mean over [begin, end), less the first chain's shift so that it keeps its digits.
   [[nodiscard]] double mean(std::size_t chain, u32 column, u64 begin, u64 end) const;
+  /// The same over all of every chain.
+  [[nodiscard]] double whole_mean(u32 column) const;
   /// The sum of the squares of a chain's measurements about their own mean.
   [[nodiscard]] double squares(std::size_t chain, u32 column) const;
 

@@ -13,9 +13,7 @@ Halves::Halves(const ChainRecords& chains, u32 column) {
       std::ranges::min(chains.cuts(), {}, [&](u64 cut) { return std::abs(static_cast<double>(cut) - half_length); });
   const auto early = static_cast<double>(middle);
 
-  double mean = 0;
-  for (std::size_t chain = 0; chain < chains.size(); ++chain)
-    mean += chains.mean(chain, column, 0, chains.length()) / count;
+  const double mean = chains.whole_mean(column);
   // The sums of squares: of the chains' means, of the steps from one half to the other, and inside the chains.
   double between = 0, along = 0, inside = 0;
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {
