@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mcsim VERSION 1.0.0 DESCRIPTION "Monte Carlo on the GPU and the CPU, with honest error bars" LANGUAGES C CXX)
 
 option(MCSIM_CUDA "Build the CUDA back end, if there is a toolkit" ON)
+option(MCSIM_COMMON_GPUS "Where there is no GPU, build machine code for all the common ones" ON)
 option(MCSIM_CLI "Build the command line, which needs HDF5, toml++ and Boost.Program_options" ${PROJECT_IS_TOP_LEVEL})
 option(MCSIM_CAMPAIGN "Build mcsim::campaign even without the command line. It needs HDF5 and toml++" OFF)
 option(MCSIM_MPI "Build the MPI plug-in, if there is an MPI" ON)

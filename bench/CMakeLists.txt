@@ -18,7 +18,8 @@ if(MCSIM_QUANTLIB)
   target_link_libraries(bench_quantlib PRIVATE ${MCSIM_QUANTLIB})
 endif()
 
-if(MCSIM_HAS_CUDA)
+# nvcc 12.0 would ignore some of their designated initialisers.
+if(MCSIM_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
   foreach(variant precise fast)
     add_library(textbook_${variant} OBJECT gpu/textbook.cu)
     target_compile_definitions(textbook_${variant} PRIVATE TEXTBOOK=textbook_${variant})

@@ -2,13 +2,14 @@
 set(entries "")
 foreach(header IN LISTS HEADERS)
   file(READ ${ROOT}/${header} text)
-  string(APPEND entries "    {\"${header}\", R\"carried(${text})carried\"},\n")
+  string(APPEND entries "    {\"${header}\", R\"carried(${text})carried\"sv},\n")
 endforeach()
 string(SHA256 digest "${entries}")
 
 file(WRITE ${OUTPUT} "#include \"${ROOT}/mc/system/carried_headers.hpp\"
 
 std::span<const mc::detail::CarriedHeader> mc::detail::carried_headers() {
+  using namespace std::string_view_literals;  // or clang gives up counting the letters
   static constexpr CarriedHeader headers[] = {
 ${entries}  };
   return headers;

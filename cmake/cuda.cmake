@@ -17,22 +17,36 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   return()
 endif()
 
-# Machine code for this machine's GPUs. Without one, PTX that the driver compiles for any GPU, and an H100's machine
-# code made from that same PTX.
-set(MCSIM_CUDA_FALLBACK "")
+# The architectures that the toolkit knows.
+separate_arguments(nvcc UNIX_COMMAND "$ENV{CUDACXX}")
+if(CMAKE_CUDA_COMPILER)
+  set(nvcc ${CMAKE_CUDA_COMPILER})
+endif()
+execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
+mcsim_numbers_in("${known}" known)
+
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                  OUTPUT_VARIABLE found RESULT_VARIABLE failed ERROR_QUIET)
-  string(REPLACE "." "" found "${found}")
-  string(REGEX MATCHALL "[0-9]+" found "${found}")
-  list(REMOVE_DUPLICATES found)
-  if(failed OR NOT found)
-    set(found 75-virtual)
+                  OUTPUT_VARIABLE present RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(present "")
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES ${found} CACHE STRING "The GPUs to compile for")
+  mcsim_numbers_in("${present}" present)
+  mcsim_choose_architectures("${present}" "${known}" chosen)
+  set(CMAKE_CUDA_ARCHITECTURES ${chosen} CACHE STRING "The GPUs to compile for")
 endif()
-if(CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual")
-  set(MCSIM_CUDA_FALLBACK --generate-code=arch=compute_75,code=sm_90)
+
+# A driver older than the toolkit cannot compile its PTX. So a build for no GPU in particular has machine code too, made
+# from that same PTX. Code for x.0 runs on any x.y.
+set(MCSIM_CUDA_FALLBACK "")
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "^(7[05])-virtual$")
+  set(base ${CMAKE_MATCH_1})
+  foreach(number 70 75 80 90 100 120)
+    if(number IN_LIST known AND number GREATER_EQUAL base AND (MCSIM_COMMON_GPUS OR number EQUAL 90))
+      list(APPEND MCSIM_CUDA_FALLBACK --generate-code=arch=compute_${base},code=sm_${number})
+    endif()
+  endforeach()
 endif()
 
 enable_language(CUDA)

@@ -4,7 +4,7 @@ function(mcsim_own_flags target)
   # Unfused arithmetic gives the same bits on every CPU, and exact sums would not survive a parent project's -ffast-math.
   # A switch that forgets a generator or a kind is always an error.
   set(host -Wall -Wextra -Wshadow -Werror=switch -Wno-psabi -fno-fast-math -ffp-contract=off)
-  set(device ${MCSIM_CUDA_FALLBACK})
+  set(device ${MCSIM_CUDA_FALLBACK} -DMC_NO_SKIPPED_MEMBERS)
   if(MCSIM_WERROR)
     list(APPEND host -Werror)
     list(APPEND device --Werror=all-warnings)

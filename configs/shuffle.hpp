@@ -12,7 +12,7 @@ struct Model {
   }
 
   struct Sampler {
-    static constexpr mc::Hints hints{.long_samples = true};
+    static constexpr mc::Hints hints{.lanes = false, .long_samples = true};
     int cards;
     mc::Scratch<int> memory;
 

@@ -10,4 +10,10 @@
 
 #include "session.hpp"
 
+// mcsim's own headers, and all else of it that nvcc compiles, skip no member in such a list.
+#if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 && !defined(MC_NO_SKIPPED_MEMBERS)
+#pragma message( \
+    "nvcc 12.0 ignores a designated initialiser that follows a skipped member, as .control does in {.samples = 9, .control = true}. Assign such members one by one and define MC_NO_SKIPPED_MEMBERS, or use a later nvcc")
+#endif
+
 #endif

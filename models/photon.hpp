@@ -10,7 +10,8 @@ struct Layer {
   double thickness = 1, mu_a = 1, mu_s = 20, g = 0.75, n = 1.4;
 
   void describe(Description& d) {
-    d.parameter("thickness", thickness, "the last may be inf", {.low = 0, .excludes_low = true, .infinite = true});
+    d.parameter("thickness", thickness, "the last may be inf",
+                {.low = 0, .high = detail::infinity, .excludes_low = true, .excludes_high = false, .infinite = true});
     d.parameter("mu_a", mu_a, "absorption a unit length", non_negative);
     d.parameter("mu_s", mu_s, "scattering a unit length", non_negative);
     d.parameter("g", g, "the mean cosine of scattering",

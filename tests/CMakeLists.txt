@@ -26,7 +26,8 @@ add_executable(released_client released/client.cpp)
 set_target_properties(released_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(released_client PRIVATE mcsim::cli)
 mcsim_own_flags(released_client)
-if(MCSIM_HAS_CUDA)
+# nvcc 12.0 would ignore some of its designated initialisers.
+if(MCSIM_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
   set_source_files_properties(released/client.cpp PROPERTIES LANGUAGE CUDA)
 endif()
 
@@ -42,6 +43,8 @@ add_test(NAME Honesty COMMAND honesty 100 cpu)
 add_dependencies(mcsim_tests mcsim_program released_client honesty)
 gtest_discover_tests(mcsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 900 ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+add_test(NAME Architectures COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
 
 # These install the build or compile against it, which a sanitized one is not fit for.
 if(NOT MCSIM_SANITIZE)

@@ -83,7 +83,7 @@ __global__ void look_up_words(HeadTable heads, const u32* words, u64 first, u32 
 /// The device is current for as long as this lives.
 class CudaCensus final : public Census {
  public:
-  explicit CudaCensus(int device) : guard_(device), stream_(device, nullptr) {}
+  explicit CudaCensus(int device) : guard_(device), stream_(nullptr) {}
 
   void generate(const SchemeStreams& streams, u64 first, u32 count, u32 draws) override {
     hold(first, count, draws);

@@ -1,4 +1,5 @@
 // Spreads streams over the CPU's threads.
+#include <chrono>
 #include <mutex>
 
 #include "../work/axes.hpp"
@@ -28,14 +29,20 @@ std::vector<StreamRun> cut(const Job& job, const Work& work, bool by_batch, u64 
   return runs;
 }
 
-template <class Real>
-RawSamples inspect_with(CpuWorker<Real> worker, const Job& job, const HostPoint& point, const Streams& streams,
-                        const Work& work) {
+/// The same, for an inspection. The runs are in the order of their streams.
+std::vector<StreamRun> cut_in_order(const Job& job, const Streams& streams, const Work& work, u64 lanes, u64 pieces) {
   Job alike;
   alike.streams = streams;
   alike.rules = job.rules;
+  return cut(alike, work, false, lanes, pieces);
+}
+
+template <class Real>
+RawSamples trace_with(CpuWorker<Real> worker, const Job& job, const HostPoint& point, const Streams& streams,
+                      const Work& work) {
   RawSamples raw;
-  for (const StreamRun& run : cut(alike, work, false, 1, 1)) worker.inspect(point, streams, run, work, raw);
+  for (const StreamRun& run : cut_in_order(job, streams, work, 1, 1))
+    worker.inspect(point, streams, run, work, nullptr, raw);
   return raw;
 }
 
@@ -49,12 +56,12 @@ class CpuExecutor final : public Executor {
     choice_ = fastest_kernel(job, isa_);
     memory_ = {};
     points_.clear();
-    for (const Point& point : job.points) {
-      points_.push_back({point.sampler(memory_.placer()), place_analysis(job, point, memory_.placer())});
-    }
+    for (const Analysis& analysis : place_analyses(job, memory_.placer()))
+      points_.push_back({job.points[points_.size()].sampler(memory_.placer()), analysis});
+    seconds_a_sample_ = infinity;
   }
 
-  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
+  bool run(const Work& work, std::span<Partial> partials, const std::atomic<bool>& cancel) override {
     if (job_->kernels->single) {
       run_as<float>(work, partials, cancel);
     } else {
@@ -64,15 +71,19 @@ class CpuExecutor final : public Executor {
     return !cancel;
   }
 
-  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work, std::span<u64> chains,
                      const std::atomic<bool>& cancel) override {
-    const HostChoice general = general_kernel(*job_->kernels, isa_);
-    if (job_->kernels->single) {
-      return inspect_with<float>({*job_, isa_, streams.generator, cancel, general}, *job_, points_[point], streams,
-                                 work);
-    }
-    return inspect_with<double>({*job_, isa_, streams.generator, cancel, general}, *job_, points_[point], streams,
-                                work);
+    // Starting a thread pays only for about a millisecond of work.
+    const u64 length = job_->rules.layout.chain ? work.end_step - work.first_step : streams.samples_per_stream;
+    const double samples = std::max(1.0, static_cast<double>(work.streams) * static_cast<double>(length));
+    const auto threads =
+        static_cast<u64>(std::clamp(samples * seconds_a_sample_ / 1e-3, 1.0, static_cast<double>(threads_)));
+    const auto before = std::chrono::steady_clock::now();
+    RawSamples raw = job_->kernels->single ? inspect_as<float>(point, streams, work, chains, threads, cancel)
+                                           : inspect_as<double>(point, streams, work, chains, threads, cancel);
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - before;
+    seconds_a_sample_ = took.count() * static_cast<double>(std::min(threads, work.streams)) / samples;
+    return raw;
   }
 
   u64 width() override { return threads_ * choice_.lanes; }
@@ -90,14 +101,34 @@ class CpuExecutor final : public Executor {
 
  private:
   template <class Real>
-  void run_as(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) {
+  RawSamples inspect_as(std::size_t point, const Streams& streams, const Work& work, std::span<u64> chains, u64 threads,
+                        const std::atomic<bool>& cancel) {
+    const HostChoice general = general_kernel(*job_->kernels, isa_);
+    const std::vector<StreamRun> runs = cut_in_order(*job_, streams, work, general.lanes, threads);
+    std::vector<RawSamples> parts(runs.size());
+    parallel_for(runs.size(), threads, [&](std::size_t i) {
+      u64* cells = chains.empty() ? nullptr : &chains[(runs[i].first - work.first_stream) * job_->chain_cells().size];
+      CpuWorker<Real>(*job_, isa_, streams.generator, cancel, general)
+          .inspect(points_[point], streams, runs[i], work, cells, parts[i]);
+    });
+    RawSamples raw;
+    for (const RawSamples& part : parts) {
+      raw.values.insert(raw.values.end(), part.values.begin(), part.values.end());
+      raw.blocks_used += part.blocks_used;
+      raw.truths &= part.truths;
+    }
+    return raw;
+  }
+
+  template <class Real>
+  void run_as(const Work& work, std::span<Partial> partials, const std::atomic<bool>& cancel) {
     const Job& job = *job_;
     const bool chain = job.rules.layout.chain;
     // A thread holds the tallies and histograms of one batch, not of all.
     const bool by_batch = job.tally_bins > 0 || (chain && job.histograms);
-    const auto runs = cut(job, work, by_batch, choice_.lanes, divide_up<u64>(32 * threads_, points_.size()));
+    const auto runs = cut(job, work, by_batch, choice_.lanes, divide_up<u64>(32 * threads_, partials.size()));
     const Shape moments_only{job.rules.layout, job.streams.batches};
-    TaskQueue queue(runs.size() * points_.size());
+    TaskQueue queue(runs.size() * partials.size());
     std::mutex lock;
 
     queue.run(threads_, [&](std::size_t /*thread*/) {
@@ -105,9 +136,9 @@ class CpuExecutor final : public Executor {
       Partial own(moments_only);
       std::size_t task = 0;
       for (bool more = queue.take(task); more && !cancel;) {
-        const std::size_t point = task / runs.size();
+        const std::size_t place = task / runs.size(), point = work.first_point + place;
         const StreamRun& run = runs[task % runs.size()];
-        Partial& partial = partials[point];
+        Partial& partial = partials[place];
         const Streams streams = job.streams_of(point);
         if (chain) {
           u64* cells = &partial.chains[(run.first - work.first_stream) * job.chain_cells().size];
@@ -117,7 +148,7 @@ class CpuExecutor final : public Executor {
         }
 
         more = queue.take(task);
-        const bool leaving = !more || task / runs.size() != point;
+        const bool leaving = !more || task / runs.size() != place;
         if (!leaving && !by_batch) continue;
         const std::lock_guard guard(lock);
         const u32 batch = low_half(run.first % streams.batches);
@@ -136,6 +167,8 @@ class CpuExecutor final : public Executor {
   HostChoice choice_;
   HostMemory memory_;
   std::vector<HostPoint> points_;
+  /// Of one thread, in the last inspection.
+  double seconds_a_sample_ = infinity;
 };
 
 }  // namespace
@@ -150,10 +183,9 @@ RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListen
     (*static_cast<DrawListener*>(to))(normal, bits, value);
   };
   if (job.kernels->single) {
-    return inspect_with(CpuWorker<float>::traced(job, best_isa(), never, listen, &listener), job, placed, streams,
-                        work);
+    return trace_with(CpuWorker<float>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);
   }
-  return inspect_with(CpuWorker<double>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);
+  return trace_with(CpuWorker<double>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);
 }
 
 }  // namespace mc::detail

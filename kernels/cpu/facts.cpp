@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -10,17 +11,45 @@
 
 namespace mc::detail {
 
+namespace {
+
+/// One group's quota is so many microseconds in each period. With none it says "max", or in version 1, -1.
+double quota_of_group(const std::filesystem::path& group, bool version_2) {
+  double quota = 0, period = 0;
+  if (version_2) {
+    std::ifstream(group / "cpu.max") >> quota >> period;
+  } else {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? quota / period : infinity;
+}
+
+}  // namespace
+
+double cpu_quota(const std::string& root) {
+  double least = infinity;
+  // A line is NUMBER:CONTROLLERS:PATH. Version 2 names no controllers, and version 1 has a mount for each list of them.
+  std::ifstream groups(root + "/proc/self/cgroup");
+  for (std::string number, controllers, path;
+       std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    // Every ancestor's quota holds too. A container may see its own group as the mount itself.
+    std::filesystem::path group = root + "/sys/fs/cgroup/" + controllers;
+    least = std::min(least, quota_of_group(group, controllers.empty()));
+    for (const std::filesystem::path& name : std::filesystem::path(path).relative_path())
+      least = std::min(least, quota_of_group(group /= name, controllers.empty()));
+  }
+  return least;
+}
+
 int usable_cores() {
   cpu_set_t allowed;
-  int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                  ? CPU_COUNT(&allowed)
-                  : static_cast<int>(std::thread::hardware_concurrency());
-  // A container's quota: microseconds in each period, or "max".
-  double quota = 0, period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
-  }
-  return std::max(cores, 1);
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  static const double quota = std::ceil(cpu_quota(""));
+  return static_cast<int>(std::max(std::min<double>(cores, quota), 1.0));
 }
 
 Facts cpu_facts() {

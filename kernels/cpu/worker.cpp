@@ -199,11 +199,12 @@ void CpuWorker<Real>::advance(const HostPoint& point, const Streams& streams, co
 
 template <class Real>
 void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work,
-                              RawSamples& raw) {
+                              u64* cells, RawSamples& raw) {
   select_point(point, nullptr);
   std::vector<double>& values = raw.values;
   call_.truths = &raw.truths;
   const u64 length = layout_.chain ? work.measurements(job_.rules.warmup) : run.samples;
+  const u64 measured_before = layout_.chain ? work.first_step - std::min(work.first_step, job_.rules.warmup) : 0;
   const u32 columns = layout_.sampled();
   for_each_group(streams, run, [&](u64 stream, int wanted) {
     const std::size_t start = values.size();
@@ -211,13 +212,14 @@ void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, co
     const Sink copy = [&](Real* piece, u64 first, u32 count) {
       for (int lane = 0; lane < wanted; ++lane) {
         const ValueTable<Real> table{piece + lane, static_cast<std::size_t>(lanes_), layout_.columns()};
-        double* to = values.data() + start + (lane * length + first) * columns;
+        double* to = values.data() + start + (lane * length + first - measured_before) * columns;
         for (u32 i = 0; i < count * columns; ++i) to[i] = table.get(i / columns, i % columns);
       }
     };
     if (layout_.chain) {
-      std::vector<u64> cells(job_.chain_cells().size);
-      run_chain(stream, work, cells.data(), copy);
+      const u64 size = job_.chain_cells().size;
+      std::vector<u64> fresh(cells == nullptr ? size : 0);
+      run_chain(stream, work, cells == nullptr ? fresh.data() : cells + (stream - run.first) * size, copy);
     } else {
       run_samples(stream * streams.samples_per_stream, run.samples, copy);
     }

@@ -68,8 +68,9 @@ class CpuWorker {
   /// Takes chains on through the work's steps. `cells` are the first chain's.
   void advance(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work, u64* cells,
                Partial& partial);
-  /// Appends the raw values of streams or new chains.
-  void inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work, RawSamples& raw);
+  /// Appends the raw values of streams or chains. `cells` are the first chain's, or null for new chains.
+  void inspect(const HostPoint& point, const Streams& streams, const StreamRun& run, const Work& work, u64* cells,
+               RawSamples& raw);
 
   /// One batch's worth, which the caller takes and clears.
   std::vector<u32>& tally() { return tally_; }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "runners.hpp"
 #include "scores.hpp"
@@ -13,19 +14,29 @@ class CudaExecutor final : public Executor {
  public:
   CudaExecutor(int device, const Tuning& tuning, void* const* stream)
       : device_(device), device_facts_(cuda_device_facts(device)), launcher_(device, tuning, stream) {}
+  CudaExecutor(const CudaExecutor&) = delete;
+  CudaExecutor& operator=(const CudaExecutor&) = delete;
+  ~CudaExecutor() override {
+    try {
+      closing_.emplace(device_);
+    } catch (
+        const Error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed, and has nothing left to free
+    }
+  }
 
   void load(const Job& job) override {
     const DeviceGuard guard(device_);
     launcher_.load(job);
   }
 
-  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
+  bool run(const Work& work, std::span<Partial> partials, const std::atomic<bool>& cancel) override {
     const DeviceGuard guard(device_);
     const Job& job = launcher_.job();
     const u32 together = points_together(work);
-    for (u32 first = 0; first < partials.size() && !cancel; first += together) {
-      const PointGroup group{first, std::min<u32>(together, partials.size() - first)};
-      const std::span<Partial> own(&partials[first], group.points);
+    for (u32 done = 0; done < partials.size() && !cancel; done += together) {
+      const u32 first = low_half(work.first_point) + done;
+      const PointGroup group{first, std::min<u32>(together, partials.size() - done)};
+      const std::span<Partial> own = partials.subspan(done, group.points);
       Launch launch = launcher_.describe(group, job.streams_of(first));
       launch.shared_bins = launcher_.choice().shared_bins;
       scores_.open(job, launch, group.points, launcher_.stream());
@@ -40,10 +51,10 @@ class CudaExecutor final : public Executor {
     return !cancel;
   }
 
-  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work, std::span<u64> chains,
                      const std::atomic<bool>& cancel) override {
     const DeviceGuard guard(device_);
-    return inspector_.run(low_half(point), streams, work, cancel);
+    return inspector_.run(low_half(point), streams, work, chains, cancel);
   }
 
   u64 width() override {
@@ -81,6 +92,8 @@ class CudaExecutor final : public Executor {
   }
 
   int device_;
+  /// Keeps the device current while the members below are destroyed.
+  std::optional<DeviceGuard> closing_;
   Facts device_facts_;
   Launcher launcher_;
   DeviceScores scores_;
@@ -92,6 +105,7 @@ class CudaExecutor final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream) {
+  const DeviceGuard guard(device);
   return std::make_unique<CudaExecutor>(device, tuning, stream);
 }
 

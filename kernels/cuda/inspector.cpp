@@ -24,7 +24,8 @@ void Inspector::fetch(const Launch& launch, RawSamples& raw) {
   }
 }
 
-RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, const std::atomic<bool>& cancel) {
+RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, std::span<u64> chains,
+                          const std::atomic<bool>& cancel) {
   const Job& job = launcher_.job();
   const bool chain = job.rules.layout.chain;
   const u32 measurements = low_half(work.measurements(job.rules.warmup));
@@ -34,13 +35,24 @@ RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, c
   for (const Work& piece : launcher_.pieces(launch, work, 1, Purpose::inspect)) {
     launcher_.prepare(launch, piece, 1, Purpose::inspect);
     launch.notes = notes_.reserve<StreamNotes>(piece.streams);
+    const CudaStream& stream = launcher_.stream();
     if (chain) {
       const std::size_t cells = std::size_t{launch.slots.size()} * launch.cells.size;
       launch.last_samples = measurements;
-      launch.chains = chains_.reserve<u64>(cells);
-      launcher_.stream().zero(launch.chains, sizeof(u64) * cells);
+      launch.chains = by_slot_.reserve<u64>(cells);
+      stream.zero(launch.chains, sizeof(u64) * cells);
     }
-    launcher_.inspect(launch);
+    if (chains.empty()) {
+      launcher_.inspect(launch);
+    } else {
+      const std::span<u64> stored = chains.subspan((piece.first_stream - work.first_stream) * launch.cells.size,
+                                                   piece.streams * launch.cells.size);
+      u64* by_chain = by_chain_.assign(stored.data(), stored.size(), stream);
+      transpose_chains(launch, by_chain, true, stream);
+      launcher_.inspect(launch);
+      transpose_chains(launch, by_chain, false, stream);
+      stream.copy(stored.data(), by_chain, stored.size_bytes());
+    }
     if (job.kernels->single) {
       fetch<float>(launch, raw);
     } else {

@@ -10,16 +10,11 @@ namespace {
 constexpr std::size_t static_shared_bytes = 1024;
 
 DeviceLimits limits_of(int device) {
-  const auto attribute = [&](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, device), "describing a device");
-    return value;
-  };
+  const auto attribute = [&](cudaDeviceAttr which) { return device_attribute(device, which); };
   DeviceLimits limits{.sms = attribute(cudaDevAttrMultiProcessorCount),
                       .threads_per_sm = attribute(cudaDevAttrMaxThreadsPerMultiProcessor),
                       .blocks_per_sm = attribute(cudaDevAttrMaxBlocksPerMultiprocessor),
                       .shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_shared_bytes};
-  const DeviceGuard guard(device);
   std::size_t total = 0;
   check(cudaMemGetInfo(&limits.memory, &total), "describing a device");
   return limits;
@@ -30,8 +25,7 @@ KernelDemands demands_of(const KernelTable& kernels, const void* kernel, const D
                          std::size_t shared_bytes, std::size_t scratch_bytes) {
   const CudaRuntime& runtime = *kernels.runtime;
   cudaFuncAttributes attributes{};
-  check(runtime.attributes(&attributes, kernel),
-        "loading the model's kernel (was it compiled for this GPU? See CMAKE_CUDA_ARCHITECTURES)");
+  check(runtime.attributes(&attributes, kernel), "loading the model's kernel");
   // The limit belongs to the kernel, which other sessions share, so it is raised once and for all.
   if (shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
     const std::size_t most = device.shared_bytes + static_shared_bytes - attributes.sharedSizeBytes;
@@ -53,7 +47,7 @@ KernelDemands demands_of(const KernelTable& kernels, const void* kernel, const D
 }  // namespace
 
 Launcher::Launcher(int device, const Tuning& tuning, void* const* stream)
-    : tuning_(tuning), limits_(limits_of(device)), stream_(device, stream) {}
+    : tuning_(tuning), limits_(limits_of(device)), stream_(stream) {}
 
 void Launcher::load(const Job& job) {
   job_ = &job;
@@ -121,9 +115,7 @@ Launch Launcher::describe(const PointGroup& group, const Streams& streams) {
 
 void Launcher::add_analyses(Launch& launch, const PointGroup& group) {
   if (analyses_ == nullptr) {
-    std::vector<Analysis> analyses;
-    analyses.reserve(job_->points.size());
-    for (const Point& point : job_->points) analyses.push_back(place_analysis(*job_, point, placer()));
+    const std::vector<Analysis> analyses = place_analyses(*job_, placer());
     pairs_ = analyses.front().pairs;
     analyses_ = static_cast<const Analysis*>(placer()(analyses.data(), analyses.size() * sizeof(Analysis)));
   }

@@ -10,8 +10,9 @@ namespace mc::detail {
 
 int nvrtc_major_version() { return CUDART_VERSION / 1000; }
 
-void load_cubin(const std::string& cubin, const Variant& variant, KernelTable& table) {
-  static constexpr CudaRuntime runtime;
+void load_cubin(int device, const std::string& cubin, const Variant& variant, KernelTable& table) {
+  static constexpr CudaRuntime runtime{};
+  const DeviceGuard guard(device);
   // It stays loaded until the program ends, like a compiled model's library, and is loaded on each device when used.
   cudaLibrary_t library = nullptr;
   check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
@@ -28,7 +29,7 @@ void load_cubin(const std::string& cubin, const Variant& variant, KernelTable& t
 
 int nvrtc_major_version() { return 0; }
 
-void load_cubin(const std::string& /*cubin*/, const Variant& /*variant*/, KernelTable& /*table*/) {
+void load_cubin(int /*device*/, const std::string& /*cubin*/, const Variant& /*variant*/, KernelTable& /*table*/) {
   throw Error("loading a compiled kernel needs a build with CUDA 12.8 or later");
 }
 

@@ -24,6 +24,8 @@ class Reducer {
 
   /// The device memory that one point needs at least.
   static std::size_t bytes_a_point(const Layout& layout, u32 batches);
+  /// The address of a kernel that every run needs.
+  static const void* kernel();
 
  private:
   DeviceBuffer segments_, totals_;

@@ -5,6 +5,8 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
 
+#include <cuda/std/functional>
+
 #include "../sums/fold.hpp"
 #include "passes.hpp"
 
@@ -18,8 +20,15 @@ struct Total {
   double low = infinity, high = -infinity;
 };
 
+/// Thrust merges in many places, and each would have its own copy. Before CUDA 12.4, nvcc crashes if it has not.
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 4
+#define MC_MERGE_OUTLINE MC_HD
+#else
+#define MC_MERGE_OUTLINE MC_OUTLINE
+#endif
+
 struct Merge {
-  MC_OUTLINE Total operator()(Total a, const Total& b) const {
+  MC_MERGE_OUTLINE Total operator()(Total a, const Total& b) const {
     a.sum.merge(b.sum);
     return {a.sum, mc::min(a.low, b.low), mc::max(a.high, b.high)};
   }
@@ -122,6 +131,8 @@ void add_totals(const Total* total, const Quantities& quantities, const Slots& s
 std::size_t Reducer::bytes_a_point(const Layout& layout, u32 batches) {
   return 2 * sizeof(Total) * Quantities(layout, batches).cells();
 }
+
+const void* Reducer::kernel() { return reinterpret_cast<const void*>(&fold_segments); }
 
 bool Reducer::reduce(const Launch& launch, const ColumnPair* pairs, std::span<Partial> partials,
                      const CudaStream& stream) {

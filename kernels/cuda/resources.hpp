@@ -17,28 +17,28 @@ inline void check(cudaError_t status, const char* doing) {
   throw Error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
 }
 
-/// Makes a device current, and afterwards the one that was.
+inline int device_attribute(int device, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "describing a device");
+  return value;
+}
+
+/// Makes a device current on this thread, and afterwards the context that was, or none. It touches no other device.
+/// Every call that needs a context is made under one of these, freeing too: the runtime would else make one on device
+/// 0.
 class DeviceGuard {
  public:
-  explicit DeviceGuard(int device) : device_(device) {
-    check(cudaGetDevice(&previous_), "finding the current device");
-    check(cudaSetDevice(device), "selecting a device");
-  }
+  /// Clears an error that the caller's own CUDA calls left behind, since it would be taken for ours.
+  explicit DeviceGuard(int device);
   DeviceGuard(const DeviceGuard&) = delete;
   DeviceGuard& operator=(const DeviceGuard&) = delete;
-  ~DeviceGuard() {
-    if (previous_ != device_) cudaSetDevice(previous_);
-  }
-
- private:
-  int device_, previous_ = 0;
+  ~DeviceGuard();
 };
 
 /// The caller's stream, or with null one of our own that does not wait for the default stream.
 class CudaStream {
  public:
-  CudaStream(int device, void* const* borrowed) : owned_(borrowed == nullptr) {
-    const DeviceGuard guard(device);
+  explicit CudaStream(void* const* borrowed) : owned_(borrowed == nullptr) {
     if (owned_) {
       check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
     } else {

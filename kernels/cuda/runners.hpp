@@ -45,14 +45,15 @@ class Inspector {
  public:
   explicit Inspector(Launcher& launcher) : launcher_(launcher) {}
 
-  RawSamples run(u32 point, const Streams& streams, const Work& work, const std::atomic<bool>& cancel);
+  RawSamples run(u32 point, const Streams& streams, const Work& work, std::span<u64> chains,
+                 const std::atomic<bool>& cancel);
 
  private:
   template <class Real>
   void fetch(const Launch& launch, RawSamples& raw);
 
   Launcher& launcher_;
-  DeviceBuffer notes_, chains_;
+  DeviceBuffer notes_, by_slot_, by_chain_;
   PinnedBuffer host_notes_, host_values_;
 };
 

@@ -223,16 +223,25 @@ struct SamplerFacts {
   constexpr bool operator==(const SamplerFacts&) const = default;
 };
 
+/// Member by member, since nvcc 12.0 crashes on designated initialisers in a template.
 template <class Sampler, class Real>
-inline constexpr SamplerFacts facts_of{.kind = kind_of<Sampler, Real>,
-                                       .single = is_single<Real>,
-                                       .lanes = hints_of<Sampler>.lanes,
-                                       .outputs = Signature<Sampler, Real>::Returned::outputs,
-                                       .controls = Signature<Sampler, Real>::Returned::controls,
-                                       .group = group_of<Sampler, Real>,
-                                       .sampler_bytes = sizeof(Sampler),
-                                       .state_bytes = sizeof(typename Signature<Sampler, Real>::State),
-                                       .contiguous_scratch = hints_of<Sampler>.contiguous_scratch};
+MC_INLINE constexpr SamplerFacts gather_facts() {
+  using Types = Signature<Sampler, Real>;
+  SamplerFacts facts;
+  facts.kind = kind_of<Sampler, Real>;
+  facts.single = is_single<Real>;
+  facts.lanes = hints_of<Sampler>.lanes;
+  facts.outputs = Types::Returned::outputs;
+  facts.controls = Types::Returned::controls;
+  facts.group = group_of<Sampler, Real>;
+  facts.sampler_bytes = sizeof(Sampler);
+  facts.state_bytes = sizeof(typename Types::State);
+  facts.contiguous_scratch = hints_of<Sampler>.contiguous_scratch;
+  return facts;
+}
+
+template <class Sampler, class Real>
+inline constexpr SamplerFacts facts_of = gather_facts<Sampler, Real>();
 
 /// The samples in one turn of a summing kernel's loop; the kernel takes only streams of whole turns. XORWOW's words are
 /// so cheap that the loop itself counts, where samples are short and without branches.

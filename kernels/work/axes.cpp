@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <map>
 
 namespace mc::detail {
 namespace {
@@ -64,14 +65,22 @@ AxisView place_axis(std::span<const double> edges, const Placer& place) {
           bins / (edges.back() - edges.front())};
 }
 
-Analysis place_analysis(const Job& job, const Point& point, const Placer& place) {
+std::vector<Analysis> place_analyses(const Job& job, const Placer& place) {
   const auto placed = [&]<class T>(const std::vector<T>& items) {
     return items.empty() ? nullptr : static_cast<const T*>(place(items.data(), items.size() * sizeof(T)));
   };
-  std::vector<HistogramAxis> axes;
-  for (std::size_t first = 0; first < point.histogram_edges.size(); first += histogram_bins + 1)
-    axes.push_back(place_histogram({&point.histogram_edges[first], histogram_bins + 1}, place));
-  return {placed(job.pairs), placed(point.slopes), placed(axes)};
+  const ColumnPair* pairs = placed(job.pairs);
+  std::map<const std::vector<double>*, HistogramAxis> known;
+  std::vector<Analysis> analyses;
+  for (const Point& point : job.points) {
+    std::vector<HistogramAxis> axes;
+    for (const auto& edges : point.histogram_edges) {
+      if (!known.contains(edges.get())) known.emplace(edges.get(), place_histogram(*edges, place));
+      axes.push_back(known.at(edges.get()));
+    }
+    analyses.push_back({pairs, placed(point.slopes), placed(axes)});
+  }
+  return analyses;
 }
 
 }  // namespace mc::detail

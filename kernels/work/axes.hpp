@@ -10,6 +10,6 @@ namespace mc::detail {
 /// An axis with these edges, which never fall. Its guess takes the bins to be equal.
 AxisView place_axis(std::span<const double> edges, const Placer& place);
 
-Analysis place_analysis(const Job& job, const Point& point, const Placer& place);
+std::vector<Analysis> place_analyses(const Job& job, const Placer& place);
 
 }  // namespace mc::detail

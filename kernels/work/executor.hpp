@@ -43,13 +43,14 @@ class Executor {
   /// Places the job's samplers. The job must outlive the calls that follow, and be loaded again if it changes.
   virtual void load(const Job& job) = 0;
 
-  /// Adds `work` to a partial for each point. Chains are taken from these partials, and put back, further on.
+  /// Adds `work` to a partial for each of its points. Chains are taken from these partials, and put back, further on.
   /// Returns false, leaving the partials unfit for use, if `cancel` was raised before the end.
-  virtual bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) = 0;
+  virtual bool run(const Work& work, std::span<Partial> partials, const std::atomic<bool>& cancel) = 0;
 
-  /// Runs `work` for one point on these streams, scoring no tallies. Chains start from their first step.
-  /// The values are unfit for use if `cancel` was raised.
-  virtual RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+  /// Runs `work` for one point on these streams, scoring no tallies. Chains are taken from `chains`, [chain][cell], and
+  /// put back further on; if that is empty, they start from their first step. All is unfit for use if `cancel` was
+  /// raised.
+  virtual RawSamples inspect(std::size_t point, const Streams& streams, const Work& work, std::span<u64> chains,
                              const std::atomic<bool>& cancel) = 0;
 
   /// How many streams keep all the hardware busy, for the loaded job.
@@ -64,6 +65,8 @@ class Executor {
 
 /// The cores that this process may use.
 int usable_cores();
+/// The cores' worth of time that its control groups allow it, or infinity. `root` is where to find proc and sys.
+double cpu_quota(const std::string& root);
 Facts cpu_facts();
 std::unique_ptr<Executor> make_cpu_executor(const Tuning& tuning);
 
@@ -73,21 +76,22 @@ int current_cuda_device();
 Facts cuda_device_facts(int device);
 /// The device's compute capability, as 90 for 9.0.
 int cuda_architecture(int device);
+/// Why the device cannot load the library's kernels, or the model's if they are given; empty if it can.
+std::string cuda_obstacle(int device, const KernelTable* kernels);
 /// That of the NVRTC whose kernels this build can load, or 0 if it can load none.
 int nvrtc_major_version();
-/// Adds the kernel named mcsim_kernel in this machine code to a table.
-void load_cubin(const std::string& cubin, const Variant& variant, KernelTable& table);
+/// Adds the kernel named mcsim_kernel in this machine code or PTX to a table. The device is one that will run it.
+void load_cubin(int device, const std::string& cubin, const Variant& variant, KernelTable& table);
 /// `stream` is the caller's cudaStream_t, or null for one of the executor's own.
 std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream);
 
 /// Hands out pieces of each call to its members, as each becomes free.
 std::shared_ptr<Executor> make_team(std::vector<std::shared_ptr<Executor>> members);
 
-/// Empty partials for a piece of `whole`, holding copies of that piece's chains.
-std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,
-                               const Work& piece);
+/// As many empty partials for a piece of `whole`, holding copies of that piece's chains.
+std::vector<Partial> split_off(const Job& job, std::span<const Partial> partials, const Work& whole, const Work& piece);
 /// Merges a finished piece back, and puts its chains in their place.
-void rejoin(const Job& job, std::vector<Partial>& partials, const Work& whole, const Work& piece,
-            const std::vector<Partial>& done);
+void rejoin(const Job& job, std::span<Partial> partials, const Work& whole, const Work& piece,
+            std::span<const Partial> done);
 
 }  // namespace mc::detail

@@ -21,8 +21,9 @@ struct Point {
   std::function<SamplerBytes(const Placer&)> sampler;
   /// Added to the numbers of its streams.
   u64 stream_offset = 0;
-  /// From the pilot: [output][control], and [output][edge].
-  std::vector<double> slopes, histogram_edges;
+  /// From the pilot: [output][control], and [output][edge]. Equal edges are shared, since they outweigh a point's sums.
+  std::vector<double> slopes;
+  std::vector<std::shared_ptr<const std::vector<double>>> histogram_edges;
 };
 
 struct Job {
@@ -54,7 +55,7 @@ struct Job {
   }
 };
 
-/// A range of streams, for every point. For chains, a range of their steps as well, counted from the warm-up's first.
+/// A range of streams, for some points. For chains, a range of their steps as well, counted from the warm-up's first.
 struct Work {
   u64 first_stream = 0, streams = 0;
   /// Samples in the last stream.
@@ -62,16 +63,18 @@ struct Work {
   u64 first_step = 0, end_step = 0;
   /// Whole streams of the run that follow these, and are likely to be asked for next.
   u64 streams_to_come = 0;
+  /// The points start here, and are as many as the partials that go with the work.
+  std::size_t first_point = 0;
 
   /// Steps [first_step, end_step) of so many chains.
   static Work of_chains(u64 first_chain, u64 chains, u64 first_step, u64 end_step) {
-    return {.first_stream = first_chain, .streams = chains, .first_step = first_step, .end_step = end_step};
+    return {first_chain, chains, 0, first_step, end_step};
   }
 
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
-    return {first_stream + begin, end - begin, end == streams ? last_samples : samples_per_stream, first_step,
-            end_step};
+    const u32 last = end == streams ? last_samples : samples_per_stream;
+    return {first_stream + begin, end - begin, last, first_step, end_step, 0, first_point};
   }
 
   /// How many of a chain's steps are measured.

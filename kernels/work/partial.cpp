@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "../../rng/base/error.hpp"
 #include "../sums/fold.hpp"
 #include "../sums/summarise.hpp"
 
@@ -16,35 +15,29 @@ void merge_each(std::vector<T>& into, const std::vector<T>& from, const Merge& m
   for (std::size_t i = 0; i < from.size(); ++i) merge(into[i], from[i]);
 }
 
-/// Visits every number of a partial but its chains, in the order in which they are stored.
-template <class P, class Visit>
-void for_each_number(P& partial, const Visit& visit) {
-  const auto all = [&](auto& numbers) { std::ranges::for_each(numbers, visit); };
-  all(partial.attempts);
-  all(partial.counts);
-  for (auto* sums : {&partial.sums, &partial.products}) {
-    for (auto& sum : *sums) {
-      visit(sum.top);
-      all(sum.digit);
-    }
-  }
-  all(partial.low);
-  all(partial.high);
-  visit(partial.first_nonfinite);
-  visit(partial.counters.capped_walks);
-  visit(partial.counters.bad_weights);
-  visit(partial.counters.tiny_weights);
-  all(partial.histograms);
-}
-
 }  // namespace
 
-double state_bytes(const Job& job) {
+double point_bytes(const Job& job) {
   const Shape shape = shape_of(job);
   const u64 batch = sizeof(ExactSum) * shape.layout.columns() + sizeof(u32) * TallyBins::limbs * shape.tally_bins;
   const u64 cells =
       u64{histogram_size} * shape.layout.outputs * shape.histogram_batches() + job.chains * job.chain_cells().size;
-  return static_cast<double>(job.points.size()) * static_cast<double>(shape.batches * batch + sizeof(u64) * cells);
+  return static_cast<double>(shape.batches * batch + sizeof(u64) * cells);
+}
+
+std::size_t points_at_once(const Job& job) {
+  constexpr double most_bytes = 0x1p25;
+  return static_cast<std::size_t>(std::max(most_bytes / std::max(point_bytes(job), 1.0), 1.0));
+}
+
+std::vector<Partial> fresh_partials(const Job& job, std::size_t points, const Work& work) {
+  std::vector<Partial> partials;
+  partials.reserve(points);
+  while (partials.size() < points) {
+    Partial& partial = partials.emplace_back(shape_of(job));
+    if (job.rules.layout.chain) partial.chains.resize(work.streams * job.chain_cells().size);
+  }
+  return partials;
 }
 
 Partial::Partial(const Shape& shape)
@@ -128,45 +121,6 @@ void Partial::merge(const Partial& other) {
   for (u32 batch = 0; per_batch > 0 && batch < counts.size(); ++batch) {
     add_tally(batch, &other.tallies[batch * per_batch], low_half(per_batch / TallyBins::limbs));
   }
-}
-
-void Partial::write(std::vector<u64>& words) const {
-  for_each_number(*this, [&]<class T>(const T& number) {
-    if constexpr (std::is_same_v<T, double>) {
-      words.push_back(bit_copy<u64>(number));
-    } else {
-      words.push_back(static_cast<u64>(number));
-      if constexpr (sizeof(T) == 16) words.push_back(static_cast<u64>(number >> 64));
-    }
-  });
-  for (std::size_t i = 0; i < tallies.size(); i += 2) words.push_back(join(tallies[i], tallies[i + 1]));
-  words.push_back(chains.size());
-  words.insert(words.end(), chains.begin(), chains.end());
-}
-
-Partial Partial::read(const Shape& shape, std::span<const u64>& words) {
-  const auto take = [&](std::size_t count) {
-    if (count > words.size()) throw InputError("the stored sums end too soon");
-    const auto taken = words.first(count);
-    words = words.subspan(count);
-    return taken;
-  };
-  Partial partial(shape);
-  for_each_number(partial, [&]<class T>(T& number) {
-    const auto taken = take(divide_up(sizeof(T), sizeof(u64)));
-    if constexpr (std::is_same_v<T, double>) {
-      number = bit_copy<double>(taken[0]);
-    } else if constexpr (sizeof(T) == 16) {
-      number = static_cast<T>(static_cast<unsigned __int128>(taken[1]) << 64 | taken[0]);
-    } else {
-      number = static_cast<T>(taken[0]);
-    }
-  });
-  const auto limbs = take(partial.tallies.size() / 2);
-  for (std::size_t i = 0; i < partial.tallies.size(); ++i) partial.tallies[i] = low_half(limbs[i / 2] >> (i % 2 * 32));
-  const auto chains = take(take(1)[0]);
-  partial.chains.assign(chains.begin(), chains.end());
-  return partial;
 }
 
 }  // namespace mc::detail

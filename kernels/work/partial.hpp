@@ -26,8 +26,10 @@ inline Shape shape_of(const Job& job) {
   return {job.rules.layout, job.streams.batches, job.tally_bins, job.histograms};
 }
 
-/// About what the partials of all of a job's points take.
-double state_bytes(const Job& job);
+/// About what the partial of one point takes.
+double point_bytes(const Job& job);
+/// How many points to hand an executor at once, so that working copies of their partials stay small.
+std::size_t points_at_once(const Job& job);
 
 struct Partial {
   /// Samples run, and those of them that were finite: [batch].
@@ -66,6 +68,19 @@ struct Partial {
   /// Reads one partial from the front of `words` and drops it from them. Throws InputError if they do not fit the
   /// shape.
   static Partial read(const Shape& shape, std::span<const u64>& words);
+};
+
+/// Empty partials for so many points, with room for the chains of `work`.
+std::vector<Partial> fresh_partials(const Job& job, std::size_t points, const Work& work);
+
+/// A partial that is only being kept. Most of its words are zero or short, so this is several times smaller.
+class PackedPartial {
+ public:
+  explicit PackedPartial(const Partial& partial);
+  [[nodiscard]] Partial unpack(const Shape& shape) const;
+
+ private:
+  std::vector<unsigned char> bytes_;
 };
 
 }  // namespace mc::detail

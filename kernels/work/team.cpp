@@ -18,7 +18,7 @@ class Team final : public Executor {
     for (const auto& member : members_) member->load(job);
   }
 
-  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& cancel) override {
+  bool run(const Work& work, std::span<Partial> partials, const std::atomic<bool>& cancel) override {
     // Up to four pieces a member, so long as each fills a device.
     const u64 rounds = std::clamp<u64>(work.streams / width(), 1, 4);
     const u64 size = divide_up<u64>(work.streams, rounds * members_.size());
@@ -38,9 +38,9 @@ class Team final : public Executor {
     return finished;
   }
 
-  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work,
+  RawSamples inspect(std::size_t point, const Streams& streams, const Work& work, std::span<u64> chains,
                      const std::atomic<bool>& cancel) override {
-    return members_.front()->inspect(point, streams, work, cancel);
+    return members_.front()->inspect(point, streams, work, chains, cancel);
   }
 
   u64 width() override {
@@ -75,21 +75,17 @@ std::shared_ptr<Executor> make_team(std::vector<std::shared_ptr<Executor>> membe
   return std::make_shared<Team>(std::move(members));
 }
 
-std::vector<Partial> split_off(const Job& job, const std::vector<Partial>& partials, const Work& whole,
+std::vector<Partial> split_off(const Job& job, std::span<const Partial> partials, const Work& whole,
                                const Work& piece) {
-  std::vector<Partial> parts;
-  parts.reserve(job.points.size());
-  while (parts.size() < job.points.size()) parts.emplace_back(shape_of(job));
-  const u64 cells = job.chain_cells().size;
-  for (std::size_t point = 0; job.rules.layout.chain && point < parts.size(); ++point) {
-    const u64* first = partials[point].chains.data() + (piece.first_stream - whole.first_stream) * cells;
-    parts[point].chains.assign(first, first + piece.streams * cells);
-  }
+  std::vector<Partial> parts = fresh_partials(job, partials.size(), piece);
+  const u64 before = (piece.first_stream - whole.first_stream) * job.chain_cells().size;
+  for (std::size_t point = 0; job.rules.layout.chain && point < parts.size(); ++point)
+    std::copy_n(partials[point].chains.data() + before, parts[point].chains.size(), parts[point].chains.data());
   return parts;
 }
 
-void rejoin(const Job& job, std::vector<Partial>& partials, const Work& whole, const Work& piece,
-            const std::vector<Partial>& done) {
+void rejoin(const Job& job, std::span<Partial> partials, const Work& whole, const Work& piece,
+            std::span<const Partial> done) {
   for (std::size_t point = 0; point < done.size(); ++point) {
     partials[point].merge(done[point]);
     if (!job.rules.layout.chain) continue;

@@ -1,6 +1,7 @@
 #include "catalogue.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -93,7 +94,7 @@ FoundModel model_file(const Config& config, bool traced) {
   const auto path = resolve_path(config.source.path.parent_path(), config.model, "model");
   const LoadedModel loaded = compiler.load_file(path, config.single);
   const auto bind = [make = loaded.make](const Setting& given) { return bind_model(make(), &given); };
-  return {{.name = std::filesystem::canonical(path), .source = loaded.source, .bind = bind}, false, compiler.why_cpu()};
+  return {{.name = config.model, .source = loaded.source, .bind = bind}, false, compiler.why_cpu()};
 }
 
 /// Columns of one file look like rows that belong together, but each input is drawn by itself.
@@ -143,6 +144,8 @@ PlannedConfig plan_config(const Catalogue& catalogue, const Config& config, Mode
   };
   PlannedConfig planned{plan_points(model, config, collect_network), model.why_cpu, ""};
   warn_of_columns_apart(config.source.written, planned.planner.plan);
+  for (const std::string& text : config.data_warnings)
+    planned.planner.plan.warnings.push_back({codes::spaced_numbers, text});
   try {
     if (!networks.empty()) compile_networks(networks, planned.planner);
   } catch (const std::runtime_error& obstacle) {

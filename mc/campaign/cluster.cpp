@@ -1,39 +1,26 @@
 #include "cluster.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
-#include <cstring>
 
+#include "../config/toml.hpp"
 #include "../file/identity.hpp"
 #include "../file/run_text.hpp"
 #include "../system/digest.hpp"
-#include "../system/process.hpp"
 
 namespace mc::detail {
 namespace {
 
-using Words = std::vector<u64>;
-
-/// A message from rank 0 is the plan, a piece of work, or nothing, which means stop. A reply starts with one of these.
-enum Reply : u64 { reply_ok, reply_failed };
-
-Words with_text(Words words, const std::string& text) {
-  const std::size_t start = words.size();
-  words.resize(start + text.size() / sizeof(u64) + 1);
-  std::memcpy(&words[start], text.data(), text.size());
-  return words;
+/// A piece of work is sent as these words, of which the last counts its points, and then each point's chains.
+constexpr std::size_t work_words = 7;
+Words words_of(const Work& work, std::size_t points) {
+  return {work.first_stream, work.streams, work.last_samples, work.first_step, work.end_step, work.first_point, points};
 }
-
-std::string text_at(const Words& words, std::size_t start) { return reinterpret_cast<const char*>(&words.at(start)); }
-
-/// A piece of work is sent as these words, and then each point's chains.
-constexpr std::size_t work_words = 5;
-Words words_of(const Work& work) {
-  return {work.first_stream, work.streams, work.last_samples, work.first_step, work.end_step};
+Work work_in(const Words& words) {
+  return {words.at(0), words.at(1), low_half(words.at(2)), words.at(3), words.at(4), 0, words.at(5)};
 }
-Work work_in(const Words& words) { return {words.at(0), words.at(1), low_half(words.at(2)), words.at(3), words.at(4)}; }
 
 std::vector<Partial> read_partials(const Job& job, std::span<const u64> words) {
   std::vector<Partial> partials;
@@ -47,13 +34,17 @@ class RemoteExecutor final : public Executor {
     const Words hello = reply();
     width_ = hello.at(1);
     description_ = text_at(hello, 2);
+    mathematics_ = text_at(reply(), 1);
   }
+
+  /// The rank's mathematics_digest().
+  [[nodiscard]] const std::string& mathematics() const { return mathematics_; }
 
   void load(const Job& job) override { job_ = &job; }
 
   /// A team always hands over empty partials, so only chains need to be sent.
-  bool run(const Work& work, std::vector<Partial>& partials, const std::atomic<bool>& /*cancel*/) override {
-    Words request = words_of(work);
+  bool run(const Work& work, std::span<Partial> partials, const std::atomic<bool>& /*cancel*/) override {
+    Words request = words_of(work, partials.size());
     for (const Partial& partial : partials) request.insert(request.end(), partial.chains.begin(), partial.chains.end());
     ranks_.send(rank_, request);
     const Words answer = reply();
@@ -61,7 +52,7 @@ class RemoteExecutor final : public Executor {
     return true;
   }
 
-  RawSamples inspect(std::size_t /*point*/, const Streams& /*streams*/, const Work& /*work*/,
+  RawSamples inspect(std::size_t /*point*/, const Streams& /*streams*/, const Work& /*work*/, std::span<u64> /*chains*/,
                      const std::atomic<bool>& /*cancel*/) override {
     throw std::logic_error("a team asks only its first member to inspect");
   }
@@ -79,20 +70,37 @@ class RemoteExecutor final : public Executor {
   Ranks& ranks_;
   int rank_;
   u64 width_ = 0;
-  std::string description_;
+  std::string description_, mathematics_;
   const Job* job_ = nullptr;
 };
 
-/// Returns when rank 0 says to stop. The greeting is a line with the digest of its model's source, then its run.
-void work_for_rank_zero(Ranks& ranks, const Catalogue& catalogue, Config config, const Words& greeting) {
-  const std::string text = text_at(greeting, 0);
-  const std::size_t line_end = text.find('\n');
-  Run lead = read_run(text.substr(line_end + 1));
+/// The options that ranks which work together must share. Each may choose its own hardware.
+Setting common_request(const Config& config, const Storage& storage) {
+  Setting request = config_with("", config.options, config.single).written;
+  if (config.random_seed) request.set_path("rng.seed", Setting::of("random"));
+  for (const char* key : {"run.backend", "run.threads", "run.devices", "run.block_size", "run.blocks"})
+    request.set_path(key, Setting::of(""));
+  request.set_path("output.file", Setting::of(storage.file.empty() ? config.output_file : storage.file.string()));
+  // As the other ranks get it.
+  return parse_toml(write_toml(request), "the request");
+}
+
+/// Rank 0's messages are a greeting and then pieces of work, until an empty one says to stop. The greeting is the
+/// digest of its model's source; its request and its run follow.
+void work_for_rank_zero(Ranks& ranks, const Catalogue& catalogue, Config config, const Storage& storage,
+                        const std::array<std::string, 3>& greeting) {
+  const auto& [source_digest, request_text, run_text] = greeting;
+  const std::string asked =
+      first_difference(parse_toml(request_text, "the request"), common_request(config, storage), "");
+  if (!asked.empty()) {
+    throw Error("ranks share one run, unless each is given a shard; but from the first rank to this one, " + asked);
+  }
+  Run lead = read_run(run_text);
   config.options.seed = lead.plan.options.seed;
   take_own_device(ranks, config.options);
   Planner planner = plan_config(catalogue, config).planner;
   planner.inherit(lead.plan);
-  lead.plan.source = digest(planner.plan.source) == text.substr(0, line_end) ? planner.plan.source : "another";
+  lead.plan.source = digest(planner.plan.source) == source_digest ? planner.plan.source : "another";
   if (const std::string difference = plan_difference(lead.plan, planner.plan); !difference.empty()) {
     throw Error("its files are not those of rank 0: " + difference);
   }
@@ -104,11 +112,12 @@ void work_for_rank_zero(Ranks& ranks, const Catalogue& catalogue, Config config,
         hardware.backend(), lead.backend));
   }
   ranks.send(0, with_text({reply_ok, simulation.width()}, simulation.record_facts().front().second));
+  ranks.send(0, with_text({reply_ok}, mathematics_digest()));
 
   const Job& job = simulation.job();
   for (Words request = ranks.receive(0); !request.empty(); request = ranks.receive(0)) {
     const Work work = work_in(request);
-    std::vector<Partial> partials(job.points.size(), Partial(shape_of(job)));
+    std::vector<Partial> partials = fresh_partials(job, request.at(work_words - 1), work);
     const std::size_t cells = (request.size() - work_words) / partials.size();
     for (std::size_t point = 0; point < partials.size(); ++point) {
       const u64* first = request.data() + work_words + point * cells;
@@ -122,28 +131,6 @@ void work_for_rank_zero(Ranks& ranks, const Catalogue& catalogue, Config config,
 }
 
 }  // namespace
-
-bool launched_as_rank() {
-  const auto several = [](const char* variable) { return std::strtol(environment(variable).c_str(), nullptr, 10) > 1; };
-  return several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") ||
-         (!environment("PMIX_RANK").empty() && several("SLURM_STEP_NUM_TASKS"));
-}
-
-std::unique_ptr<Ranks> start_ranks(const std::vector<std::filesystem::path>& prefixes) {
-  std::string problem = "this mcsim was built without MPI";
-  std::error_code error;
-  for (const auto& prefix : prefixes) {
-    const auto path = prefix / "lib/mcsim/libmcsim_mpi.so";
-    if (!std::filesystem::exists(path, error)) continue;
-    // Open MPI's own plug-ins need its symbols to be global.
-    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    if (void* start = library != nullptr ? dlsym(library, "mcsim_start_mpi") : nullptr) {
-      return std::unique_ptr<Ranks>(reinterpret_cast<Ranks* (*)()>(start)());
-    }
-    problem = dlerror();
-  }
-  throw Error("started as one of several MPI ranks, but " + problem);
-}
 
 void take_own_device(const Ranks& ranks, Options& options) {
   std::string ignored;
@@ -159,28 +146,40 @@ Cluster::~Cluster() {
   }
 }
 
-void Cluster::enlist(Simulation& simulation) {
-  const Words greeting = with_text({}, digest(simulation.plan().source) + "\n" + write_run(simulation.run()));
-  for (int rank = 1; rank < ranks_.size; ++rank) ranks_.send(rank, greeting);
+void Cluster::enlist(Simulation& simulation, const Config& config, const Storage& storage) {
+  if (ranks_.size == 1) return;
+  for (const std::string& text :
+       {digest(simulation.plan().source), write_toml(common_request(config, storage)), write_run(simulation.run())}) {
+    for (int rank = 1; rank < ranks_.size; ++rank) ranks_.send(rank, with_text({}, text));
+  }
+  bool unlike = false;
   std::vector<std::shared_ptr<Executor>> helpers;
   // Every reply is taken, so that no rank is left waiting to send one.
   std::string failure;
   for (int rank = 1; rank < ranks_.size; ++rank) {
     try {
-      helpers.push_back(std::make_shared<RemoteExecutor>(ranks_, rank));
+      const auto helper = std::make_shared<RemoteExecutor>(ranks_, rank);
+      unlike = unlike || helper->mathematics() != mathematics_digest();
+      helpers.push_back(helper);
     } catch (const Error& error) {
       if (failure.empty()) failure = error.what();
     }
   }
   if (!failure.empty()) throw Error(failure);
   simulation.add_helpers(std::move(helpers));
+  if (!unlike) return;
+  simulation.add_warning({codes::mixed_builds,
+                          "the ranks' processors or C libraries round their mathematics differently, so the last bits "
+                          "depend on timing; the statistics are sound"});
 }
 
-void serve(Ranks& ranks, const Catalogue& catalogue, const std::function<Config()>& load) {
-  const Words greeting = ranks.receive(0);
-  if (greeting.empty()) return;
+void serve(Ranks& ranks, const Catalogue& catalogue, const std::function<std::pair<Config, Storage>()>& load) {
+  const Words first = ranks.receive(0);
+  if (first.empty()) return;
+  const std::array greeting{text_at(first, 0), text_at(ranks.receive(0), 0), text_at(ranks.receive(0), 0)};
   try {
-    work_for_rank_zero(ranks, catalogue, load(), greeting);
+    auto [config, storage] = load();
+    work_for_rank_zero(ranks, catalogue, std::move(config), storage, greeting);
   } catch (const std::exception& error) {
     ranks.send(0, with_text({reply_failed}, error.what()));
     ranks.receive(0);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "../file/result_file.hpp"
 #include "../system/remedy.hpp"
@@ -25,7 +26,8 @@ fs::path result_path(const Config& config, const Storage& storage) {
 auto progress_of(const Run& run) {
   const auto looked_at =
       std::ranges::count_if(run.plan.points, [](const PlanPoint& point) { return !point.sobol_looks.empty(); });
-  return std::tuple(samples_of(run), run.steps, run.stop_reason, run.goal_missed, looked_at, run.plan.traits.size());
+  return std::tuple(samples_of(run), run.steps, run.stop_reason, run.goal_missed, looked_at, run.plan.traits.size(),
+                    run.plan.pilot.points_left, run.plan.pilot.units);
 }
 
 }  // namespace
@@ -78,9 +80,16 @@ void Invocation::prepare(const Catalogue& catalogue, const Storage& storage, Mod
   Hardware hardware;
   simulation_.emplace(std::move(planned.planner), hardware, std::move(start));
 
+  for (const std::string& text : config_.data_notes) note(text);
   if (resumption_) {
     resumption_->check_model(simulation_->run());
     note(fmt::format("{} already has {} samples", path_.string(), fmt::group_digits(samples_of(simulation_->run()))));
+  }
+  if (observer_.trouble && std::string_view(simulation_->job().kernels->compiler).starts_with("nvcc 12.0 ") &&
+      simulation_->plan().source.find("{.") != std::string::npos) {
+    observer_.trouble(
+        "nvcc 12.0 ignores a designated initialiser that follows a skipped member; if the model has one, name every "
+        "member before it, or use a later nvcc");
   }
   if (!planned.why_interpreted.empty()) note("the network is interpreted, which is slower: " + planned.why_interpreted);
   const std::string& why_cpu = planned.why_cpu.empty() ? hardware.why_cpu() : planned.why_cpu;
@@ -91,24 +100,42 @@ void Invocation::note(const std::string& text) const {
   if (observer_.note) observer_.note(text);
 }
 
-Ending Invocation::complete(const std::atomic<bool>* interrupt) {
+Ending Invocation::complete(const std::atomic<bool>* interrupt, const Hooks& hooks) {
   const Run& run = simulation_->run();
   simulation_->record_facts();
-  if (resumption_ && resumption_->build() != build_of(run)) other_build_ = resumption_->build();
+  if (resumption_ && has_begun(run)) other_build_ = resumption_->build().unlike(build_of(run));
   samples_at_start_ = samples_of(run);
   const auto at_start = progress_of(run);
   // By default an early checkpoint lets others see the run.
   next_checkpoint_ = seconds_now() + (config_.checkpoint_every > 0 ? config_.checkpoint_every : 2);
 
-  const auto between_slices = [this] {
+  const auto between_slices = [&] {
     warn_if_builds_mixed();
-    checkpoint_if_due();
+    if (!file_ || seconds_now() < next_checkpoint_) return;
+    if (hooks.saving) hooks.saving(true);
+    checkpoint();
+    if (hooks.saving) hooks.saving(false);
+  };
+  double next_note = seconds_now() + 1;
+  const auto piloting = [&](double share) {
+    between_slices();
+    if (seconds_now() < next_note) return;
+    note(fmt::format("the pilot is {:.0f}% done", std::floor(100 * share)));
+    next_note = seconds_now() + std::max(2.0, (seconds_now() - started_) / 2);
+  };
+  const auto before_sampling = [&] {
+    if (!hooks.enlist) return;
+    hooks.enlist();
+    simulation_->record_facts();
   };
   simulation_->advance({.progress = observer_.progress,
                         .interrupt = interrupt,
                         .for_file = true,
                         .between_slices = between_slices,
-                        .seconds_spent = seconds_now() - started_});
+                        .seconds_spent = seconds_now() - started_,
+                        .piloting = piloting,
+                        .before_sampling = before_sampling});
+  if (hooks.saving) hooks.saving(true);
   warn_if_builds_mixed();
 
   Ending ending{.report = simulation_->estimates(), .failure = {}};
@@ -122,17 +149,16 @@ Ending Invocation::complete(const std::atomic<bool>* interrupt) {
 }
 
 void Invocation::warn_if_builds_mixed() {
-  if (!other_build_ || samples_of(simulation_->run()) == samples_at_start_) return;
+  if (other_build_.empty() || samples_of(simulation_->run()) == samples_at_start_) return;
   simulation_->add_warning(
       {codes::mixed_builds,
        fmt::format("this run began on {}, so no single run need give these bits; the statistics are sound",
-                   *other_build_)});
-  other_build_.reset();
+                   other_build_)});
+  other_build_.clear();
 }
 
-void Invocation::checkpoint_if_due() {
+void Invocation::checkpoint() {
   const double before = seconds_now();
-  if (!file_ || before < next_checkpoint_) return;
   try {
     file_->write(encode(simulation_->run(), simulation_->estimates()));
   } catch (const Error& error) {

@@ -19,18 +19,25 @@ struct Ending {
   std::optional<std::string> failure;
 };
 
+/// What the command line adds to a run.
+struct Hooks {
+  /// Called once the plan is complete, to bring in helpers.
+  std::function<void()> enlist{};
+  /// Told when the run turns from sampling to saving, and back.
+  std::function<void(bool)> saving{};
+};
+
 class Invocation {
  public:
   /// A rehearsal plans the run, but takes no hold of its file and cannot complete.
   enum class Mode { real, rehearsal };
 
-  /// Does all that comes before sampling, and so refuses all bad input: finds the model, takes the file, reads it if
-  /// the run is resumed, and runs the pilots.
+  /// Refuses all bad input: finds the model, takes the file, reads it if the run is resumed, and plans the run.
   Invocation(Config config, const Catalogue& catalogue, const Storage& storage, Observer observer,
              Mode mode = Mode::real);
 
-  /// Samples until the run is finished, out of time or stopped, and writes the file. Once only.
-  Ending complete(const std::atomic<bool>* interrupt = nullptr);
+  /// Runs until the run is finished, out of time or stopped, and writes the file. Once only.
+  Ending complete(const std::atomic<bool>* interrupt = nullptr, const Hooks& hooks = {});
 
   Simulation& simulation() { return *simulation_; }
   [[nodiscard]] const Config& config() const { return config_; }
@@ -43,7 +50,7 @@ class Invocation {
   void prepare(const Catalogue& catalogue, const Storage& storage, Mode mode);
   void note(const std::string& text) const;
   void warn_if_builds_mixed();
-  void checkpoint_if_due();
+  void checkpoint();
 
   double started_ = seconds_now();
   Config config_;
@@ -54,7 +61,7 @@ class Invocation {
   std::optional<Simulation> simulation_;
 
   /// Set while the samples so far are all of another build; those are so many.
-  std::optional<std::string> other_build_;
+  std::string other_build_;
   u64 samples_at_start_ = 0;
   double next_checkpoint_ = 0;
 };

@@ -23,15 +23,16 @@ class Resumption {
 
   /// Whether the file would say something else even with no more samples.
   [[nodiscard]] bool changes_file() const { return changes_file_; }
-  /// As build_of() gives it.
-  [[nodiscard]] const std::string& build() const { return build_; }
+  /// What took the file's latest samples.
+  [[nodiscard]] const BuildInfo& build() const { return build_; }
 
  private:
   void refuse_if(bool wrong, const std::string& why) const;
 
   std::filesystem::path file_;
   Run run_;
-  std::string build_, backend_;
+  BuildInfo build_;
+  std::string backend_;
   std::vector<double> fingerprint_;
   bool changes_file_ = false;
 };

@@ -9,7 +9,7 @@
 #include "../settings/names.hpp"
 #include "../system/remedy.hpp"
 #include "commands.hpp"
-#include "terminal.hpp"
+#include "signals.hpp"
 
 namespace mc::detail {
 namespace {

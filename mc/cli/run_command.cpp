@@ -9,6 +9,7 @@
 #include "../format/text_output.hpp"
 #include "../system/process.hpp"
 #include "commands.hpp"
+#include "signals.hpp"
 #include "terminal.hpp"
 
 namespace mc::detail {
@@ -77,19 +78,30 @@ int report_ending(Invocation& invocation, const Ending& ending, const Arguments&
   return caught_signal() != 0 ? by_signal + caught_signal() : out_of_time;
 }
 
+Config load_run_config(const Arguments& arguments) {
+  Config config = load_config(arguments.operands[0], arguments);
+  if (config.output_file.empty()) config.output_file = config.source.path.filename().replace_extension(".h5");
+  return config;
+}
+
 /// `cluster` is null for a process on its own.
 int run_config(const Program& program, const Arguments& arguments, Config config, Cluster* cluster) {
-  if (config.output_file.empty()) config.output_file = config.source.path.filename().replace_extension(".h5");
   const bool quiet = arguments.has("quiet"), dry = arguments.has("dry-run");
   ProgressBar bar(!quiet);
   const Observer observer = observer_on_terminal(bar, quiet);
-  Invocation invocation(std::move(config), program.catalogue, read_storage(arguments), observer,
+  const Storage storage = read_storage(arguments);
+  Watchdog watchdog(dry ? 0 : config.options.time_limit);
+  Invocation invocation(std::move(config), program.catalogue, storage, observer,
                         dry ? Invocation::Mode::rehearsal : Invocation::Mode::real);
   if (dry) return dry_run(invocation, arguments);
-  if (cluster != nullptr) cluster->enlist(invocation.simulation());
+  Hooks hooks;
+  if (cluster != nullptr)
+    hooks.enlist = [&] { cluster->enlist(invocation.simulation(), invocation.config(), storage); };
+  hooks.saving = [&](bool saving) { watchdog.enter(saving ? Watchdog::Phase::saving : Watchdog::Phase::sampling); };
+  watchdog.enter(Watchdog::Phase::sampling);
   bar.follow(invocation.simulation().plan().outputs.front().name);
   try {
-    const Ending ending = invocation.complete(&catch_interrupts());
+    const Ending ending = invocation.complete(&catch_interrupts(), hooks);
     bar.clear();
     return report_ending(invocation, ending, arguments, observer);
   } catch (const NonfiniteSample& error) {
@@ -97,30 +109,40 @@ int run_config(const Program& program, const Arguments& arguments, Config config
   }
 }
 
-std::unique_ptr<Ranks> start_mpi(const Program& program) {
+/// Null for a process on its own. With a shard of its own, that is as good as a rank.
+std::unique_ptr<Ranks> start_mpi(const Program& program, bool has_shard) {
+  if (!launched_as_rank()) {
+    if (launched_as_task() && !has_shard) {
+      tell("warning",
+           "srun started several tasks without MPI, so each runs the whole job. Use srun --mpi=pmix, or give each task "
+           "--shard $SLURM_PROCID/$SLURM_NTASKS");
+    }
+    return nullptr;
+  }
   std::error_code ignored;
   const std::filesystem::path own_prefix =
       std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "..";
-  try {
-    return start_ranks({own_prefix, program.prefix});
-  } catch (const Error& error) {
-    throw Error(std::string(error.what()) + "; use --shard instead");
-  }
+  std::string why_not;
+  std::unique_ptr<Ranks> ranks = start_ranks({own_prefix, program.prefix}, why_not);
+  if (ranks != nullptr || has_shard) return ranks;
+  throw Error("started as one of several MPI ranks, but " + why_not +
+              "; build mcsim with this launcher's MPI, or give each rank its own --shard");
 }
 
 }  // namespace
 
 int run_command(const Program& program, const Arguments& arguments) {
-  const auto load = [&] { return load_config(arguments.operands[0], arguments); };
-  if (!launched_as_rank()) return run_config(program, arguments, load(), nullptr);
-  const std::unique_ptr<Ranks> ranks = start_mpi(program);
+  const std::unique_ptr<Ranks> all = start_mpi(program, arguments.has("shard"));
+  if (all == nullptr) return run_config(program, arguments, load_run_config(arguments), nullptr);
+  const std::unique_ptr<Ranks> ranks = ranks_of_shard(*all, arguments.value("shard"), arguments.value("output"));
+  if (ranks == nullptr) return done;  // rank 0 says what is wrong
   if (ranks->rank > 0) {
-    ignore_interrupts();  // rank 0 hears the same signals, and stops the run in order
-    serve(*ranks, program.catalogue, load);
+    ignore_interrupts();  // the first rank hears the same signals, and stops the run in order
+    serve(*ranks, program.catalogue, [&] { return std::pair(load_run_config(arguments), read_storage(arguments)); });
     return done;
   }
   Cluster cluster(*ranks);
-  Config config = load();
+  Config config = load_run_config(arguments);
   take_own_device(*ranks, config.options);
   return run_config(program, arguments, std::move(config), &cluster);
 }

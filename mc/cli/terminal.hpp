@@ -1,7 +1,6 @@
-// What a running simulation has to do with its terminal: the progress bar and Ctrl-C.
+// What a running simulation has to do with its terminal: the progress bar and the notes.
 #pragma once
 
-#include <atomic>
 #include <string>
 
 #include "../campaign.hpp"
@@ -32,14 +31,5 @@ class ProgressBar {
 
 /// Shows a run on standard error. `quiet` leaves out its notes.
 Observer observer_on_terminal(ProgressBar& bar, bool quiet);
-
-/// From now on, SIGINT or SIGTERM raises the flag that this returns, and a second SIGINT ends the process.
-const std::atomic<bool>& catch_interrupts();
-/// The signal that raised it, or 0.
-int caught_signal();
-void ignore_interrupts();
-
-/// From now on, a memory fault prints where to look before it ends the process.
-void explain_crashes();
 
 }  // namespace mc::detail

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include <sstream>
 #include <utility>
 
+#include "../settings/names.hpp"
 #include "../system/carried_headers.hpp"
 #include "../system/digest.hpp"
 #include "../system/output_file.hpp"
@@ -27,27 +29,6 @@ constexpr std::size_t most_file_bytes = std::size_t{1} << 30;
 
 /// Where the carried headers are written, within the folder in which a compiler runs.
 constexpr const char* headers_folder = "mcsim";
-
-/// Whoever can write here can run code as this user, so nobody else may.
-fs::path cache_folder() {
-  fs::path folder = environment("MCSIM_CACHE");
-  if (folder.empty() && !environment("XDG_CACHE_HOME").empty())
-    folder = fs::path(environment("XDG_CACHE_HOME")) / "mcsim";
-  if (folder.empty() && !environment("HOME").empty()) folder = fs::path(environment("HOME")) / ".cache/mcsim";
-  if (folder.empty()) folder = fs::temp_directory_path() / fmt::format("mcsim-{}", geteuid());
-  folder = fs::absolute(folder / "").parent_path();
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path(), ignored);
-  mkdir(folder.c_str(), 0700);
-  struct stat status {};
-  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-      (status.st_mode & 022) != 0) {
-    throw Error(fmt::format(
-        "the model cache {} must be a folder that you own and others cannot write; mend that, or set MCSIM_CACHE",
-        folder.string()));
-  }
-  return folder;
-}
 
 std::string key_of(const Compilation& compilation) {
   const fs::path compiler = fs::canonical(compilation.command.front());
@@ -73,12 +54,35 @@ std::optional<fs::path> library_for(const fs::path& entry, const std::vector<fs:
   return entry.string() + "-" + digest(all) + ".so";
 }
 
+/// A cached file ends with the digest of the rest, which a loader ignores. Loading a damaged library would crash.
+std::string sealed(const std::string& bytes) { return bytes + digest(bytes); }
+
+/// What was sealed; nothing if the file is missing or damaged.
+std::optional<std::string> unsealed(const fs::path& path) {
+  if (!fs::exists(path)) return {};
+  const std::string all = read_file(path, most_file_bytes);
+  std::string bytes = all.substr(0, all.size() - std::min(all.size(), digest("").size()));
+  return all.substr(bytes.size()) == digest(bytes) ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+/// Removes the working folders that a crashed machine, or a killed job, left over a day ago.
+void sweep_up(const fs::path& cache) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache, ignored)) {
+    const std::string name = entry.path().filename();
+    const bool ours =
+        name.starts_with("mcsim-") && name.size() == 12 && fs::exists(entry.path() / headers_folder, ignored);
+    if (ours && entry.last_write_time(ignored) < fs::file_time_type::clock::now() - std::chrono::hours(24))
+      fs::remove_all(entry.path(), ignored);
+  }
+}
+
 std::optional<Compiled> look_up(const fs::path& entry) {
   Compiled found;
   std::ifstream list(entry.string() + ".inputs");
   for (std::string line; std::getline(list, line);) found.inputs.emplace_back(line);
   const auto library = library_for(entry, found.inputs);
-  if (!library || !fs::exists(*library)) return {};
+  if (!library || !unsealed(*library)) return {};
   found.library = *library;
   return found;
 }
@@ -136,6 +140,7 @@ std::string from_first_error(const std::string& output) {
 }
 
 Compiled compile(const Compilation& compilation, const fs::path& entry) {
+  sweep_up(entry.parent_path());
   // nvcc passes its arguments through a shell, so none of them is a path of the user's.
   const TemporaryFolder folder(entry.parent_path());
   const auto started = fs::last_write_time(folder.write(compilation.source_name, compilation.source));
@@ -143,8 +148,8 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
   std::vector<std::string> command = compilation.command;
   command.insert(command.end(), {std::string("-I") + headers_folder, "-MD", "-MF", "model.d", "-o", "model.so",
                                  compilation.source_name});
-  const Finished finished = run_program(command, folder.path());
-  if (!finished.succeeded) throw compile_error(finished.output);
+  const Finished finished = run_program(command, folder);
+  if (!finished.succeeded) throw_compile_error(finished.output);
 
   Compiled compiled{{}, inputs_of(read_file(folder.path() / "model.d", 1 << 24), folder.path())};
   const auto library = library_for(entry, compiled.inputs);
@@ -158,7 +163,8 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
   compiled.library = *library;
   std::string list;
   for (const fs::path& input : compiled.inputs) list += input.string() + "\n";
-  fs::rename(folder.path() / "model.so", compiled.library);
+  fs::rename(folder.write("model.so", sealed(read_file(folder.path() / "model.so", most_file_bytes))),
+             compiled.library);
   fs::rename(folder.write("inputs", list), entry.string() + ".inputs");
   return compiled;
 }
@@ -178,18 +184,63 @@ class EntryLock {
 
 }  // namespace
 
-InputError compile_error(const std::string& output) {
-  return {"model", "it does not compile:\n" + from_first_error(output)};
+/// Whoever can write here can run code as this user, so nobody else may.
+fs::path cache_folder() {
+  fs::path folder = environment("MCSIM_CACHE");
+  if (folder.empty() && !environment("XDG_CACHE_HOME").empty())
+    folder = fs::path(environment("XDG_CACHE_HOME")) / "mcsim";
+  if (folder.empty() && !environment("HOME").empty()) folder = fs::path(environment("HOME")) / ".cache/mcsim";
+  if (folder.empty()) folder = fs::temp_directory_path() / fmt::format("mcsim-{}", geteuid());
+  folder = fs::absolute(folder / "").parent_path();
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), 0700);
+  struct stat status {};
+  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & 022) != 0) {
+    throw Error(fmt::format(
+        "the model cache {} must be a folder that you own and others cannot write; mend that, or set MCSIM_CACHE",
+        folder.string()));
+  }
+  return folder;
+}
+
+void throw_compile_error(const std::string& output) {
+  // What compilers, linkers and the C library say when a limit is hit, or a process is killed.
+  constexpr const char* outside_causes[] = {"out of memory",
+                                            "memory exhausted",
+                                            "cannot allocate memory",
+                                            "bad_alloc",
+                                            "failed to map segment",
+                                            "no space left",
+                                            "disk quota",
+                                            "file too large",
+                                            "limit exceeded",
+                                            "signal terminated program",
+                                            "due to signal",
+                                            "terminated with signal",
+                                            "resource temporarily unavailable",
+                                            "too many open files",
+                                            "internal compiler error"};
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    const auto says = [lower = lower_case(line)](const char* cause) { return lower.find(cause) != std::string::npos; };
+    // Lines of the source are quoted with an indent.
+    if (!line.starts_with(' ') && std::ranges::any_of(outside_causes, says))
+      throw Error("the compiler was stopped, which need not be the model's fault: " + line);
+  }
+  throw InputError("model", "it does not compile:\n" + from_first_error(output));
 }
 
 std::string make_cached(const std::string& key, const std::function<std::string(const fs::path&)>& make) {
   const fs::path entry = cache_folder() / (digest(key + carried_headers_digest()) + ".cubin");
   const EntryLock lock(entry);
-  if (fs::exists(entry)) return read_file(entry, most_file_bytes);
+  if (std::optional<std::string> found = unsealed(entry)) return *found;
+  sweep_up(entry.parent_path());
   const TemporaryFolder folder(entry.parent_path());
   write_headers(folder.path() / headers_folder);
   std::string made = make(folder.path() / headers_folder);
-  fs::rename(folder.write("made", made), entry);
+  fs::rename(folder.write("made", sealed(made)), entry);
   return made;
 }
 

@@ -22,6 +22,9 @@ struct Compiled {
   std::vector<std::filesystem::path> inputs;
 };
 
+/// Makes it if need be. Throws Error if it is not the user's alone.
+std::filesystem::path cache_folder();
+
 /// A shared library of the source: from the cache if the command, the compiler and every input are as they were.
 /// Of many processes that want the same one, one compiles and the others wait. A compile error is an InputError.
 Compiled compile_cached(const Compilation& compilation);
@@ -30,7 +33,7 @@ Compiled compile_cached(const Compilation& compilation);
 /// too.
 std::string make_cached(const std::string& key, const std::function<std::string(const std::filesystem::path&)>& make);
 
-/// Shows a compiler's output from just before its first error.
-InputError compile_error(const std::string& output);
+/// An InputError with a compiler's output from just before its first error; or an Error, if the compiler hit a limit.
+[[noreturn]] void throw_compile_error(const std::string& output);
 
 }  // namespace mc::detail

@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <future>
 #include <map>
 #include <mutex>
+#include <sstream>
 
 #include "../../kernels/work/kernel_choice.hpp"
 #include "../../kernels/work/variants.hpp"
@@ -35,6 +37,19 @@ fs::path find_compiler(const char* variable, const std::vector<std::string>& usu
   if (found.empty() && !named.empty())
     throw Error(fmt::format("the compiler {} that {} names was not found", named, variable));
   return found;
+}
+
+/// Those that it can compile for.
+std::vector<int> architectures_of(const fs::path& nvcc) {
+  const Finished listed = run_program({nvcc, "--list-gpu-arch"}, TemporaryFolder(cache_folder()));
+  if (!listed.succeeded) throw Error(fmt::format("{} does not run: {}", nvcc.string(), listed.output));
+  constexpr std::string_view prefix = "compute_";
+  std::vector<int> known;
+  std::istringstream words(listed.output);
+  for (std::string word; words >> word;) {
+    if (word.starts_with(prefix)) known.push_back(std::stoi(word.substr(prefix.size())));
+  }
+  return known;
 }
 
 bool inside(const fs::path& path, const fs::path& folder) {
@@ -86,30 +101,46 @@ ModelCompiler::ModelCompiler(Source source, const Options& options, bool traced)
     : variant_(variant_for(needs_of(options))) {
   std::string ignored;
   std::set<int> architectures;
-  for (const int device : choose_devices(options, true, ignored)) architectures.insert(cuda_architecture(device));
+  for (const int device : choose_devices(options, nullptr, ignored)) {
+    device_ = device;
+    architectures.insert(cuda_architecture(device));
+  }
   if (!architectures.empty()) {
-    if (choose_gpu_compiler(source, architectures)) return;
-    why_cpu_ = "nvcc, which compiles this model for the GPU, was not found; put it on PATH or set MCSIM_NVCC";
-    if (source == Source::generated && nvrtc_major_version() > 0)
-      why_cpu_ += fmt::format(". Or name a libnvrtc.so.{} in MCSIM_NVRTC", nvrtc_major_version());
+    why_cpu_ = choose_gpu_compiler(source, architectures);
+    if (why_cpu_.empty()) return;
     if (options.backend == Backend::cuda) throw Error(why_cpu_);
   }
   choose_cpu_compiler(source, traced);
 }
 
-bool ModelCompiler::choose_gpu_compiler(Source source, const std::set<int>& architectures) {
+/// Returns why there is none, or else nothing.
+std::string ModelCompiler::choose_gpu_compiler(Source source, const std::set<int>& architectures) {
   // NVRTC makes code for one architecture.
   architecture_ = *architectures.begin();
   if (source == Source::generated && architectures.size() == 1) nvrtc_ = Nvrtc::find();
-  if (nvrtc_ != nullptr) return true;
+  if (nvrtc_ != nullptr && nearest_architecture(nvrtc_->architectures(), architecture_) > 0) return "";
+  nvrtc_.reset();
   const fs::path nvcc =
       find_compiler("MCSIM_NVCC", {"nvcc", environment("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"});
-  if (nvcc.empty()) return false;
+  if (nvcc.empty()) {
+    const bool may_use_nvrtc = source == Source::generated && nvrtc_major_version() > 0;
+    return "nvcc, which compiles this model for the GPU, was not found; put it on PATH or set MCSIM_NVCC" +
+           (may_use_nvrtc ? fmt::format(". Or name a libnvrtc.so.{} in MCSIM_NVRTC", nvrtc_major_version()) : "");
+  }
+  const std::vector<int> known = architectures_of(nvcc);
   command_ = {nvcc, "-std=c++20", "-O1", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden,-Werror=return-type"};
-  for (const int number : architectures)
-    command_.push_back(fmt::format("--generate-code=arch=compute_{0},code=sm_{0}", number));
+  for (const int number : architectures) {
+    const int nearest = nearest_architecture(known, number);
+    if (nearest == 0) {
+      return fmt::format(
+          "{} is too new for this GPU, whose compute capability is {}.{}; name an older one in MCSIM_NVCC",
+          nvcc.string(), number / 10, number % 10);
+    }
+    command_.push_back(
+        fmt::format("--generate-code=arch=compute_{0},code={1}_{0}", nearest, nearest == number ? "sm" : "compute"));
+  }
   build_ = build_gpu_job + build_job_unit * variant_.code();
-  return true;
+  return "";
 }
 
 void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
@@ -168,7 +199,7 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   static auto& all = *new std::map<std::string, Loaded>;
   static std::mutex lock;
   const std::lock_guard guard(lock);
-  const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(Nvrtc::flags(architecture_), " "));
+  const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_), " "));
   const std::string key = target + kernel_source(sampler, variant_);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
     return found->second.table;
@@ -187,7 +218,7 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   loaded.cubins.clear();
   for (auto& cubin : cubins) loaded.cubins.push_back(cubin.get());
   KernelTable table{sampler.facts, loaded.compiler.c_str()};
-  for (u32 i = 0; i < variants.size; ++i) load_cubin(loaded.cubins[i], variants.item[i], table);
+  for (u32 i = 0; i < variants.size; ++i) load_cubin(device_, loaded.cubins[i], variants.item[i], table);
   loaded.table = table;
   return loaded.table;
 }

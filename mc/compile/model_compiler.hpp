@@ -31,13 +31,15 @@ class ModelCompiler {
   [[nodiscard]] const std::string& why_cpu() const { return why_cpu_; }
 
  private:
-  bool choose_gpu_compiler(Source source, const std::set<int>& architectures);
+  std::string choose_gpu_compiler(Source source, const std::set<int>& architectures);
   void choose_cpu_compiler(Source source, bool traced);
   [[nodiscard]] const KernelTable& load_with_nvrtc(const GeneratedSampler& sampler) const;
   [[nodiscard]] Compiled compile(const std::string& source) const;
 
   /// The GPU kernel that the run's options call for.
   Variant variant_;
+  /// One of the GPUs that the run will use.
+  int device_ = 0;
   /// Either NVRTC and its architecture, or a compiler's command and the Build that it is to make.
   std::shared_ptr<const Nvrtc> nvrtc_;
   int architecture_ = 0;

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "../../kernels/work/executor.hpp"
 #include "../system/process.hpp"
 #include "cache.hpp"
@@ -34,10 +36,22 @@ Nvrtc::Nvrtc(void* library) : library_(library) {
   int major = 0, minor = 0;
   call("nvrtcVersion", &major, &minor);
   name_ = fmt::format("NVRTC {}.{}", major, minor);
+  int count = 0;
+  call("nvrtcGetNumSupportedArchs", &count);
+  architectures_.resize(count);
+  call("nvrtcGetSupportedArchs", architectures_.data());
 }
 
-std::vector<std::string> Nvrtc::flags(int architecture) {
-  return {"-std=c++20", "-default-device", "-DMC_STANDALONE", fmt::format("-arch=sm_{}", architecture)};
+int nearest_architecture(const std::vector<int>& known, int architecture) {
+  int nearest = 0;
+  for (const int one : known) nearest = one <= architecture ? std::max(nearest, one) : nearest;
+  return nearest;
+}
+
+std::vector<std::string> Nvrtc::flags(int architecture) const {
+  const int nearest = nearest_architecture(architectures_, architecture);
+  return {"-std=c++20", "-default-device", "-DMC_STANDALONE",
+          fmt::format("-arch={}_{}", nearest == architecture ? "sm" : "compute", nearest)};
 }
 
 std::string Nvrtc::compile(const std::string& source, const std::filesystem::path& headers, int architecture) const {
@@ -64,8 +78,10 @@ std::string Nvrtc::compile(const std::string& source, const std::filesystem::pat
   for (const std::string& word : words) options.push_back(word.c_str());
   if (call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data()) != 0) {
     const std::string log = fetch("nvrtcGetProgramLogSize", "nvrtcGetProgramLog");
-    throw compile_error(log.substr(0, log.find('\0')));
+    throw_compile_error(log.substr(0, log.find('\0')));
   }
+  if (nearest_architecture(architectures_, architecture) != architecture)
+    return fetch("nvrtcGetPTXSize", "nvrtcGetPTX");
   return fetch("nvrtcGetCUBINSize", "nvrtcGetCUBIN");
 }
 

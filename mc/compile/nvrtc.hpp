@@ -8,6 +8,9 @@
 
 namespace mc::detail {
 
+/// The newest of the known architectures whose PTX a GPU can run, as 90 for 9.0; or 0 if it is older than them all.
+int nearest_architecture(const std::vector<int>& known, int architecture);
+
 class Nvrtc {
  public:
   /// The library that MCSIM_NVRTC names, or else the one that suits this build; null if there is none.
@@ -19,10 +22,11 @@ class Nvrtc {
   [[nodiscard]] const std::string& name() const { return name_; }
 
   /// Its options for an architecture, other than where the headers are.
-  static std::vector<std::string> flags(int architecture);
+  [[nodiscard]] std::vector<std::string> flags(int architecture) const;
+  [[nodiscard]] const std::vector<int>& architectures() const { return architectures_; }
 
-  /// The machine code of one kernel, named mcsim_kernel, for an architecture such as 90. It needs no GPU.
-  /// A compile error is an InputError.
+  /// The machine code of one kernel, named mcsim_kernel, for an architecture such as 90; or PTX, if that is newer
+  /// than this NVRTC. It needs no GPU. A compile error is an InputError.
   [[nodiscard]] std::string compile(const std::string& source, const std::filesystem::path& headers,
                                     int architecture) const;
 
@@ -32,6 +36,7 @@ class Nvrtc {
 
   void* library_;
   std::string name_;
+  std::vector<int> architectures_;
 };
 
 /// A sampler's code, then lines that name it Sampler and have the compiler confirm its facts.

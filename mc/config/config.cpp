@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "../plan/option_fields.hpp"
 #include "../plan/sweep_table.hpp"
@@ -46,6 +47,25 @@ void mark_overridden(Setting& setting) {
   for (Setting& item : setting.items) mark_overridden(item);
 }
 
+/// Reads and finishes the fields that stand beside `file`.
+CsvRequest read_csv_request(const Setting& table, const std::string& key, Fields& fields) {
+  CsvRequest request;
+  Description description(fields);
+  if (const Setting* column = table.find("column"); column != nullptr && column->is_number()) {
+    request.number = read_whole(*fields.take("column"), key + ".column", between(1, 1'000'000));
+  } else {
+    description.parameter("column", request.heading, "");
+  }
+  enum class Choice { automatic } decimal{}, separator{};
+  description.choice("decimal", decimal, "", {"auto", ".", ","});
+  description.choice("separator", separator, "", {"auto", " ", ",", ";", "\t", "|"});
+  description.parameter("total_is_data", request.total_is_data, "");
+  fields.finish();
+  request.decimal = std::array{'\0', '.', ','}.at(static_cast<std::size_t>(decimal));
+  request.separator = std::array{'\0', ' ', ',', ';', '\t', '|'}.at(static_cast<std::size_t>(separator));
+  return request;
+}
+
 /// Replaces each { file = ..., column = ... } by its numbers.
 void load_data(Setting& setting, const std::string& key, Config& config) {
   const Setting* file = setting.find("file");
@@ -59,15 +79,9 @@ void load_data(Setting& setting, const std::string& key, Config& config) {
     return;
   }
   Fields fields(&setting, key);
-  std::string name, column;
-  enum class Mark { automatic, point, comma } decimal = Mark::automatic;
-  Description description(fields);
-  description.parameter("file", name, "");
-  description.parameter("column", column, "");
-  description.choice("decimal", decimal, "", {"auto", ".", ","});
-  fields.finish();
-  char mark = 0;
-  if (decimal != Mark::automatic) mark = decimal == Mark::point ? '.' : ',';
+  std::string name;
+  Description(fields).parameter("file", name, "");
+  const CsvRequest request = read_csv_request(setting, key, fields);
   const auto path = resolve_path(config.source.path.parent_path(), name, key + ".file");
   try {
     if (std::ranges::count(config.data_files, name, &DataFile::name) == 0) {
@@ -75,7 +89,13 @@ void load_data(Setting& setting, const std::string& key, Config& config) {
       config.inputs.push_back(path);
     }
     const std::string& text = std::ranges::find(config.data_files, name, &DataFile::name)->text;
-    setting.items = Setting::of(read_csv_column(text, path.string(), column, mark)).items;
+    const CsvColumn column = read_csv_column(text, path.string(), request);
+    const auto keep_once = [](std::vector<std::string>& sentences, const std::string& sentence) {
+      if (!sentence.empty() && std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
+    };
+    keep_once(config.data_notes, column.note);
+    keep_once(config.data_warnings, column.warning);
+    setting.items = Setting::of(column.values).items;
     setting.type = Setting::Type::list;
   } catch (const InputError& error) {
     throw InputError(key, error.what());

@@ -35,6 +35,8 @@ struct Config : Request {
   /// Empty if the config names none.
   std::string output_file;
   std::vector<DataFile> data_files;
+  /// Of how those were read.
+  std::vector<std::string> data_notes, data_warnings;
   /// The paths of the config and of the files that it names.
   std::vector<std::filesystem::path> inputs;
 

@@ -1,4 +1,4 @@
-// A column of numbers from a CSV file, as spreadsheets save it.
+// A column of numbers from a CSV file, as spreadsheets save it. No row is dropped or joined in silence.
 #pragma once
 
 #include <string>
@@ -6,9 +6,25 @@
 
 namespace mc::detail {
 
-/// The numbers under the heading `column`, or with no heading named, in the file's only column. `decimal` is '.' or ','
-/// to settle a number such as 1,234; with 0 the file's other numbers must. Throws InputError that starts with `name`.
-std::vector<double> read_csv_column(const std::string& text, const std::string& name, const std::string& column,
-                                    char decimal);
+/// What a config says beside `file`.
+struct CsvRequest {
+  /// The column's heading, or else its number from 1. With neither, the file has one column.
+  std::string heading{};
+  std::size_t number = 0;
+  /// '.' or ',' settles a number such as 1,234; with 0 the file's other numbers must.
+  char decimal = 0;
+  /// With 0, whichever of a tab, a semicolon, a comma and a bar shows the column.
+  char separator = 0;
+  bool total_is_data = false;
+};
+
+struct CsvColumn {
+  std::vector<double> values;
+  /// Each is empty or a sentence: which lines were not data, and that numbers with a space in them were taken as one.
+  std::string note, warning;
+};
+
+/// Throws InputError that starts with `name`.
+CsvColumn read_csv_column(const std::string& text, const std::string& name, const CsvRequest& request);
 
 }  // namespace mc::detail

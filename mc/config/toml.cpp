@@ -1,12 +1,21 @@
 #include "toml.hpp"
 
 #include <fmt/format.h>
+
+// toml++ 3.3 asserts on some bad input, such as "[&", which it goes on to report properly. With NDEBUG it would have
+// the compiler assume the same.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include <algorithm>
+#include <cctype>
 
 #include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
+#include "../system/text_file.hpp"
 
 namespace mc::detail {
 namespace {
@@ -94,9 +103,12 @@ Setting parse_toml(const std::string& text, const std::string& name) {
     for (auto line = error.source().begin.line; line > 1 && text.find('\n', start) != std::string::npos; --line) {
       start = text.find('\n', start) + 1;
     }
-    std::string line = text.substr(start, std::min<std::size_t>(text.find('\n', start) - start, 120));
+    std::string line = fmt::format("{:.120}", text.substr(start, text.find('\n', start) - start));
     std::ranges::replace_if(
-        line, [](char c) { return c >= 0 && c < ' '; }, ' ');
+        line, [](unsigned char c) { return c < ' '; }, ' ');
+    if (!is_utf8(line))
+      std::ranges::replace_if(
+          line, [](unsigned char c) { return c > 127; }, '?');
     throw InputError(fmt::format("{}:{}: {}{}\n    {}", name, error.source().begin.line, error.description(),
                                  advice(line, error.description()), line));
   }
@@ -115,8 +127,13 @@ std::string write_toml(const Setting& root, bool comments) {
   const auto line = [&](const Setting& item) {
     const std::string assignment = key_text(item.key) + " = " + item.to_string();
     if (!comments || item.help.empty()) return assignment + "\n";
-    return assignment.size() < 32 ? fmt::format("{:<32}# {}\n", assignment, item.help)
-                                  : fmt::format("# {}\n{}\n", item.help, assignment);
+    std::string help;
+    for (const char c : item.help) {
+      // TOML allows no control characters in a comment.
+      help += c == '\n' ? "\n# " : std::string(1, std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c);
+    }
+    const bool beside = assignment.size() < 32 && help.find('\n') == std::string::npos;
+    return beside ? fmt::format("{:<32}# {}\n", assignment, help) : fmt::format("# {}\n{}\n", help, assignment);
   };
   std::string head, sections;
   for (const Setting& item : root.items) {

@@ -1,6 +1,9 @@
 #include "estimate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "goal.hpp"
 #include "point_estimator.hpp"
@@ -47,6 +50,18 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
   return result;
 }
 
+/// What a run without samples has done.
+std::string how_far(const Run& run) {
+  const Plan& plan = run.plan;
+  if (plan.pilot.points_left > 0) {
+    return fmt::format(": the pilot, which sizes histograms and controls, is {:.0f}% done",
+                       std::floor(100 * pilot_share_done(plan, plan.pilot, plan.points.size())));
+  }
+  if (run.steps == 0) return "";
+  return fmt::format(": the chains have taken {} of their {} steps of warm-up", fmt::group_digits(run.steps),
+                     fmt::group_digits(plan.options.warmup));
+}
+
 }  // namespace
 
 Report estimate(const Run& run) {
@@ -64,6 +79,11 @@ Report estimate(const Run& run) {
   std::vector<Warning>& warnings = report.warnings;
   warnings = plan.warnings;
   warnings.insert(warnings.end(), run.warnings.begin(), run.warnings.end());
+  if (samples_of(run) == 0) {
+    // The results keep their doubts, which would only say the same again.
+    warnings.push_back({codes::no_samples, "there are no samples yet" + how_far(run)});
+    return report;
+  }
   for (const Warning& doubt : examine_generator(run)) {
     if (!doubt.text.empty()) warnings.push_back(doubt);
   }

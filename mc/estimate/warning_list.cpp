@@ -1,6 +1,7 @@
 #include "warning_list.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mc::detail {
 

@@ -1,11 +1,14 @@
 #include "hdf5.hpp"
 
+#include <fmt/format.h>
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "../../rng/base/error.hpp"
+#include "../system/text_file.hpp"
 
 namespace mc::detail::h5 {
 namespace {
@@ -61,23 +64,47 @@ Id text_type(std::size_t size) {
   return type;
 }
 
+std::size_t size_of(hid_t dataset, const std::string& path) {
+  const hssize_t count = H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset), path));
+  check(count, path);
+  return count;
+}
+
 /// A dataset's items as `type`, in units of T.
 template <class T>
 std::vector<T> read_all(hid_t dataset, hid_t type, const std::string& path) {
-  const hssize_t count = H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset), path));
-  check(count, path);
-  std::vector<T> values(count * H5Tget_size(type) / sizeof(T));
+  std::vector<T> values(size_of(dataset, path) * H5Tget_size(type) / sizeof(T));
   if (!values.empty()) check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), path);
   return values;
 }
 
-void verify_group(hid_t group, int depth) {
+/// Items [first, first + count) of a list: where they are in it, and their shape in memory.
+std::pair<Id, Id> part_of(hid_t dataset, hsize_t first, hsize_t count, const std::string& path) {
+  Id stored(H5Dget_space(dataset), path);
+  check(H5Sget_simple_extent_ndims(stored) == 1 ? 0 : -1, path);
+  check(H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, nullptr, &count, nullptr), path);
+  return {std::move(stored), Id(H5Screate_simple(1, &count, nullptr), path)};
+}
+
+/// Halves the first dimensions until a chunk takes about a megabyte at most.
+std::vector<hsize_t> chunk_of(std::vector<hsize_t> sizes, std::size_t bytes) {
+  for (hsize_t& size : sizes) {
+    for (; bytes > 1 << 20 && size > 1; size = divide_up<hsize_t>(size, 2)) bytes /= 2;
+  }
+  return sizes;
+}
+
+void verify_group(hid_t group, int depth, const std::string& except) {
   H5G_info_t info{};
   check(H5Gget_info(group, &info), "a group");
   for (hsize_t i = 0; i < info.nlinks && depth < 8; ++i) {
     const Id object(H5Oopen_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_NATIVE, i, H5P_DEFAULT), "a group's member");
-    if (H5Iget_type(object) == H5I_GROUP) verify_group(object, depth + 1);
-    if (H5Iget_type(object) == H5I_DATASET)
+    if (H5Iget_type(object) == H5I_GROUP) verify_group(object, depth + 1, except);
+    // A dimension without coordinates has a size, but stores nothing.
+    if (H5Iget_type(object) != H5I_DATASET || H5Dget_storage_size(object) == 0) continue;
+    std::array<char, 64> path{};
+    H5Iget_name(object, path.data(), path.size());
+    if (except.empty() || except != path.data())
       read_all<char>(object, Id(H5Dget_type(object), "a dataset"), "a dataset's checksum");
   }
 }
@@ -122,25 +149,52 @@ void Writer::group(const std::string& path) {
   Id(H5Gcreate2(file_, path.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT), path).close();
 }
 
-void Writer::write(const std::string& path, hid_t type, const Dimensions& dimensions, const void* data) {
-  std::vector<hsize_t> sizes(dimensions.begin(), dimensions.end());
-  const Id space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr), path);
+Id Writer::create(const std::string& path, hid_t type, const Dimensions& dimensions) {
+  std::vector<hsize_t> sizes;
+  for (const Dimension& dimension : dimensions) sizes.push_back(dimension.size);
+  const auto rank = static_cast<int>(sizes.size());
+  const Id space(H5Screate_simple(rank, sizes.data(), nullptr), path);
   const Id properties(H5Pcreate(H5P_DATASET_CREATE), path);
   const std::size_t bytes = H5Sget_simple_extent_npoints(space) * H5Tget_size(type);
   if (sizes.empty()) {
     // A scalar cannot have chunks, but its header has a checksum.
     check(H5Pset_layout(properties, H5D_COMPACT), path);
   } else if (bytes > 0) {
-    std::size_t chunk = bytes;
-    for (hsize_t& size : sizes) {
-      for (; chunk > 1 << 20 && size > 1; size = divide_up<hsize_t>(size, 2)) chunk /= 2;
-    }
-    check(H5Pset_chunk(properties, static_cast<int>(sizes.size()), sizes.data()), path);
+    check(H5Pset_chunk(properties, rank, chunk_of(sizes, bytes).data()), path);
     if (bytes > 1024 && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) check(H5Pset_deflate(properties, 1), path);
     check(H5Pset_fletcher32(properties), path);
   }
   Id dataset(H5Dcreate2(file_, path.c_str(), type, space, links_, properties, H5P_DEFAULT), path);
-  if (bytes > 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), path);
+  for (unsigned i = 0; i < dimensions.size(); ++i) {
+    for (const std::string& scale : dimensions[i].scales)
+      check(H5DSattach_scale(dataset, Id(H5Dopen2(file_, scale.c_str(), H5P_DEFAULT), scale), i), path);
+  }
+  return dataset;
+}
+
+void Writer::write(const std::string& path, hid_t type, const Dimensions& dimensions, const void* data) {
+  Id dataset = create(path, type, dimensions);
+  if (std::ranges::count(dimensions, 0, &Dimension::size) == 0)
+    check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), path);
+  dataset.close();
+}
+
+void Writer::counts(const std::string& path, const Dimension& dimension,
+                    const std::function<void(std::vector<u64>&)>& next) {
+  Id dataset = create(path, H5T_NATIVE_UINT64, {dimension});
+  // Whole chunks, so that none is compressed twice.
+  const std::size_t chunk = chunk_of({dimension.size}, dimension.size * sizeof(u64)).front();
+  std::vector<u64> waiting;
+  for (std::size_t written = 0; written < dimension.size;) {
+    next(waiting);
+    const std::size_t count =
+        written + waiting.size() == dimension.size ? waiting.size() : waiting.size() / chunk * chunk;
+    if (count == 0) continue;
+    const auto [stored, held] = part_of(dataset, written, count, path);
+    check(H5Dwrite(dataset, H5T_NATIVE_UINT64, held, stored, H5P_DEFAULT, waiting.data()), path);
+    waiting.erase(waiting.begin(), waiting.begin() + static_cast<std::ptrdiff_t>(count));
+    written += count;
+  }
   dataset.close();
 }
 
@@ -152,22 +206,38 @@ void Writer::counts(const std::string& path, const Dimensions& dimensions, std::
 }
 
 void Writer::texts(const std::string& path, const Dimensions& dimensions, const std::vector<std::string>& values) {
-  std::size_t size = 1;
+  std::size_t size = 2;  // netCDF takes strings of one byte for the characters of a single string
   for (const std::string& value : values) size = std::max(size, value.size());
   std::string padded;
   for (const std::string& value : values) padded += value + std::string(size - value.size(), '\0');
   write(path, text_type(size), dimensions, padded.data());
 }
 
-void Writer::text(const std::string& path, const std::string& value) { texts(path, {value}); }
-
-void Writer::make_scale(const std::string& path, const std::string& name) {
-  check(H5DSset_scale(Id(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path), name.c_str()), path);
+void Writer::list(const std::string& path, const std::string& dimension, const std::vector<std::string>& values) {
+  texts(path, {this->dimension(path.substr(0, path.rfind('/') + 1) + dimension, values.size())}, values);
 }
 
-void Writer::attach_scale(const std::string& path, unsigned dimension, const std::string& scale) {
+void Writer::text(const std::string& path, const std::string& value) {
+  if (!is_utf8(value)) {
+    write(path, H5T_NATIVE_UINT8, {dimension(path + "_byte", value.size())}, value.data());
+    return;
+  }
+  if (one_text_.size == 0) one_text_ = dimension("/text", 1);
+  texts(path, {one_text_}, {value});
+}
+
+Dimension Writer::make_scale(const std::string& path, const std::string& label) {
   const Id dataset(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path);
-  check(H5DSattach_scale(dataset, Id(H5Dopen2(file_, scale.c_str(), H5P_DEFAULT), scale), dimension), path);
+  check(H5DSset_scale(dataset, label.c_str()), path);
+  return {size_of(dataset, path), {path}};
+}
+
+Dimension Writer::dimension(const std::string& path, std::size_t size) {
+  const hsize_t extent = size;
+  const Id space(H5Screate_simple(1, &extent, nullptr), path);
+  Id(H5Dcreate2(file_, path.c_str(), H5T_NATIVE_FLOAT, space, links_, H5P_DEFAULT, H5P_DEFAULT), path).close();
+  // The netCDF-4 format prescribes this label.
+  return make_scale(path, fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", size));
 }
 
 std::string Writer::finish() {
@@ -204,8 +274,18 @@ int Reader::integer_attribute(const std::string& name) const {
 std::vector<double> Reader::numbers(const std::string& path) const {
   return read_all<double>(Id(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path), H5T_NATIVE_DOUBLE, path);
 }
-std::vector<u64> Reader::counts(const std::string& path) const {
-  return read_all<u64>(Id(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path), H5T_NATIVE_UINT64, path);
+
+std::size_t Reader::size(const std::string& path) const {
+  return size_of(Id(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path), path);
+}
+
+std::vector<u64> Reader::counts(const std::string& path, std::size_t first, std::size_t count) const {
+  std::vector<u64> values(count);
+  if (count == 0) return values;
+  const Id dataset(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path);
+  const auto [stored, held] = part_of(dataset, first, count, path);
+  check(H5Dread(dataset, H5T_NATIVE_UINT64, held, stored, H5P_DEFAULT, values.data()), path);
+  return values;
 }
 
 std::vector<std::string> Reader::texts(const std::string& path) const {
@@ -219,11 +299,18 @@ std::vector<std::string> Reader::texts(const std::string& path) const {
 }
 
 std::string Reader::text(const std::string& path) const {
+  const Id dataset(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path);
+  if (H5Tget_class(Id(H5Dget_type(dataset), path)) == H5T_INTEGER) {
+    const std::vector<char> bytes = read_all<char>(dataset, H5T_NATIVE_UINT8, path);
+    return {bytes.begin(), bytes.end()};
+  }
   std::vector<std::string> values = texts(path);
   check(values.size() == 1 ? 0 : -1, path);
   return std::move(values.front());
 }
 
-void Reader::verify() const { verify_group(Id(H5Gopen2(file_, "/", H5P_DEFAULT), "the root"), 0); }
+void Reader::verify(const std::string& except) const {
+  verify_group(Id(H5Gopen2(file_, "/", H5P_DEFAULT), "the root"), 0, except);
+}
 
 }  // namespace mc::detail::h5

@@ -6,6 +6,7 @@
 
 #include <hdf5.h>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,7 +15,14 @@
 
 namespace mc::detail::h5 {
 
-using Dimensions = std::vector<std::size_t>;
+/// One dimension of a dataset. netCDF takes its name from the last of the scales, which must lie in the dataset's group
+/// or in one above it. A dataset that is to be a scale itself can have none.
+struct Dimension {
+  std::size_t size = 0;
+  /// Their paths.
+  std::vector<std::string> scales{};
+};
+using Dimensions = std::vector<Dimension>;
 
 /// Owns any kind of HDF5 identifier.
 class Id {
@@ -58,23 +66,31 @@ class Writer {
   void numbers(const std::string& path, const Dimensions& dimensions, std::span<const double> values);
   void counts(const std::string& path, const Dimensions& dimensions, std::span<const u64> values);
   void texts(const std::string& path, const Dimensions& dimensions, const std::vector<std::string>& values);
-  void texts(const std::string& path, const std::vector<std::string>& values) { texts(path, {values.size()}, values); }
+  /// A list with a new dimension of its own, which has that name and lies beside it.
+  void list(const std::string& path, const std::string& dimension, const std::vector<std::string>& values);
+  /// A list of one. Bytes that are not UTF-8 are stored as bytes, since netCDF's readers would refuse the whole file.
   void text(const std::string& path, const std::string& value);
+  /// A long list, which is never all in memory: each call of `next` appends some more of it.
+  void counts(const std::string& path, const Dimension& dimension, const std::function<void(std::vector<u64>&)>& next);
 
-  /// Makes a dataset a dimension scale, and labels another's dimension with it.
-  void make_scale(const std::string& path, const std::string& name);
-  void attach_scale(const std::string& path, unsigned dimension, const std::string& scale);
+  /// Makes a list a dimension scale with this label.
+  Dimension make_scale(const std::string& path, const std::string& label);
+  /// A dimension that has a name, but no coordinates.
+  Dimension dimension(const std::string& path, std::size_t size);
 
   /// Closes the file and returns its bytes.
   std::string finish();
 
  private:
+  Id create(const std::string& path, hid_t type, const Dimensions& dimensions);
   void write(const std::string& path, hid_t type, const Dimensions& dimensions, const void* data);
   void write_attribute(const std::string& path, const std::string& name, hid_t type, const void* data);
 
   Quiet quiet_;
   std::string image_;
   Id links_, file_;
+  /// That of text(), once there is one.
+  Dimension one_text_;
 };
 
 /// Everything throws Error if the bytes are damaged or lack what is asked for.
@@ -89,12 +105,14 @@ class Reader {
   [[nodiscard]] int integer_attribute(const std::string& name) const;
 
   [[nodiscard]] std::vector<double> numbers(const std::string& path) const;
-  [[nodiscard]] std::vector<u64> counts(const std::string& path) const;
+  /// The items in a dataset, and some of those in a list.
+  [[nodiscard]] std::size_t size(const std::string& path) const;
+  [[nodiscard]] std::vector<u64> counts(const std::string& path, std::size_t first, std::size_t count) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& path) const;
   [[nodiscard]] std::string text(const std::string& path) const;
 
-  /// Reads every dataset, which tests its checksum.
-  void verify() const;
+  /// Reads every dataset but the one at that path, which tests their checksums.
+  void verify(const std::string& except = "") const;
 
  private:
   Quiet quiet_;

@@ -1,6 +1,7 @@
 #include "merge.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -102,9 +103,13 @@ void drop_blocks(Plan& plan, std::vector<Piece>& pieces) {
 
 void add(Run& total, Run& more) {
   add_findings(total.plan, more.plan);
+  const Shape shape = shape_of(total.plan.bare_job());
   for (std::size_t point = 0; point < total.partials.size(); ++point) {
     total.partials[point].merge(more.partials[point]);
-    if (!total.tails.empty() && !more.tails.empty()) total.tails[point].merge(more.tails[point]);
+    if (total.tails.empty() || more.tails.empty()) continue;
+    Partial both = total.tails[point].unpack(shape);
+    both.merge(more.tails[point].unpack(shape));
+    total.tails[point] = PackedPartial(both);
   }
   if (total.tails.empty()) total.tails = std::move(more.tails);
   total.steps = std::max(total.steps, more.steps);
@@ -140,13 +145,15 @@ Run merge_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     Run next = read_result(path);
     const Plan& plan = next.plan;
+    if (plan.pilot.points_left > 0 && !has_begun(next))
+      throw RemediableError(path + " has no samples, since it stopped in its pilot; finish it", Remedy::resume);
     if (next.shard.count > 1 || !finished(next)) expected_ends.emplace_back(plan.options.seed, plan.streams());
     all_finished = all_finished && finished(next);
     all_have_blocks = all_have_blocks && plan.chain_blocks > 0;
     take_pieces(next, path, pieces);
     if (&path != paths.data()) {
       check_alike(merged, next, paths.front() + " and " + path);
-      mixed = mixed || build_of(merged) != build_of(next);
+      mixed = mixed || !build_of(merged).unlike(build_of(next)).empty();
       if (leads(next, merged)) std::swap(merged, next);
       add(merged, next);
     } else {
@@ -191,7 +198,8 @@ Run merge_files(const std::vector<std::string>& paths) {
   }
   if (mixed) {
     run.warnings.push_back(
-        {codes::mixed_builds, "the parts came from different back ends or builds, so no single run gives these bits"});
+        {codes::mixed_builds,
+         "the parts came from different back ends, builds or processors, so no single run gives these bits"});
   }
   merged.version = program_version();
   return merged;

@@ -15,15 +15,34 @@ class Unreadable : public InputError {
 void read_sums(const h5::Reader& file, Run& run) {
   const Job job = run.plan.bare_job();
   const std::size_t points = run.plan.points.size();
-  const std::vector<u64> stored = file.counts("/checkpoint/sums");
-  for (std::span<const u64> words = stored; !words.empty();) {
-    std::vector<Partial>& next = run.partials.size() < points ? run.partials : run.tails;
-    next.push_back(Partial::read(shape_of(job), words));
-  }
   u64 chains = 0;
   for (const Span& span : run.spans) chains += run.plan.chain() ? span.end - span.first : 0;
-  bool fits = run.partials.size() == points && (run.tails.empty() || run.tails.size() == points) && !run.spans.empty();
-  for (const Partial& partial : run.partials) fits = fits && partial.chains.size() == chains * job.chain_cells().size;
+  const u64 cells = chains * job.chain_cells().size;
+  // Every partial has as many words, so they are read a group at a time. The tails follow the points.
+  std::vector<u64> words;
+  Partial(shape_of(job)).write(words);
+  const std::size_t each_partial = words.size() + cells, stored = file.size("/checkpoint/sums");
+  const std::size_t count = stored / each_partial;
+  bool fits = stored % each_partial == 0 && (count == points || count == 2 * points) && !run.spans.empty();
+  for (std::size_t first = 0; fits && first < count; first += points_at_once(job)) {
+    const std::size_t group = std::min(points_at_once(job), count - first);
+    words = file.counts("/checkpoint/sums", first * each_partial, group * each_partial);
+    std::span<const u64> rest = words;
+    for (std::size_t i = first; i < first + group; ++i) {
+      Partial partial = Partial::read(shape_of(job), rest);
+      fits = fits && partial.chains.size() == cells;
+      if (i < points) {
+        run.partials.push_back(std::move(partial));
+      } else {
+        run.tails.emplace_back(partial);
+      }
+    }
+  }
+  if (run.plan.pilot.units > 0) {
+    run.plan.pilot.values = file.numbers("/checkpoint/pilot_values");
+    run.plan.pilot.chains = file.counts("/checkpoint/pilot_chains", 0, file.size("/checkpoint/pilot_chains"));
+  }
+  fits = fits && pilot_progress_fits(run.plan);
   const std::size_t followed = followed_outputs(run.plan).size();
   for (const HistoryEntry& entry : run.history)
     fits = fits && entry.means.size() == followed && entry.errors.size() == followed;
@@ -45,7 +64,7 @@ FileContent decode(const h5::Reader& file, const std::string& name) {
     throw Unreadable(fmt::format("{} has format version {}, and this mcsim reads up to {}; use a newer mcsim", name,
                                  version, format_version));
   }
-  file.verify();
+  file.verify("/checkpoint/sums");  // those are read below
   if (file.text_attribute("content") == "seeding") return SeedingJson{file.text("/json")};
 
   Run run = read_run(file.text("/checkpoint/run"));

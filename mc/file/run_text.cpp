@@ -189,6 +189,8 @@ void members(auto& archive, Plan& plan) {
   archive("fingerprint", plan.fingerprint);
   archive("chain_blocks", plan.chain_blocks);
   archive("traits", plan.traits);
+  archive("pilot_points_left", plan.pilot.points_left);
+  archive("pilot_units", plan.pilot.units);
 }
 
 void members(auto& archive, Run& run) {

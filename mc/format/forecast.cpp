@@ -19,10 +19,11 @@ Facts forecast(Simulation& simulation) {
   facts.emplace_back("backend", simulation.run().backend);
   std::ranges::copy(simulation.record_facts(), std::back_inserter(facts));
 
-  const double bytes = state_bytes(simulation.job());
+  const double bytes = point_bytes(simulation.job()) * static_cast<double>(plan.points.size());
   facts.emplace_back("time", (plan.has_goal() ? "at most " : "about ") + duration_text(simulation.seconds_to_finish()));
-  // The sums, a slice of them, and their words and the file's bytes while a checkpoint is written.
-  facts.emplace_back("host memory", "about " + bytes_text(4 * bytes) + " for sums and chains");
+  // The sums; at most as much again for a slice of them, or for the file's bytes; and the estimates.
+  const auto elements = static_cast<double>(plan.points.size() * (plan.values + plan.tally_bins));
+  facts.emplace_back("host memory", "up to about " + bytes_text(2 * bytes + elements * sizeof(Estimate)));
   facts.emplace_back("checkpoint", "at most about " + bytes_text(bytes + 40e3));
   return facts;
 }

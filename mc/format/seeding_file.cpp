@@ -15,9 +15,9 @@ std::string encode_seeding(const SeedingOutcome& outcome) {
     subjects.push_back(report.subject);
     for (const SeedingTest& test : report.tests) p_values.push_back(test.p_value);
   }
-  file.texts("/seedings", subjects);
-  file.texts("/tests", names);
-  file.numbers("/p_value", {subjects.size(), names.size()}, p_values);
+  file.texts("/seedings", {{subjects.size()}}, subjects);
+  file.texts("/tests", {{names.size()}}, names);
+  file.numbers("/p_value", {file.make_scale("/seedings", "seedings"), file.make_scale("/tests", "tests")}, p_values);
   return file.finish();
 }
 

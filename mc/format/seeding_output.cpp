@@ -1,6 +1,7 @@
 #include "seeding_output.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "../seeding/family.hpp"
 #include "text_output.hpp"

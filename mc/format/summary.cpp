@@ -1,5 +1,6 @@
 // The summary that a terminal shows.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

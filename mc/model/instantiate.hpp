@@ -87,7 +87,7 @@ void add_device_kernels(KernelTable& table) {
     table.device[Next] = {variant, reinterpret_cast<const void*>(kernel)};
     add_device_kernels<Sampler, Real, Wanted, Next + 1>(table);
   } else {
-    static constexpr CudaRuntime runtime;
+    static constexpr CudaRuntime runtime{};
     table.runtime = &runtime;
     table.owns_generator = OwnsEngine<Sampler>;
     if constexpr (OwnsEngine<Sampler>) table.generator = Sampler::CurandEngine::generator;

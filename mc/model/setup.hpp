@@ -48,7 +48,7 @@ class Setup {
     return {declarer_.add_output({.name = name, .help = help}), 1};
   }
   Outputs output(const std::string& name, const std::string& help, const Axis& axis) {
-    return {declarer_.add_output({.name = name, .help = help, .axes = {axis}}),
+    return {declarer_.add_output({name, help, Output::Kind::value, {axis}}),
             static_cast<detail::u32>(axis.values.size())};
   }
 
@@ -64,7 +64,7 @@ class Setup {
 
   /// A function of means, with a jackknife error. The formula may name scalar outputs and numeric parameters.
   void derived(const std::string& name, const std::string& help, const std::string& formula) {
-    declarer_.add_output({.name = name, .help = help, .kind = Output::Kind::derived, .formula = formula});
+    declarer_.add_output({name, help, Output::Kind::derived, {}, 0, formula});
   }
 
   /// Names the next value in with_controls(), and gives its exact mean.

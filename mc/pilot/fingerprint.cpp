@@ -66,7 +66,7 @@ std::vector<double> fingerprint_of(const Job& brief, u64 streams, Executor& exec
 
   std::vector<double> numbers;
   for (std::size_t point = 0; point < brief.points.size(); ++point) {
-    const RawSamples raw = executor.inspect(point, brief.streams, work, never);
+    const RawSamples raw = executor.inspect(point, brief.streams, work, {}, never);
     // Columns past the last sum start again at the first.
     std::vector<SizedSum> columns(std::min(layout.sampled(), fingerprint_columns));
     for (std::size_t i = 0; i < raw.values.size(); ++i)

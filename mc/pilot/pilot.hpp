@@ -12,9 +12,6 @@ Streams pilot_streams(const Job& job, u32 length);
 /// The random words that a sample takes, or a chain's step.
 double pilot_words(const Job& job, Executor& executor);
 
-/// Finds one point's histogram cores and control slopes, unless it has them, and its supports.
-void pilot_point(const Job& job, double words, std::size_t point, Executor& executor, PlanPoint& found);
-
 /// The returned outputs that a point gives as bools or comparisons, as bits.
 u32 pilot_truths(const Job& job, std::size_t point, Executor& executor);
 

@@ -102,7 +102,7 @@ std::vector<SobolLook> look_at_sobol(const Job& job, std::size_t point, Executor
   streams.generator = Generator::sobol;
   streams.batches = look_replicates;
   const Work work{.streams = look_replicates * look_points / look_stream, .last_samples = look_stream};
-  const RawSamples raw = executor.inspect(point, streams, work, never);
+  const RawSamples raw = executor.inspect(point, streams, work, {}, never);
   // The streams are the same for every run.
   static const std::vector<AlongFirst> order = by_first_coordinate(streams);
   const Layout& layout = job.rules.layout;
@@ -123,7 +123,7 @@ void look_at_tallies(const Job& job, Executor& executor, Plan& plan) {
   const u64 length = std::min<u64>({plan.options.samples_per_stream / 4, 256, plan.options.samples / batches});
   const bool may_end_with_few = plan.streams() < batches || plan.has_goal();
   if (job.tally_bins == 0 || plan.chain() || plan.quasi() || !may_end_with_few || length < 2 ||
-      state_bytes(job) > 0x1p28)
+      point_bytes(job) * static_cast<double>(job.points.size()) > 0x1p28)
     return;
 
   Job brief = job;

@@ -7,6 +7,7 @@
 #include "../settings/setting.hpp"
 #include "../settings/value_traits.hpp"
 #include "histogram_core.hpp"
+#include "pilot_progress.hpp"
 #include "support.hpp"
 #include "warning.hpp"
 
@@ -77,6 +78,7 @@ struct Plan {
   Setting parameters;
   Sweep sweep;
   std::vector<PlanPoint> points;
+  PilotProgress pilot;
 
   std::vector<OutputInfo> outputs;
   /// Empty unless they are used.

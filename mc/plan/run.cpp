@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace mc::detail {
@@ -10,16 +12,40 @@ namespace mc::detail {
 const char* program_version() { return MCSIM_VERSION; }
 
 u64 samples_of(const Run& run) {
-  const auto total = [](const std::vector<Partial>& partials) {
-    return partials.empty() ? 0 : std::accumulate(partials[0].attempts.begin(), partials[0].attempts.end(), u64{0});
-  };
-  return total(run.partials) + total(run.tails);
+  if (run.partials.empty()) return 0;
+  u64 samples = std::accumulate(run.partials[0].attempts.begin(), run.partials[0].attempts.end(), u64{0});
+  for (const Span& span : run.spans) samples += run.tails.empty() ? 0 : span.short_last;
+  return samples;
 }
 
-std::string build_of(const Run& run) {
-  const auto compiler = std::ranges::find(run.facts, "compiler", &Facts::value_type::first);
-  return fmt::format("{} with mcsim {} and {}", run.backend, run.version,
-                     compiler != run.facts.end() ? compiler->second : "an unknown compiler");
+std::string BuildInfo::unlike(const BuildInfo& other) const {
+  if (program != other.program) return program;
+  const bool known = !mathematics.empty() && !other.mathematics.empty();
+  return known && mathematics != other.mathematics ? "a processor or C library whose mathematics rounds otherwise" : "";
+}
+
+BuildInfo build_of(const Run& run) {
+  const auto fact = [&](const char* name, const char* otherwise) {
+    const auto found = std::ranges::find(run.facts, name, &Facts::value_type::first);
+    return found != run.facts.end() ? found->second : otherwise;
+  };
+  return {fmt::format("{} with mcsim {} and {}", run.backend, run.version, fact("compiler", "an unknown compiler")),
+          fact(mathematics_fact, "")};
+}
+
+std::string mathematics_digest() {
+  // Two versions of a function differ at about one argument in a thousand.
+  static const std::string digest = [] {
+    u64 mixed = 0;
+    for (int i = 1; i <= 4096; ++i) {
+      const volatile double opaque = i * 0.00213;  // so that the compiler cannot work the values out
+      const double x = opaque;
+      for (const double y : {std::exp(x), std::log(x), std::pow(x, 1.7), std::sin(x), std::cos(x), std::erfc(x)})
+        mixed = (std::rotl(mixed, 5) ^ bit_copy<u64>(y)) * 0x9e3779b97f4a7c15;
+    }
+    return fmt::format("{:08x}", high_half(mixed));
+  }();
+  return digest;
 }
 
 }  // namespace mc::detail

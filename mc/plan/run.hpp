@@ -42,7 +42,7 @@ struct Run {
   /// [point].
   std::vector<Partial> partials;
   /// [point], or empty: a short last stream, kept apart so that a longer run can do it again in full.
-  std::vector<Partial> tails;
+  std::vector<PackedPartial> tails;
   /// [point][sample][value]: the first raw samples.
   std::vector<std::vector<double>> kept;
 
@@ -70,7 +70,25 @@ inline bool finished(const Run& run) {
 /// The samples run so far for each point.
 u64 samples_of(const Run& run);
 
-/// The back end, version and compiler, any of which can change a result's bits.
-std::string build_of(const Run& run);
+/// Whether any stream or step has been taken.
+inline bool has_begun(const Run& run) { return run.steps > 0 || samples_of(run) > 0; }
+
+/// What can change a result's bits.
+struct BuildInfo {
+  /// The back end, version and compiler, in words.
+  std::string program;
+  /// See mathematics_digest(). Empty if it was not recorded.
+  std::string mathematics;
+
+  /// In words, this build as far as it differs from `other`; empty if it does not.
+  [[nodiscard]] std::string unlike(const BuildInfo& other) const;
+};
+BuildInfo build_of(const Run& run);
+
+/// Tells C libraries apart by the last bits of exp, log, pow and so on. Those also vary with the processor, since the
+/// library picks its code by that.
+std::string mathematics_digest();
+/// The fact that holds it.
+inline constexpr const char* mathematics_fact = "C mathematics";
 
 }  // namespace mc::detail

@@ -12,6 +12,19 @@ namespace {
 
 constexpr std::size_t most_sweep_keys = 16;
 
+void add_key(Sweep& sweep, const std::string& path, std::vector<Setting> values) {
+  if (sweep.keys.size() == most_sweep_keys)
+    throw InputError("sweep", fmt::format("may have {} keys at most", most_sweep_keys));
+  if (std::ranges::count(sweep.keys, path) > 0) throw InputError("sweep." + path, "is swept twice");
+  sweep.keys.push_back(path);
+  sweep.values.push_back(std::move(values));
+}
+
+void check_size(double points) {
+  if (points > most_sweep_points)
+    throw InputError("sweep", fmt::format("has {:.0f} points, and the limit is {}", points, most_sweep_points));
+}
+
 std::vector<Setting> read_range(const Setting& table, const std::string& key) {
   Fields fields(&table, key);
   bool logarithmic = false;
@@ -54,13 +67,11 @@ void for_each_path(const Setting& table, const std::string& prefix, const Visit&
 
 void read_points(const Setting& points, Sweep& sweep) {
   sweep.grid = false;
+  check_size(static_cast<double>(points.items.size()));
   for (std::size_t point = 0; point < points.items.size(); ++point) {
     const std::string key = fmt::format("sweep.points[{}]", point);
     for_each_path(read_table(points.items[point], key), "", [&](const std::string& path, const Setting& value) {
-      if (point == 0) {
-        sweep.keys.push_back(path);
-        sweep.values.emplace_back();
-      }
+      if (point == 0) add_key(sweep, path, {});
       const auto found = std::ranges::find(sweep.keys, path);
       if (found == sweep.keys.end())
         throw InputError(key, "sets " + path + ", which the first point does not; give every point the same keys");
@@ -86,17 +97,12 @@ void read_sweep(const Setting& table, Sweep& sweep) {
         throw InputError("sweep." + path,
                          "must be a list of values, or { from = 1, to = 2, points = 5 }, not " + item.brief());
       }
-      if (sweep.keys.size() == most_sweep_keys)
-        throw InputError("sweep", fmt::format("may have {} keys at most", most_sweep_keys));
-      if (std::ranges::count(sweep.keys, path) > 0) throw InputError("sweep." + path, "is swept twice");
-      sweep.keys.push_back(path);
-      sweep.values.push_back(item.type == Setting::Type::list ? item.items : read_range(item, "sweep." + path));
+      add_key(sweep, path, item.type == Setting::Type::list ? item.items : read_range(item, "sweep." + path));
     });
   }
   double size = 1;
   for (const std::size_t length : sweep.shape()) size *= static_cast<double>(length);
-  if (size > most_sweep_points)
-    throw InputError("sweep", fmt::format("has {:.0f} points, and the limit is {}", size, most_sweep_points));
+  check_size(size);
 }
 
 Setting sweep_table(const Sweep& sweep) {

@@ -26,9 +26,10 @@ namespace codes {
 /// Of the plan.
 inline constexpr const char *samples_rounded = "samples_rounded", *odd_parameter = "odd_parameter";
 inline constexpr const char *columns_apart = "columns_apart", *points_out_of_step = "points_out_of_step";
+inline constexpr const char* spaced_numbers = "spaced_numbers";
 /// Of how the run went, or was put together.
 inline constexpr const char *gaps = "gaps", *mixed_builds = "mixed_builds", *skipped_samples = "skipped_samples";
-inline constexpr const char* goal_missed = "goal_missed";
+inline constexpr const char *goal_missed = "goal_missed", *no_samples = "no_samples";
 
 // The rest are doubts, which results carry. The folder mc/doubts has the rule for each.
 

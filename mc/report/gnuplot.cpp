@@ -1,6 +1,7 @@
 #include "gnuplot.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -92,7 +93,7 @@ std::string run_gnuplot(const std::string& script) {
     throw Error("the charts need gnuplot, which is not on PATH; install it, on Debian or Ubuntu as gnuplot-nox");
   const TemporaryFolder folder(std::filesystem::temp_directory_path());
   folder.write("chart.gp", script);
-  const Finished finished = run_program({gnuplot, "--default-settings", "chart.gp"}, folder.path());
+  const Finished finished = run_program({gnuplot, "--default-settings", "chart.gp"}, folder);
   if (!finished.succeeded) throw Error("gnuplot failed:\n" + finished.output);
   const std::string svg = read_file(folder.path() / "chart.svg", std::size_t{1} << 30);
   return svg.substr(std::min(svg.find("<svg"), svg.size()));

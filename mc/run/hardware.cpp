@@ -6,26 +6,29 @@
 
 namespace mc::detail {
 
-std::vector<int> choose_devices(const Options& options, bool has_gpu_code, std::string& why_cpu) {
+std::vector<int> choose_devices(const Options& options, const KernelTable* kernels, std::string& why_cpu) {
   why_cpu.clear();
   if (options.backend == Backend::cpu) return {};
   const int count = cuda_device_count(why_cpu);
-  if (count > 0 && !has_gpu_code) why_cpu = "the model was not compiled by nvcc; call mc::run from a .cu file";
-  if (!why_cpu.empty()) {
-    if (options.backend == Backend::automatic) return {};
-    throw InputError("run.backend", fmt::format(R"("cuda" cannot be used: {}. Try "auto" or "cpu")", why_cpu));
-  }
-  for (const int device : options.devices) {
+  if (count > 0 && kernels != nullptr && !kernels->has_gpu_code())
+    why_cpu = "the model was not compiled by nvcc; call mc::run from a .cu file";
+  std::vector<int> devices = options.devices;
+  if (why_cpu.empty() && devices.empty()) devices = {current_cuda_device()};
+  for (const int device : devices) {
+    if (!why_cpu.empty()) break;
     if (device >= count) {
       throw InputError("run.devices",
                        fmt::format("there is no device {}; they are numbered from 0 to {}", device, count - 1));
     }
+    why_cpu = cuda_obstacle(device, kernels);
   }
-  return options.devices.empty() ? std::vector{current_cuda_device()} : options.devices;
+  if (why_cpu.empty()) return devices;
+  if (options.backend == Backend::automatic) return {};
+  throw InputError("run.backend", fmt::format(R"("cuda" cannot be used: {}. Try "auto" or "cpu")", why_cpu));
 }
 
 std::shared_ptr<Executor> Hardware::executor_for(const Options& options, const KernelTable& kernels) {
-  const std::vector<int> devices = choose_devices(options, kernels.has_gpu_code(), why_cpu_);
+  const std::vector<int> devices = choose_devices(options, &kernels, why_cpu_);
   if (devices.empty() && kernels.portable == nullptr && kernels.avx2 == nullptr && kernels.avx512 == nullptr) {
     throw InputError("run.backend", "this model runs on the GPU only" + (why_cpu_.empty() ? "" : ", and " + why_cpu_));
   }

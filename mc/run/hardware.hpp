@@ -9,7 +9,8 @@
 namespace mc::detail {
 
 /// The CUDA devices that a run will use; none for the CPU, and then `why_cpu` says why if the choice was automatic.
-std::vector<int> choose_devices(const Options& options, bool has_gpu_code, std::string& why_cpu);
+/// `kernels` is null if they are the library's own, or yet to be compiled.
+std::vector<int> choose_devices(const Options& options, const KernelTable* kernels, std::string& why_cpu);
 
 class Hardware {
  public:

@@ -109,10 +109,14 @@ void check_sizes(const Plan& plan, const Job& job) {
   // The GPU's fast Philox counts a stream's blocks in 32 bits.
   refuse_if(!plan.chain() && plan.words * static_cast<double>(options.samples_per_stream) > 0x1p32,
             "rng.samples_per_stream", "a stream may use 2^32 random words at most; lower this");
-  refuse_if(static_cast<double>(options.keep_samples) * plan.values * points > 1e8, "output.keep_samples",
-            "would store more than 1e8 values over all outputs and points");
+  check_memory(plan, job);
+}
 
-  const double bytes = state_bytes(job);
+void check_memory(const Plan& plan, const Job& job) {
+  const auto points = static_cast<double>(plan.sweep.size());
+  refuse_if(static_cast<double>(plan.options.keep_samples) * plan.values * points > 1e8, "output.keep_samples",
+            "would store more than 1e8 values over all outputs and points");
+  const double bytes = point_bytes(job) * points;
   if (bytes > most_state_bytes) {
     throw InputError(
         fmt::format("the run's sums and chains would take {:.0f} GiB, and the limit is {:.0f} GiB; use fewer points, "

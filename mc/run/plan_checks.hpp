@@ -11,4 +11,7 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
 /// Refuses a plan that is past a limit, once its sizes are known.
 void check_sizes(const Plan& plan, const Job& job);
 
+/// The part of that which needs only the first point, so that a large sweep is refused before the rest are prepared.
+void check_memory(const Plan& plan, const Job& job);
+
 }  // namespace mc::detail

@@ -9,6 +9,7 @@
 #include "../model/declarations.hpp"
 #include "../pilot/fingerprint.hpp"
 #include "../pilot/pilot.hpp"
+#include "../pilot/point_pilot.hpp"
 #include "../pilot/second_looks.hpp"
 #include "plan_checks.hpp"
 
@@ -129,6 +130,7 @@ void Planner::add(const BoundModel& model) {
   }
   job.points.push_back(std::move(point));
   plan.points.push_back({std::move(declared.control_means)});
+  if (plan.points.size() == 1) check_memory(plan, plan.bare_job());
 }
 
 /// Each is said once, at the first point that has it.
@@ -147,6 +149,7 @@ void Planner::inherit(const Plan& earlier) {
   inherited_ = true;
   plan.words = earlier.words;
   plan.points = earlier.points;
+  plan.pilot = earlier.pilot;
   plan.options.samples_per_stream = earlier.options.samples_per_stream;
 }
 
@@ -206,17 +209,6 @@ void Planner::warn_if_out_of_step(Executor& executor) {
                            "differences are noisier than they need be; rng.samples_per_stream = 1 keeps them paired"});
 }
 
-void Planner::run_pilots(Executor& executor) {
-  // An earlier plan has its cores and slopes, but may be from before there were supports.
-  if (inherited_ ? job.histograms && plan.points.front().supports.empty() : job.histograms || !plan.controls.empty()) {
-    executor.load(job);
-    for (std::size_t point = 0; point < plan.points.size(); ++point)
-      pilot_point(job, plan.words, point, executor, plan.points[point]);
-  }
-  if (wants_fingerprint) plan.fingerprint = take_fingerprint(job, plan.words, executor);
-  warn_if_out_of_step(executor);
-}
-
 void Planner::finish(Executor& executor, bool on_gpu) {
   if (on_gpu) choose_scratch_layout(executor);
   if (!inherited_) find_words(executor);
@@ -225,12 +217,10 @@ void Planner::finish(Executor& executor, bool on_gpu) {
   round_samples();
   update_job();
   check_sizes(plan, job);
-  run_pilots(executor);
-  for (std::size_t point = 0; point < plan.points.size(); ++point) {
-    job.points[point].slopes = plan.points[point].slopes;
-    for (const HistogramCore& core : plan.points[point].histogram_cores)
-      std::ranges::copy(core.edges(), std::back_inserter(job.points[point].histogram_edges));
-  }
+  if (wants_fingerprint) plan.fingerprint = take_fingerprint(job, plan.words, executor);
+  schedule_point_pilot(plan);
+  adopt_findings(plan.points, job);
+  warn_if_out_of_step(executor);
   look_at_tallies(job, executor, plan);
 }
 

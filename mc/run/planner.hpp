@@ -34,7 +34,8 @@ class Planner {
   /// Rounds the samples up to whole steps of every chain, or whole Sobol replicates. finish() does this too.
   void round_samples();
 
-  /// Refuses what is past a limit, and runs the pilots on the executor. That must then load a job before it is used.
+  /// Refuses what is past a limit, and runs the brief pilots on the executor. That must then load a job before it is
+  /// used. The pilot of cores and slopes is left to do.
   void finish(Executor& executor, bool on_gpu);
 
   Plan plan;
@@ -46,7 +47,6 @@ class Planner {
   void choose_scratch_layout(Executor& executor);
   void find_words(Executor& executor);
   void warn_if_out_of_step(Executor& executor);
-  void run_pilots(Executor& executor);
   void update_job();
 
   double draws_per_sample_ = 0;

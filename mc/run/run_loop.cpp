@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <chrono>
+#include <optional>
 
 #include "../estimate/estimate.hpp"
 #include "../estimate/goal.hpp"
@@ -13,20 +14,33 @@
 namespace mc::detail {
 namespace {
 
-/// Throws if the samples behind these partials may not count.
-void refuse_bad_samples(const Plan& plan, const std::vector<Partial>& partials) {
-  const auto worst = std::ranges::min_element(partials, {}, &Partial::first_nonfinite);
-  if (plan.options.on_nonfinite == OnNonfinite::stop && worst->first_nonfinite < infinity) {
-    const auto sample = static_cast<u64>(worst->first_nonfinite);
-    const auto point = static_cast<std::size_t>(worst - partials.begin());
-    throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)), sample, point);
+/// Finds samples that may not count, in partials that it is shown point by point.
+class BadSamples {
+ public:
+  void look_at(std::size_t first_point, std::span<const Partial> partials) {
+    for (std::size_t i = 0; i < partials.size(); ++i) {
+      nonfinite_ = std::min(nonfinite_, {partials[i].first_nonfinite, first_point + i});
+      if (!bad_weights_ && partials[i].counters.bad_weights > 0) bad_weights_ = first_point + i;
+    }
   }
-  for (std::size_t point = 0; point < partials.size(); ++point) {
-    if (partials[point].counters.bad_weights == 0) continue;
+
+  void refuse(const Plan& plan) const {
+    if (plan.options.on_nonfinite == OnNonfinite::stop && nonfinite_.first < infinity) {
+      const auto sample = static_cast<u64>(nonfinite_.first);
+      const std::size_t point = nonfinite_.second;
+      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)), sample,
+                            point);
+    }
+    if (!bad_weights_) return;
     throw Error(fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights",
-                            plan.sweep.at(point)));
+                            plan.sweep.at(*bad_weights_)));
   }
-}
+
+ private:
+  /// The first such sample and its point; and the first point with such weights.
+  std::pair<double, std::size_t> nonfinite_{infinity, 0};
+  std::optional<std::size_t> bad_weights_;
+};
 
 /// Moves what a slice of chains keeps by batch so many batches on.
 void shift_batches(Partial& slice, u32 shift) {
@@ -57,6 +71,7 @@ class RunLoop {
     const double started = seconds_now(), earlier_seconds = run_.seconds;
     const u64 at_start = done();
     SliceSizer sizer(schedule_, job_, plan_.words, executor_);
+    if (deadline < infinity) sizer.start_small();
     for (bool proceed = true;;) {
       const u64 from = done();
       const bool at_check = from > 0 && next_check(from - 1) == from;
@@ -102,29 +117,48 @@ class RunLoop {
 
   /// Returns false, with the run as it was, if the slice was interrupted.
   bool take_slice(u64 from, u64 to) {
-    const Work piece = schedule_.work(from, to);
+    Work piece = schedule_.work(from, to);
     const bool apart = supervision_.for_file && to > schedule_.full_units();
     assert(!apart || to == from + 1);
     const u32 shift = schedule_.turn_of(from).shift;
     // A slice is added in place unless an interrupt could then spoil earlier ones.
     const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart && shift == 0;
-    std::vector<Partial> slice;
-    if (!in_place) slice = split_off(job_, run_.partials, schedule_.whole(), piece);
-    std::vector<Partial>& target = in_place ? run_.partials : slice;
-
-    const double before = seconds_now();
-    if (!executor_.run(piece, target, supervision_.cancel())) {
-      if (in_place) schedule_.reset(run_, job_);
-      return false;
+    // The points go in groups. Until the last is done, what the others gave is kept packed.
+    const std::size_t points = run_.partials.size(), at_once = points_at_once(job_);
+    std::vector<PackedPartial> packed;
+    std::vector<Partial> latest;
+    BadSamples bad;
+    in_executor_ = 0;
+    for (std::size_t first = 0; first < points; first += at_once) {
+      for (const Partial& partial : latest) packed.emplace_back(partial);
+      latest.clear();
+      const auto group = std::span(run_.partials).subspan(first, std::min(at_once, points - first));
+      if (!in_place) latest = split_off(job_, group, schedule_.whole(), piece);
+      const std::span<Partial> target = in_place ? group : latest;
+      piece.first_point = first;
+      const double before = seconds_now();
+      if (!executor_.run(piece, target, supervision_.cancel())) {
+        if (in_place) schedule_.reset(run_, job_);
+        return false;
+      }
+      in_executor_ += seconds_now() - before;
+      bad.look_at(first, target);
+      for (std::size_t i = 0; shift > 0 && i < latest.size(); ++i) shift_batches(latest[i], shift);
     }
-    in_executor_ = seconds_now() - before;
-    refuse_bad_samples(plan_, target);
-    for (std::size_t point = 0; shift > 0 && point < slice.size(); ++point) shift_batches(slice[point], shift);
+    bad.refuse(plan_);
 
     if (apart) {
-      run_.tails = std::move(slice);
-    } else if (!in_place) {
-      rejoin(job_, run_.partials, schedule_.whole(), piece, slice);
+      for (const Partial& partial : latest) packed.emplace_back(partial);
+      run_.tails = std::move(packed);
+    } else {
+      const auto add = [&](std::size_t first, std::span<const Partial> done) {
+        rejoin(job_, std::span(run_.partials).subspan(first), schedule_.whole(), piece, done);
+      };
+      for (std::size_t point = 0; point < packed.size(); ++point) {
+        const Partial done = packed[point].unpack(shape_of(job_));
+        add(point, {&done, 1});
+      }
+      add(packed.size(), latest);
     }
     schedule_.mark_done(run_, to);
     return true;
@@ -171,6 +205,19 @@ class RunLoop {
 
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void pace_pilot(PointPilot& pilot, bool watched, const std::atomic<bool>& cancel,
+                const std::function<bool()>& proceed) {
+  constexpr double step_seconds = 0.1, most_growth = 16;
+  u64 size = watched ? pilot.least_units() : ~u64{0};
+  for (bool more = true; more && !cancel;) {
+    const double before = seconds_now();
+    const u64 units = pilot.step(size, cancel);
+    const double factor = std::min(step_seconds / (seconds_now() - before), most_growth);
+    if (watched) size = std::max(pilot.least_units(), static_cast<u64>(factor * static_cast<double>(units)));
+    more = proceed();
+  }
 }
 
 void take_slices(Run& run, const Schedule& schedule, const Job& job, Executor& executor, const Supervision& supervision,

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "../../rng/base/error.hpp"
+#include "../pilot/point_pilot.hpp"
 #include "schedule.hpp"
 
 namespace mc::detail {
@@ -20,6 +21,9 @@ struct Supervision {
   std::function<void()> between_slices{};
   /// What preparing the run took of its time limit.
   double seconds_spent = 0;
+  /// Called after each step of the pilot, with the share of it that is done; and once the plan is complete.
+  std::function<void(double)> piloting{};
+  std::function<void()> before_sampling{};
 
   [[nodiscard]] const std::atomic<bool>& cancel() const { return interrupt != nullptr ? *interrupt : never; }
 };
@@ -31,6 +35,10 @@ double seconds_now();
 /// slice even if the deadline has passed, so that resuming always gets somewhere.
 void take_slices(Run& run, const Schedule& schedule, const Job& job, Executor& executor, const Supervision& supervision,
                  double deadline);
+
+/// Takes the pilot's steps, each of about a tenth of a second if it is `watched`, until `proceed` returns false after
+/// one or `cancel` is raised.
+void pace_pilot(PointPilot& pilot, bool watched, const std::atomic<bool>& cancel, const std::function<bool()>& proceed);
 
 /// A sample that was NaN or infinite, under on_nonfinite = "stop".
 class NonfiniteSample : public Error {

@@ -1,16 +1,18 @@
 #include "simulation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cassert>
 #include <cmath>
 
 #include "../pilot/pilot.hpp"
+#include "../pilot/point_pilot.hpp"
 #include "../pilot/second_looks.hpp"
 #include "../stats/means.hpp"
 #include "../stats/replicates.hpp"
-#include "slice_sizer.hpp"
+#include "rehearsal.hpp"
 
 namespace mc::detail {
 namespace {
@@ -18,14 +20,16 @@ namespace {
 /// Whether one of the first so many values was 0 all through some part of the run, or 1.
 bool some_value_stuck(const Run& run, const Job& job, std::size_t point, u32 values) {
   const auto stuck = [](double low, double high) { return low == high && (low == 0 || low == 1); };
-  const auto stuck_in = [&](const std::vector<Partial>& partials, u32 column) {
-    return !partials.empty() && stuck(partials[point].low[column], partials[point].high[column]);
+  const auto stuck_in = [&](const Partial& partial, u32 column) {
+    return stuck(partial.low[column], partial.high[column]);
   };
+  std::optional<Partial> tail;
+  if (!run.tails.empty()) tail = run.tails[point].unpack(shape_of(job));
   std::optional<ChainRecords> chains;
   if (run.plan.chain() && run.steps > job.rules.warmup) chains.emplace(run, job, point);
   for (u32 column = 0; column < values; ++column) {
     if (chains && stuck(chains->moment(0, column, Layout::low), chains->moment(0, column, Layout::high))) return true;
-    if (stuck_in(run.partials, column) || stuck_in(run.tails, column)) return true;
+    if (stuck_in(run.partials[point], column) || (tail && stuck_in(*tail, column))) return true;
   }
   return false;
 }
@@ -55,11 +59,18 @@ void Simulation::begin_or_reopen() {
 void Simulation::advance(const Supervision& supervision) {
   const double limit = run_.plan.options.time_limit;
   const double deadline = limit > 0 ? seconds_now() + limit - supervision.seconds_spent : infinity;
-  keep_samples(supervision.cancel());
   begin_or_reopen();
+  if (!finish_pilot(supervision, deadline)) {
+    run_.stop_reason = supervision.cancel() ? StopReason::interrupted : StopReason::time_limit;
+    return;
+  }
+  if (supervision.before_sampling) supervision.before_sampling();
+  const double before = seconds_now();
+  keep_samples(supervision.cancel());
   // A goal is checked on the way, and a shard's sums are judged only with the others'.
   const bool judged_later = run_.plan.has_goal() || run_.shard.count > 1;
   if (judged_later) look_at_sobol_points(true);
+  run_.seconds += seconds_now() - before;
   try {
     take_slices(run_, *schedule_, job_, *executor_, supervision, deadline);
   } catch (const NonfiniteSample& error) {
@@ -68,6 +79,28 @@ void Simulation::advance(const Supervision& supervision) {
   if (supervision.cancel()) return;
   look_at_sobol_points(false);
   find_indicators();
+}
+
+/// Returns false if it was stopped first. It goes on for a moment whatever the deadline, so that resuming always gets
+/// somewhere, and a quick model never ends without samples.
+bool Simulation::finish_pilot(const Supervision& supervision, double deadline) {
+  Plan& plan = run_.plan;
+  if (plan.pilot.points_left == 0) return true;
+  constexpr double least_seconds = 0.5;
+  const double started = seconds_now(), earlier_seconds = run_.seconds;
+  const double end = std::max(deadline, started + least_seconds);
+  PointPilot pilot(plan, job_, plan.points, plan.pilot, *executor_, has_begun(run_));
+  const bool watched = deadline < infinity || supervision.interrupt != nullptr || supervision.piloting;
+  pace_pilot(pilot, watched, supervision.cancel(), [&] {
+    run_.seconds = earlier_seconds + (seconds_now() - started);
+    if (plan.pilot.points_left == 0) return false;
+    if (supervision.piloting) supervision.piloting(pilot_share_done(plan, plan.pilot, plan.points.size()));
+    return seconds_now() < end;
+  });
+  if (plan.pilot.points_left > 0) return false;
+  adopt_findings(plan.points, job_);
+  executor_->load(job_);
+  return true;
 }
 
 /// Without that look a leap is taken to be the whole range, so it is spared where even that would raise no doubt.
@@ -105,7 +138,7 @@ std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
   const Layout& layout = job_.rules.layout;
   const SamplePlace place = schedule_->place_of(error.sample);
   if (place.before > 10'000'000 / layout.sampled()) return "";
-  const RawSamples raw = executor_->inspect(error.point, job_.streams_of(error.point), place.through, never);
+  const RawSamples raw = executor_->inspect(error.point, job_.streams_of(error.point), place.through, {}, never);
   const auto row = std::span(raw.values).last(layout.sampled());
   std::vector<std::string> names;
   for (u32 column = 0; column < layout.evaluated() && names.size() < 8; ++column) {
@@ -126,7 +159,8 @@ void Simulation::keep_samples(const std::atomic<bool>& cancel) {
 
   std::vector<std::vector<double>> kept(job_.points.size());
   for (std::size_t point = 0; point < kept.size(); ++point) {
-    const RawSamples raw = executor_->inspect(point, job_.streams_of(point), schedule_->first_samples(wanted), cancel);
+    const RawSamples raw =
+        executor_->inspect(point, job_.streams_of(point), schedule_->first_samples(wanted), {}, cancel);
     if (cancel) return;
     for (auto row = raw.values.begin(); row != raw.values.end(); row += layout.sampled())
       kept[point].insert(kept[point].end(), row, row + layout.outputs);
@@ -134,25 +168,21 @@ void Simulation::keep_samples(const std::atomic<bool>& cancel) {
   run_.kept = std::move(kept);
 }
 
+void Simulation::add_warning(Warning warning) {
+  if (std::ranges::count(run_.warnings, warning.text, &Warning::text) == 0) run_.warnings.push_back(std::move(warning));
+}
+
 const Facts& Simulation::record_facts() {
   run_.facts = executor_->facts();
   run_.facts.emplace_back("compiler", job_.kernels->compiler);
+  run_.facts.emplace_back(mathematics_fact, mathematics_digest());
   return run_.facts;
 }
 
 double Simulation::seconds_to_finish() {
-  begin_or_reopen();
-  const u64 done = schedule_->done(run_), rest = schedule_->units() - std::min(schedule_->units(), done);
-  const SliceSizer sizer(*schedule_, job_, run_.plan.words, *executor_);
-  // Ever larger slices, until one is long enough to time.
-  for (u64 size = std::min(sizer.size(), rest); size > 0; size = std::min(4 * size, rest)) {
-    std::vector<Partial> scrap = split_off(job_, run_.partials, schedule_->whole(), schedule_->whole());
-    const double before = seconds_now();
-    executor_->run(schedule_->work(done, done + size), scrap, never);
-    const double took = seconds_now() - before;
-    if (size == rest || took > sizer.shortest()) return took * static_cast<double>(rest) / static_cast<double>(size);
-  }
-  return 0;
+  const double seconds = rehearse(run_, *schedule_, job_, *executor_);
+  executor_->load(job_);
+  return seconds;
 }
 
 void Simulation::restart_with(std::vector<State> states) {

@@ -26,7 +26,8 @@ class Simulation {
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
-  /// Samples until the run is finished, out of time or stopped. It may be called again, unless it threw.
+  /// Runs the pilot, then samples until the run is finished, out of time or stopped. It may be called again,
+  /// unless it threw.
   void advance(const Supervision& supervision = {});
 
   /// These need advance() to have been called, or an earlier run to start from.
@@ -37,7 +38,8 @@ class Simulation {
 
   [[nodiscard]] const Plan& plan() const { return run_.plan; }
   [[nodiscard]] const Job& job() const { return job_; }
-  void add_warning(Warning warning) { run_.warnings.push_back(std::move(warning)); }
+  /// Unless the run has it already.
+  void add_warning(Warning warning);
 
   /// Asks for the hardware, the launch plan and the compiler, and keeps them with the run.
   const Facts& record_facts();
@@ -59,6 +61,7 @@ class Simulation {
 
  private:
   void begin_or_reopen();
+  bool finish_pilot(const Supervision& supervision, double deadline);
   void keep_samples(const std::atomic<bool>& cancel);
   void look_at_sobol_points(bool all);
   void find_indicators();

@@ -24,8 +24,8 @@ SliceSizer::SliceSizer(const Schedule& schedule, const Job& job, double words, E
   const u64 width = executor.width(), points = job.points.size();
   const double words_a_unit = words * static_cast<double>(std::max<u64>(schedule.samples_a_unit(), 1));
   const double units_a_second = executor.nominal_speed() / words_a_unit;
-  // Enough to fill the hardware, and to outweigh what a slice costs for each point.
-  least_ = schedule.least_slice(std::max(divide_up(width, points), static_cast<u64>(seconds_a_point * units_a_second)));
+  filling_ = schedule.least_slice(divide_up<u64>(width, std::min<u64>(points, points_at_once(job))));
+  least_ = std::max(filling_, schedule.least_slice(static_cast<u64>(seconds_a_point * units_a_second)));
   const double speed =
       schedule.busy_share(width) * std::min(units_a_second / static_cast<double>(points), executor.nominal_speed());
   size_ = std::max(least_, static_cast<u64>(0.2 * shortest_ * speed));
@@ -35,7 +35,9 @@ void SliceSizer::learn(double took, double in_executor, double left) {
   // Copying and merging a large state costs the same for any slice.
   const double wanted = std::min(std::max(shortest_, fixed_costs_in_a_slice * (took - in_executor)), left);
   const auto scaled = static_cast<u64>(static_cast<double>(size_) * std::clamp(wanted / took, 0.0, 16.0));
-  size_ = std::max(least_, scaled / least_ * least_);
+  // A model that proves slow needs no more units than fill the hardware.
+  if (size_ <= least_ && in_executor > shortest_) least_ = filling_;
+  size_ = size_ < least_ ? std::max(scaled, filling_) : std::max(least_, scaled / least_ * least_);
 }
 
 }  // namespace mc::detail

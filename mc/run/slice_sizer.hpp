@@ -15,13 +15,18 @@ class SliceSizer {
   /// How long a slice should take at least, in seconds.
   [[nodiscard]] double shortest() const { return shortest_; }
 
+  /// The guess goes by a sample's draws, and a model may do far more than draw. This makes none.
+  void start_small() { size_ = filling_; }
+
   /// Learns from a slice of size() units that `took` so many seconds, of which `in_executor` were the executor's. The
   /// next should take no more than is `left`.
   void learn(double took, double in_executor, double left);
 
  private:
   double shortest_;
-  /// Every size is a multiple of this, but for the first.
+  /// The units that only just fill the hardware.
+  u64 filling_;
+  /// Enough for that, and to outweigh what a slice costs for each point. Sizes are multiples of it, but for the first.
   u64 least_;
   u64 size_;
 };

@@ -26,7 +26,7 @@ class Battery {
     if (options.draws < 1 || options.draws > 1024) throw InputError("draws", "must be from 1 to 1024");
     chunk_ = std::min(1U << 20, (1U << 24) / std::bit_ceil(options.draws));
     std::string why_cpu;
-    const std::vector<int> devices = choose_devices({.backend = options.backend}, true, why_cpu);
+    const std::vector<int> devices = choose_devices({.backend = options.backend}, nullptr, why_cpu);
     census_ = devices.empty() ? make_cpu_census() : make_cuda_census(devices.front());
     backend_ = devices.empty() ? "cpu" : "cuda";
   }

@@ -1,5 +1,6 @@
 // How Fields serves a Description: each kind of parameter is read, checked and recorded.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -71,7 +72,7 @@ void Fields::named_reals(const std::string& name, NamedNumbers& values, const st
 std::size_t Fields::choose(const std::string& name, std::size_t value, const std::string& help,
                            const std::vector<std::string>& names) {
   if (const Setting* given = take(name)) {
-    const std::string& typed = read_text(*given, path_of(name));
+    const std::string typed = read_text(*given, path_of(name));
     value = std::ranges::find(names, lower_case(typed), lower_case) - names.begin();
     if (value == names.size()) throw InputError(path_of(name), unknown_name("choice", typed, names));
   }

@@ -18,7 +18,7 @@ struct Range {
   bool excludes_low = false, excludes_high = false, infinite = false;
 };
 
-inline constexpr Range positive{.low = 0, .excludes_low = true};
+inline constexpr Range positive{.low = 0, .high = detail::infinity, .excludes_low = true};
 inline constexpr Range non_negative{.low = 0};
 /// With both ends.
 constexpr Range between(double low, double high) { return {low, high}; }

@@ -31,7 +31,7 @@ std::optional<Partial> combined_partial(const RunSums& all, std::size_t point,
   if (run.tails.empty() && !chains) return {};
   Partial combined(shape_of(all.job));
   combined.merge(run.partials[point]);
-  if (!run.tails.empty()) combined.merge(run.tails[point]);
+  if (!run.tails.empty()) combined.merge(run.tails[point].unpack(shape_of(all.job)));
   if (!chains) return combined;
   chains->fold_into(combined);
   if (has_blocks(all, *chains))

@@ -6,10 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <cstring>
 #include <random>
 #include <utility>
 
+#include "digest.hpp"
 #include "remedy.hpp"
 
 namespace mc::detail {
@@ -28,13 +30,26 @@ OutputFile::OutputFile(const fs::path& path, bool keep_backup) : shown_(path), k
   if (!path_.has_filename() || (fs::exists(path_, error) && !fs::is_regular_file(path_, error))) {
     throw InputError(fmt::format("cannot write {}: it is a folder or a device; give a file's name", path.string()));
   }
+  if (keep_backup_ && fs::exists(path_, error) && backup_name().filename().string().size() > NAME_MAX) {
+    throw InputError(
+        fmt::format("cannot keep the older {}: its name is too long to take a number; move it away", path.string()));
+  }
   lock();
 }
 
 OutputFile::~OutputFile() { unlink(companion("lock").c_str()); }
 
 fs::path OutputFile::companion(const std::string& suffix) const {
-  return path_.parent_path() / ("." + path_.filename().string() + "." + suffix);
+  // The longest suffix and its dots take 15 bytes.
+  const std::string name = path_.filename();
+  return path_.parent_path() / ("." + (name.size() + 15 > NAME_MAX ? digest(name) : name) + "." + suffix);
+}
+
+fs::path OutputFile::backup_name() const {
+  for (int number = 1;; ++number) {
+    fs::path name = path_.string() + "." + std::to_string(number);
+    if (access(name.c_str(), F_OK) != 0) return name;
+  }
 }
 
 void OutputFile::lock() {
@@ -63,16 +78,13 @@ void OutputFile::lock() {
 }
 
 void OutputFile::back_up() {
-  for (int number = 1; keep_backup_ && access(path_.c_str(), F_OK) == 0; ++number) {
-    const std::string suffix = "." + std::to_string(number);
-    const std::string name = path_.string() + suffix;
-    if (access(name.c_str(), F_OK) == 0) continue;
+  if (keep_backup_ && access(path_.c_str(), F_OK) == 0) {
+    const std::string name = backup_name(), suffix = name.substr(name.rfind('.'));
     // A second link leaves no instant without the file; not every file system has those.
     if (link(path_.c_str(), name.c_str()) != 0 && rename(path_.c_str(), name.c_str()) != 0) {
       throw Error(fmt::format("cannot keep the older {} as {}: {}", shown_.string(), name, std::strerror(errno)));
     }
     backup_ = fs::is_symlink(shown_) ? name : shown_.string() + suffix;
-    break;
   }
   keep_backup_ = false;
 }
@@ -85,6 +97,11 @@ void OutputFile::write(std::string_view bytes) {
   Descriptor file(open(part.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   require(file >= 0);
   try {
+    // What replaces a file is no more open to others than that was. Not every file system keeps owners and modes.
+    if (struct stat older{}; stat(path_.c_str(), &older) == 0) {
+      std::ignore = fchown(file, static_cast<uid_t>(-1), older.st_gid);
+      fchmod(file, older.st_mode & ACCESSPERMS);
+    }
     while (!bytes.empty()) {
       const ssize_t written = ::write(file, bytes.data(), bytes.size());
       require(written >= 0 || errno == EINTR);

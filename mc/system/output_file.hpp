@@ -40,6 +40,8 @@ class OutputFile {
  private:
   void lock();
   void back_up();
+  /// The first that is free.
+  [[nodiscard]] std::filesystem::path backup_name() const;
   /// A hidden file beside this one.
   [[nodiscard]] std::filesystem::path companion(const std::string& suffix) const;
 

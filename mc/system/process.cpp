@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -35,37 +36,94 @@ fs::path find_program(const std::vector<std::string>& names) {
   return {};
 }
 
-Finished run_program(const std::vector<std::string>& arguments, const fs::path& folder) {
-  const auto require = [&](int error) {
-    if (error != 0) throw Error(fmt::format("cannot run {}: {}", arguments.front(), std::strerror(error)));
-  };
-  int ends[2];
-  require(pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno);
-  const Descriptor reading(ends[0]);
-  Descriptor writing(ends[1]);
+namespace {
 
+void require(int error, const std::string& program) {
+  if (error != 0) throw Error(fmt::format("cannot run {}: {}", program, std::strerror(error)));
+}
+
+struct Pipe {
+  explicit Pipe(const std::string& program) {
+    int ends[2];
+    require(pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno, program);
+    reading.reset(ends[0]);
+    writing.reset(ends[1]);
+  }
+  Descriptor reading, writing;
+};
+
+/// Starts a program in a process group, which is a new one if `group` is 0. Without a descriptor it gets /dev/null.
+pid_t spawn(const std::vector<std::string>& arguments, const fs::path& folder, pid_t group, int input, int output) {
+  const auto need = [&](int error) { require(error, arguments.front()); };
   posix_spawn_file_actions_t actions;
-  require(posix_spawn_file_actions_init(&actions));
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
+  need(posix_spawn_file_actions_init(&actions));
+  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner_of_actions(
       &actions, posix_spawn_file_actions_destroy);
-  require(posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0));
-  require(posix_spawn_file_actions_adddup2(&actions, writing, STDOUT_FILENO));
-  require(posix_spawn_file_actions_adddup2(&actions, writing, STDERR_FILENO));
-  require(posix_spawn_file_actions_addchdir_np(&actions, folder.c_str()));
+  for (const auto& [from, to] : {std::pair{input, STDIN_FILENO}, {output, STDOUT_FILENO}, {output, STDERR_FILENO}}) {
+    need(from >= 0 ? posix_spawn_file_actions_adddup2(&actions, from, to)
+                   : posix_spawn_file_actions_addopen(&actions, to, "/dev/null", O_RDWR, 0));
+  }
+  need(posix_spawn_file_actions_addchdir_np(&actions, folder.c_str()));
+  posix_spawnattr_t attributes;
+  need(posix_spawnattr_init(&attributes));
+  const std::unique_ptr<posix_spawnattr_t, int (*)(posix_spawnattr_t*)> owner_of_attributes(&attributes,
+                                                                                            posix_spawnattr_destroy);
+  // An MPI rank ignores SIGTERM, and its children would too.
+  sigset_t usual;
+  sigemptyset(&usual);
+  sigaddset(&usual, SIGTERM);
+  need(posix_spawnattr_setsigdefault(&attributes, &usual));
+  need(posix_spawnattr_setpgroup(&attributes, group));
+  need(posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF));
   std::vector<char*> pointers(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = const_cast<char*>(arguments[i].c_str());
   pid_t child = 0;
-  require(posix_spawn(&child, pointers[0], &actions, nullptr, pointers.data(), environ));
-  writing.reset();
+  need(posix_spawn(&child, pointers[0], &actions, &attributes, pointers.data(), environ));
+  return child;
+}
+
+/// A shell that waits on a pipe, which closes however this process dies. It then ends its process group, and removes
+/// the folder. A signal handler could not do that after SIGKILL, and a library has no business setting one.
+class Lifeline {
+ public:
+  explicit Lifeline(const fs::path& folder)
+      : shell_(spawn(
+            {"/bin/sh", "-c", R"(trap '' TERM; read -r line; kill 0; command -p sleep 1; command -p rm -rf -- "$0")",
+             fs::absolute(folder)},
+            "/", 0, pipe_.reading, -1)) {}
+  Lifeline(const Lifeline&) = delete;
+  Lifeline& operator=(const Lifeline&) = delete;
+  ~Lifeline() {
+    kill(shell_, SIGKILL);
+    while (waitpid(shell_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  [[nodiscard]] pid_t group() const { return shell_; }
+
+ private:
+  Pipe pipe_{"/bin/sh"};
+  pid_t shell_;
+};
+
+}  // namespace
+
+Finished run_program(const std::vector<std::string>& arguments, const TemporaryFolder& folder) {
+  const Lifeline lifeline(folder.path());
+  Pipe pipe(arguments.front());
+  const pid_t child = spawn(arguments, folder.path(), lifeline.group(), -1, pipe.writing);
+  pipe.writing.reset();
 
   std::string output;
   char piece[4096];
-  for (ssize_t size = 0; (size = read(reading, piece, sizeof piece)) != 0;) {
-    require(size > 0 || errno == EINTR ? 0 : errno);
+  for (ssize_t size = 0; (size = read(pipe.reading, piece, sizeof piece)) != 0;) {
+    require(size > 0 || errno == EINTR ? 0 : errno, arguments.front());
     output.append(piece, std::max<ssize_t>(size, 0));
   }
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) require(errno == EINTR ? 0 : errno);
+  while (waitpid(child, &status, 0) < 0) require(errno == EINTR ? 0 : errno, arguments.front());
+  if (WIFSIGNALED(status))
+    output += fmt::format("\nit died due to signal {} ({})\n", WTERMSIG(status), strsignal(WTERMSIG(status)));
   return {WIFEXITED(status) && WEXITSTATUS(status) == 0, output};
 }
 

@@ -1,4 +1,4 @@
-// Running another program, without a shell.
+// Running another program, whose arguments no shell reads.
 #pragma once
 
 #include <filesystem>
@@ -16,14 +16,6 @@ std::string environment(const char* name);
 
 /// A word as a POSIX shell needs it, to read it back as it is.
 std::string shell_word(const std::string& word);
-
-struct Finished {
-  bool succeeded;
-  /// Standard output and standard error together.
-  std::string output;
-};
-
-Finished run_program(const std::vector<std::string>& arguments, const std::filesystem::path& folder);
 
 /// For a file that nobody reads until this returns. Throws Error if it fails.
 void write_plainly(const std::filesystem::path& path, std::string_view bytes);
@@ -44,5 +36,15 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
+
+struct Finished {
+  bool succeeded;
+  /// Standard output and standard error together, and then the signal that ended it, if one did.
+  std::string output;
+};
+
+/// Runs it in the folder. If this process dies first, the program and its children are ended, and the folder is
+/// removed.
+Finished run_program(const std::vector<std::string>& arguments, const TemporaryFolder& folder);
 
 }  // namespace mc::detail

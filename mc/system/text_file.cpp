@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <optional>
 
 #include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
@@ -13,16 +14,17 @@
 namespace mc::detail {
 namespace {
 
-std::string from_utf16(std::string bytes, const std::string& name) {
+/// As UTF-8; nothing if the bytes are not in that encoding.
+std::optional<std::string> decoded(std::string bytes, const char* encoding) {
   std::string text(2 * bytes.size(), '\0');
   char* in = bytes.data();
   char* out = text.data();
   std::size_t in_left = bytes.size(), out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv_t converter = iconv_open("UTF-8", encoding);
   const bool opened = reinterpret_cast<std::intptr_t>(converter) != -1;
   const bool converted = opened && iconv(converter, &in, &in_left, &out, &out_left) != static_cast<std::size_t>(-1);
   if (opened) iconv_close(converter);
-  if (!converted) throw InputError(name + " starts as UTF-16 but cannot be read as that; save it as UTF-8");
+  if (!converted) return {};
   return text.substr(0, text.size() - out_left);
 }
 
@@ -48,7 +50,14 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
 
 std::string read_text_file(const std::filesystem::path& path, std::size_t limit) {
   std::string bytes = read_file(path, limit);
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes, path.string());
+  // A zip archive, and the older compound document.
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0"))
+    throw InputError(path.string() + " is a workbook or an archive, not text; save a sheet of data as CSV");
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    std::optional<std::string> text = decoded(std::move(bytes), "UTF-16");
+    if (!text) throw InputError(path.string() + " starts as UTF-16 but cannot be read as that; save it as UTF-8");
+    bytes = std::move(*text);
+  }
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(path.string() +
                      " is not UTF-8 text: it has zero bytes, as binary files and UTF-16 without a byte order mark do");
@@ -60,6 +69,8 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t limit)
   }
   return text;
 }
+
+bool is_utf8(std::string_view bytes) { return decoded(std::string(bytes), "UTF-8").has_value(); }
 
 std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path,
                                    const std::string& key) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace mc::detail {
 
@@ -11,6 +12,8 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 
 /// As read_file, without a byte order mark, with UTF-16 turned into UTF-8 and every line ending into \n.
 std::string read_text_file(const std::filesystem::path& path, std::size_t limit);
+
+bool is_utf8(std::string_view bytes);
 
 /// `path` beside `folder`, unless it is absolute. Refuses control characters, which a backslash in TOML leaves.
 std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path,

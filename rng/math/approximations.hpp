@@ -73,7 +73,7 @@ struct DoubleFits {
       1.5446469966166956e-18,  -2.4859778883625976e-19};
 };
 
-inline constexpr DoubleFits host_fits;
+inline constexpr DoubleFits host_fits{};
 #ifdef __CUDACC__
 // A GPU instruction can read a double from constant memory, but needs two moves to make one from a literal.
 static __constant__ DoubleFits device_fits = {};

@@ -54,7 +54,7 @@ struct Samples {
   }
 
   struct Sampler {
-    static constexpr mc::Hints hints{.long_samples = true};
+    static constexpr mc::Hints hints{.lanes = false, .long_samples = true};
     Shape shape;
     double a, b;
     int bins;

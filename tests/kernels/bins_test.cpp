@@ -42,14 +42,14 @@ TEST(Bins, AFloatOrADoubleLandsWhereTheEdgesSay) {
 
 TEST(Bins, AHistogramsValueLandsWhereTheEdgesSay) {
   for (const auto& [low, width] : {std::pair{-64.0, 0.0625}, {-1000.5, 1.0}, {0x1p40, 0x1p-8}, {-20.0, -0x1p-5}}) {
-    detail::Point point;
-    point.histogram_edges = detail::HistogramCore{low, std::abs(width), width < 0}.edges();
+    const std::vector<double> edges = detail::HistogramCore{low, std::abs(width), width < 0}.edges();
+    detail::Job job;
+    job.points.emplace_back().histogram_edges = {std::make_shared<const std::vector<double>>(edges)};
     detail::HostMemory memory;
-    const detail::HistogramAxis axis = *detail::place_analysis({}, point, memory.placer()).histograms;
+    const detail::HistogramAxis axis = *detail::place_analyses(job, memory.placer()).front().histograms;
     EXPECT_EQ(axis.logarithmic, width < 0);
     EXPECT_EQ(axis.single_core.scale != 0, width > 0 && low < 0) << "a float cannot tell these bins apart";
-    for (const double x : around<double>(point.histogram_edges))
-      ASSERT_EQ(axis.place(x), edges_up_to(point.histogram_edges, x)) << x;
+    for (const double x : around<double>(edges)) ASSERT_EQ(axis.place(x), edges_up_to(edges, x)) << x;
   }
 }
 

@@ -32,8 +32,15 @@ __global__ void first_words(double* words) {
   words[blockIdx.x] = curand(&state);
 }
 
+/// nvcc 12.0 would ignore designated initialisers that skip a member.
+mc::Options options_on(mc::Backend backend, std::uint64_t samples = 1'000'000) {
+  mc::Options options{.samples = samples};
+  options.backend = backend;
+  return options;
+}
+
 struct Resample {
-  static constexpr mc::Hints hints{.gpu_only = true};
+  static constexpr mc::Hints hints{.lanes = false, .long_samples = false, .gpu_only = true};
   mc::Array<float> data;
   MC_HD float operator()(auto& s) const { return data[s.integer(data.size())]; }
 };
@@ -60,7 +67,7 @@ struct Greedy {
 template <bool Hinted>
 struct PointsIntoScratch {
   struct Sampler {
-    static constexpr mc::Hints hints{.long_samples = true, .contiguous_scratch = Hinted};
+    static constexpr mc::Hints hints{false, true, false, Hinted};
     mc::Scratch<float> memory;
     MC_HD auto operator()(auto& s) const {
       const auto x = s.scratch(memory);
@@ -91,8 +98,9 @@ struct NeverHits {
 ON_EACH_BACKEND(Embedded);
 
 TEST_P(Embedded, PointersIntoScratchAreRight) {
-  const mc::Options options{
-      .samples = 100'000, .backend = on_gpu() ? mc::Backend::cuda : mc::Backend::cpu, .chains = 100, .warmup = 0};
+  mc::Options options = options_on(on_gpu() ? mc::Backend::cuda : mc::Backend::cpu, 100'000);
+  options.chains = 100;
+  options.warmup = 0;
   for (const mc::Result& result :
        {mc::run(PointsIntoScratch<false>{}, options), mc::run(PointsIntoScratch<true>{}, options)}) {
     EXPECT_TRUE(agrees(result["value0"], 3.5));
@@ -105,7 +113,7 @@ TEST_P(Embedded, PointersIntoScratchAreRight) {
 }
 
 TEST_P(Embedded, ABoolWithoutAHitIsBounded) {
-  const mc::Result result = mc::run(NeverHits{}, {.backend = on_gpu() ? mc::Backend::cuda : mc::Backend::cpu});
+  const mc::Result result = mc::run(NeverHits{}, options_on(on_gpu() ? mc::Backend::cuda : mc::Backend::cpu));
   EXPECT_NEAR(result["value0"].high, 1 - std::pow(0.025, 1e-6), 1e-15);
   EXPECT_THAT(result["value1"].doubts, testing::ElementsAre("constant"));
 }
@@ -152,7 +160,7 @@ TEST_F(EmbeddedCuda, ASweepIsSavedAndResumedOnEitherBackEnd) {
     return mc::Campaign::from_model(model, {.samples = samples}).set("sweep.shift", {1, 5});
   };
   mc::save(mc::Session().sweep(Shifted{}, {{"shift", {1, 5}}}, {.samples = 1'000'003}), storage.file);
-  EXPECT_THROW(campaign({.hidden = 1e-6}, 3'000'000).run(storage), mc::InputError);
+  EXPECT_THROW(campaign({.shift = 0, .hidden = 1e-6}, 3'000'000).run(storage), mc::InputError);
 
   const mc::ResultSet resumed = campaign({}, 3'000'000).run(storage);
   const mc::Result alone = mc::run(Shifted{.shift = 5}, {.samples = 3'000'000});
@@ -169,14 +177,14 @@ TEST_F(EmbeddedCuda, AModelInBothKindsOfFileKeepsBothVersions) {
   EXPECT_EQ(gpu.backend, "cuda");
   EXPECT_EQ(cpu.backend, "cpu");
   EXPECT_EQ(gpu.mean(), cpu.mean()) << "both use the same words";
-  EXPECT_EQ(mc::run(Coin{}, {.backend = mc::Backend::cpu}).mean(), cpu.mean());
+  EXPECT_EQ(mc::run(Coin{}, options_on(mc::Backend::cpu)).mean(), cpu.mean());
 }
 
 TEST_F(EmbeddedCuda, ExistingCurandCodeRunsUnchanged) {
   const mc::Estimate value = mc::run(mc::CurandModel<old_code>{}, {.samples = 100'000'001})["value"];
   EXPECT_TRUE(agrees(value, 0.5));
   EXPECT_NEAR(value.variance, 13.0 / 12, 1e-3);
-  EXPECT_THROW(mc::run(mc::CurandModel<old_code>{}, {.backend = mc::Backend::cpu}), mc::InputError);
+  EXPECT_THROW(mc::run(mc::CurandModel<old_code>{}, options_on(mc::Backend::cpu)), mc::InputError);
 
   std::vector<double> expected(70'000);
   double* words = nullptr;
@@ -184,7 +192,9 @@ TEST_F(EmbeddedCuda, ExistingCurandCodeRunsUnchanged) {
   first_words<curandStateMRG32k3a_t><<<expected.size(), 1>>>(words);
   ASSERT_EQ(cudaMemcpy(expected.data(), words, expected.size() * sizeof(double), cudaMemcpyDefault), cudaSuccess);
   cudaFree(words);
-  const mc::Options options{.samples = 70'000, .seed = 9, .keep_samples = 70'000, .samples_per_stream = 1};
+  mc::Options options{.samples = 70'000, .seed = 9};
+  options.keep_samples = 70'000;
+  options.samples_per_stream = 1;
   EXPECT_TRUE(mc::run(mc::CurandModel<first_word>{}, options)["value"].samples == expected);
 }
 
@@ -222,8 +232,11 @@ TEST_F(EmbeddedCuda, ASessionFollowsTheCallersStreamAndWaitsForNoOther) {
 }
 
 TEST_F(EmbeddedCuda, TheGridShrinksToFitScratchOrTheRunIsRefused) {
-  EXPECT_TRUE(agrees(mc::run(Greedy{1 << 18}, {.samples = 100'000, .samples_per_stream = 4})["value"], 0.5));
-  EXPECT_THROW(mc::run(Greedy{1 << 25}, {.block_size = 512}), mc::InputError);
+  mc::Options options{.samples = 100'000};
+  options.samples_per_stream = 4;
+  EXPECT_TRUE(agrees(mc::run(Greedy{1 << 18}, options)["value"], 0.5));
+  options.block_size = 512;
+  EXPECT_THROW(mc::run(Greedy{1 << 25}, options), mc::InputError);
 }
 
 }  // namespace test

@@ -1,4 +1,4 @@
-// CSV files as spreadsheets save them, and every parser of ours against mutated text.
+// Every parser of ours against mutated text.
 #include <cstdlib>
 #include <random>
 
@@ -18,34 +18,6 @@ namespace test {
 namespace {
 
 using mc::detail::read_csv_column;
-
-TEST(Csv, SavedAnyWayGivesTheSameNumbers) {
-  for (const char* text : {"t,vol\n1,0.25\n2,1250.5\n", "t;vol\n1;0,25\n2;1.250,5", "t\tVol\n1\t25%\n2\t1 250.5\n",
-                           "Volatility, by term\n\n\"t\",\"vol\"\n1,\"0,25\"\n,\n2,\"1250,5\"\n\n",
-                           "sep=;\nt; vol ;\n1; 2.5E-01;\n2; +1,250.5;\n"}) {
-    EXPECT_THAT(read_csv_column(text, "a.csv", "vol", 0), testing::ElementsAre(0.25, 1250.5)) << text;
-  }
-}
-
-TEST(Csv, WhatIsDoubtfulIsRefusedWithItsLine) {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"t,vol\n1,0,25\n", "a.csv:2: this row has more cells"},
-      {"t;vol\n1;1,250\n", "two ways"},
-      {"t,vol\n1,1\n2,\n3,1\n", "a.csv:3: the column has an empty"},
-      {"t,vol\n1,n/a\n", "is not a number"},
-      {"t,vols\n1,1\n", "did you mean \"vols\""},
-      {"t,vol\na,1\nTotal,1\n", "looks like a total"}};
-  for (const auto& one : cases) {
-    EXPECT_THAT([&] { read_csv_column(one.first, "a.csv", "vol", 0); },
-                testing::ThrowsMessage<mc::InputError>(testing::HasSubstr(one.second)));
-  }
-}
-
-TEST(Csv, WithoutAHeadingNothingIsGuessed) {
-  EXPECT_THROW(read_csv_column("v\nNA\n1\n", "", "", 0), mc::InputError);
-  EXPECT_THROW(read_csv_column("10,1\n20,2\n", "", "", 0), mc::InputError);
-  EXPECT_THAT(read_csv_column("10,1\n20,2\n", "", "", ','), testing::ElementsAre(10.1, 20.2));
-}
 
 /// Each mutant must be read, or refused with an InputError. MCSIM_FUZZ_ROUNDS asks for a longer search.
 void fuzz(const std::string& clean, const std::function<void(const std::string&)>& parse) {
@@ -111,8 +83,9 @@ TEST(Fuzz, Formulas) {
 
 TEST(Fuzz, Tables) {
   fuzz("Title\n\"a\";\"vol\"\n\"x\"\"y\";1.250,5\n2;-3%\n",
-       [](const auto& text) { read_csv_column(text, "", "vol", 0); });
-  fuzz("vol\n1 250.5\n-3e2\n", [](const auto& text) { read_csv_column(text, "", "", 0); });
+       [](const auto& text) { read_csv_column(text, "", {"vol"}); });
+  fuzz("vol\n1 250.5\n-3e2\n", [](const auto& text) { read_csv_column(text, "", {}); });
+  fuzz("# t v\n\"1\" 2.5\n3\t4\n", [](const auto& text) { read_csv_column(text, "", {"", 2, 0, ' '}); });
   std::string seeds = "thread,seed # logged\n";
   for (int k = 0; k < 40; ++k) seeds += std::to_string(k) + ",0x1f\n";
   fuzz(seeds, [](const auto& text) { mc::detail::read_seed_list(text, ""); });

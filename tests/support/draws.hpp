@@ -21,12 +21,12 @@ struct Draws {
                                 "sphere_z", "exp",     "log",    "sin",         "cos",       "sqrt"});
     d.parameter("a", a, "");
     d.parameter("b", b, "");
-    d.parameter("list", list, "weights, or arguments", {.infinite = true});
+    d.parameter("list", list, "weights, or arguments", {-HUGE_VAL, HUGE_VAL, false, false, true});
     d.output("x");
   }
 
   struct Sampler {
-    static constexpr mc::Hints hints{.long_samples = true};
+    static constexpr mc::Hints hints{.lanes = false, .long_samples = true};
     What what;
     double a, b;
     mc::Array<Real> arguments;

@@ -21,8 +21,8 @@ struct Scripted {
     d.parameter("scale", scale, "");
     d.parameter("rarity", rarity, "if set, x is 1 with this probability and otherwise 0");
     d.parameter("bad", bad, "the samples that are NaN");
-    d.parameter("weight", weight, "of each score; 0 for no tallies", {.infinite = true});
-    d.parameter("position", position, "of the scores; inf stands for NaN", {.infinite = true});
+    d.parameter("weight", weight, "of each score; 0 for no tallies", {-HUGE_VAL, HUGE_VAL, false, false, true});
+    d.parameter("position", position, "of the scores; inf stands for NaN", {-HUGE_VAL, HUGE_VAL, false, false, true});
     d.parameter("spread", spread, "times a uniform, added to the position");
     d.parameter("scores", scores, "a sample");
     d.parameter("bins", bins, "");

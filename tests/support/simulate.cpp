@@ -1,6 +1,7 @@
 #include "simulate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/math/special_functions/gamma.hpp>
 #include <mc/models.hpp>

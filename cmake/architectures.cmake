@@ -1,0 +1,40 @@
+# Which GPU architectures to compile for. tests/architectures_test.cmake tries these on their own.
+
+# The architectures that a program's output names, as 90 for 9.0, lowest first.
+function(mcsim_numbers_in text result)
+  string(REPLACE "." "" text "${text}")
+  string(REGEX MATCHALL "[0-9]+" numbers "${text}")
+  list(REMOVE_DUPLICATES numbers)
+  list(SORT numbers COMPARE NATURAL)
+  set(${result} ${numbers} PARENT_SCOPE)
+endfunction()
+
+# Machine code for each GPU that is present, or if the toolkit does not know it, the newest PTX that it can run. With no
+# GPU to serve, the PTX that serves most. mcsim's kernels need 7.0.
+function(mcsim_choose_architectures present known result)
+  list(FILTER known EXCLUDE REGEX "^[0-6].$")
+  set(chosen "")
+  foreach(gpu IN LISTS present)
+    set(nearest "")
+    foreach(number IN LISTS known)
+      if(number LESS_EQUAL gpu)
+        set(nearest ${number})
+      endif()
+    endforeach()
+    if(NOT nearest)
+      message(STATUS "mcsim: the GPU of architecture ${gpu} is too old for this CUDA toolkit or for mcsim, so runs will "
+                     "use the CPU. CUDA 12 serves 70 and later")
+    elseif(nearest EQUAL gpu)
+      list(APPEND chosen ${gpu})
+    else()
+      message(STATUS "mcsim: this CUDA toolkit does not know the GPU of architecture ${gpu}, which gets PTX for ${nearest}")
+      list(APPEND chosen ${nearest}-virtual)
+    endif()
+  endforeach()
+  if(NOT chosen AND 70 IN_LIST known)
+    set(chosen 70-virtual)
+  elseif(NOT chosen)
+    set(chosen 75-virtual)
+  endif()
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()

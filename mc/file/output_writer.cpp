@@ -1,0 +1,177 @@
+#include "output_writer.hpp"
+
+#include <algorithm>
+
+#include "../plan/enum_names.hpp"
+#include "output_fields.hpp"
+
+namespace mc::detail {
+namespace {
+
+using h5::Dimension, h5::Dimensions;
+
+/// Writes one output's group. Its datasets have the sweep's dimensions, then the output's axes, then their own.
+class OutputWriter {
+ public:
+  OutputWriter(h5::Writer& file, const Plan& plan, const Report& report, std::size_t output,
+               const DimensionNames& names)
+      : file_(file),
+        plan_(plan),
+        report_(report),
+        output_(output),
+        info_(plan.outputs[output]),
+        names_(names),
+        path_("/results/" + info_.name + "/"),
+        group_(file, path_, plan.sweep, names) {}
+
+  void write() {
+    file_.attribute(path_, "kind", name_of(info_.kind));
+    file_.attribute(path_, "description", info_.help);
+    write_axes();
+    for (const Field& field : fields_of(plan_, info_)) {
+      dataset(field.name, {}, [&](const Estimate& e) { return std::vector{field.get(e)}; });
+    }
+    dataset("mean_ci95", {group_.scale("bound", {"low", "high"})}, [](const Estimate& e) {
+      return std::vector{e.low, e.high};
+    });
+    write_doubts();
+    switch (info_.kind) {
+      case Output::Kind::value:
+        write_distribution();
+        write_tails();
+        break;
+      case Output::Kind::tally:
+        write_outside();
+        break;
+      case Output::Kind::derived:
+        break;
+    }
+    if (plan_.options.differences) write_differences();
+  }
+
+ private:
+  void write_axes() {
+    std::set<std::string> taken;
+    for (const Axis& axis : info_.axes) {
+      std::vector<double> centres = axis.values;
+      if (info_.kind == Output::Kind::tally) {
+        centres.pop_back();
+        for (std::size_t i = 0; i < centres.size(); ++i) centres[i] = (axis.values[i] + axis.values[i + 1]) / 2;
+      }
+      axes_.push_back(group_.scale(names_.within_output(axis.name, taken), centres, axis.name));
+      file_.numbers(path_ + "axes/" + axis.name, {axes_.back()}, centres);
+    }
+    if (info_.kind != Output::Kind::tally) return;
+    for (const Axis& axis : info_.axes) taken.insert(axis.name);
+    for (const Axis& axis : info_.axes) {
+      const std::string name = names_.within_output(axis.name + "_edge", taken);
+      file_.numbers(path_ + "edges/" + axis.name, {group_.dimension("edges/" + name, axis.values.size())}, axis.values);
+    }
+  }
+
+  template <class Get>
+  void dataset(const std::string& name, const Dimensions& own, const Get& get) {
+    decltype(get(Estimate())) values;
+    for (const Result& point : report_.points) {
+      for (const Estimate& element : point.outputs[output_].elements)
+        std::ranges::copy(get(element), std::back_inserter(values));
+    }
+    Dimensions dimensions = axes_;
+    dimensions.insert(dimensions.end(), own.begin(), own.end());
+    group_.write(name, dimensions, values);
+  }
+
+  void write_distribution() {
+    const Estimate& first = report_.points[0].outputs[output_].elements[0];
+    if (!first.samples.empty()) {
+      dataset("samples", {group_.dimension("sample", first.samples.size())},
+              [](const Estimate& e) { return e.samples; });
+    }
+    if (plan_.options.histogram) {
+      dataset("histogram/edges", {group_.dimension("histogram/edge", first.histogram.edges.size())},
+              [](const Estimate& e) { return e.histogram.edges; });
+      dataset("histogram/counts", {group_.dimension("histogram/bin", first.histogram.counts.size())},
+              [](const Estimate& e) { return e.histogram.counts; });
+      dataset("histogram/outside", {group_.scale("histogram/side", {"under", "over"})}, [](const Estimate& e) {
+        return std::vector{e.histogram.below, e.histogram.above};
+      });
+    }
+    write_list("quantiles/", plan_.options.quantiles, &Estimate::quantiles,
+               {{"value", &Quantile::value}, {"low", &Quantile::low}, {"high", &Quantile::high}});
+  }
+
+  void write_tails() {
+    write_list("expected_shortfall/", plan_.options.expected_shortfall, &Estimate::expected_shortfall,
+               {{"value", &Estimate::Shortfall::value}, {"stderr", &Estimate::Shortfall::error}});
+    if (plan_.options.shortest_interval == 0) return;
+    file_.numbers(path_ + "shortest_interval/p", {}, {&plan_.options.shortest_interval, 1});
+    dataset("shortest_interval/low", {}, [](const Estimate& e) { return std::vector{e.shortest_interval.low}; });
+    dataset("shortest_interval/high", {}, [](const Estimate& e) { return std::vector{e.shortest_interval.high}; });
+  }
+
+  /// A group for a list with an item at each of these probabilities, which has a dataset for each part of an item.
+  template <class Item>
+  void write_list(const std::string& name, const std::vector<double>& probabilities, std::vector<Item> Estimate::*list,
+                  const std::vector<std::pair<const char*, double Item::*>>& parts) {
+    if (probabilities.empty()) return;
+    const Dimension p = group_.scale(name + "p", probabilities, "p");
+    for (const auto& part : parts) {
+      dataset(name + part.first, {p}, [&](const Estimate& e) {
+        std::vector<double> values;
+        for (const Item& item : e.*list) values.push_back(item.*part.second);
+        return values;
+      });
+    }
+  }
+
+  void write_doubts() {
+    std::vector<std::string> of_points, of_elements;
+    for (const Result& point : report_.points) {
+      of_points.push_back(doubts_text(doubts_of(point.outputs[output_])));
+      for (const Estimate& element : point.outputs[output_].elements)
+        of_elements.push_back(doubts_text(element.doubts));
+    }
+    group_.write("doubts", {}, of_points);
+    if (!info_.axes.empty()) group_.write("element_doubts", axes_, of_elements);
+  }
+
+  void write_outside() {
+    std::vector<double> means, errors;
+    for (const Result& point : report_.points) {
+      for (const Estimate& element : point.outputs[output_].outside) {
+        means.push_back(element.mean);
+        errors.push_back(element.error);
+      }
+    }
+    std::vector<std::string> axes;
+    for (const Axis& axis : info_.axes) axes.push_back(axis.name);
+    const Dimensions own{group_.scale("outside/axis", axes), group_.scale("outside/side", {"under", "over", "nan"})};
+    group_.write("outside/mean", own, means);
+    group_.write("outside/stderr", own, errors);
+  }
+
+  void write_differences() {
+    dataset("difference/mean", {}, [](const Estimate& e) { return std::vector{e.difference}; });
+    dataset("difference/stderr", {}, [](const Estimate& e) { return std::vector{e.difference_error}; });
+  }
+
+  h5::Writer& file_;
+  const Plan& plan_;
+  const Report& report_;
+  std::size_t output_;
+  const OutputInfo& info_;
+  const DimensionNames& names_;
+  std::string path_;
+  LabelledGroup group_;
+  Dimensions axes_;
+};
+
+}  // namespace
+
+void write_output(h5::Writer& file, const Plan& plan, const Report& report, std::size_t output,
+                  const DimensionNames& names) {
+  file.group("/results/" + plan.outputs[output].name);
+  OutputWriter(file, plan, report, output, names).write();
+}
+
+}  // namespace mc::detail

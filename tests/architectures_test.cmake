@@ -1,0 +1,22 @@
+# What CMake compiles for, given what nvidia-smi and nvcc print.
+cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/../cmake/architectures.cmake)
+
+function(expect present known expected)
+  mcsim_numbers_in("${present}" present)
+  mcsim_numbers_in("${known}" known)
+  mcsim_choose_architectures("${present}" "${known}" chosen)
+  if(NOT chosen STREQUAL expected)
+    message(SEND_ERROR "For ${present}, chose ${chosen} and not ${expected}")
+  endif()
+endfunction()
+
+set(cuda_12 "compute_50\ncompute_61\ncompute_70\ncompute_80\ncompute_89\ncompute_90\n")
+set(cuda_13 "compute_75\ncompute_80\ncompute_90\ncompute_100\ncompute_110\ncompute_103\ncompute_120\n")
+expect("9.0\n9.0\n8.0\n" ${cuda_13} "80;90")
+expect("12.0\n" ${cuda_12} 90-virtual)
+expect("10.7\n" ${cuda_13} 103-virtual)
+expect("7.0\n" ${cuda_12} 70)
+expect("7.0\n" ${cuda_13} 75-virtual)
+expect("6.1\n8.0\n" ${cuda_12} 80)
+expect("" ${cuda_12} 70-virtual)
