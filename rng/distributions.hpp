@@ -39,6 +39,16 @@ MC_OUTLINE inline double log_poisson(double k, double rate) {
   return -deviance - stirling_error(k) - 0.5 * mc::log(6.283185307179586 * k);
 }
 
+// These are named since nvcc 12.0 takes any requirement on a member of `this` to be met.
+template <class Source>
+concept MakesExponentials = requires(Source& source) {
+  source.exponential();
+};
+template <class Source>
+concept MakesAngles = requires(Source& source) {
+  source.angle();
+};
+
 /// From gamma() on, a parameter outside its domain gives NaN, which stops the run and names the sample.
 /// Counts come as double, which is exact up to 2^53.
 template <class Source>
@@ -57,7 +67,7 @@ class Distributions {
 
   /// With mean 1.
   MC_INLINE Value exponential() {
-    if constexpr (requires { source_.exponential(); }) {
+    if constexpr (MakesExponentials<Source>) {
       return source_.exponential();
     } else {
       return to_exponential<Value>(source_.bits());
@@ -160,7 +170,7 @@ class Distributions {
 
  private:
   MC_INLINE SinCos<Value> angle() {
-    if constexpr (requires { source_.angle(); }) {
+    if constexpr (MakesAngles<Source>) {
       return source_.angle();
     } else {
       return to_angle<Value>(source_.bits());

@@ -46,6 +46,13 @@ gtest_discover_tests(mcsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
 
 add_test(NAME Architectures COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
 
+# `./dev test` makes this Python, since Debian's xarray cannot open a tree of groups.
+set(MCSIM_XARRAY_PYTHON "" CACHE FILEPATH "A Python with xarray, netCDF4, h5netcdf and h5py, for the test Xarray")
+if(MCSIM_XARRAY_PYTHON)
+  add_test(NAME Xarray COMMAND ${MCSIM_XARRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/xarray_test.py $<TARGET_FILE:mcsim_program>)
+  set_tests_properties(Xarray PROPERTIES ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endif()
+
 # These install the build or compile against it, which a sanitized one is not fit for.
 if(NOT MCSIM_SANITIZE)
   set(nvcc $<$<BOOL:${MCSIM_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)

@@ -68,7 +68,10 @@ int report_command(const Program& /*program*/, const Arguments& arguments) {
   if (const auto* seeding = std::get_if<SeedingJson>(&content)) {
     file.write(seeding_page(seeding_from_json(seeding->text)));
   } else {
-    file.write(run_page(std::get<Run>(content), result.filename()));
+    const Run& run = std::get<Run>(content);
+    std::optional<std::size_t> point;
+    if (arguments.has("point")) point = arguments.count("point", 0, 0, run.plan.points.size() - 1);
+    file.write(run_page(run, result.filename(), point));
   }
   tell_written(file);
   return done;

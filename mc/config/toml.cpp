@@ -123,17 +123,22 @@ Setting parse_value(const std::string& text) {
   return Setting::of(text);
 }
 
+std::string toml_comment(const std::string& text) {
+  std::string lines = "# ";
+  for (const char c : text) {
+    // TOML allows no control characters in a comment.
+    lines += c == '\n' ? "\n# " : std::string(1, std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c);
+  }
+  return lines + "\n";
+}
+
 std::string write_toml(const Setting& root, bool comments) {
   const auto line = [&](const Setting& item) {
     const std::string assignment = key_text(item.key) + " = " + item.to_string();
     if (!comments || item.help.empty()) return assignment + "\n";
-    std::string help;
-    for (const char c : item.help) {
-      // TOML allows no control characters in a comment.
-      help += c == '\n' ? "\n# " : std::string(1, std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c);
-    }
-    const bool beside = assignment.size() < 32 && help.find('\n') == std::string::npos;
-    return beside ? fmt::format("{:<32}# {}\n", assignment, help) : fmt::format("# {}\n{}\n", help, assignment);
+    const bool beside = assignment.size() < 32 && item.help.find('\n') == std::string::npos;
+    return beside ? fmt::format("{:<32}{}", assignment, toml_comment(item.help))
+                  : toml_comment(item.help) + assignment + "\n";
   };
   std::string head, sections;
   for (const Setting& item : root.items) {

@@ -16,4 +16,7 @@ Setting parse_value(const std::string& text);
 /// A document in which the top-level tables are sections. With `comments`, each key is followed by its help.
 std::string write_toml(const Setting& root, bool comments = false);
 
+/// Any text as whole lines of comment.
+std::string toml_comment(const std::string& text);
+
 }  // namespace mc::detail

@@ -62,7 +62,14 @@ class OutputWriter {
       file_.numbers(path_ + "axes/" + axis.name, {axes_.back()}, centres);
     }
     if (info_.kind != Output::Kind::tally) return;
-    for (const Axis& axis : info_.axes) taken.insert(axis.name);
+    std::string names;
+    for (const Axis& axis : info_.axes) {
+      taken.insert(axis.name);
+      names += (names.empty() ? "" : " ") + axis.name;
+    }
+    // Unless they are called coordinates, xarray hides the edges behind the centres, which have the same names.
+    file_.group(path_ + "edges");
+    file_.attribute(path_ + "edges", "coordinates", names);
     for (const Axis& axis : info_.axes) {
       const std::string name = names_.within_output(axis.name + "_edge", taken);
       file_.numbers(path_ + "edges/" + axis.name, {group_.dimension("edges/" + name, axis.values.size())}, axis.values);

@@ -58,9 +58,9 @@ ExampleConfig example_config(const Catalogue& catalogue, const std::string& name
     example.obstacle = error.what();
   }
 
-  std::string text = "# " + (model.summary.empty() ? name : model.summary) + "\n# Outputs:\n";
+  std::string text = toml_comment(model.summary.empty() ? name : model.summary) + "# Outputs:\n";
   for (const OutputInfo& output : outputs)
-    text += fmt::format("#   {}{}{}\n", output.name, output.help.empty() ? "" : ": ", output.help);
+    text += toml_comment("  " + output.name + (output.help.empty() ? "" : ": ") + output.help);
   Setting root;
   root.set("model", Setting::of(source.source.empty() ? source.name : name));
   root.set("parameters", model.parameters);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "../file/output_fields.hpp"
 #include "text_output.hpp"
@@ -50,7 +49,6 @@ std::vector<std::string> estimate_row(const std::string& name, const Estimate& e
 std::string tally_text(const Output& tally) {
   std::vector<double> means;
   for (const Estimate& bin : tally.elements) means.push_back(bin.mean);
-  const auto add_mean = [](double sum, const Estimate& bin) { return sum + bin.mean; };
   std::vector<std::string> axes, sizes;
   for (const Axis& axis : tally.axes) {
     axes.push_back(axis.name);
@@ -58,8 +56,7 @@ std::string tally_text(const Output& tally) {
   }
   std::string text =
       fmt::format("\n  {}: {} bins over {} hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name,
-                  fmt::join(sizes, " × "), fmt::join(axes, " and "), std::accumulate(means.begin(), means.end(), 0.0),
-                  std::accumulate(tally.outside.begin(), tally.outside.end(), 0.0, add_mean));
+                  fmt::join(sizes, " × "), fmt::join(axes, " and "), total_of(tally.elements), total_of(tally.outside));
   if (const std::string doubted = doubted_bins_text(tally); !doubted.empty()) text += "    doubts: " + doubted + "\n";
   const bool drawable = axes.size() == 1 && std::isfinite(means[0]);
   return text + (drawable ? plot(means, tally.axes[0].values.front(), tally.axes[0].values.back()) : "");
@@ -93,12 +90,17 @@ std::string limited(TextRows rows) {
                             : "");
 }
 
+std::string titled_text(const TitledRows& table) {
+  return table.rows.empty() ? "" : "\n" + (table.title.empty() ? "" : "  " + table.title + "\n") + limited(table.rows);
+}
+
 std::string point_text(const Result& result) {
   TextRows rows;
   std::vector<std::string> names;
   std::string details;
   for (const Output& output : result.outputs) {
     if (output.kind == Output::Kind::tally) details += tally_text(output);
+    if (rows.size() < most_rows) details += titled_text(array_spread_table(output));
     for (std::size_t i = 0; output.kind != Output::Kind::tally && i < output.elements.size(); ++i) {
       const std::string name = element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
@@ -119,16 +121,6 @@ std::string point_text(const Result& result) {
   return limited(rows) + details;
 }
 
-/// As "price: few_hits; delta: sobol_ties rounding".
-std::string point_doubts_text(const Result& result) {
-  std::vector<std::string> parts;
-  for (const Output& output : result.outputs) {
-    const std::vector<std::string> doubts = doubts_of(output);
-    if (!doubts.empty()) parts.push_back(output.name + ": " + doubts_text(doubts));
-  }
-  return fmt::format("{}", fmt::join(parts, "; "));
-}
-
 const char* ending_text(StopReason reason) {
   switch (reason) {
     case StopReason::samples:
@@ -144,33 +136,6 @@ const char* ending_text(StopReason reason) {
 }
 
 }  // namespace
-
-TextRows sweep_rows(const Plan& plan, const Report& report) {
-  const Sweep& sweep = plan.sweep;
-  TextRows rows{sweep.keys};
-  for (std::size_t point = 0; point < report.points.size(); ++point) {
-    auto& row = rows.emplace_back();
-    for (std::size_t key = 0; key < sweep.keys.size(); ++key) row.push_back(sweep.value(key, point).brief());
-    const auto add = [&](const std::string& heading, double mean, double error) {
-      if (point == 0) rows[0].push_back(heading);
-      row.push_back(with_error(mean, error));
-    };
-    const std::vector<Output>& outputs = report.points[point].outputs;
-    for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + 8; ++i) {
-      if (outputs[i].kind == Output::Kind::tally) continue;
-      const std::size_t last = outputs[i].elements.size() - 1;
-      const Estimate& estimate = outputs[i].elements[last];
-      add(element_name(outputs[i], last), estimate.mean, estimate.error);
-      if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
-    }
-  }
-  std::vector<std::string> doubts(report.points.size());
-  std::ranges::transform(report.points, doubts.begin(), point_doubts_text);
-  if (std::ranges::all_of(doubts, &std::string::empty)) return rows;
-  rows[0].emplace_back("doubts");
-  for (std::size_t point = 0; point < doubts.size(); ++point) rows[point + 1].push_back(doubts[point]);
-  return rows;
-}
 
 std::string mean_interval_text(const Estimate& e) {
   // A run without a hit has an interval, but no error.
@@ -237,9 +202,11 @@ std::string headline(const Run& run) {
 }
 
 std::string summary_text(const Run& run, const Report& report) {
-  if (run.plan.sweep.keys.empty()) return headline(run) + "\n\n" + point_text(report.points[0]);
-  return headline(run) + "\n\n" + limited(sweep_rows(run.plan, report)) +
-         (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's tallies\n" : "");
+  std::string text = headline(run) + "\n";
+  if (samples_of(run) == 0) return text;
+  if (run.plan.sweep.keys.empty()) return text + "\n" + point_text(report.points[0]);
+  for (const TitledRows& table : sweep_tables(run.plan, report)) text += titled_text(table);
+  return text + (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's bins\n" : "");
 }
 
 }  // namespace mc::detail

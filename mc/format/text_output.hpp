@@ -42,8 +42,19 @@ std::string mean_interval_text(const Estimate& e);
 std::string shortest_text(const Estimate& e);
 /// As "few_hits in 3 of 50 bins"; empty if no bin has a doubt.
 std::string doubted_bins_text(const Output& tally);
-/// Headings, then a row for each point, with a column for each of the first few values.
-TextRows sweep_rows(const Plan& plan, const Report& report);
+/// The sum of their means.
+double total_of(const std::vector<Estimate>& bins);
+
+struct TitledRows {
+  std::string title;
+  /// The first has the headings.
+  TextRows rows;
+};
+/// Each has a row for each point: the first few values' means, under no title; their quantiles; and the tallies'
+/// totals. An array shows its last element.
+std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report);
+/// The quantiles of each element of an array; without rows if there are none.
+TitledRows array_spread_table(const Output& output);
 
 std::string summary_text(const Run& run, const Report& report);
 std::string json_text(const Run& run, const Report& report);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "../format/text_output.hpp"
 
@@ -11,9 +12,17 @@ namespace mc::detail {
 namespace {
 
 using enum Chart::Style;
-constexpr std::size_t most_curves = 12, most_cells_a_side = 100;
+constexpr std::size_t most_curves = 12, most_quantiles = 7, most_cells_a_side = 100;
 
 std::string plain(const Setting& value) { return value.type == Setting::Type::text ? value.text : value.brief(); }
+
+/// As ", at a = 1": the first values of a grid's keys from this one on.
+std::string other_keys(const Sweep& sweep, std::size_t first) {
+  std::string text;
+  for (std::size_t key = first; sweep.grid && key < sweep.keys.size(); ++key)
+    text += fmt::format(", at {} = {}", sweep.keys[key], plain(sweep.values[key][0]));
+  return text;
+}
 
 /// One value's curves, where at(point) gives y, low and high.
 template <class At>
@@ -23,8 +32,7 @@ Chart sweep_chart(const Sweep& sweep, const std::string& name, const At& at) {
   const std::size_t seconds = sweep.grid && sweep.keys.size() > 1 ? sweep.values[1].size() : 1;
   const std::size_t rest = sweep.size() / xs.size() / seconds;
   Chart chart{error_bars, name, sweep.grid || sweep.keys.size() == 1 ? sweep.keys[0] : "point", name};
-  for (std::size_t key = 2; sweep.grid && key < sweep.keys.size(); ++key)
-    chart.title += fmt::format(", at {} = {}", sweep.keys[key], plain(sweep.values[key][0]));
+  chart.title += other_keys(sweep, 2);
   const std::size_t step = divide_up(seconds, most_curves);
   if (step > 1) chart.title += fmt::format(", for one value of {} in {}", sweep.keys[1], step);
 
@@ -41,8 +49,58 @@ Chart sweep_chart(const Sweep& sweep, const std::string& name, const At& at) {
   chart.log_x =
       numbers && rows[0][0] > 0 && rows.back()[0] >= 100 * rows[0][0] && rows[rows.size() / 2][0] < rows.back()[0] / 4;
   for (std::size_t i = 0; !numbers && chart.x_label != "point" && xs.size() <= 12 && i < xs.size(); ++i)
-    chart.ticks.push_back(plain(xs[i]));
+    chart.ticks.push_back(fmt::format("{:.30}", plain(xs[i])));
   return chart;
+}
+
+/// Their places in the list, by rising probability.
+std::vector<std::size_t> rising(const std::vector<Quantile>& quantiles) {
+  std::vector<std::size_t> order(quantiles.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return quantiles[i].p; });
+  // Of many, some from end to end.
+  std::vector<std::size_t> chosen(std::min(order.size(), most_quantiles));
+  for (std::size_t i = 0; i < chosen.size(); ++i)
+    chosen[i] = order[i * (order.size() - 1) / std::max<std::size_t>(chosen.size() - 1, 1)];
+  return chosen;
+}
+
+/// The quantiles of an output's last element against the first key, at the first value of any other.
+Chart sweep_fan(const Sweep& sweep, const Report& report, std::size_t output, const std::string& name) {
+  const auto quantiles = [&](std::size_t point) {
+    return report.points[point].outputs[output].elements.back().quantiles;
+  };
+  Chart chart;
+  std::vector<Curve> curves;
+  for (const std::size_t i : rising(quantiles(0))) {
+    chart = sweep_chart(sweep, name, [&](std::size_t point) {
+      const Quantile q = quantiles(point).at(i);
+      return std::vector{q.value, q.low, q.high};
+    });
+    curves.push_back({fmt::format("{}", quantiles(0)[i].p), chart.curves.front().rows});
+  }
+  chart.style = fan;
+  chart.title = "quantiles of " + name + other_keys(sweep, 1);
+  chart.curves = curves;
+  return chart;
+}
+
+Chart array_fan(const Output& output) {
+  Chart chart{fan, "quantiles of " + output.name, output.axes[0].name, output.name};
+  for (const std::size_t which : rising(output.elements.front().quantiles)) {
+    Curve curve{fmt::format("{}", output.elements.front().quantiles[which].p), {}};
+    for (std::size_t i = 0; i < output.elements.size(); ++i) {
+      const Quantile& q = output.elements[i].quantiles.at(which);
+      curve.rows.push_back({output.axes[0].values[i], q.value, q.low, q.high});
+    }
+    chart.curves.push_back(curve);
+  }
+  return chart;
+}
+
+std::string tally_title(const Output& tally) {
+  const double outside = total_of(tally.outside);
+  return tally.name + (std::abs(outside) > 0 ? fmt::format(" ({:.3g} a sample fell outside)", outside) : "");
 }
 
 Chart along_axis(const Output& output) {
@@ -52,9 +110,10 @@ Chart along_axis(const Output& output) {
   for (std::size_t i = 0; i < output.elements.size(); ++i) {
     const Estimate& e = output.elements[i];
     curve.rows.push_back({tally ? (xs[i] + xs[i + 1]) / 2 : xs[i], e.mean, e.low, e.high});
+    if (tally) curve.rows.back().insert(curve.rows.back().end(), {xs[i], xs[i + 1]});
   }
   return {tally && xs.size() <= 200 ? boxes : band,
-          output.name,
+          tally ? tally_title(output) : output.name,
           output.axes[0].name,
           tally ? "weight a sample" : output.name,
           {curve}};
@@ -75,14 +134,14 @@ Chart heat_chart(const Output& tally) {
       curve.rows.push_back({xs[x], xs[x + width], ys[y], ys[y + height], sum / static_cast<double>(width * height)});
     }
   }
-  return {heat_map, tally.name, tally.axes[0].name, tally.axes[1].name, {curve}};
+  return {heat_map, tally_title(tally), tally.axes[0].name, tally.axes[1].name, {curve}};
 }
 
 Chart histogram_chart(const std::string& name, const Histogram& histogram) {
   Curve curve;
   for (std::size_t i = 0; i < histogram.counts.size(); ++i) {
     curve.rows.push_back({(histogram.edges[i] + histogram.edges[i + 1]) / 2, static_cast<double>(histogram.counts[i]),
-                          not_a_number, not_a_number});
+                          not_a_number, not_a_number, histogram.edges[i], histogram.edges[i + 1]});
   }
   const u64 outside = histogram.below + histogram.above;
   return {boxes,
@@ -106,6 +165,7 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
       const Estimate& e = report.points[point].outputs[i].elements.back();
       return std::vector{e.mean, e.low, e.high};
     }));
+    if (!outputs[i].elements.back().quantiles.empty()) charts.push_back(sweep_fan(sweep, report, i, name));
     if (!plan.options.differences) continue;
     charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
       const Estimate& e = report.points[point].outputs[i].elements.back();
@@ -119,6 +179,7 @@ std::vector<Chart> point_charts(const Result& result) {
   std::vector<Chart> charts;
   for (const Output& output : result.outputs) {
     if (!output.axes.empty()) charts.push_back(output.axes.size() == 1 ? along_axis(output) : heat_chart(output));
+    if (!output.axes.empty() && !output.elements.front().quantiles.empty()) charts.push_back(array_fan(output));
     const Histogram histogram = without_empty_end(output.elements.back().histogram);
     if (!histogram.counts.empty())
       charts.push_back(histogram_chart(element_name(output, output.elements.size() - 1), histogram));

@@ -8,7 +8,7 @@ namespace mc::detail {
 
 /// Against the swept parameters; with a third or later one, at its first value.
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report);
-/// Arrays, histograms and tallies.
+/// Arrays and their quantiles, histograms and tallies.
 std::vector<Chart> point_charts(const Result& result);
 std::vector<Chart> convergence_charts(const Run& run, const Result& result);
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "../../rng/base/error.hpp"
@@ -49,7 +50,7 @@ class StandIns {
 std::string data_of(const Curve& curve) {
   std::string lines;
   for (std::vector<double> row : curve.rows) {
-    for (std::size_t i = 2; row.size() == 4 && i < 4; ++i) row[i] = std::isfinite(row[i]) ? row[i] : row[1];
+    for (std::size_t i = 2; row.size() != 5 && i < 4; ++i) row[i] = std::isfinite(row[i]) ? row[i] : row[1];
     if (std::ranges::all_of(row, [](double x) { return std::abs(x) < 1e300; }))
       lines += fmt::format("{}\n", fmt::join(row, " "));
   }
@@ -62,9 +63,10 @@ const char* plot_form(Chart::Style style) {
       return "$d{0} using 1:3:4 with filledcurves lc '{1}' fs transparent solid 0.2 noborder notitle, "
              "$d{0} using 1:2 with linespoints lc '{1}' lw 1.5 pt 7 ps 0.4 title {2}";
     case Chart::Style::boxes:
-      return "$d{0} using 1:2 with boxes lc '{1}' fs solid 0.45 noborder title {2}, "
+      return "$d{0} using 1:2:5:6:(0):2 with boxxyerror lc '{1}' fs solid 0.45 noborder title {2}, "
              "$d{0} using 1:3:(0):($4-$3) with vectors nohead lc 'black' notitle";
     case Chart::Style::error_bars:
+    case Chart::Style::fan:
       return "$d{0} using 1:2:3:4 with yerrorlines lc '{1}' lw 1.5 pt 7 ps 0.4 title {2}";
     default:
       return "$d{0} using 1:3:1:2:3:4:($5 > 0 || !logarithmic ? $5 : NaN) with boxxyerror fs solid 1 noborder lc "
@@ -87,6 +89,59 @@ std::string heat_map_settings(const Curve& curve) {
       logarithmic, logarithmic ? "set logscale cb; set format cb '%.0e'\n" : "");
 }
 
+/// The space between each pair of a fan's quantiles.
+std::vector<Curve> shades_of(const Chart& chart) {
+  std::vector<Curve> shades(chart.style == Chart::Style::fan ? chart.curves.size() / 2 : 0);
+  for (std::size_t pair = 0; pair < shades.size(); ++pair) {
+    const Curve &lower = chart.curves[pair], &upper = chart.curves[chart.curves.size() - 1 - pair];
+    for (std::size_t i = 0; i < lower.rows.size(); ++i)
+      shades[pair].rows.push_back({lower.rows[i][0], lower.rows[i][1], lower.rows[i][1], upper.rows[i][1]});
+  }
+  return shades;
+}
+
+/// About so many characters fit along the x axis.
+constexpr double axis_characters = 44;
+
+/// The range of the x axis, and ticks that are few enough for their labels. gnuplot does not look at those.
+std::string x_axis_settings(const Chart& chart) {
+  double low = HUGE_VAL, high = -HUGE_VAL;
+  const auto columns = chart.style == Chart::Style::boxes      ? std::pair(4, 5)
+                       : chart.style == Chart::Style::heat_map ? std::pair(0, 1)
+                                                               : std::pair(0, 0);
+  for (const Curve& curve : chart.curves) {
+    for (const auto& row : curve.rows) {
+      low = std::fmin(low, row[columns.first]);
+      high = std::fmax(high, row[columns.second]);
+    }
+  }
+  const double reach = std::max(std::abs(low), std::abs(high));
+  if (!(high - low > 1e-12 * reach && reach < 1e300)) return "";
+  const double margin = chart.style == Chart::Style::heat_map ? 0 : 0.03;
+  if (chart.log_x) {
+    const double factor = std::pow(high / low, margin), decades = std::log10(high / low);
+    const std::string ticks = decades < 1.5
+                                  ? fmt::format("set xtics ({:.3g}, {:.3g}, {:.3g})", low, std::sqrt(low * high), high)
+                                  : fmt::format("set xtics {}", std::pow(10, std::ceil(decades / 5)));
+    return fmt::format("set logscale x; set format x '%g'; set xrange [{}:{}]; {}\n", low / factor, high * factor,
+                       ticks);
+  }
+  const std::string range =
+      fmt::format("set xrange [{}:{}]", low - margin * (high - low), high + margin * (high - low));
+  if (!chart.ticks.empty()) return range + "\n";
+  // Steps of 1, 2 or 5 times a power of ten, from the finest.
+  for (int i = 0;; ++i) {
+    const double power = std::pow(10, std::floor(std::log10(high - low)) - 1 + std::floor(i / 3.0));
+    const double step = power * std::array{1, 2, 5}.at(i % 3);
+    const int digits = std::max(6, static_cast<int>(std::log10(reach / power)) + 1);
+    std::size_t characters = 0;
+    for (double k = std::ceil(low / step); k * step <= high; ++k)
+      characters += std::max<std::size_t>(fmt::format("{:.{}g}", k * step, digits).size(), 2) + 3;
+    if (static_cast<double>(characters) <= axis_characters)
+      return fmt::format("{}; set xtics {}; set format x '%.{}g'\n", range, step, digits);
+  }
+}
+
 std::string run_gnuplot(const std::string& script) {
   const std::filesystem::path gnuplot = find_program({"gnuplot"});
   if (gnuplot.empty())
@@ -104,26 +159,36 @@ std::string run_gnuplot(const std::string& script) {
 std::string draw(const Chart& chart) {
   StandIns labels;
   std::string script =
-      "set terminal svg size 560,340 dynamic font 'sans-serif,12' noenhanced; set output 'chart.svg'\n"
+      "set terminal svg size 520,350 dynamic font 'sans-serif,15' noenhanced; set output 'chart.svg'\n"
       "set border 3 lc '#666666'; set tics nomirror out scale 0.5; set grid ytics lc '#dddddd' lt 1\n"
-      "set key outside right top Left reverse samplen 1; set errorbars 0.5; set format y '%.8g'\n";
+      "set key above left Left reverse samplen 1 width 1; set errorbars 0.5; set format y '%.8g'\n";
   script += fmt::format("set xlabel {}\n", labels.quoted(chart.x_label)) +
             fmt::format("set ylabel {}\n", labels.quoted(chart.y_label));
-  if (chart.log_x) script += "set logscale x; set format x '%g'\n";
+  script += x_axis_settings(chart);
   if (chart.style == Chart::Style::heat_map) script += heat_map_settings(chart.curves.front());
   if (chart.style == Chart::Style::boxes) script += "set yrange [*<0:0<*]\n";
-  if (chart.style == Chart::Style::error_bars && !chart.log_x)
-    script += "set offsets graph 0.04, graph 0.04; set autoscale xfix\n";
+  const auto too_long = [&](const std::string& tick) {
+    return static_cast<double>((tick.size() + 1) * chart.ticks.size()) > axis_characters;
+  };
+  if (std::ranges::any_of(chart.ticks, too_long)) script += "set xtics rotate by 45 right\n";
   for (std::size_t i = 0; i < chart.ticks.size(); ++i)
     script += fmt::format("set xtics {}({} {})\n", i > 0 ? "add " : "", labels.quoted(chart.ticks[i]), i);
 
   std::vector<std::string> plots;
+  for (const Curve& shade : shades_of(chart)) {
+    const std::string data = data_of(shade);
+    if (data.empty()) continue;
+    script += fmt::format("$d{} << END\n{}END\n", plots.size(), data);
+    plots.push_back(fmt::format("$d{} using 1:3:4 with filledcurves lc '{}' fs transparent solid 0.15 noborder notitle",
+                                plots.size(), colours[0]));
+  }
+  const std::size_t shades = plots.size();
   for (const Curve& curve : chart.curves) {
     const std::string data = data_of(curve);
     if (data.empty()) continue;
     script += fmt::format("$d{} << END\n{}END\n", plots.size(), data);
     plots.push_back(fmt::format(fmt::runtime(plot_form(chart.style)), plots.size(),
-                                colours[plots.size() % std::size(colours)], labels.quoted(curve.label)));
+                                colours[(plots.size() - shades) % std::size(colours)], labels.quoted(curve.label)));
   }
   return plots.empty() ? "" : labels.restore(run_gnuplot(script + fmt::format("plot {}\n", fmt::join(plots, ", "))));
 }

@@ -8,12 +8,15 @@ namespace mc::detail {
 
 struct Curve {
   std::string label;
-  /// Rows of x, y, low, high; in a heat map, of x low, x high, y low, y high, value.
+  /// Rows of x, y, low, high, and for boxes their left and right; in a heat map, of x low, x high, y low, y high,
+  /// value.
   std::vector<std::vector<double>> rows;
 };
 
 struct Chart {
-  enum class Style { band, boxes, error_bars, heat_map };
+  /// A fan's curves are quantiles, rising and at the same x. It is shaded between the first and last, and so on
+  /// inwards.
+  enum class Style { band, boxes, error_bars, fan, heat_map };
   Style style;
   std::string title, x_label, y_label;
   std::vector<Curve> curves{};

@@ -12,18 +12,23 @@ namespace mc::detail {
 namespace {
 
 constexpr std::size_t most_charts = 24, most_rows = 300;
+/// A sweep's points are shown until there are so many, or they take so much of the page.
+constexpr std::size_t most_points = 12, most_bytes_of_points = std::size_t{12} << 20;
 
 constexpr const char* style = R"(
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
-h1 { margin-bottom: 0 } h2 { margin-top: 2rem; font-size: 1.15rem } p { margin: .4rem 0 }
+h1 { margin-bottom: 0; overflow-wrap: anywhere } h2 { margin-top: 2rem; font-size: 1.15rem } p { margin: .4rem 0 }
 .scroll { overflow: auto; max-height: 28rem; margin: .8rem 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: .2rem 1.4rem .2rem 0; border-bottom: 1px solid #e4e4e4 }
+th, td { text-align: left; padding: .2rem 1.4rem .2rem 0; border-bottom: 1px solid #e4e4e4; white-space: nowrap }
+th { position: sticky; top: 0; background: #fff } h3 { font-size: 1rem; margin: 1rem 0 0 }
+details { border-top: 1px solid #e4e4e4; padding: .5rem 0 } summary { cursor: pointer; font-weight: 600 }
 td.FAIL, td.flaw { color: #b3261e; font-weight: 600 } td.pass { color: #1b6e3c }
-.warning { background: #fff4e0; border-left: 4px solid #e69f00; padding: .4rem .8rem }
+.warning { background: #fff4e0; border-left: 4px solid #e69f00; padding: .4rem .8rem; overflow-wrap: anywhere }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 28rem), 1fr)); gap: 1rem }
 figure { margin: 0 } figcaption { font-weight: 600 } svg { width: 100%; height: auto }
 pre { background: #f5f5f5; padding: .8rem; overflow: auto; max-height: 28rem }
+@media (max-width: 30rem) { table, pre { font-size: 13px } th, td { padding-right: .8rem } }
 )";
 
 std::string element(const std::string& tag, const std::string& text, const std::string& type = "") {
@@ -52,7 +57,7 @@ std::string section(const std::string& title, const std::vector<Chart>& charts) 
     if (!svg.empty()) html += "<figure>" + element("figcaption", charts[i].title) + svg + "</figure>\n";
   }
   if (html.empty()) return "";
-  return element("h2", title) + "<div class=\"charts\">\n" + html + "</div>\n" +
+  return (title.empty() ? "" : element("h2", title)) + "<div class=\"charts\">\n" + html + "</div>\n" +
          (charts.size() > most_charts
               ? element("p", fmt::format("{} more charts are left out.", charts.size() - most_charts))
               : "");
@@ -77,6 +82,24 @@ void add_spread_rows(const std::string& name, const Estimate& e, TextRows& quant
     tails.push_back({name, fmt::format("shortest interval that holds {}", e.shortest_interval.p), shortest_text(e)});
 }
 
+/// Where each tally's weight went.
+std::string tally_table(const Result& result) {
+  TextRows rows{{"tally", "where", "weight a sample"}};
+  for (const Output& tally : result.outputs) {
+    if (tally.kind != Output::Kind::tally) continue;
+    rows.push_back({tally.name, "in its bins", fmt::format("{:.4g}", total_of(tally.elements))});
+    if (total_of(tally.outside) == 0) rows.push_back({"", "outside them", "0"});
+    for (std::size_t i = 0; i < tally.outside.size(); ++i) {
+      const Axis& axis = tally.axes[i / 3];
+      const std::string where[] = {fmt::format("{} under {:g}", axis.name, axis.values.front()),
+                                   fmt::format("{} over {:g}", axis.name, axis.values.back()), axis.name + " NaN"};
+      const Estimate& e = tally.outside[i];
+      if (e.mean != 0) rows.push_back({"", where[i % 3], with_error(e.mean, e.error)});
+    }
+  }
+  return rows.size() > 1 ? table(rows) : "";
+}
+
 std::string estimates(const Result& result) {
   TextRows rows{{"output", "mean ± standard error", "95% for the mean", "sd of a sample", "doubts", ""}};
   TextRows quantiles{{"output", "quantile", "value", "95% for the quantile"}}, tails{{"output", "", "value"}};
@@ -95,7 +118,26 @@ std::string estimates(const Result& result) {
       add_spread_rows(rows.back()[0], e, quantiles, tails);
     }
   }
-  return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "");
+  return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "") +
+         tally_table(result);
+}
+
+/// The point that was asked for; or else all, or some from end to end. Each opens when it is clicked.
+std::string point_sections(const Sweep& sweep, const Report& report, std::optional<std::size_t> wanted) {
+  const auto point_section = [&](std::size_t point, bool open) {
+    const Result& result = report.points[point];
+    return (open ? "<details open>" : "<details>") +
+           element("summary", fmt::format("Point {}: {}", point, sweep.label(point))) + estimates(result) +
+           section("", point_charts(result)) + "</details>\n";
+  };
+  std::string html = point_section(wanted.value_or(0), true);
+  const std::size_t all = sweep.size();
+  const std::size_t shown =
+      wanted ? 1 : std::min({all, most_points, std::max<std::size_t>(most_bytes_of_points / html.size(), 1)});
+  for (std::size_t i = 1; i < shown; ++i) html += point_section(i * (all - 1) / (shown - 1), false);
+  if (shown < all)
+    html += element("p", fmt::format("`mcsim report --point P` shows any other, from 0 to {}.", all - 1));
+  return element("h2", "At single points") + html;
 }
 
 std::string provenance(const Run& run, const std::string& file) {
@@ -112,17 +154,21 @@ std::string provenance(const Run& run, const std::string& file) {
 
 }  // namespace
 
-std::string run_page(const Run& run, const std::string& file) {
+std::string run_page(const Run& run, const std::string& file, std::optional<std::size_t> point) {
   const Sweep& sweep = run.plan.sweep;
   const Report report = estimate(run);
-  const std::string at = sweep.at(0);
   std::string body = element("p", headline(run));
   for (const Warning& warning : report.warnings) body += element("p", warning.text, "warning");
-  body += section("The sweep, with 95% intervals", sweep_charts(run.plan, report));
-  body += element("h2", "Estimates") +
-          (sweep.keys.empty() ? estimates(report.points[0]) : table(sweep_rows(run.plan, report)));
-  body += section("Distributions and tallies" + at, point_charts(report.points[0]));
-  body += section("Convergence" + at + ", with the 95% band", convergence_charts(run, report.points[0]));
+  if (samples_of(run) == 0) return page(file, body + provenance(run, file));
+  body += section("The sweep, with 95% intervals", sweep_charts(run.plan, report)) + element("h2", "Estimates");
+  if (sweep.keys.empty()) {
+    body += estimates(report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
+  } else {
+    for (const auto& [title, rows] : sweep_tables(run.plan, report))
+      body += (title.empty() ? "" : element("h3", title)) + table(rows);
+    body += point_sections(sweep, report, point);
+  }
+  body += section("Convergence" + sweep.at(0) + ", with the 95% band", convergence_charts(run, report.points[0]));
   return page(file, body + provenance(run, file));
 }
 

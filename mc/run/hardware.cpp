@@ -13,7 +13,7 @@ std::vector<int> choose_devices(const Options& options, const KernelTable* kerne
   if (count > 0 && kernels != nullptr && !kernels->has_gpu_code())
     why_cpu = "the model was not compiled by nvcc; call mc::run from a .cu file";
   std::vector<int> devices = options.devices;
-  if (why_cpu.empty() && devices.empty()) devices = {current_cuda_device()};
+  if (why_cpu.empty() && devices.empty()) devices.push_back(current_cuda_device());
   for (const int device : devices) {
     if (!why_cpu.empty()) break;
     if (device >= count) {

@@ -29,6 +29,23 @@ TEST_F(Files, AnOlderResultIsKeptOnceARun) {
   EXPECT_TRUE(read(folder / "a.h5.1") == first);
 }
 
+TEST_F(Files, ResumingKeepsAFilesMode) {
+  EXPECT_EQ(
+      folder.shell("chmod 600 a.h5; mcsim run a.toml --quiet --resume --set run.samples=3e4; stat -c %a a.h5").out,
+      "600\n");
+  EXPECT_TRUE(read(folder / "a.h5") != first);
+}
+
+TEST_F(Files, ANameMayBeAsLongAsTheFileSystemAllows) {
+  for (const std::size_t length : {245, 255}) {
+    const std::string line = "mcsim run a.toml -o " + std::string(length, 'x');
+    EXPECT_TRUE(ends(folder.shell(line + " && " + line + " --resume --set run.samples=3e4"), 0));
+    EXPECT_TRUE(length < 254 ? ends(folder.shell(line), 0, "x.1")
+                             : ends(folder.shell(line), 2, "too long to take a number"));
+  }
+  EXPECT_EQ(folder.names().size(), 5);
+}
+
 TEST_F(Files, AFullDiskKeepsTheOldFileAndStillPrintsTheResults) {
   const Ended ended =
       folder.shell("ulimit -f 8; mcsim run a.toml --resume --set run.samples=1e5 --set run.checkpoint_every=1e-9");

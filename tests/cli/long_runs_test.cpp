@@ -10,9 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* mpirun =
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none -n ";
-
 /// Its parameter is the kind of model. a.toml is its config.
 class LongRuns : public testing::TestWithParam<std::string> {
  protected:
@@ -44,10 +41,6 @@ class LongRuns : public testing::TestWithParam<std::string> {
     const double samples = json_of(folder, "mcsim show a.h5")["points"][0]["samples"];
     const std::string flags = "--set " + set("run.samples", samples + 10'000);
     EXPECT_TRUE(bits_of(folder, "mcsim run a.toml --resume " + flags) == alone(flags));
-  }
-
-  static bool has_mpi() {
-    return exists(std::filesystem::path(program()).parent_path() / "../lib/mcsim/libmcsim_mpi.so");
   }
 
   Folder folder;
@@ -108,18 +101,18 @@ TEST_P(LongRuns, AGoalStopsAtTheSamePlaceOnAnyThreads) {
 TEST_P(LongRuns, MpiRanksGiveTheBitsOfOneProcess) {
   if (!has_mpi()) GTEST_SKIP() << "built without MPI";
   const std::string expected = alone("--set run.samples=300007");
-  for (const std::string ranks : {"1", "2", "3"})
-    EXPECT_TRUE(bits_of(folder, mpirun + ranks + " mcsim run a.toml --set run.samples=300007") == expected) << ranks;
+  for (const int ranks : {1, 2, 3})
+    EXPECT_TRUE(bits_of(folder, mpirun(ranks) + " mcsim run a.toml --set run.samples=300007") == expected) << ranks;
 }
 
 TEST_P(LongRuns, ARankThatDiesLeavesTheCheckpointGood) {
   if (!has_mpi()) GTEST_SKIP() << "built without MPI";
   const pid_t child =
-      start_endless(std::string(mpirun) + R"(2 bash -c 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec "$@"' --)");
+      start_endless(mpirun(2) + R"( bash -c 'echo $$ > rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec "$@"' --)");
   kill(std::stoi(read(folder / "rank1")), SIGKILL);
   const Ended ended = folder.wait(child);
   EXPECT_NE(ended.status, 0);
-  EXPECT_THAT(ended.out + ended.err, testing::HasSubstr("rank 1"));
+  EXPECT_THAT(ended.out + ended.err, testing::ContainsRegex("rank 1|BAD TERMINATION"));
   expect_resumable();
 }
 

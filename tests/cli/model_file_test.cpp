@@ -1,4 +1,6 @@
 // Model files: compiling, the cache, and the two examples.
+#include <csignal>
+
 #include "../support/command.hpp"
 
 namespace test {
@@ -43,6 +45,41 @@ TEST_F(ModelFile, IsCompiledOnceForAHundredJobsAndAgainWhenAHeaderChanges) {
   EXPECT_TRUE(ends(folder.shell(own + "mcsim run a.toml -o 1.h5 --resume"), 2, "source has changed"));
   EXPECT_TRUE(ends(folder.shell(own + "rm -r cache *.hpp; mcsim show 1.h5 && test ! -e cache"), 0))
       << "reading runs no code";
+}
+
+TEST_F(ModelFile, ADamagedLibraryInTheCacheIsBuiltAgain) {
+  for (const std::string damage : {"truncate -s 3000 cache/*.so", "truncate -s 0 cache/*.so"})
+    EXPECT_TRUE(ends(folder.shell(own + "mcsim run a.toml && " + damage + " && mcsim run a.toml"), 0));
+  EXPECT_EQ(read(folder / "count"), "\n\n\n");
+}
+
+TEST_F(ModelFile, AKilledCompileLeavesNoProcessAndNoFolder) {
+  // The stand-in kills mcsim, and would then live on. Its child holds a lock for as long as it does.
+  folder.write("counting", "#!/bin/sh\nflock ../../held sh -c \"kill -KILL $PPID; sleep 600\"");
+  EXPECT_TRUE(ends(folder.shell(own + "mcsim run a.toml"), 128 + SIGKILL));
+  EXPECT_TRUE(ends(folder.shell("test -e held && flock -w 60 held true && "
+                                "timeout 60 sh -c 'while ls -d cache/mcsim-*; do sleep 0.1; done'"),
+                   0));
+}
+
+TEST_F(ModelFile, ACompilerThatHitsALimitIsNotTheModelsFault) {
+  for (const auto& [limit, cause] :
+       {std::pair{"ulimit -v 100000", "memory"}, {"ulimit -f 1", "File"}, {"kill -KILL $$", "Killed"}}) {
+    folder.write("counting", std::string("#!/bin/sh\n") + limit + "; exec g++ \"$@\"");
+    const Ended ended = folder.shell(own + "mcsim run a.toml");
+    EXPECT_TRUE(ends(ended, 1, "the compiler was stopped"));
+    EXPECT_THAT(ended.err, HasSubstr(cause));
+  }
+}
+
+TEST_F(ModelFile, ItsConfigRunsWhateverItsHelpSaysAndItsResultNamesItAsWritten) {
+  folder.write("m.hpp", R"(struct Model {
+      double x = 2;
+      void describe(mc::Description& d) { d.summary("one\ntwo"); d.parameter("x", x, "three\r\nfour = 4"); }
+      MC_HD double operator()(auto&) const { return x; } };)");
+  const Json result = json_of(folder, own + "mcsim models m.hpp > b.toml && mcsim run b.toml --set run.backend=cpu");
+  EXPECT_EQ(result["points"][0]["results"]["value"]["mean"], 2);
+  EXPECT_EQ(result["model"], "m.hpp");
 }
 
 TEST_F(ModelFile, FaultsAreNamed) {

@@ -24,13 +24,42 @@ TEST_F(Report, HasAChartForEachThingAndNeedsNothingElse) {
                "model = 'photon'\nrun.samples = 3e4\noutput.histogram = true\n"
                "[sweep]\nn_above = [1, 1.2]\nn_below = [1, 1.5]");
   const std::string page = page_of("mcsim run a.toml");
-  for (const char* part : {"<figcaption>absorption<", "<figcaption>absorption_by_depth<", "the spread of reflectance",
+  for (const char* part : {"<figcaption>absorption (", "<figcaption>absorption_by_depth<", "the spread of reflectance",
                            "n_below = 1.5<", "class=\"warning\"", "mcsim run again.toml"})
     EXPECT_THAT(page, HasSubstr(part));
   for (const char* part : {"<script", "src=", "href=\"http"}) EXPECT_THAT(page, Not(HasSubstr(part)));
   EXPECT_THAT(page_of("mcsim models pi > a.toml; mcsim run a.toml"), HasSubstr("Convergence"));
   EXPECT_THAT(page_of("mcsim rng test --all --streams 1024"), HasSubstr("<td class=\"FAIL\">"));
   EXPECT_TRUE(ends(folder.shell("mcsim run a.toml; PATH= '" + program() + "' report a.h5"), 1, "need gnuplot"));
+}
+
+TEST_F(Report, ShowsQuantilesOverASweepAndOverTime) {
+  folder.write("a.toml", R"(model = "reactions"
+      parameters = { species = { X = 0 }, reactions = [{ equation = "-> X", rate = 1 }], times = [1, 100] }
+      run.samples = 1e5
+      output.quantiles = [0.9, 0.1]
+      sweep."reactions[0].rate" = [1, 2])");
+  const std::string page = page_of("mcsim run a.toml");
+  for (const char* part :
+       {"<figcaption>quantiles of X<", "<figcaption>quantiles of X at time = 100<", "<th>0.9 quantile<"})
+    EXPECT_THAT(page, HasSubstr(part));
+  // Poisson's quantiles, for means of 200, and of 1.
+  EXPECT_THAT(folder.shell("mcsim show a.h5").out, testing::ContainsRegex("\n  2 +218[.0]* +182[.0]*\n"));
+  EXPECT_THAT(folder.shell("grep -v sweep a.toml > b.toml; mcsim run b.toml").out,
+              testing::ContainsRegex("\n  1 +2[.0]* +0[.0]*\n"));
+}
+
+TEST_F(Report, ShowsTalliesAtAnyPointWithTheWeightOutside) {
+  folder.write("a.toml",
+               "model = 'photon'\nrun.samples = 500\nparameters = { depth_bins = 2, radius_bins = 2 }\n"
+               "sweep.n_above = { from = 1, to = 1.29, points = 30 }");
+  const std::string page = page_of("mcsim run a.toml");
+  for (const char* part : {"Point 29: n_above = 1.29", "a sample fell outside)", "radius over 1<", "--point P"})
+    EXPECT_THAT(page, HasSubstr(part));
+  EXPECT_THAT(page, Not(HasSubstr("Point 1:")));
+  EXPECT_TRUE(ends(folder.shell("mcsim report a.h5 --point 1 -o one.html"), 0));
+  EXPECT_THAT(read(folder / "one.html"), HasSubstr("<details open><summary>Point 1: n_above = 1.01"));
+  EXPECT_TRUE(ends(folder.shell("mcsim report a.h5 --point 30"), 2, "--point"));
 }
 
 TEST_F(Report, UsersTextStaysText) {

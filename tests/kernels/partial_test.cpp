@@ -14,6 +14,21 @@ namespace {
 using namespace mc::detail;  // NOLINT(google-build-using-namespace)
 using testing::ElementsAre;
 
+TEST(Partial, ComesBackFromBeingPacked) {
+  const Shape shape{{.outputs = 2}, 4, 5, true};
+  std::mt19937_64 engine(1);
+  for (int trial = 0; trial < 20; ++trial) {
+    Partial partial(shape);
+    for (u32& limb : partial.tallies) limb = engine() % 3 == 0 ? low_half(engine()) : 0;
+    for (ExactSum& sum : partial.sums) sum.add(std::ldexp(static_cast<double>(engine()) - 0x1p63, trial * 40 - 400));
+    for (int cell = 0; cell < trial; ++cell) partial.chains.push_back(engine() % 2 == 0 ? engine() >> cell : 0);
+    std::vector<u64> before, after;
+    partial.write(before);
+    PackedPartial(partial).unpack(shape).write(after);
+    EXPECT_EQ(after, before);
+  }
+}
+
 TEST(Columns, LieInTheOrderOfTheirRoles) {
   const Layout plain{.outputs = 2},
       full{.outputs = 2, .controls = 1, .antithetic = true, .residuals = true, .covariance = true};

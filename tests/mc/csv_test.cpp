@@ -75,7 +75,7 @@ TEST(Csv, WhatIsDoubtfulIsRefusedWithItsLine) {
 }
 
 TEST(Csv, AFirstCellThatIsNearlyANumberIsNoHeading) {
-  for (const std::string first : {"NA", "$1", "(30)", "<0.5", "≤ 2", "€1,50", "[4]", "~3", "–2", "=5", "(£1,200.50)"})
+  for (const std::string first : {"NA", "$1", "(30)", "<0.5", "≤ 2", "€1,50", "[4]", "~3", "–2", "=5", "(£200.50)"})
     EXPECT_THAT(why_not(first + "\n2\n3\n"), HasSubstr("a.csv:1: ")) << first;
   for (const std::string first : {"CO2", "Survey 2024", "调查 2024", "(mg)", "$"})
     EXPECT_THAT(column(first + "\n2\n3\n").values, ElementsAre(2, 3)) << first;

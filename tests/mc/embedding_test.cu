@@ -1,7 +1,10 @@
 // The public API from a .cu file.
+#include <dlfcn.h>
+
 #include <atomic>
 #include <mc/campaign.hpp>
 #include <mc/curand.hpp>
+#include <thread>
 
 #include "../support/folder.hpp"
 #include "../support/simulate.hpp"
@@ -229,6 +232,29 @@ TEST_F(EmbeddedCuda, ASessionFollowsTheCallersStreamAndWaitsForNoOther) {
   cudaFree(data);
   cudaStreamDestroy(other);
   cudaStreamDestroy(stream);
+}
+
+TEST_F(EmbeddedCuda, TheHostsStaleErrorIsNotOurs) {
+  const mc::Options options = options_on(mc::Backend::cuda);
+  const double expected = mc::run(Greedy{2}, options).mean();
+  ASSERT_NE(cudaSetDevice(9999), cudaSuccess);
+  EXPECT_EQ(mc::run(Greedy{2}, options).mean(), expected);
+  cudaGetLastError();
+}
+
+/// Restoring "device 0" would make a context there, which on another GPU than ours is not allowed.
+TEST_F(EmbeddedCuda, AThreadWithoutAContextIsLeftWithoutOne) {
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto current_context = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
+  mc::Options options = options_on(mc::Backend::cuda);
+  options.devices = {0};
+  void* context = &context;
+  std::thread([&] {
+    mc::run(Greedy{2}, options);
+    current_context(&context);
+  }).join();
+  EXPECT_EQ(context, nullptr);
+  dlclose(driver);
 }
 
 TEST_F(EmbeddedCuda, TheGridShrinksToFitScratchOrTheRunIsRefused) {

@@ -117,6 +117,10 @@ controls.x = 2)",
                     {single ? detail::EngineKind::xorwow : detail::EngineKind::mrg32k3a, detail::Variant::recording});
     expect_compiles(translate_network(decay, single).sampler, detail::Variant().recorded());
   }
+  EXPECT_THAT(nvrtc->compile("extern \"C\" __global__ void mcsim_kernel() {}", source_folder(), 990),
+              HasSubstr(".entry mcsim_kernel"))
+      << "a GPU from the future gets PTX";
+  EXPECT_EQ(detail::nearest_architecture(nvrtc->architectures(), 20), 0);
   try {
     static_cast<void>(nvrtc->compile("int x = y;", source_folder(), 90));
     ADD_FAILURE() << "it compiled";

@@ -27,6 +27,20 @@ inline std::string bits_of(const Folder& folder, const std::string& line, int st
   return json_of(folder, line, status).at("points").dump();
 }
 
+inline bool has_mpi() {
+  return exists(std::filesystem::path(program()).parent_path() / "../lib/mcsim/libmcsim_mpi.so");
+}
+
+inline bool has_open_mpi() { return Folder().shell("mpirun --version | grep -q 'Open MPI'").status == 0; }
+
+/// The start of a line that runs so many ranks, however few cores there are. MPICH needs no telling.
+inline std::string mpirun(int ranks) {
+  return (has_open_mpi()
+              ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none -n "
+              : "mpirun -n ") +
+         std::to_string(ranks);
+}
+
 inline Json points_of(const Outcome& outcome) { return Json::parse("{" + outcome.bits).at("points"); }
 
 inline void expect_near(double found, double expected, double rounding, const std::string& where) {

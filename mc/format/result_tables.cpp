@@ -1,0 +1,118 @@
+// The tables that the summary and the web page share.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "../file/output_fields.hpp"
+#include "text_output.hpp"
+
+namespace mc::detail {
+namespace {
+
+constexpr std::size_t most_columns = 8, most_spread_tables = 8;
+
+/// As "price: few_hits; delta: sobol_ties rounding".
+std::string point_doubts_text(const Result& result) {
+  std::vector<std::string> parts;
+  for (const Output& output : result.outputs) {
+    const std::vector<std::string> doubts = doubts_of(output);
+    if (!doubts.empty()) parts.push_back(output.name + ": " + doubts_text(doubts));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+/// Headings, then a row for each point, with the sweep's keys alone.
+TextRows key_rows(const Sweep& sweep) {
+  TextRows rows{sweep.keys};
+  for (std::size_t point = 0; point < sweep.size(); ++point) {
+    auto& row = rows.emplace_back();
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key) row.push_back(sweep.value(key, point).brief());
+  }
+  return rows;
+}
+
+/// Adds an estimate's quantiles, and what follows from them, to a row. The first row adds the headings too.
+void add_spread(const Estimate& e, TextRows& rows, std::size_t row) {
+  const auto add = [&](const std::string& heading, const std::string& cell) {
+    if (row == 1) rows[0].push_back(heading);
+    rows[row].push_back(cell);
+  };
+  for (const Quantile& q : e.quantiles) add(fmt::format("{} quantile", q.p), rounded(q.value, (q.high - q.low) / 4));
+  for (const auto& [p, value, error] : e.expected_shortfall)
+    add(fmt::format("{} expected shortfall", p), with_error(value, error));
+  if (e.shortest_interval.p > 0) add(fmt::format("shortest {} interval", e.shortest_interval.p), shortest_text(e));
+}
+
+bool has_spread(const Estimate& e) {
+  return !e.quantiles.empty() || !e.expected_shortfall.empty() || e.shortest_interval.p > 0;
+}
+
+TextRows mean_rows(const Plan& plan, const Report& report) {
+  const Sweep& sweep = plan.sweep;
+  TextRows rows = key_rows(sweep);
+  for (std::size_t point = 0; point < report.points.size(); ++point) {
+    auto& row = rows[point + 1];
+    const auto add = [&](const std::string& heading, double mean, double error) {
+      if (point == 0) rows[0].push_back(heading);
+      row.push_back(with_error(mean, error));
+    };
+    const std::vector<Output>& outputs = report.points[point].outputs;
+    for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + most_columns; ++i) {
+      if (outputs[i].kind == Output::Kind::tally) continue;
+      const std::size_t last = outputs[i].elements.size() - 1;
+      const Estimate& estimate = outputs[i].elements[last];
+      add(element_name(outputs[i], last), estimate.mean, estimate.error);
+      if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
+    }
+  }
+  std::vector<std::string> doubts(report.points.size());
+  std::ranges::transform(report.points, doubts.begin(), point_doubts_text);
+  if (std::ranges::all_of(doubts, &std::string::empty)) return rows;
+  rows[0].emplace_back("doubts");
+  for (std::size_t point = 0; point < doubts.size(); ++point) rows[point + 1].push_back(doubts[point]);
+  return rows;
+}
+
+}  // namespace
+
+double total_of(const std::vector<Estimate>& bins) {
+  return std::accumulate(bins.begin(), bins.end(), 0.0, [](double sum, const Estimate& bin) { return sum + bin.mean; });
+}
+
+TitledRows array_spread_table(const Output& output) {
+  if (output.axes.empty() || !has_spread(output.elements.front())) return {};
+  TextRows rows{{output.axes[0].name}};
+  for (std::size_t i = 0; i < output.elements.size(); ++i) {
+    rows.push_back({fmt::format("{:g}", output.axes[0].values[i])});
+    add_spread(output.elements[i], rows, i + 1);
+  }
+  return {"the spread of " + output.name, rows};
+}
+
+std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
+  std::vector<TitledRows> tables{{"", mean_rows(plan, report)}};
+  const TextRows keys = key_rows(plan.sweep);
+  TextRows tallies = keys;
+  for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
+    const Output& first = report.points[0].outputs[i];
+    if (first.kind == Output::Kind::tally && tallies[0].size() < plan.sweep.keys.size() + most_columns) {
+      tallies[0].insert(tallies[0].end(), {first.name, "outside"});
+      for (std::size_t point = 0; point < report.points.size(); ++point) {
+        const Output& tally = report.points[point].outputs[i];
+        for (const auto* bins : {&tally.elements, &tally.outside})
+          tallies[point + 1].push_back(fmt::format("{:.4g}", total_of(*bins)));
+      }
+    }
+    if (!has_spread(first.elements.back()) || tables.size() > most_spread_tables) continue;
+    TextRows rows = keys;
+    for (std::size_t point = 0; point < report.points.size(); ++point)
+      add_spread(report.points[point].outputs[i].elements.back(), rows, point + 1);
+    tables.push_back({"the spread of " + element_name(first, first.elements.size() - 1), rows});
+  }
+  if (plan.tally_bins > 0) tables.push_back({"the weight a sample in each tally's bins, and outside them", tallies});
+  return tables;
+}
+
+}  // namespace mc::detail

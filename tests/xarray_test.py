@@ -1,0 +1,145 @@
+"""Result files open whole in xarray, through netCDF4 and through h5netcdf, with named dimensions and coordinates.
+
+usage: xarray_test.py MCSIM
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+
+import h5netcdf
+import h5py
+import netCDF4
+import xarray
+
+mcsim = sys.argv.pop(1)
+tests = Path(__file__).resolve().parent
+everything = """
+[output]
+quantiles = [0.1, 0.9]
+expected_shortfall = [0.9]
+shortest_interval = 0.9
+histogram = true
+covariance = true
+keep_samples = 3
+"""
+
+
+class Opening(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def command(self, *words):
+        ended = subprocess.run([mcsim, *words, "-o", "a.h5", "--json"], cwd=self.folder, capture_output=True, text=True)
+        self.assertIn(ended.returncode, (0, 4), ended.stderr)
+        return json.loads(ended.stdout)
+
+    def run_config(self, config):
+        (self.folder / "a.toml").write_text(config)
+        return self.command("run", "a.toml")["points"]
+
+    def trees(self):
+        """The file by each engine, once each has been seen to hold every dataset, under dimensions with names."""
+        path = self.folder / "a.h5"
+        stored = {}
+
+        def note(name, item):
+            if isinstance(item, h5py.Dataset) and not item.attrs.get("NAME", b"").startswith(b"This is a netCDF"):
+                stored[name] = item.shape
+
+        with h5py.File(path) as file:
+            file.visititems(note)
+        with netCDF4.Dataset(path) as first, h5netcdf.File(path) as second:
+            for name, shape in stored.items():
+                self.assertEqual((first[name].shape, second[name].shape), (shape, shape), name)
+        for engine in ("netcdf4", "h5netcdf"):
+            with warnings.catch_warnings(action="error"), xarray.open_datatree(path, engine=engine) as tree:
+                tree.load()
+                for name, shape in stored.items():
+                    self.assertEqual(tree[name].shape, shape, name)
+                    self.assertNotIn("phony", str(tree[name].dims), name)
+                yield tree
+
+    def test_a_grid_of_tallies(self):
+        points = self.run_config(
+            "model = 'photon'\nrun.samples = 2000\nparameters = { depth_bins = 2, radius_bins = 4 }\n"
+            "sweep = { n_above = [1, 1.2], 'layers[0].g' = [0, 0.5, 0.9] }" + everything + "differences = true"
+        )
+        results = points[5]["results"]
+        at = {"n_above": 1.2, "layers[0].g": 0.9}
+        for tree in self.trees():
+            mean = tree["results/absorption/mean"]
+            self.assertEqual(mean.dims, ("n_above", "layers[0].g", "depth", "radius"))
+            self.assertEqual(mean.sel(at).sel(depth=0.75, radius=0.125), results["absorption"]["mean"][1][0])
+            quantile = tree["results/reflectance/quantiles/value"].sel(at).sel(p=0.9)
+            self.assertEqual(quantile, results["reflectance"]["quantiles"][1]["value"])
+            self.assertEqual(tree["results/absorption/outside/mean"].dims[2:], ("axis", "side"))
+        with xarray.open_dataset(self.folder / "a.h5", group="results/reflectance") as alone:
+            self.assertEqual(alone["mean"].sel(at), results["reflectance"]["mean"])
+
+    def test_a_list_of_points_with_arrays(self):
+        points = self.run_config(
+            "model = 'reactions'\nrun.samples = 500\n"
+            "parameters = { species = { X = 0 }, constants = { k = 1 }, times = [1, 5],"
+            " reactions = [{ equation = '-> X', propensity = 'k' }] }\n"
+            "sweep.points = [{ 'constants.k' = 1, 'species.X' = 0 }, { 'constants.k' = 3, 'species.X' = 0 }]" + everything
+        )
+        for tree in self.trees():
+            mean = tree["results/X/mean"]
+            self.assertEqual(mean.dims, ("point", "time"))
+            self.assertEqual(list(mean["constants.k"]), [1, 3])
+            self.assertEqual(mean.sel(point=1, time=5), points[1]["results"]["X"]["mean"][1])
+
+    def test_names_that_the_format_uses_too(self):
+        (self.folder / "m.hpp").write_bytes(
+            b"""// Not UTF-8: \xb5
+            struct Model {
+              double mean = 0, time = 0, value = 0;
+              std::string label;
+              void describe(mc::Description& d) {
+                d.parameter("mean", mean, "");
+                d.parameter("time", time, "");
+                d.parameter("value", value, "");
+                d.parameter("label", label, "");
+              }
+              struct Sampler { MC_HD double operator()(auto& s) const { return s.uniform(); } };
+              Sampler prepare(mc::Setup& setup) const {
+                setup.tally("samples", "", mc::Axis::bins("time", 0, 1, 2), mc::Axis::bins("side", 0, 1, 3));
+                setup.tally("text", "", mc::Axis::bins("mean", 0, 1, 1));
+                return {};
+              }
+            };"""
+        )
+        self.run_config(
+            "model = 'm.hpp'\nrun = { samples = 100, backend = 'cpu' }\n"
+            "sweep = { mean = [1, 2], time = [3], value = [4], label = ['a', 'b'] }" + everything
+        )
+        for tree in self.trees():
+            self.assertEqual(tree["results/samples/mean"].dims, ("mean_", "time_", "value_", "label", "time", "side_"))
+        self.command("run", "a.toml", "--resume")
+
+    def test_runs_without_a_sweep_or_without_samples(self):
+        for settings in ("run.samples = 1000", "run = { warmup = 1e9, time_limit = '1ms' }"):
+            (point,) = self.run_config("model = 'ising'\nparameters.size = 4\n" + settings)
+            for tree in self.trees():
+                self.assertEqual(tree["samples"], point["samples"])
+
+    def test_a_seeding_test(self):
+        self.command("rng", "test", "--streams", "1024")
+        for tree in self.trees():
+            self.assertEqual(tree["p_value"].dims, ("seedings", "tests"))
+
+    def test_a_released_file_once_it_is_merged(self):
+        for name in ("chain", "formula", "sample", "walk"):
+            points = self.command("merge", str(tests / f"fixtures/v1_{name}.h5"))["points"]
+            for tree in self.trees():
+                self.assertEqual(tree["samples"].values.flat[0], points[0]["samples"])
+
+
+unittest.main()
