@@ -1,6 +1,7 @@
 # mcsim::campaign: configs, result files, and compiling models at run time.
 find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
 find_package(tomlplusplus 3.3 REQUIRED)
+find_package(Iconv REQUIRED)  # part of glibc, but conda has its own
 
 # The library carries the text of the headers that it compiles models against, so it need not find them.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} rng/*.hpp kernels/*.hpp kernels/*.cuh mc/*.hpp
@@ -19,5 +20,5 @@ list(FILTER sources EXCLUDE REGEX "mpi_plugin.cpp$")
 mcsim_library(campaign ${sources} ${carried})
 target_link_libraries(mcsim_campaign
   PUBLIC mcsim::mcsim
-  PRIVATE hdf5::hdf5_hl hdf5::hdf5 tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE hdf5::hdf5_hl hdf5::hdf5 tomlplusplus::tomlplusplus Iconv::Iconv ${CMAKE_DL_LIBS})
 mcsim_compile_quickly(mcsim_campaign)
