@@ -137,6 +137,27 @@ def costs(program: Program) -> None:
     table.row("photon.toml, with 1,270 bins", saving, 0.6, 1, True)
 
 
+def sizes(program: Program) -> None:
+    """Time and memory should grow no faster than the job."""
+
+    def sweep(size: int) -> str:
+        return f"model = 'european'\nrun.samples = 1e3\nsweep.strike = {{ from = 80, to = 120, points = {size} }}"
+
+    def tally(size: int) -> str:
+        return f"model = 'photon'\nrun.samples = 1e4\nparameters = {{ depth_bins = 200, radius_bins = {size // 200} }}"
+
+    def data(size: int) -> str:
+        (program.folder / "x.csv").write_text("".join(f"{row}.5\n" for row in range(size)))
+        values = "{ distribution = 'data', values = { file = 'x.csv' } }"
+        return f"model = 'formula'\nrun.samples = 1e4\nformulas.y = 'x'\ninputs.x = {values}"
+
+    table.heading("Ten times the size, on the CPU", "Large", "Small")
+    for what, config, size in (("sweep points", sweep, 10_000), ("tally bins", tally, 20_000), ("rows", data, 100_000)):
+        _, small, large = (program.run(config(each), "run.backend=cpu") for each in (size, size, 10 * size))
+        table.row(f"{size:,} {what}: seconds", large.wall, small.wall)
+        table.row(f"{size:,} {what}: MB", large.megabytes, small.megabytes)
+
+
 def seeding(program: Program) -> None:
     table.heading("The seeding battery, seconds", "mcsim", "Goal")
     table.row("2^20 streams on the CPU", program.call("rng", "test", "--backend=cpu").wall, 10, 1, True)

@@ -105,6 +105,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
         generated.cold,
         commands.sweeps,
         commands.costs,
+        commands.sizes,
         commands.seeding,
         commands.crossover,
     ):
