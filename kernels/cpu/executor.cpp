@@ -87,6 +87,7 @@ class CpuExecutor final : public Executor {
   }
 
   u64 width() override { return threads_ * choice_.lanes; }
+  [[nodiscard]] u64 lanes() const override { return choice_.lanes; }
 
   [[nodiscard]] double nominal_speed() const override { return 1e8 * static_cast<double>(threads_); }
 

@@ -55,6 +55,8 @@ class Executor {
 
   /// How many streams keep all the hardware busy, for the loaded job.
   virtual u64 width() = 0;
+  /// How many streams of one point it takes side by side, so that fewer would be no quicker.
+  [[nodiscard]] virtual u64 lanes() const { return 1; }
 
   /// A cautious guess at the random words that it gets through in a second.
   [[nodiscard]] virtual double nominal_speed() const = 0;

@@ -49,6 +49,8 @@ class Team final : public Executor {
     return total;
   }
 
+  [[nodiscard]] u64 lanes() const override { return members_.front()->lanes(); }
+
   [[nodiscard]] double nominal_speed() const override {
     return members_.front()->nominal_speed() * static_cast<double>(members_.size());
   }

@@ -68,6 +68,8 @@ class ColumnReader {
     if (row.line >= layout_.heading_line || request_.heading.empty()) check_quotes(row);
     if (row.line == layout_.heading_line) return;
     const std::string& cell = row.at(layout_.place);
+    if (row.line > layout_.heading_line && repeats_heading(row))
+      refuse(name_, row.line, "a second table starts here; keep one table in a file");
     if (row.comment) {
       if (row.line > layout_.heading_line && layout_.place > 0 && row.cells.size() <= layout_.width && is_number(cell))
         refuse(name_, row.line, "this may be a comment or a row of data; remove it, or put its first cell in quotes");
@@ -79,10 +81,13 @@ class ColumnReader {
     }
   }
 
+  [[nodiscard]] bool repeats_heading(const Row& row) const {
+    if (request_.heading.empty() || row.comment != layout_.commented || is_number(row.at(layout_.place))) return false;
+    return std::ranges::any_of(row.cells,
+                               [&](const Cell& cell) { return lower_case(cell.text) == lower_case(request_.heading); });
+  }
+
   void take_data(const Row& row) {
-    const auto is_heading = [&](const Cell& cell) { return lower_case(cell.text) == lower_case(request_.heading); };
-    if (!request_.heading.empty() && !is_number(row.at(layout_.place)) && std::ranges::any_of(row.cells, is_heading))
-      refuse(name_, row.line, "a second table starts here; keep one table in a file");
     if (row.cells.size() > layout_.width) {
       refuse(name_, row.line,
              "this row has more cells than the heading; are there decimal commas in a comma-separated file, or does a "
@@ -102,8 +107,9 @@ class ColumnReader {
   }
 
   /// A quoted cell may hold line breaks. But a stray quote, or a ditto mark, would swallow the rows after it; so each
-  /// line is read again by itself, without its quotes, and only one may have a number in the column.
-  void check_quotes(const Row& row) const {
+  /// line is read again by itself, without its quotes, and if several have a number in the column the row is noted or
+  /// refused.
+  void check_quotes(const Row& row) {
     const std::size_t first_break = row.written.find('\n');
     if (row.written.find_first_not_of("\n \t", first_break) == std::string_view::npos) return;
     if (row.open_quote) refuse(name_, row.line, "a quote opens here and is never closed");
@@ -113,7 +119,9 @@ class ColumnReader {
     Row line;
     for (RowReader reader(plain, layout_.separator); reader.next(line);)
       numbers += is_number(line.at(layout_.place)) ? 1 : 0;
-    if (numbers > (is_number(row.at(layout_.place)) ? 1 : 0))
+    if (numbers <= (is_number(row.at(layout_.place)) ? 1 : 0)) return;
+    long_rows_.push_back(row.line);
+    if (row.stray_quote)
       refuse(name_, row.line, "a quote opens here, and takes in later lines that look like rows; remove or close it");
   }
 
@@ -158,6 +166,9 @@ class ColumnReader {
     if (!titles_.empty()) parts.push_back(lines_text(titles_) + " as the title");
     if (layout_.heading_line > 0) parts.push_back(lines_text({layout_.heading_line}) + " as the heading");
     if (!comments_.empty()) parts.push_back(lines_text(comments_) + " as comment");
+    if (layout_.row_names) parts.emplace_back("each row's first cell as its name");
+    if (!long_rows_.empty())
+      parts.push_back("the lines that are quoted from " + lines_text(long_rows_) + " on as text");
     if (parts.empty()) return "";
     return fmt::format("{}: {} numbers; took {}", name_, fmt::group_digits(entries_.size()), fmt::join(parts, "; "));
   }
@@ -166,7 +177,7 @@ class ColumnReader {
   const CsvRequest& request_;
   TableLayout layout_;
   std::vector<Entry> entries_;
-  std::vector<int> titles_, comments_;
+  std::vector<int> titles_, comments_, long_rows_;
   /// The first line on which the column is empty, or 0.
   int gap_ = 0;
 };

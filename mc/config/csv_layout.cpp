@@ -59,7 +59,7 @@ std::optional<TableLayout> search_heading(const std::string& text, const std::st
       if (row.comment != comments || !place || (best && row.cells.size() <= best->width)) continue;
       if (std::ranges::count(row.cells, row.at(*place), &Cell::text) > 1)
         refuse(name, row.line, "two columns are headed " + in_quotes(request.heading));
-      best = {separator, row.line, *place, row.cells.size()};
+      best = {separator, row.line, *place, row.cells.size(), comments};
     }
   }
   return best;
@@ -72,7 +72,9 @@ void refuse_earlier_table(const std::string& text, const std::string& name, cons
     const std::vector<Row> rows = first_rows(text, separator);
     for (std::size_t i = 0; i + 1 < rows.size() && rows[i + 1].line < layout.heading_line; ++i) {
       const std::optional<std::size_t> place = place_of(request.heading, rows[i]);
-      if (!place || rows[i].comment || !is_number(rows[i + 1].at(*place))) continue;
+      if (!place || rows[i].comment != layout.commented || !is_number(rows[i + 1].at(*place))) continue;
+      // One word over one number, such as a year, is a title.
+      if (rows[i].cells.size() == 1 && (i + 2 == rows.size() || !is_number(rows[i + 2].at(0)))) continue;
       refuse(name, layout.heading_line,
              fmt::format("a second table starts here, after that at line {}; keep one table in a file", rows[i].line));
     }
@@ -83,12 +85,13 @@ void refuse_earlier_table(const std::string& text, const std::string& name, cons
 /// label and then a decimal comma, unless the names are R's own numbers or some number has a decimal point.
 void allow_for_row_names(const std::string& text, TableLayout& layout) {
   const std::vector<char> separators =
-      layout.separator != 0 ? std::vector{layout.separator} : std::vector{'\t', ';', ','};
+      layout.separator != 0 ? std::vector{layout.separator} : std::vector{'\t', ';', ',', ' '};
   for (const char separator : separators) {
     bool named = true, numbered = true, has_point = false;
     Row row;
     for (RowReader reader(text, separator); named && reader.next(row);) {
-      if (row.line == layout.heading_line) named = std::ranges::all_of(row.cells, &Cell::quoted);
+      if (row.line == layout.heading_line)
+        named = row.written_cells == layout.width && std::ranges::all_of(row.cells, &Cell::quoted);
       if (row.line <= layout.heading_line || row.comment) continue;
       named = row.cells.size() == layout.width + 1 && row.cells.front().quoted;
       numbered = numbered && row.at(0).find_first_not_of("0123456789") == std::string::npos;
@@ -96,7 +99,7 @@ void allow_for_row_names(const std::string& text, TableLayout& layout) {
         has_point = has_point || (!cell.quoted && cell.text.find('.') != std::string::npos);
     }
     if (!named || (separator == ',' && !numbered && !has_point && layout.width > 1)) continue;
-    layout = {separator, layout.heading_line, layout.place + 1, layout.width + 1};
+    layout = {separator, layout.heading_line, layout.place + 1, layout.width + 1, layout.commented, true};
     return;
   }
 }
@@ -146,7 +149,10 @@ TableLayout layout_by_number(const std::string& text, const std::string& name, c
     layout.heading_line = row.line;
     layout.width = row.cells.size();
   }
-  layout.width = std::max(layout.width, row.cells.size());
+  if (layout.heading_line > 0) allow_for_row_names(text, layout);
+  if (layout.row_names) return layout;
+  // A title says nothing of the table's width.
+  if (layout.width == 1) layout.width = std::max(layout.width, row.cells.size());
   if (request.number == 0 && layout.width > 1)
     refuse(name, row.line, "it has several columns; choose one, as column = 1");
   if (layout.place >= layout.width) {

@@ -12,6 +12,8 @@ struct TableLayout {
   int heading_line = 0;
   /// The column's place in a row of data, and the cells that such a row may have.
   std::size_t place = 0, width = 1;
+  /// Whether the heading is a comment, and whether each row starts with a name that has no heading.
+  bool commented = false, row_names = false;
 };
 
 /// Throws InputError that starts with `name`.

@@ -56,6 +56,7 @@ bool RowReader::next(Row& row) {
       more = peek() != '\n';
     }
     row.written = text_.substr(start, at_ - 1 - start);
+    row.written_cells = row.cells.size();
     while (!row.cells.empty() && row.cells.back().text.empty()) row.cells.pop_back();
     if (!row.cells.empty() || row.written.find('\n') != std::string_view::npos) return true;
   }
@@ -81,10 +82,16 @@ Cell RowReader::cell(Row& row) {
     if (inside) content += peek();
     if (inside && peek() == '\n') ++line_;
   }
+  const std::size_t in_quotes = content.size();
   for (; peek() != '\n' && !separates(peek()); ++at_) content += peek();
+  const bool text_follows = content.find_first_not_of(" \t", in_quotes) != std::string::npos;
+  if (content.find('\n') != std::string::npos) {
+    const char first = content[content.find_first_not_of(' ')];
+    row.stray_quote = row.stray_quote || text_follows || first == '\n' || separates(first);
+  }
   const std::size_t space = content.find(' ');
   const bool spaced = space != std::string::npos && content.find_first_of("0123456789", space) == space + 1;
-  return {trimmed(std::move(content)), quoted, spaced};
+  return {trimmed(std::move(content)), quoted && !text_follows, spaced};
 }
 
 std::optional<double> read_number(std::string cell, char decimal) {

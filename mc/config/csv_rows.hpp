@@ -11,6 +11,7 @@ namespace mc::detail::csv {
 struct Cell {
   /// Without the space around it, and with no-break spaces as plain ones.
   std::string text;
+  /// Whether all of it was in quotes.
   bool quoted = false;
   /// Whether it was written with a plain space inside.
   bool spaced = false;
@@ -20,10 +21,13 @@ struct Row {
   /// The line on which it starts, and all that was written for it. A quoted cell may hold line breaks.
   int line = 0;
   std::string_view written;
-  /// Without the empty ones at the end.
+  /// Without the empty ones at the end; and how many there were with those.
   std::vector<Cell> cells;
+  std::size_t written_cells = 0;
   /// Whether it starts with "# ", which the cells are then without; and whether a quote in it is never closed.
   bool comment = false, open_quote = false;
+  /// Whether a quote stands alone as a ditto mark does, or text follows one that closes.
+  bool stray_quote = false;
 
   /// Empty past the last cell.
   [[nodiscard]] const std::string& at(std::size_t place) const;

@@ -116,10 +116,10 @@ std::string x_axis_settings(const Chart& chart) {
     }
   }
   const double reach = std::max(std::abs(low), std::abs(high));
-  if (!(high - low > 1e-12 * reach && reach < 1e300)) return "";
+  if (!(high - low > 1e-12 * reach && reach > 1e-290 && reach < 1e290)) return "";
   const double margin = chart.style == Chart::Style::heat_map ? 0 : 0.03;
   if (chart.log_x) {
-    const double factor = std::pow(high / low, margin), decades = std::log10(high / low);
+    const double decades = std::log10(high) - std::log10(low), factor = std::pow(10, margin * decades);
     const std::string ticks = decades < 1.5
                                   ? fmt::format("set xtics ({:.3g}, {:.3g}, {:.3g})", low, std::sqrt(low * high), high)
                                   : fmt::format("set xtics {}", std::pow(10, std::ceil(decades / 5)));

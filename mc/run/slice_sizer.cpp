@@ -24,8 +24,12 @@ SliceSizer::SliceSizer(const Schedule& schedule, const Job& job, double words, E
   const u64 width = executor.width(), points = job.points.size();
   const double words_a_unit = words * static_cast<double>(std::max<u64>(schedule.samples_a_unit(), 1));
   const double units_a_second = executor.nominal_speed() / words_a_unit;
-  filling_ = schedule.least_slice(divide_up<u64>(width, std::min<u64>(points, points_at_once(job))));
-  least_ = std::max(filling_, schedule.least_slice(static_cast<u64>(seconds_a_point * units_a_second)));
+  const u64 share = divide_up<u64>(width, std::min<u64>(points, points_at_once(job)));
+  filling_ = schedule.least_slice(divide_up(share, executor.lanes()) * executor.lanes());
+  least_ = divide_up(std::max(filling_, schedule.least_slice(static_cast<u64>(seconds_a_point * units_a_second))),
+                     filling_) *
+           filling_;
+  fixed_seconds_ = seconds_a_point * static_cast<double>(points);
   const double speed =
       schedule.busy_share(width) * std::min(units_a_second / static_cast<double>(points), executor.nominal_speed());
   size_ = std::max(least_, static_cast<u64>(0.2 * shortest_ * speed));
@@ -35,9 +39,10 @@ void SliceSizer::learn(double took, double in_executor, double left) {
   // Copying and merging a large state costs the same for any slice.
   const double wanted = std::min(std::max(shortest_, fixed_costs_in_a_slice * (took - in_executor)), left);
   const auto scaled = static_cast<u64>(static_cast<double>(size_) * std::clamp(wanted / took, 0.0, 16.0));
-  // A model that proves slow needs no more units than fill the hardware.
-  if (size_ <= least_ && in_executor > shortest_) least_ = filling_;
-  size_ = size_ < least_ ? std::max(scaled, filling_) : std::max(least_, scaled / least_ * least_);
+  // A model that proves far slower than was guessed outweighs the points' costs with fewer units.
+  const double enough = static_cast<double>(size_) * fixed_costs_in_a_slice * fixed_seconds_ / in_executor;
+  const u64 least = enough < static_cast<double>(least_) ? static_cast<u64>(enough) : least_;
+  size_ = std::max({filling_, least / filling_ * filling_, scaled / filling_ * filling_});
 }
 
 }  // namespace mc::detail

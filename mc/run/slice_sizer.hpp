@@ -24,10 +24,11 @@ class SliceSizer {
 
  private:
   double shortest_;
-  /// The units that only just fill the hardware.
-  u64 filling_;
-  /// Enough for that, and to outweigh what a slice costs for each point. Sizes are multiples of it, but for the first.
-  u64 least_;
+  /// What the points cost a slice, whatever its size.
+  double fixed_seconds_;
+  /// The units that only just fill the hardware, of which every size but the first is a multiple; and a guess at those
+  /// that outweigh the points' costs.
+  u64 filling_, least_;
   u64 size_;
 };
 

@@ -62,6 +62,16 @@ TEST_F(Report, ShowsTalliesAtAnyPointWithTheWeightOutside) {
   EXPECT_TRUE(ends(folder.shell("mcsim report a.h5 --point 30"), 2, "--point"));
 }
 
+TEST_F(Report, DrawsAnyRangeOfASweep) {
+  for (const std::string values : {"1e-160, 1, 1e160", "5e-324, 1e-323", "1.00000001, 1.00000002", "7"}) {
+    folder.write("a.toml",
+                 "model = 'formula'\nparameters.a = 1\ninputs.x.distribution = 'normal'\nformulas.y = 'x + 0 * a'\n"
+                 "run.samples = 100\nsweep.a = [" +
+                     values + "]");
+    EXPECT_THAT(page_of("mcsim run a.toml"), HasSubstr("<svg")) << values;
+  }
+}
+
 TEST_F(Report, UsersTextStaysText) {
   folder.write("m.hpp", R"(struct Model {  // </pre><script>
       std::string label;

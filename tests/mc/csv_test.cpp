@@ -37,6 +37,9 @@ TEST(Csv, SavedAnyWayGivesTheSameNumbers) {
            "\"t\",\"vol\"\n\"1\",7,0.25\n\"2\",8,1250.5\n",
            "\"t\"\t\"vol\"\n\"one\"\t7\t0,25\n\"two\"\t8\t1250,5\n",
            "\"vol\"\n\"1\",0.25\n\"2\",1250.5\n",
+           "\"vol\"\n\"1\" 0.25\n\"2\" 1250.5\n",
+           "Vol\n2024\nt,vol\n1,0.25\n2,1250.5\n",
+           "vol,notes\n0.25,\"steps:\n1, open\n2, close\"\n1250.5,\n",
            "name,vol\n\"Smith\nJohn\",0.25\n\"say \"\"x\"\"\",1250.5\n",
            "vol,\"a long\nheading\"\n0.25,\"first line\nsecond, line\"\n1250.5,\"never closed\n",
            "St\xe4"
@@ -66,6 +69,9 @@ TEST(Csv, WhatIsDoubtfulIsRefusedWithItsLine) {
       {"name,vol\n# 1,1\nb,2\n", "a.csv:2: this may be a comment or a row"},
       {"name,vol\na,1\n\nname,vol,x\nc,3,1\n", "a.csv:4: a second table"},
       {"name,vol\na,1\n\nname,vol\nc,3\n", "a.csv:4: a second table"},
+      {"# vol,y\n1,2\n# y,vol\n3,4\n", "a.csv:3: a second table"},
+      {"# vol,y\n1,2\n# vol,y,z\n3,4,5\n", "a.csv:3: a second table"},
+      {"\"name\",\"vol\",\"\"\n\"a\",1.5,700\n", "a.csv:2: this row has more cells"},
       {"# t vol\n1 2\n", "separator = \" \""},
       {"1,2\n3,4\n", "has no headings"},
       {"Probe;L\xe4nge\n1;1,5\n", "is not UTF-8"},
@@ -87,6 +93,9 @@ TEST(Csv, WithoutHeadingsAColumnIsChosenByItsNumber) {
   EXPECT_THAT(column("10,1\n20,2\n", {"", 2}).values, ElementsAre(1, 2));
   EXPECT_THAT(why_not("1,2,3\n4,5,6\n"), HasSubstr("is 3 numbers, not one; choose a column"));
   EXPECT_THAT(column("a;b\n1,5;2,5\n3;4\n", {"", 2}).values, ElementsAre(2.5, 4));
+  EXPECT_THAT(why_not("name,x\na,1,5\n", {"", 2}), HasSubstr("more cells than the heading"));
+  EXPECT_THAT(column("\"x\",\"y\"\n\"1\",350,7\n", {"", 1}).values, ElementsAre(350));
+  EXPECT_THAT(column("\"x\"\n\"1\" 350\n").values, ElementsAre(350));
   EXPECT_THAT(why_not("1,,3\n4,5,6\n", {"", 2}), HasSubstr("a.csv:1: the column has an empty cell"));
   EXPECT_THAT(why_not("1,2\n4,5\n", {"", 3}), HasSubstr("no column 3"));
 }
@@ -108,6 +117,8 @@ TEST(Csv, ASpaceInANumberIsWarnedOfUntilAKeySettlesIt) {
 TEST(Csv, ANoteNamesEveryLineThatIsNotData) {
   EXPECT_EQ(column("Survey 2024\nby hand\n\nCO2\n1\n# checked\n2\n").note,
             "a.csv: 2 numbers; took lines 1 and 2 as the title; line 4 as the heading; line 6 as comment");
+  EXPECT_THAT(column("\"x\"\n\"1\",350\n").note, HasSubstr("each row's first cell as its name"));
+  EXPECT_THAT(column("x,y\n5,\"a\n6,b\"\n", {"x"}).note, HasSubstr("quoted from line 2 on"));
   EXPECT_EQ(column("1\n2\n").note, "");
 }
 
