@@ -28,7 +28,7 @@ __global__ void init(State* states) {
 
 template <class CurandState>
 void compare(const char* name, mc::Generator generator, double target) {
-  const mc::detail::CudaStream stream(0, nullptr);
+  const mc::detail::CudaStream stream(nullptr);
   mc::detail::StateMaker maker;
   mc::detail::DeviceBuffer buffer;
   auto* theirs = buffer.reserve<State>(count);
