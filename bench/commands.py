@@ -46,12 +46,12 @@ class Program:
         self.path, self.folder = path, folder
         self.gpu = self.run("pi", "run.samples=1").json["backend"] == "cuda"
 
-    def call(self, *words: str) -> Ran:
+    def call(self, *words: str, form: str = "--json") -> Ran:
         start, log = time.perf_counter(), self.folder / "log"
         with (
             log.open("w") as said,
             subprocess.Popen(
-                [self.path, *words, "--json"],
+                [self.path, *words, form],
                 cwd=self.folder,
                 stdout=subprocess.PIPE,
                 stderr=said,
@@ -64,7 +64,7 @@ class Program:
         if status != 0:
             raise RuntimeError(f"mcsim {' '.join(words)}  failed:\n{log.read_text()}")
         wall = time.perf_counter() - start
-        return Ran(json.loads(text), wall, usage.ru_maxrss / 1024)
+        return Ran(json.loads(text) if text else None, wall, usage.ru_maxrss / 1024)
 
     def run(self, config: str, *settings: str) -> Ran:
         """`config` is a model's name, or a config's text."""
@@ -147,13 +147,19 @@ def sizes(program: Program) -> None:
         return f"model = 'photon'\nrun.samples = 1e4\nparameters = {{ depth_bins = 200, radius_bins = {size // 200} }}"
 
     def data(size: int) -> str:
-        (program.folder / "x.csv").write_text("".join(f"{row}.5\n" for row in range(size)))
+        with (program.folder / "x.csv").open("w") as file:
+            file.writelines(f"{row}.5\n" for row in range(size))
         values = "{ distribution = 'data', values = { file = 'x.csv' } }"
         return f"model = 'formula'\nrun.samples = 1e4\nformulas.y = 'x'\ninputs.x = {values}"
 
+    def quietly(config: str) -> Ran:
+        """A child's peak memory starts at this process's, which a large result's JSON would raise."""
+        (program.folder / "a.toml").write_text(config)
+        return program.call("run", "a.toml", "--overwrite", "--set=run.backend=cpu", form="--quiet")
+
     table.heading("Ten times the size, on the CPU", "Large", "Small")
     for what, config, size in (("sweep points", sweep, 10_000), ("tally bins", tally, 20_000), ("rows", data, 100_000)):
-        _, small, large = (program.run(config(each), "run.backend=cpu") for each in (size, size, 10 * size))
+        _, small, large = (quietly(config(each)) for each in (size, size, 10 * size))
         table.row(f"{size:,} {what}: seconds", large.wall, small.wall)
         table.row(f"{size:,} {what}: MB", large.megabytes, small.megabytes)
 

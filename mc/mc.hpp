@@ -1,6 +1,11 @@
 // All that a model, and a program that runs one, needs.
 #pragma once
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error \
+    "mcsim needs compute capability 7.0, and CUDA 12's default is lower: give nvcc -arch, or set CMAKE_CUDA_ARCHITECTURES"
+#endif
+
 // A model file is compiled with the library's own copy of this header, and may include another copy by its path.
 #ifndef MC_MC_HPP
 #define MC_MC_HPP

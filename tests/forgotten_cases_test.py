@@ -57,5 +57,5 @@ with tempfile.TemporaryDirectory() as folder:
             "EngineOf<EngineKind::xorwow, true>::type known;\n"
             "EngineOf<EngineKind(5), true>::type forgotten;\n"
         )
-        errors = errors_of(*nvcc, "-std=c++20", "-ptx", "engine.cu")
+        errors = errors_of(*nvcc, "-std=c++20", "-arch=sm_75", "-ptx", "engine.cu")
         assert re.findall(r"engine\.cu\((\d)\): error", errors)[:1] == ["4"], errors

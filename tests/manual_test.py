@@ -53,7 +53,7 @@ def check_file(name, text):
         run("g++", "-std=c++20", "-fsyntax-only", "-Iprefix/include", name)
     elif name.endswith(".cu"):
         if nvcc:
-            run(*nvcc, "-std=c++20", "-c", "-Iprefix/include", name)
+            run(*nvcc, "-std=c++20", "-arch=sm_75", "-c", "-Iprefix/include", name)
     else:
         assert name == "CMakeLists.txt"
         run("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix")

@@ -88,7 +88,8 @@ class Opening(unittest.TestCase):
             "model = 'reactions'\nrun.samples = 500\n"
             "parameters = { species = { X = 0 }, constants = { k = 1 }, times = [1, 5],"
             " reactions = [{ equation = '-> X', propensity = 'k' }] }\n"
-            "sweep.points = [{ 'constants.k' = 1, 'species.X' = 0 }, { 'constants.k' = 3, 'species.X' = 0 }]" + everything
+            "sweep.points = [{ 'constants.k' = 1, 'species.X' = 0 }, { 'constants.k' = 3, 'species.X' = 0 }]"
+            + everything
         )
         for tree in self.trees():
             mean = tree["results/X/mean"]

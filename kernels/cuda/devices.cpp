@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "../work/executor.hpp"
 #include "passes.hpp"
 #include "runtime_table.hpp"
@@ -102,7 +104,8 @@ std::string cuda_obstacle(int device, const KernelTable* kernels) {
   cudaError_t status = cudaFuncGetAttributes(&attributes, Reducer::kernel());
   if (status == cudaSuccess && kernels != nullptr) {
     whose = "the model";
-    status = kernels->runtime->attributes(&attributes, kernels->device[0].address);
+    const auto used = [](const DeviceKernel& kernel) { return kernel.address != nullptr; };
+    status = kernels->runtime->attributes(&attributes, std::ranges::find_if(kernels->device, used)->address);
   }
   if (!lacks_code(status)) return "";
   cudaGetLastError();

@@ -176,7 +176,7 @@ TEST_F(ModelFile, AHostFunctionInDeviceCodeDoesNotCompile) {
                "#include <mc/mc.hpp>\ninline double helper(double x) { return x; }\n"
                "struct M { MC_HD double operator()(auto& s) const { return helper(s.uniform()); } };\n"
                "int main() { mc::run(M{}); }");
-  const Ended ended = folder.shell("nvcc -std=c++20 -c a.cu -I'" + source_folder().string() + "'");
+  const Ended ended = folder.shell("nvcc -std=c++20 -arch=sm_75 -c a.cu -I'" + source_folder().string() + "'");
   EXPECT_NE(ended.status, 0);
   EXPECT_THAT(ended.err, testing::ContainsRegex("a.cu\\(3\\): error.*helper"));
 }

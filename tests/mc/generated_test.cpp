@@ -84,7 +84,7 @@ TEST(NetworkCommand, NvccCompilesWhatIsGeneratedToo) {
   if (folder.shell("nvcc --version").status != 0) GTEST_SKIP() << "needs nvcc";
   const mc::detail::Network decay{{"X"}, {10}, {{{1}, {-1}, 0, "X^k / k"}}, {{"k", 1}}, {1}};
   folder.write("a.cu", kernel_source(translate_network(decay, false).sampler, mc::detail::Variant().recorded()));
-  EXPECT_TRUE(ends(folder.shell("nvcc -std=c++20 -ptx a.cu -I'" + source_folder().string() + "'"), 0));
+  EXPECT_TRUE(ends(folder.shell("nvcc -std=c++20 -arch=sm_75 -ptx a.cu -I'" + source_folder().string() + "'"), 0));
 }
 
 TEST(Nvrtc, CompilesTheDeviceHeadersWithoutAGpu) {
