@@ -164,6 +164,9 @@ TEST_F(Files, EveryReleasedFormatOpensWhole) {
     for (const auto& field : then.items()) {
       if (false_alarm && field.key() == "/warnings/0") {
         EXPECT_EQ(now.at("/warnings"), nullptr) << name;
+      } else if (field.key().find("/mean_ci95/") != std::string::npos && field.value().is_number()) {
+        // The last bit of Student's quantile depends on the version of Boost.
+        EXPECT_DOUBLE_EQ(now.at(field.key()), field.value()) << name << field.key();
       } else {
         EXPECT_EQ(now.at(field.key()), field.value()) << name << field.key();
       }

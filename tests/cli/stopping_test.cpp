@@ -86,9 +86,10 @@ TEST_F(Stopping, EverySignalOfASchedulerSaves) {
 TEST_F(Stopping, AStuckModelIsNamedAndASecondSignalEndsIt) {
   folder.write("m.hpp", R"(#include <unistd.h>
       struct Model { double operator()(auto& s) const {
-        if (s.uniform() < 1e-4) { fclose(fopen("stuck", "w")); for (;;) pause(); }
-        return 1; } };)");
-  folder.write("a.toml", "model = 'm.hpp'\nrun = { backend = 'cpu', time_limit = '2s' }");
+        static int calls = 0;
+        if (++calls > 100) { fclose(fopen("stuck", "w")); for (;;) pause(); }
+        return s.uniform(); } };)");
+  folder.write("a.toml", "model = 'm.hpp'\nrun = { backend = 'cpu', threads = 1, time_limit = '1ms' }");
   const pid_t child = folder.start("exec mcsim run a.toml 2> said");
   wait_for("stuck");
   wait_for("said", "the time limit has passed");
