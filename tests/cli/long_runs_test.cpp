@@ -101,8 +101,11 @@ TEST_P(LongRuns, AGoalStopsAtTheSamePlaceOnAnyThreads) {
 TEST_P(LongRuns, MpiRanksGiveTheBitsOfOneProcess) {
   if (!has_mpi()) GTEST_SKIP() << "built without MPI";
   const std::string expected = alone("--set run.samples=300007");
-  for (const int ranks : {1, 2, 3})
-    EXPECT_TRUE(bits_of(folder, mpirun(ranks) + " mcsim run a.toml --set run.samples=300007") == expected) << ranks;
+  for (const int ranks : {1, 2, 3}) {
+    // From the file, since Open MPI 5.0 can garble what a rank prints.
+    ASSERT_TRUE(ends(folder.shell(mpirun(ranks) + " mcsim run a.toml --set run.samples=300007"), 0, "wrote a.h5"));
+    EXPECT_TRUE(bits_of(folder, "mcsim show a.h5") == expected) << ranks;
+  }
 }
 
 TEST_P(LongRuns, ARankThatDiesLeavesTheCheckpointGood) {
