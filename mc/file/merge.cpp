@@ -55,6 +55,13 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   }
 }
 
+Run read_part(const std::string& path) {
+  Run run = read_result(path);
+  if (run.plan.pilot.points_left > 0 && !has_begun(run))
+    throw RemediableError(path + " has no samples, since it stopped in its pilot; finish it", Remedy::resume);
+  return run;
+}
+
 /// The merged run has the plan and the raw samples of the lowest seed and shard; of equals, the longest.
 bool leads(const Run& a, const Run& b) {
   const Options &own = a.plan.options, &other = b.plan.options;
@@ -143,10 +150,8 @@ Run merge_files(const std::vector<std::string>& paths) {
   std::vector<std::pair<u64, u64>> expected_ends;
   bool mixed = false, all_finished = true, all_have_blocks = true;
   for (const std::string& path : paths) {
-    Run next = read_result(path);
+    Run next = read_part(path);
     const Plan& plan = next.plan;
-    if (plan.pilot.points_left > 0 && !has_begun(next))
-      throw RemediableError(path + " has no samples, since it stopped in its pilot; finish it", Remedy::resume);
     if (next.shard.count > 1 || !finished(next)) expected_ends.emplace_back(plan.options.seed, plan.streams());
     all_finished = all_finished && finished(next);
     all_have_blocks = all_have_blocks && plan.chain_blocks > 0;

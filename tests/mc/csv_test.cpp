@@ -42,8 +42,7 @@ TEST(Csv, SavedAnyWayGivesTheSameNumbers) {
            "vol,notes\n0.25,\"steps:\n1, open\n2, close\"\n1250.5,\n",
            "name,vol\n\"Smith\nJohn\",0.25\n\"say \"\"x\"\"\",1250.5\n",
            "vol,\"a long\nheading\"\n0.25,\"first line\nsecond, line\"\n1250.5,\"never closed\n",
-           "St\xe4"
-           "dte;vol\nK\xf6ln;0,25\nTotal SA;1250,5\n",
+           "St\344dte;vol\nK\xf6ln;0,25\nTotal SA;1250,5\n",
        }) {
     const auto found = column(text, {"vol"});
     EXPECT_THAT(found.values, ElementsAre(0.25, 1250.5)) << text;
