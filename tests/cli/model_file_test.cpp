@@ -178,7 +178,7 @@ TEST_F(ModelFile, AHostFunctionInDeviceCodeDoesNotCompile) {
                "int main() { mc::run(M{}); }");
   const Ended ended = folder.shell("nvcc -std=c++20 -arch=sm_75 -c a.cu -I'" + source_folder().string() + "'");
   EXPECT_NE(ended.status, 0);
-  EXPECT_THAT(ended.err, testing::ContainsRegex("a.cu\\(3\\): error.*helper"));
+  EXPECT_THAT(ended.err, testing::ContainsRegex("a.cu\\(3\\): error.*(helper|calling a __host__ function)"));
 }
 
 }  // namespace
