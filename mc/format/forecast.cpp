@@ -23,7 +23,8 @@ Facts forecast(Simulation& simulation) {
   facts.emplace_back("time", (plan.has_goal() ? "at most " : "about ") + duration_text(simulation.seconds_to_finish()));
   // The sums; at most as much again for a slice of them, or for the file's bytes; and the estimates.
   const auto elements = static_cast<double>(plan.points.size() * (plan.values + plan.tally_bins));
-  facts.emplace_back("host memory", "up to about " + bytes_text(2 * bytes + elements * sizeof(Estimate)));
+  facts.emplace_back("host memory", "up to about " + bytes_text(2 * bytes + elements * sizeof(Estimate)) +
+                                        " for sums, chains and estimates");
   facts.emplace_back("checkpoint", "at most about " + bytes_text(bytes + 40e3));
   return facts;
 }
