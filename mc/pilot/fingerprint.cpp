@@ -45,9 +45,7 @@ Job brief_job(const Job& job, std::size_t most_points) {
 std::vector<SizedSum> tally_sums(const Job& job, const Work& work, Executor& executor) {
   std::vector<SizedSum> sums(job.points.size());
   if (job.tally_bins == 0) return sums;
-  Partial empty(shape_of(job));
-  if (job.rules.layout.chain) empty.chains.resize(work.streams * job.chain_cells().size);
-  std::vector<Partial> partials(job.points.size(), empty);
+  std::vector<Partial> partials = fresh_partials(job, job.points.size(), work);
   executor.run(work, partials, never);
   for (std::size_t point = 0; point < sums.size(); ++point) {
     for (u32 bin = 0; bin < job.tally_bins; ++bin)

@@ -130,9 +130,10 @@ void look_at_tallies(const Job& job, Executor& executor, Plan& plan) {
   brief.streams = pilot_streams(job, low_half(length));
   // A false alarm then belongs to one seed, and not to the model for ever.
   brief.streams.seed ^= plan.options.seed;
-  std::vector<Partial> partials(job.points.size(), Partial(shape_of(brief)));
+  const Work work{.streams = batches, .last_samples = low_half(length)};
+  std::vector<Partial> partials = fresh_partials(brief, job.points.size(), work);
   executor.load(brief);
-  executor.run({.streams = batches, .last_samples = low_half(length)}, partials, never);
+  executor.run(work, partials, never);
 
   for (std::size_t point = 0; point < partials.size(); ++point) {
     const Batches attempts(partials[point].attempts);

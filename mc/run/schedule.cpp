@@ -18,9 +18,9 @@ Span span_of(const Plan& plan, const Shard& shard) {
   return {.seed = plan.options.seed, .first = start(shard.index), .end = start(shard.index + 1)};
 }
 
-void clear_sums(Run& run, const Job& job) {
-  run.partials.clear();
-  for (std::size_t point = 0; point < job.points.size(); ++point) run.partials.emplace_back(shape_of(job));
+void clear_sums(Run& run, const Job& job, const Work& whole) {
+  run.partials.clear();  // first, so that there are never two sets
+  run.partials = fresh_partials(job, job.points.size(), whole);
 }
 
 /// Independent samples. A unit is one stream, and a longer run has more streams.
@@ -52,7 +52,7 @@ class StreamSchedule final : public Schedule {
 
   void reset(Run& run, const Job& job) const override {
     run.spans = {{.seed = span_.seed, .first = span_.first, .end = span_.first}};
-    clear_sums(run, job);
+    clear_sums(run, job, whole());
   }
 
   /// A short last stream that is now longer is done again. Its sums were kept apart for this.
@@ -138,8 +138,7 @@ class ChainSchedule final : public Schedule {
   void reset(Run& run, const Job& job) const override {
     run.spans = {span_};
     run.steps = 0;
-    clear_sums(run, job);
-    for (Partial& partial : run.partials) partial.chains.resize(chains() * job.chain_cells().size);
+    clear_sums(run, job, whole());
   }
 
   void reopen(Run& /*run*/) const override {}
