@@ -81,6 +81,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
                 "pairs",
                 "sobol",
                 "photon",
+                "examples",
                 "tally",
                 "session",
                 "states",

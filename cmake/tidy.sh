@@ -6,7 +6,7 @@ flags=(-std=c++20 -Ibuild/lint/include -Itests/consumer)
 each() { xargs -P "$(nproc)" -I{} "$1" --quiet --config-file=.clang-tidy {} "${@:2}" 2>&1 | { grep -v ' generated' || true; }; }
 
 grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v build/lint/carried_headers.cpp | each clang-tidy -p build/lint
-printf '%s\n' configs/*.hpp tests/consumer/*.cpp | each clang-tidy -- -xc++ "${flags[@]}" -include mc/mc.hpp
+printf '%s\n' configs/*.hpp tests/modelling/*.hpp tests/consumer/*.cpp | each clang-tidy -- -xc++ "${flags[@]}" -include mc/mc.hpp
 
 nvcc=$(command -v nvcc /usr/local/cuda/bin/nvcc | head -1) || true
 if [[ -z $nvcc ]] || ! command -v clang-tidy-22 >/dev/null; then

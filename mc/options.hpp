@@ -65,6 +65,11 @@ struct Options {
   std::vector<double> expected_shortfall{};
   /// The share of the values that the shortest interval is to hold. 0 asks for none.
   double shortest_interval = 0;
+  /// The outputs that get quantiles, tails and histograms. Empty means all.
+  std::vector<std::string> spread_of{};
+
+  /// Sweeps: one of these may name a scalar output, to find the point at which its mean is least, or greatest.
+  std::string minimize{}, maximize{};
 };
 
 }  // namespace mc

@@ -59,6 +59,15 @@ struct Estimate {
     double p, low, high;
   };
   Interval shortest_interval{detail::not_a_number, detail::not_a_number, detail::not_a_number};
+
+  /// Where a point stands in a sweep that is to minimize or maximize this output.
+  struct Standing {
+    /// How much worse its mean is than the best point's, and the paired standard error of that.
+    double behind = detail::not_a_number, error = detail::not_a_number;
+    /// Whether its mean is the best; and whether it is among the points that hold the true best, with 95% confidence.
+    bool best = false, may_be_best = false;
+  };
+  Standing standing{};
 };
 
 /// The bins of a tally, given by their edges; or the coordinates of an array of outputs.
@@ -78,6 +87,13 @@ struct Axis {
     return axis;
   }
 
+  /// The middles of the bins that have these edges, for an array of outputs with an element in each.
+  [[nodiscard]] Axis centres() const {
+    Axis axis{name, {}};
+    for (std::size_t i = 1; i < values.size(); ++i) axis.values.push_back((values[i - 1] + values[i]) / 2);
+    return axis;
+  }
+
   bool operator==(const Axis&) const = default;
 };
 
@@ -88,10 +104,12 @@ struct Output {
   std::string name, help;
   Kind kind = Kind::value;
   std::vector<Axis> axes;
-  /// One for a scalar. With two axes, the second runs fastest. A tally's are weights a sample.
+  /// One for a scalar. With several axes, the last runs fastest. A tally's are weights a sample.
   std::vector<Estimate> elements;
   /// A tally's scores that were under, over or NaN on each axis in turn.
   std::vector<Estimate> outside;
+  /// Of a tally that is given for each unit of size: what each bin's weight was divided by.
+  std::vector<double> bin_sizes{};
 };
 
 enum class StopReason { samples, precision, time_limit, interrupted };

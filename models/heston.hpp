@@ -14,9 +14,9 @@ struct Heston : Option {
     d.summary("a European option under Heston's stochastic volatility");
     Option::describe(d);
     d.parameter("v0", v0, "variance today", non_negative);
-    d.parameter("kappa", kappa, "the variance's rate of reversion", positive);
-    d.parameter("theta", theta, "its long-run mean", positive);
-    d.parameter("xi", xi, "its volatility", positive);
+    d.parameter("kappa", kappa, "the variance's rate of reversion", non_negative);
+    d.parameter("theta", theta, "its long-run mean", non_negative);
+    d.parameter("xi", xi, "its volatility", non_negative);
     d.parameter("rho", rho, "its correlation with the price", between(-1, 1));
     d.parameter("steps", steps, "time steps", step_counts);
   }
@@ -27,12 +27,14 @@ struct Heston : Option {
     Brownian<Real, 2> motion;
     /// The next variance has mean m0 + m1 v and variance s0 + s1 v.
     Real v0, drift, m0, m1, s0, s1, k2, k3, big_a;
+    /// Keeps the scheme from dividing by 0 where the variance is not random.
+    Real least_psi;
 
     MC_HD auto operator()(auto& s) const {
       Value<decltype(s)> x = 0, v = v0;
       s.path(motion, [&](int /*step*/, auto z_variance, auto z_price) {
         const auto m = m0 + m1 * v;
-        const auto psi = (s0 + s1 * v) / (m * m);
+        const auto psi = (s0 + s1 * v) / (m * m) + least_psi;
         const auto quadratic = psi <= Real(1.5);
         // A small psi: the next variance is a (b + z)^2.
         const auto t = 2 * mc::reciprocal(mc::min(psi, Real(1.5)));
@@ -56,10 +58,16 @@ struct Heston : Option {
   };
 
   Sampler prepare(Setup& setup) const {
-    const double dt = maturity / steps, decayed = -std::expm1(-kappa * dt), spread = xi * xi * decayed / kappa;
-    const double k2 = dt / 2 * (kappa * rho / xi - 0.5) + rho / xi, k3 = dt / 2 * (1 - rho * rho), big_a = k2 + k3 / 2;
+    const double dt = maturity / steps, decayed = -std::expm1(-kappa * dt);
+    const double spread = kappa > 0 ? xi * xi * decayed / kappa : xi * xi * dt;
+    // A variance of 0 that nothing lifts would have no psi.
+    const double m0 = std::max(theta * decayed, sizeof(Real) == 4 ? 1e-16 : 1e-100);
+    // With xi = 0 the variance has no noise for the price to follow.
+    const double tie = xi > 0 ? rho : 0, tie_over_xi = xi > 0 ? rho / xi : 0;
+    const double k2 = dt / 2 * (kappa * tie_over_xi - 0.5) + tie_over_xi, k3 = dt / 2 * (1 - tie * tie),
+                 big_a = k2 + k3 / 2;
     // Terms of the size rho / xi cancel in each step.
-    setup.require(xi >= (sizeof(Real) == 4 ? 1e-2 : 1e-10), "xi",
+    setup.require(xi == 0 || xi >= (sizeof(Real) == 4 ? 1e-2 : 1e-10), "xi",
                   R"(is so small that rounding would bias the price; use precision = "double", down to 1e-10)");
     // Neither 2a nor the exponential's mean can pass 5/6 of the spread.
     setup.require(big_a * spread * 5 / 6 < 1, "steps",
@@ -70,13 +78,14 @@ struct Heston : Option {
             setup.brownian<Real, 2>(steps),
             Real(v0),
             Real((rate - dividend) * dt),
-            Real(theta * decayed),
+            Real(m0),
             Real(1 - decayed),
-            Real(spread * theta * decayed / 2),
+            Real(spread * m0 / 2),
             Real(spread * (1 - decayed)),
             Real(k2),
             Real(k3),
-            Real(big_a)};
+            Real(big_a),
+            Real(xi > 0 ? 0 : 1e-17)};
   }
 };
 

@@ -14,8 +14,7 @@ struct Layer {
                 {.low = 0, .high = detail::infinity, .excludes_low = true, .excludes_high = false, .infinite = true});
     d.parameter("mu_a", mu_a, "absorption a unit length", non_negative);
     d.parameter("mu_s", mu_s, "scattering a unit length", non_negative);
-    d.parameter("g", g, "the mean cosine of scattering",
-                {.low = -1, .high = 1, .excludes_low = true, .excludes_high = true});
+    d.parameter("g", g, "the mean cosine of scattering", between(-1, 1));
     d.parameter("n", n, "refractive index", positive);
   }
 };

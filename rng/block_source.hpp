@@ -14,7 +14,7 @@ template <class Real>
 inline constexpr int draws_per_block = 16 / sizeof(Real);
 
 template <class T, int Size>
-struct Queue {
+struct DrawQueue {
   T item[Size]{};
   int left = 0;
 
@@ -64,7 +64,7 @@ class BlockSource {
 
  private:
   static constexpr int size = draws_per_block<Real>;
-  using Normals = Queue<Real, size>;
+  using Normals = DrawQueue<Real, size>;
 
   /// The earlier word is the upper half of a 64-bit draw.
   static MC_INLINE void split(const Block& block, Bits (&draws)[size]) {
@@ -93,7 +93,7 @@ class BlockSource {
   }
 
   Engine engine_{};
-  Queue<Bits, size> bits_;
+  DrawQueue<Bits, size> bits_;
   Normals normals_;
 };
 

@@ -125,6 +125,26 @@ class Opening(unittest.TestCase):
             self.assertEqual(tree["results/samples/mean"].dims, ("mean_", "time_", "value_", "label", "time", "side_"))
         self.command("run", "a.toml", "--resume")
 
+    def test_densities_derived_bins_and_the_best_point(self):
+        points = self.run_config(
+            "model = 'formula'\nrun.samples = 2000\nparameters.a = 1\nsweep.a = [2, 1]\n"
+            "inputs.u = { distribution = 'uniform' }\nformulas = { y = 'a * u', z = 'u' }\n"
+            "tallies.t = { value = 'y', bins = [0, 0.5, 2], density = true }\nderived.d = 't / sum(t)'"
+            + everything
+            + "spread_of = 'y'\nminimize = 'y'"
+        )
+        for tree in self.trees():
+            self.assertEqual(tree["results/d/mean"].sel(a=1, y=0.25), points[1]["results"]["d"]["mean"][0])
+            self.assertEqual(list(tree["results/t/bin_size"].sel(a=1)), [0.5, 1.5])
+            self.assertEqual(list(tree["results/y/may_be_best"]), [0, 1])
+            self.assertNotIn("quantiles", tree["results/z"])
+
+    def test_a_mesh_of_three_axes(self):
+        points = self.run_config(f"model = '{tests.parent}/configs/shield.hpp'\nrun.samples = 500")
+        for tree in self.trees():
+            mean = tree["results/flux/mean"].sel(x=0, y=2, depth=1.5)
+            self.assertEqual(mean, points[0]["results"]["flux"]["mean"][4][5][1])
+
     def test_runs_without_a_sweep_or_without_samples(self):
         for settings in ("run.samples = 1000", "run = { warmup = 1e9, time_limit = '1ms' }"):
             (point,) = self.run_config("model = 'ising'\nparameters.size = 4\n" + settings)

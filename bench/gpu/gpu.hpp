@@ -19,6 +19,7 @@ void compare_options();
 void option_pairs();
 void sobol_rates();
 void photon_rates();
+void example_rates();
 void textbook_network_rates();
 void tally_rate();
 void xorwow_bias();

@@ -25,4 +25,9 @@ Textbook textbook_photon();
 template <class Real>
 Textbook textbook_network();
 
+/// From textbook_examples.cu.
+Textbook textbook_shield();
+Textbook textbook_basket();
+Textbook textbook_sobol_basket();
+
 }  // namespace bench

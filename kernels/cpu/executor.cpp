@@ -126,7 +126,7 @@ class CpuExecutor final : public Executor {
     const Job& job = *job_;
     const bool chain = job.rules.layout.chain;
     // A thread holds the tallies and histograms of one batch, not of all.
-    const bool by_batch = job.tally_bins > 0 || (chain && job.histograms);
+    const bool by_batch = job.tally_bins > 0 || (chain && !job.histograms.empty());
     const auto runs = cut(job, work, by_batch, choice_.lanes, divide_up<u64>(32 * threads_, partials.size()));
     const Shape moments_only{job.rules.layout, job.streams.batches};
     TaskQueue queue(runs.size() * partials.size());

@@ -47,11 +47,11 @@ CpuWorker<Real>::CpuWorker(const Job& job, Isa isa, Generator generator, const s
       scratch_(divide_up(sizeof(u64) * job.scratch_cells * lanes_, sizeof(Line))),
       records_(std::size_t{layout_.chain_fields()} * lanes_),
       tally_(std::size_t{job.tally_bins} * TallyBins::limbs),
-      histograms_(job.histograms ? std::size_t{layout_.outputs} * histogram_size : 0) {
+      histograms_(job.histograms.size() * histogram_size) {
   call_.buffer = buffer_.get();
   call_.rules = job.rules;
   call_.values = values_.data();
-  call_.around.scratch_stride = lanes_;
+  call_.around.scratch.stride = lanes_;
   call_.around.scores.batch.bins = job.tally_bins;
 }
 
@@ -97,7 +97,7 @@ void CpuWorker<Real>::for_each_group(const Streams& streams, const StreamRun& ru
 template <class Real>
 void CpuWorker<Real>::run_samples(u64 first_index, u32 samples, const Sink& sink) {
   std::ranges::fill(scratch_, Line{});
-  call_.around.scratch = reinterpret_cast<u64*>(scratch_.data());
+  call_.around.scratch.base = reinterpret_cast<u64*>(scratch_.data());
   for (call_.first = 0; call_.first < samples && !cancel_; call_.first = call_.end) {
     call_.end = std::min<u64>(call_.first + piece_, samples);
     call_.around.index = first_index + call_.first;
@@ -115,7 +115,7 @@ void CpuWorker<Real>::run_chain(u64 chain, const Work& work, u64* cells, const S
     buffer_->open(&state, &no_point);
   }
   call_.around.index = chain;
-  call_.around.scratch = cells + job_.chain_cells().scratch;
+  call_.around.scratch.base = cells + job_.chain_cells().scratch;
   call_.chain_state = cells + ChainCells::state;
   const u64 warmup = job_.rules.warmup;
   for (call_.first = work.first_step; call_.first < work.end_step && !cancel_; call_.first = call_.end) {
@@ -141,12 +141,10 @@ void CpuWorker<Real>::summarise_lanes(const Analysis& analysis, u32 count, int w
         const ValueTable<Real, Lanes<double, bytes / 8>> table{values + first, stride, layout_.columns()};
         done = all_finite(table, layout_, 0, count);
         if (!done) return;
-        if (analysis.histograms != nullptr) {
-          for_each_output_column(layout_, [&](u32 output, u32 column) {
-            count_lanes(table, column, count, wanted - first, analysis.histograms[output],
-                        std::span(histograms_).subspan(output * histogram_size));
-          });
-        }
+        for_each_counted_column(layout_, analysis, [&](u32 histogram, u32 column) {
+          count_lanes(table, column, count, wanted - first, analysis.histograms[histogram],
+                      std::span(histograms_).subspan(std::size_t{histogram} * histogram_size));
+        });
         combine(table, layout_, count, analysis.slopes);
         accumulate(table, layout_, 0, count, analysis.pairs, {&records_[first], stride});
       });
@@ -218,8 +216,11 @@ void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, co
     };
     if (layout_.chain) {
       const u64 size = job_.chain_cells().size;
-      std::vector<u64> fresh(cells == nullptr ? size : 0);
-      run_chain(stream, work, cells == nullptr ? fresh.data() : cells + (stream - run.first) * size, copy);
+      // In a copy, whose scratch is aligned.
+      std::vector<u64> own(size);
+      if (cells != nullptr) std::copy_n(cells + (stream - run.first) * size, size, own.data());
+      run_chain(stream, work, own.data(), copy);
+      if (cells != nullptr) std::ranges::copy(own, cells + (stream - run.first) * size);
     } else {
       run_samples(stream * streams.samples_per_stream, run.samples, copy);
     }

@@ -1,4 +1,4 @@
-// Tallies and histograms in a block's shared memory: the tally bins first, then a histogram for each output.
+// Tallies and histograms in a block's shared memory: the tally bins first, then the histograms.
 #pragma once
 
 #include "../sampler/launch.hpp"

@@ -1,5 +1,7 @@
 #include "launcher.hpp"
 
+#include <algorithm>
+
 #include "../work/axes.hpp"
 #include "runtime_table.hpp"
 
@@ -44,6 +46,18 @@ KernelDemands demands_of(const KernelTable& kernels, const void* kernel, const D
           }};
 }
 
+/// As Launch::struct_runs.
+const Array<StructRun>* place_struct_runs(const Job& job, const Placer& place) {
+  if (std::ranges::all_of(job.points, [](const Point& point) { return point.struct_runs.empty(); })) return nullptr;
+  std::vector<Array<StructRun>> of_points;
+  for (const Point& point : job.points) {
+    const std::vector<StructRun>& runs = point.struct_runs;
+    const void* placed = runs.empty() ? nullptr : place(runs.data(), runs.size() * sizeof(StructRun));
+    of_points.emplace_back(static_cast<const StructRun*>(placed), runs.size());
+  }
+  return static_cast<const Array<StructRun>*>(place(of_points.data(), of_points.size() * sizeof(Array<StructRun>)));
+}
+
 }  // namespace
 
 Launcher::Launcher(int device, const Tuning& tuning, void* const* stream)
@@ -62,6 +76,7 @@ void Launcher::load(const Job& job) {
     samplers.insert(samplers.end(), bytes, bytes + job.kernels->sampler_bytes);
   }
   samplers_ = static_cast<const char*>(placer()(samplers.data(), samplers.size()));
+  struct_runs_ = place_struct_runs(job, placer());
 }
 
 Placer Launcher::placer() {
@@ -108,6 +123,7 @@ Launch Launcher::describe(const PointGroup& group, const Streams& streams) {
   launch.samplers = samplers_ + std::size_t{group.first} * job_->kernels->sampler_bytes;
   launch.sobol = states_.sobol_tables(streams, stream_);
   launch.scratch_cells = thread_scratch();
+  launch.struct_runs = struct_runs_ != nullptr ? struct_runs_ + group.first : nullptr;
   launch.contiguous_scratch = job_->contiguous_scratch;
   launch.cells = job_->chain_cells();
   return launch;

@@ -90,6 +90,7 @@ class Launcher {
   u64 generation_ = 0;
   /// In the arena. The analyses are placed when first needed, which for plain runs is never.
   const char* samplers_ = nullptr;
+  const Array<StructRun>* struct_runs_ = nullptr;
   const Analysis* analyses_ = nullptr;
   const ColumnPair* pairs_ = nullptr;
 

@@ -55,8 +55,7 @@ MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Collecto
     }
     Surroundings& around = collector.driver().around();
     around.index = collector.feed().stream();
-    around.scratch = launch.chain_cell(collector.feed().slot(), launch.cells.scratch);
-    around.scratch_stride = launch.contiguous_scratch ? 1 : size;
+    around.scratch = launch.chain_scratch(collector.feed().slot());
     run_chain<Real>(sampler, launch.rules, collector, cells + ChainCells::state * size, size, launch.first_step,
                     launch.end_step);
     state = engine.state();

@@ -17,9 +17,11 @@ class DeviceScores {
   void open(const Job& job, Launch& launch, u32 points, const CudaStream& stream) {
     launch.tally_bins = job.tally_bins;
     launch.tallies = zeroed<u32>(tallies_, limbs(job) * launch.streams.batches * points, stream);
-    const bool counted = job.tally_bins > 0 || job.kernels->kind == Kind::walk;
+    const bool counted = job.tally_bins > 0 || job.kernels->kind == Kind::walk || job.has_faults ||
+                         job.gpu_needs_scratch;
     launch.counters = zeroed<Counters>(counters_, counted ? points : 0, stream);
-    launch.histograms = {zeroed<unsigned long long>(counts_, bins(job) * copies(job) * points, stream), copies(job)};
+    launch.histograms = {zeroed<unsigned long long>(counts_, bins(job) * copies(job) * points, stream), copies(job), 1,
+                         low_half(job.histograms.size())};
   }
 
   void collect(const Job& job, const Launch& launch, std::span<Partial> partials, const CudaStream& stream) {
@@ -48,14 +50,12 @@ class DeviceScores {
 
  private:
   static std::size_t limbs(const Job& job) { return std::size_t{TallyBins::limbs} * job.tally_bins; }
-  static std::size_t bins(const Job& job) {
-    return job.histograms ? std::size_t{job.rules.layout.outputs} * histogram_size : 0;
-  }
+  static std::size_t bins(const Job& job) { return job.histograms.size() * histogram_size; }
 
   /// Chains need a histogram for each batch. Other models have several only to spread the contention.
   static u32 copies(const Job& job) {
-    const Layout& layout = job.rules.layout;
-    return layout.chain ? job.streams.batches : std::clamp<u32>(64 / std::max(layout.outputs, 1U), 1, 16);
+    if (job.rules.layout.chain) return job.streams.batches;
+    return std::clamp<u32>(64 / std::max(low_half(job.histograms.size()), 1U), 1, 16);
   }
 
   template <class T>

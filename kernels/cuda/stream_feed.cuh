@@ -83,10 +83,10 @@ class StreamFeed {
   MC_DEVICE void surround(Surroundings& around, bool contiguous_scratch) const {
     around.index = stream() * launch_.streams.samples_per_stream;
     const std::size_t thread = (std::size_t{blockIdx.y} * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
-    around.scratch_stride = contiguous_scratch ? 1 : std::size_t{gridDim.x} * gridDim.y * blockDim.x;
-    around.scratch = launch_.scratch + (contiguous_scratch ? thread * launch_.scratch_cells : thread);
-    MC_NO_UNROLL
-    for (u32 cell = 0; cell < launch_.scratch_cells; ++cell) around.scratch[cell * around.scratch_stride] = 0;
+    // The threads of a warp interleave their scratch.
+    const u32 stride = contiguous_scratch ? 1 : 32, own = threadIdx.x % stride;
+    around.scratch = {launch_.scratch + (thread - own) * launch_.scratch_cells, stride, own};
+    if (launch_.scratch_cells > 0) around.scratch.clear(launch_.scratch_cells, launch_.structs_of(blockIdx.y));
     around.scores = {launch_.tally_of(blockIdx.y, slot_), launch_.shared_bins,
                      launch_.counters != nullptr ? launch_.counters + blockIdx.y : nullptr};
   }

@@ -84,7 +84,8 @@ void StreamRunner::repair(Launch launch, const PointGroup& group, const Work& pi
     launch.repair = true;
     if (histograms.counts != nullptr) {
       // Values that are not finite were counted too, so these streams' counts are taken back, and made anew.
-      launch.histograms = {.counts = histograms.counts, .copies = histograms.copies, .sign = -1};
+      launch.histograms = histograms;
+      launch.histograms.sign = -1;
       launcher_.sum(launch, group.points);
     }
     launch.histograms = histograms;

@@ -31,19 +31,34 @@ __global__ void summarise_kernel(const __grid_constant__ Launch launch, u64 chai
     first_index = (first - launch.rules.warmup) * chains + stream;
   }
   summarise(table, layout, count, launch.analyses[point], record,
-            histograms.counts + copy * layout.outputs * histogram_size, first_index, layout.chain ? chains : 1);
+            histograms.counts + copy * histograms.number * histogram_size, first_index, layout.chain ? chains : 1);
 }
 
+template <class T>
+__device__ void move_either_way(T& by_slot, T& by_chain, bool to_slots) {
+  if (to_slots) {
+    by_slot = by_chain;
+  } else {
+    by_chain = by_slot;
+  }
+}
+
+/// A thread moves one cell of one chain. The bytes of a cell among structs may belong to several items.
 __global__ void transpose_kernel(const __grid_constant__ Launch launch, u64* by_chain, bool to_slots) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const u32 cells = launch.cells.size;
   if (i / cells >= launch.slots.streams) return;
-  u64& cell = *launch.chain_cell(launch.slots.slot(low_half(i / cells)), low_half(i % cells));
-  if (to_slots) {
-    cell = by_chain[i];
-  } else {
-    by_chain[i] = cell;
+  const u32 slot = launch.slots.slot(low_half(i / cells)), cell = low_half(i % cells);
+  for (const StructRun& run : launch.structs_of(0)) {
+    if (cell < launch.cells.scratch + run.first_cell || cell >= launch.cells.scratch + run.end_cell()) continue;
+    const u32 first = (cell - launch.cells.scratch - run.first_cell) * 8;
+    for (u32 byte = first; byte < mc::min(first + 8, run.items * run.item_bytes); ++byte) {
+      char* item = launch.chain_scratch(slot).item(run.first_cell, run.item_bytes, byte / run.item_bytes);
+      move_either_way(item[byte % run.item_bytes], reinterpret_cast<char*>(by_chain + i)[byte - first], to_slots);
+    }
+    return;
   }
+  move_either_way(*launch.chain_cell(slot, cell), by_chain[i], to_slots);
 }
 
 }  // namespace

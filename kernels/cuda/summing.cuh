@@ -18,7 +18,7 @@ class Summer {
 
   /// The histograms that a block keeps in this launch.
   static MC_DEVICE u32 histograms(const Launch& launch) {
-    return counts && launch.histograms.counts != nullptr ? outputs : 0;
+    return counts && launch.histograms.counts != nullptr ? launch.histograms.number : 0;
   }
 
   MC_DEVICE Summer(const Launch& launch, const StreamFeed<walks>& feed)
@@ -30,8 +30,13 @@ class Summer {
     // The key is then the same on every path through the kernel, and takes no registers.
     if constexpr (engine == EngineKind::philox) driver_.source().engine().open(Philox::start(launch.streams.seed, 0));
     if (histograms(launch) == 0) return;
+    u32 next = 0;
     MC_UNROLL
-    for (int i = 0; i < outputs; ++i) counters_[i].open(axes_[i]);
+    for (int i = 0; i < outputs; ++i) {
+      const bool counted = outputs == 1 || (next < histograms(launch) && axes_[next].output == i);
+      histogram_of_[i] = counted ? next++ : no_histogram;
+      if (counted) counters_[i].open(axes_[histogram_of_[i]]);
+    }
   }
 
   MC_DEVICE auto& driver() { return driver_; }
@@ -56,7 +61,8 @@ class Summer {
   }
 
   /// It has ended. Returns whether the stream goes on.
-  MC_DEVICE bool end(const Returned& values) {
+  template <class Measured>
+  MC_DEVICE bool end(const Measured& values) {
     walk_.take(values);
     if constexpr (pairs) {
       if (!driver_.source().mirrored()) {
@@ -103,6 +109,7 @@ class Summer {
   static constexpr u32 turn = samples_a_turn(facts_of<Sampler, Real>, variant);
   /// The samples that are summed in Real. Under Sobol they share all of their point's nibbles but one.
   static constexpr u32 run_length = quasi ? 16 : 32;
+  static constexpr u32 no_histogram = ~0U;
   using Source = SourceOf<Sampler, Real, engine, true, pairs>;
   using Sums = StreamSums<Real, outputs, controls, variant.features>;
 
@@ -110,7 +117,8 @@ class Summer {
   struct Sample {
     Real latest[Sums::columns > 0 ? Sums::columns : 1], earlier[Sums::columns > 0 ? Sums::columns : 1];
 
-    MC_DEVICE void take(const Returned& values) {
+    template <class Measured>
+    MC_DEVICE void take(const Measured& values) {
       MC_UNROLL
       for (int i = 0; i < Sums::columns; ++i) {
         earlier[i] = latest[i];
@@ -156,13 +164,15 @@ class Summer {
   MC_DEVICE void count(const Sample* samples) {
     MC_UNROLL
     for (int output = 0; output < outputs; ++output) {
+      const u32 histogram = outputs == 1 ? 0 : histogram_of_[output];
+      if (histogram == no_histogram) continue;
       Real values[pairs ? 2 * Samples : Samples];
       MC_UNROLL
       for (u32 i = 0; i < Samples; ++i) {
         values[i] = samples[i].latest[output];
         if constexpr (pairs) values[Samples + i] = samples[i].earlier[output];
       }
-      counters_[output].count(values, shared_histograms(launch_) + output * histogram_size, axes_ + output);
+      counters_[output].count(values, shared_histograms(launch_) + histogram * histogram_size, axes_ + histogram);
     }
   }
 
@@ -179,6 +189,7 @@ class Summer {
   Sums sums_;
   const HistogramAxis* axes_;
   ValueCounter<Real> counters_[outputs > 0 ? outputs : 1];
+  u32 histogram_of_[outputs > 0 ? outputs : 1]{};
   Sample walk_{};
   u32 samples_ = 0, done_ = 0, first_point_ = 0;
 };

@@ -28,6 +28,8 @@ struct HistogramAxis {
   bool logarithmic = false;
   CoreScale<float> single_core;
   CoreScale<double> double_core;
+  /// The output value that it counts.
+  u32 output = 0;
 
   template <class Real>
   [[nodiscard]] MC_INLINE CoreScale<Real> core() const {
@@ -58,8 +60,9 @@ struct Analysis {
   const ColumnPair* pairs = nullptr;
   /// Rough coefficients of the controls, [output][control], for the residual columns.
   const double* slopes = nullptr;
-  /// An axis for each output, or null.
+  /// An axis for each histogram, or null.
   const HistogramAxis* histograms = nullptr;
+  u32 histogram_count = 0;
 };
 
 }  // namespace mc::detail

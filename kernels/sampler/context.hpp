@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../rng/distributions.hpp"
-#include "handles.hpp"
+#include "scratch.hpp"
 #include "tally.hpp"
 
 namespace mc::detail {
@@ -10,12 +10,13 @@ namespace mc::detail {
 /// What surrounds the sample in hand.
 struct Surroundings {
   u64 index = 0;
-  u64* scratch = nullptr;
-  std::size_t scratch_stride = 1;
+  ThreadScratch scratch;
   Scoreboard scores;
   /// The sample's first run-time output, and the distance to the next.
   void* outputs = nullptr;
   std::size_t output_stride = 1;
+  /// How many secondaries of a walk wait to be followed, and the first cell of their stack.
+  u32 waiting = 0, stack_cell = 0;
 };
 
 /// A float stays one, which is cheaper to score and no less exact. Any other number counts as a double.
@@ -33,11 +34,22 @@ MC_INLINE void store_value(T* to, const V& value) {
   }
 }
 
+/// Calls body(i, z[0], z[1], ...).
+template <class Body, class V, int Factors, class... Taken>
+MC_INLINE void call_with_factors(const Body& body, int i, const V (&z)[Factors], const Taken&... taken) {
+  if constexpr (sizeof...(Taken) == Factors) {
+    body(i, V(taken)...);
+  } else {
+    call_with_factors(body, i, z, taken..., z[sizeof...(Taken)]);
+  }
+}
+
 template <class Source>
 class Context : public Distributions<Source> {
  public:
   using Real = typename Source::Real;
   using Value = typename Source::Value;
+  friend struct Overflows;
 
   /// A copy would draw the same numbers again. Take it as `auto& s`.
   Context(const Context&) = delete;
@@ -64,17 +76,21 @@ class Context : public Distributions<Source> {
     this->source_.fresh();
   }
 
-  /// Calls body(i, z), or body(i, z1, z2), with the standard normal increments of each step. Under Sobol they come from
-  /// a Brownian bridge, so that the first dimensions carry the most variance.
+  /// Calls body(i, z1, z2, ...) with a standard normal for each factor in each step, correlated as Setup::brownian was
+  /// told. Under Sobol they come from a Brownian bridge, so that the first dimensions carry the most variance.
   template <int Factors, class Body>
   MC_INLINE void path(const Brownian<Real, Factors>& brownian, const Body& body) {
-    static_assert(Factors == 1 || Factors == 2, "a path has one or two factors");
-    const auto take_step = [&](int i, const Value(&z)[Factors]) {
-      if constexpr (Factors == 1) {
-        body(i, Value(z[0]));
-      } else {
-        body(i, Value(z[0]), Value(z[1]));
+    const auto take_step = [&](int i, const Value(&independent)[Factors]) {
+      Value z[Factors];
+      z[0] = independent[0];
+      MC_UNROLL
+      for (int row = 1; row < Factors; ++row) {
+        z[row] = independent[row];
+        MC_UNROLL
+        for (int column = 0; column <= row; ++column)
+          z[row] += brownian.mixing[row * (row + 1) / 2 + column] * independent[column];
       }
+      call_with_factors(body, i, z);
     };
     if constexpr (Source::may_be_quasi) {
       if (this->source_.quasi()) return bridged_path(brownian, take_step);
@@ -97,14 +113,41 @@ class Context : public Distributions<Source> {
   [[nodiscard]] MC_INLINE auto scratch(const Scratch<T>& memory) const {
     static_assert(!is_lanes<Value> || std::is_same_v<T, Real>, "in SIMD lanes, scratch holds the model's Real");
     using Element = std::conditional_t<is_lanes<Value>, Value, T>;
-    return ScratchView<Element>(around_.scratch + memory.first_cell * around_.scratch_stride, around_.scratch_stride,
-                                memory.size);
+    return around_.scratch.template view<Element>(memory.first_cell, memory.size);
+  }
+
+  /// From a walk's start() or step(): this state is followed too, later in the same history. The last that was pushed
+  /// goes first. If there is no room it is lost, and the result is doubted.
+  template <class State>
+  MC_INLINE void push(const Secondaries<State>& secondaries, const std::type_identity_t<State>& state) {
+    this->needs_scalars();
+    if (around_.waiting == secondaries.stack.size) return around_.scores.count_overflow();
+    around_.stack_cell = secondaries.stack.first_cell;
+    scratch(secondaries.stack)[around_.waiting++] = state;
+  }
+
+  /// Returns NaN, for the sample to give. The error that then stops the run says why.
+  MC_INLINE Real fail(const Fault& fault) {
+    this->needs_scalars();
+    if (around_.scores.counters != nullptr) around_.scores.counters->note_fault(fault.number);
+    return Real(not_a_number);
   }
 
   /// Sets one of this sample's run-time outputs. Those left unset are 0; an index past the end is ignored.
   MC_INLINE void set(const Outputs& outputs, u32 i, const Value& value) {
     if (i >= outputs.size) return;
     store_value(static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride, value);
+  }
+
+  /// Adds to one of them.
+  MC_INLINE void add(const Outputs& outputs, u32 i, const Value& value) {
+    if (i >= outputs.size) return;
+    Real* output = static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride;
+    if constexpr (is_lanes<Value>) {
+      store_value(output, Value::load(output) + value);
+    } else {
+      *output += value;
+    }
   }
 
   /// Numbers go by value, since device code cannot take a reference to a constant at namespace scope.
@@ -125,6 +168,22 @@ class Context : public Distributions<Source> {
     u32 bin = row * columns + column;
     if (column >= columns) bin = rows * columns + 3 - columns + column;
     if (row >= rows) bin = rows * columns - rows + row;
+    around_.scores.add(tally.first_bin + bin, float_or_double(weight));
+  }
+
+  template <class X = double, class Y = double, class Z = double, class Weight = double>
+  MC_INLINE void score(const Tally<3>& tally, X x, Y y, Z z, Weight weight) {
+    this->needs_scalars();
+    check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
+    const u32 along[] = {tally.axis[0].bin(float_or_double(x)), tally.axis[1].bin(float_or_double(y)),
+                         tally.axis[2].bin(float_or_double(z))};
+    const u32 bins = tally.axis[0].bins * tally.axis[1].bins * tally.axis[2].bins;
+    u32 bin = (along[0] * tally.axis[1].bins + along[1]) * tally.axis[2].bins + along[2];
+    // A score that is outside on several axes counts for the first of them.
+    MC_ALWAYS_UNROLL
+    for (int axis = 2; axis >= 0; --axis) {
+      if (along[axis] >= tally.axis[axis].bins) bin = bins + 3 * axis + along[axis] - tally.axis[axis].bins;
+    }
     around_.scores.add(tally.first_bin + bin, float_or_double(weight));
   }
 
@@ -151,6 +210,14 @@ class Context : public Distributions<Source> {
       const auto normal = [&](u32 j, int factor) { return drawn[j * Factors + factor]; };
       cross_bridge<Value, Factors>(brownian.bridge.begin(), steps, normal, take_step);
     }
+  }
+};
+
+/// How a container reports that it was pushed when full, or popped when empty.
+struct Overflows {
+  template <class Source>
+  static MC_INLINE void count(const Context<Source>& s) {
+    s.around_.scores.count_overflow();
   }
 };
 

@@ -42,11 +42,43 @@ class Array {
   std::size_t size_ = 0;
 };
 
+/// A read-only matrix, as a(row, column).
+template <class T>
+class Array2 {
+ public:
+  Array2() = default;
+  MC_INLINE Array2(const T* data, detail::u32 rows, detail::u32 columns)
+      : data_(data), rows_(rows), columns_(columns) {}
+
+  MC_INLINE const T& operator()(std::size_t row, std::size_t column) const {
+    detail::check_index(row, rows_, "a matrix's rows");
+    detail::check_index(column, columns_, "a matrix's columns");
+    return data_[row * columns_ + column];
+  }
+  [[nodiscard]] MC_INLINE std::size_t rows() const { return rows_; }
+  [[nodiscard]] MC_INLINE std::size_t columns() const { return columns_; }
+
+ private:
+  const T* data_ = nullptr;
+  detail::u32 rows_ = 0, columns_ = 0;
+};
+
 /// Memory of a stream's own, reached through s.scratch(). It starts as zeros; in a chain it is part of the state.
 template <class T>
 struct Scratch {
-  static_assert(8 % sizeof(T) == 0, "scratch holds numbers of 1, 2, 4 or 8 bytes");
   detail::u32 first_cell = 0, size = 0;
+};
+
+/// Room for the states that a walk has pushed with s.push(), and that wait to be followed.
+template <class State>
+struct Secondaries {
+  Scratch<State> stack;
+};
+
+/// A reason for a sample to fail, for s.fail().
+struct Fault {
+  /// From 1.
+  detail::u32 number = 0;
 };
 
 /// Outputs whose number is known only at run time, written by s.set().
@@ -60,42 +92,22 @@ struct Discrete {
   Array<detail::u64> ends;
 };
 
-namespace detail {
-
-/// Scratch lies in 8-byte cells, each next to the same cell of the neighbouring thread, so that accesses coalesce.
-/// On the CPU, and for a model that takes pointers into it, the stride is 1.
-template <class T>
-class ScratchView {
- public:
-  MC_INLINE ScratchView(void* first, std::size_t cell_stride, u32 size)
-      : first_(static_cast<T*>(first)), cell_stride_(cell_stride), size_(size) {}
-
-  MC_INLINE T& operator[](std::size_t i) const {
-    check_index(i, size_, "its scratch memory");
-    if constexpr (sizeof(T) > 8) {
-      return first_[i];  // SIMD lanes
-    } else {
-      constexpr std::size_t per_cell = 8 / sizeof(T);
-      return first_[i / per_cell * per_cell * cell_stride_ + i % per_cell];
-    }
-  }
-  [[nodiscard]] MC_INLINE u32 size() const { return size_; }
-
- private:
-  T* first_;
-  std::size_t cell_stride_;
-  u32 size_;
-};
-
-}  // namespace detail
-
-/// The increments of `Factors` independent Brownian motions over equal steps, for s.path().
+/// Brownian motions, for s.path().
 template <class Real, int Factors = 1>
 struct Brownian {
+  /// A step between two dates. The motion rises over it by `sd` times the standard normal that s.path() gives.
+  struct Interval {
+    Real start, length, sd;
+  };
+
   int steps = 0;
   /// Under Sobol only. The CPU draws a path's normals into the scratch; the GPU computes each where it is needed.
   Array<detail::BridgeSplit<Real>> bridge;
   Scratch<Real> path;
+  /// One for each step, if the motion was made from dates.
+  Array<Interval> intervals{};
+  /// The Cholesky factor of the correlations, less the identity: its lower triangle, row by row.
+  Real mixing[Factors * (Factors + 1) / 2]{};
 };
 
 }  // namespace mc

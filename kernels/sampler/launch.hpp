@@ -26,13 +26,15 @@ struct Slots {
   }
 };
 
-/// Histograms on the device: [point][copy][output][count].
+/// Histograms on the device: [point][copy][histogram][count].
 struct DeviceHistograms {
   /// Null while values are not counted.
   unsigned long long* counts = nullptr;
   u32 copies = 1;
   /// With -1, a summing kernel takes back what it counted before.
   int sign = 1;
+  /// The histograms in each copy.
+  u32 number = 0;
 };
 
 /// What an inspection learns of a stream, beside its values.
@@ -62,6 +64,8 @@ struct Launch {
   StreamNotes* notes = nullptr;
   u64* scratch = nullptr;
   u32 scratch_cells = 0;
+  /// Where each point's scratch holds structs; null if none does.
+  const Array<StructRun>* struct_runs = nullptr;
   u32* tallies = nullptr;
   u32 tally_bins = 0;
   /// The bins of which each block has its own copy, in shared memory.
@@ -70,7 +74,7 @@ struct Launch {
   Counters* counters = nullptr;
   /// Run only the streams whose records are marked as unfit.
   bool repair = false;
-  /// Each thread's scratch lies in one piece. Otherwise it is interleaved, as ScratchView describes.
+  /// Each thread's scratch lies in one piece. Otherwise it is interleaved, as scratch.hpp describes.
   bool contiguous_scratch = false;
   /// Chains: [cell][slot], and the steps to take.
   u64* chains = nullptr;
@@ -89,6 +93,15 @@ struct Launch {
     if (contiguous_scratch && cell >= cells.scratch && cell < cells.record)
       return chains + cells.scratch * size + slot * scratch_size + (cell - cells.scratch);
     return chains + cell * size + slot;
+  }
+
+  [[nodiscard]] MC_INLINE ThreadScratch chain_scratch(u32 slot) const {
+    if (contiguous_scratch) return {chain_cell(slot, cells.scratch), 1, 0};
+    return {chain_cell(0, cells.scratch), slots.size(), slot};
+  }
+
+  [[nodiscard]] MC_INLINE Array<StructRun> structs_of(u32 point) const {
+    return struct_runs != nullptr ? struct_runs[point] : Array<StructRun>();
   }
 
   [[nodiscard]] MC_INLINE u32 samples(u32 place) const {

@@ -29,11 +29,47 @@ MC_INLINE bool any_in_warp(bool alive) {
 #endif
 }
 
+/// The values of a history: the sum of what was measured at the end of its first particle and of each secondary.
+template <class Real, class Returned>
+class HistorySum {
+ public:
+  using Sum = Values<Real, Returned::outputs, Returned::controls>;
+
+  MC_INLINE void add(const Returned& values) {
+    MC_UNROLL
+    for (int i = 0; i < size; ++i) earlier_.item[i] += static_cast<Real>(values.item[i]);
+    any_ = true;
+  }
+
+  /// Adds the last particle's, and starts again.
+  MC_INLINE Sum finish(const Returned& values) {
+    Sum sum{};
+    sum.truths = any_ ? 0 : values.truths;
+    MC_UNROLL
+    for (int i = 0; i < size; ++i) {
+      sum.item[i] = static_cast<Real>(values.item[i]);
+      if (any_) sum.item[i] += earlier_.item[i];
+    }
+    *this = {};
+    return sum;
+  }
+
+ private:
+  static constexpr int size = Returned::outputs + Returned::controls;
+  Sum earlier_{};
+  bool any_ = false;
+};
+
 /// One loop over steps, in which a thread whose history has ended starts its next while the others step on.
+/// For a sampler that never pushes a secondary, the compiler sees that none ever waits, and drops all that follows one.
 template <class Real, class Sampler, class Collector>
 MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Collector& collector) {
+  using WalkerState = typename Signature<Sampler, Real>::State;
   auto& driver = collector.driver();
-  typename Signature<Sampler, Real>::State state{};
+  Surroundings& around = driver.around();
+  around.waiting = 0;
+  WalkerState state{};
+  HistorySum<Real, typename Signature<Sampler, Real>::Returned> history;
   u32 steps_left = 0;
   bool alive = collector.next_stream();
   while (any_in_warp(alive)) {
@@ -49,13 +85,23 @@ MC_INLINE void run_walks(const Sampler& sampler, const Rules& rules, Collector& 
     do {
       driver.source().fresh();
       goes_on = sampler.step(state, driver.context());
+      if (!goes_on && around.waiting > 0) {
+        driver.source().fresh();
+        history.add(evaluate(sampler, driver.context(), state));
+        const auto stack = around.scratch.view<WalkerState>(around.stack_cell, around.waiting);
+        state = stack[--around.waiting];
+        goes_on = true;
+      }
     } while (--steps_left != pause_at && goes_on);
     if (steps_left != 0 && goes_on) continue;
-    Counters* counters = driver.around().scores.counters;
-    if (goes_on && counters != nullptr) increment(&counters->capped_walks);
+    if (goes_on && around.scores.counters != nullptr) increment(&around.scores.counters->capped_walks);
     steps_left = 0;
     driver.source().fresh();
-    if (!collector.end(evaluate(sampler, driver.context(), state))) alive = collector.next_stream();
+    const auto values = history.finish(evaluate(sampler, driver.context(), state));
+    // What the last measure() pushed comes too late.
+    if (!goes_on && around.waiting > 0) around.scores.count_overflow();
+    around.waiting = 0;
+    if (!collector.end(values)) alive = collector.next_stream();
   }
 }
 
@@ -158,7 +204,8 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Collector& 
   constexpr u32 size = divide_up(sizeof(ModelState), sizeof(u64));
   auto& driver = recorder.driver();
   const Scoreboard scores = driver.around().scores;
-  driver.around().scores = {};
+  // Scores do not count in the warm-up, but what is lost then spoils the state all the same.
+  driver.around().scores = {{}, {}, scores.counters};
 
   u64 packed[size]{};
   ModelState state{};

@@ -9,11 +9,25 @@ namespace mc::detail {
 /// Rare events that the result reports.
 struct Counters {
   unsigned long long capped_walks = 0, bad_weights = 0, tiny_weights = 0;
+  /// Items that a stack, a heap or a queue had no room for, or did not have.
+  unsigned long long overflows = 0;
+  /// The highest number of a Fault that was raised, or 0.
+  u32 fault = 0;
 
   void operator+=(const Counters& other) {
     capped_walks += other.capped_walks;
     bad_weights += other.bad_weights;
     tiny_weights += other.tiny_weights;
+    overflows += other.overflows;
+    note_fault(other.fault);
+  }
+
+  MC_INLINE void note_fault(u32 number) {
+#ifdef __CUDA_ARCH__
+    atomicMax(&fault, number);
+#else
+    fault = mc::max(fault, number);
+#endif
   }
 };
 
@@ -103,8 +117,8 @@ using TallyBin = BinLimbs<false>;
 /// One batch's bins: [limb][bin].
 struct TallyBins {
   static constexpr u32 limbs = TallyBin::limbs;
-  /// After each tally's bins come its under, over and NaN bins for the first axis, then for the second.
-  static constexpr u32 outside = 6;
+  /// After each tally's bins come its under, over and NaN bins for each axis in turn, with room for two axes at least.
+  static constexpr u32 outside(std::size_t axes) { return axes > 2 ? 9 : 6; }
   /// 2^64 scores of this size cannot wrap.
   static constexpr double heaviest = 0x1p63;
   /// Lighter weights keep fewer than 24 bits.
@@ -147,6 +161,10 @@ struct Scoreboard {
     add_apart(batch[bin], counters, weight);
   }
 
+  MC_INLINE void count_overflow() const {
+    if (counters != nullptr) increment(&counters->overflows);
+  }
+
  private:
   /// Out of the way of the usual score.
   template <class Weight>
@@ -163,7 +181,7 @@ struct Scoreboard {
 
 namespace mc {
 
-/// Bins over one or two axes, for s.score().
+/// Bins over one, two or three axes, for s.score().
 template <int Axes>
 struct Tally {
   detail::AxisView axis[Axes];

@@ -68,22 +68,23 @@ MC_INLINE u32 drop_nonfinite(const ValueTable<Real>& table, const Layout& layout
   return kept;
 }
 
-/// Calls visit(output, column) on each column that holds an output's recorded values: two with antithetic pairs.
+/// Calls visit(histogram, column) on each column whose recorded values are counted: two with antithetic pairs.
 template <class Visit>
-MC_INLINE void for_each_output_column(const Layout& layout, const Visit& visit) {
-  for (u32 output = 0; output < layout.outputs; ++output) {
+MC_INLINE void for_each_counted_column(const Layout& layout, const Analysis& analysis, const Visit& visit) {
+  for (u32 histogram = 0; histogram < analysis.histogram_count; ++histogram) {
+    const u32 output = analysis.histograms[histogram].output;
     for (u32 half = 0; half < (layout.antithetic ? 2 : 1); ++half)
-      visit(output, half == 0 ? layout.column(Role::output, output) : layout.column(Role::mirror_output, output));
+      visit(histogram, half == 0 ? layout.column(Role::output, output) : layout.column(Role::mirror_output, output));
   }
 }
 
-/// Counts each output's values, both halves of an antithetic pair included, into [output][bin].
+/// Counts values, both halves of an antithetic pair included, into [histogram][bin].
 template <class Real>
-MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout, u32 count, const HistogramAxis* axes,
+MC_INLINE void count_values(const ValueTable<Real>& table, const Layout& layout, u32 count, const Analysis& analysis,
                             unsigned long long* counts) {
-  for_each_output_column(layout, [&](u32 output, u32 column) {
-    const HistogramAxis axis = axes[output];
-    unsigned long long* bins = counts + std::size_t{output} * histogram_size;
+  for_each_counted_column(layout, analysis, [&](u32 histogram, u32 column) {
+    const HistogramAxis axis = analysis.histograms[histogram];
+    unsigned long long* bins = counts + std::size_t{histogram} * histogram_size;
     // A run of equal bins is one addition, which spares a value that most samples share from contention.
     u32 run_bin = 0, run = 0;
     for (u32 sample = 0; sample < count; ++sample, ++run) {
@@ -215,7 +216,7 @@ MC_INLINE void summarise(const ValueTable<Real>& table, const Layout& layout, u3
                          const Record& record, unsigned long long* histograms, u64 first_index, u64 index_step) {
   if (!all_finite(table, layout, 0, count))
     count = drop_nonfinite(table, layout, count, record, first_index, index_step);
-  if (analysis.histograms != nullptr) count_values(table, layout, count, analysis.histograms, histograms);
+  count_values(table, layout, count, analysis, histograms);
   combine(table, layout, count, analysis.slopes);
   if (layout.chain) {
     accumulate_chain(table, layout, count, analysis.pairs, record);

@@ -74,11 +74,15 @@ std::vector<Analysis> place_analyses(const Job& job, const Placer& place) {
   std::vector<Analysis> analyses;
   for (const Point& point : job.points) {
     std::vector<HistogramAxis> axes;
-    for (const auto& edges : point.histogram_edges) {
-      if (!known.contains(edges.get())) known.emplace(edges.get(), place_histogram(*edges, place));
-      axes.push_back(known.at(edges.get()));
+    for (const u32 output : job.histograms) {
+      // Before the pilot there are no edges.
+      if (point.histogram_edges.empty()) break;
+      const std::vector<double>* edges = point.histogram_edges[output].get();
+      if (!known.contains(edges)) known.emplace(edges, place_histogram(*edges, place));
+      axes.push_back(known.at(edges));
+      axes.back().output = output;
     }
-    analyses.push_back({pairs, placed(point.slopes), placed(axes)});
+    analyses.push_back({pairs, placed(point.slopes), placed(axes), low_half(axes.size())});
   }
   return analyses;
 }

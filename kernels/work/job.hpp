@@ -24,6 +24,8 @@ struct Point {
   /// From the pilot: [output][control], and [output][edge]. Equal edges are shared, since they outweigh a point's sums.
   std::vector<double> slopes;
   std::vector<std::shared_ptr<const std::vector<double>>> histogram_edges;
+  /// Where its scratch holds structs, in rising order.
+  std::vector<StructRun> struct_runs{};
 };
 
 struct Job {
@@ -38,7 +40,10 @@ struct Job {
   bool contiguous_scratch = false;
   /// Each tally's bins, in rising order.
   std::vector<BinRange> tallies;
-  bool histograms = false;
+  /// Whether its sampler may call s.fail().
+  bool has_faults = false;
+  /// The output values that have a histogram, in rising order.
+  std::vector<u32> histograms;
   /// The chains in the whole run.
   u64 chains = 0;
   std::vector<Point> points;

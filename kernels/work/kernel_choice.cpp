@@ -39,7 +39,7 @@ Variant needs_of(const Job& job) {
                                       .one_key = streams.seeding == Seeding::subsequence && streams.given == nullptr,
                                       .antithetic = layout.antithetic,
                                       .controls = layout.controls > 0,
-                                      .histograms = job.histograms,
+                                      .histograms = !job.histograms.empty(),
                                       .covariance = layout.covariance});
   return trimmed(needed, *job.kernels);
 }
@@ -66,14 +66,14 @@ KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
   const auto recorded = [](const std::string& reason) { return KernelChoice{.reason = reason, .shared_bins = {}}; };
   const Layout& layout = job.rules.layout;
   const Variant needed = needs_of(job);
-  const std::size_t histogram_bytes = job.histograms ? sizeof(u32) * histogram_size * layout.outputs : 0;
+  const std::size_t histogram_bytes = sizeof(u32) * histogram_size * job.histograms.size();
   if (layout.chain) return recorded("a chain's sums carry on from launch to launch");
   if (layout.outputs > layout.returned) return recorded("the model has outputs that it sets at run time");
   if (job.contiguous_scratch && !job.kernels->contiguous_scratch)
     return recorded("the model takes pointers into its scratch, and lacks the hint contiguous_scratch");
   if (too_many_sums(needed, *job.kernels)) return recorded("the job has too many sums for a thread's registers");
   if (histogram_bytes > shared_bytes)
-    return recorded(fmt::format("the histograms of {} outputs do not fit in shared memory", layout.outputs));
+    return recorded(fmt::format("the histograms of {} outputs do not fit in shared memory", job.histograms.size()));
   const DeviceKernel* kernel = first_that_serves(*job.kernels, needed);
   if (kernel == nullptr)
     return recorded("the model was compiled with no summing kernel for " + describe_variant(needed));

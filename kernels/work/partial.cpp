@@ -21,7 +21,7 @@ double point_bytes(const Job& job) {
   const Shape shape = shape_of(job);
   const u64 batch = sizeof(ExactSum) * shape.layout.columns() + sizeof(u32) * TallyBins::limbs * shape.tally_bins;
   const u64 cells =
-      u64{histogram_size} * shape.layout.outputs * shape.histogram_batches() + job.chains * job.chain_cells().size;
+      u64{histogram_size} * shape.histograms * shape.histogram_batches() + job.chains * job.chain_cells().size;
   return static_cast<double>(shape.batches * batch + sizeof(u64) * cells);
 }
 
@@ -48,7 +48,7 @@ Partial::Partial(const Shape& shape)
       low(shape.layout.columns(), infinity),
       high(shape.layout.columns(), -infinity),
       tallies(std::size_t{shape.batches} * TallyBins::limbs * shape.tally_bins),
-      histograms(std::size_t{shape.histogram_batches()} * shape.layout.outputs * histogram_size) {}
+      histograms(std::size_t{shape.histogram_batches()} * shape.histograms * histogram_size) {}
 
 void Partial::fold(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 batch) {
   assert(batch < counts.size() && !record.unfit());

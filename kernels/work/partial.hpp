@@ -12,18 +12,17 @@ namespace mc::detail {
 /// The sizes of a partial's parts.
 struct Shape {
   Layout layout;
-  u32 batches = 0, tally_bins = 0;
-  bool histograms = false;
+  u32 batches = 0, tally_bins = 0, histograms = 0;
 
   /// Only chains, whose samples are not independent, need histograms by batch.
   [[nodiscard]] u32 histogram_batches() const {
-    if (!histograms) return 0;
+    if (histograms == 0) return 0;
     return layout.chain ? batches : 1;
   }
 };
 
 inline Shape shape_of(const Job& job) {
-  return {job.rules.layout, job.streams.batches, job.tally_bins, job.histograms};
+  return {job.rules.layout, job.streams.batches, job.tally_bins, low_half(job.histograms.size())};
 }
 
 /// About what the partial of one point takes.
@@ -44,7 +43,7 @@ struct Partial {
   Counters counters;
   /// [batch][limb][bin].
   std::vector<u32> tallies;
-  /// [batch][output][bin].
+  /// [batch][histogram][bin].
   std::vector<unsigned long long> histograms;
   /// [chain][cell]. A chain's moments stay in its own record, so the sums above are empty until fold() reads those.
   std::vector<u64> chains;
@@ -56,7 +55,7 @@ struct Partial {
   void fold(const Record& record, const Layout& layout, const ColumnPair* pairs, u32 batch);
   /// Adds 256-bit bins, given as [limb][bin], to a batch's.
   void add_tally(u32 batch, const u32* limbs, u32 bins);
-  /// Adds histograms of all the outputs to a batch's, or to the only set.
+  /// Adds all the histograms to a batch's, or to the only set.
   void add_histograms(u32 batch, std::span<const unsigned long long> more);
   /// Counts the samples in `work` as attempted.
   void attempt(const Job& job, const Work& work);

@@ -7,6 +7,19 @@
 namespace mc::detail {
 namespace {
 
+/// Three counters share a word, which in the first release held only the first: bad weights in the lowest 16 bits, the
+/// fault in the next 16, and overflows in the rest.
+u64 rare_events_word(const Counters& counters) {
+  return std::min(counters.bad_weights, 0xffffULL) | u64{counters.fault} << 16 |
+         std::min(counters.overflows, 0xffffffffULL) << 32;
+}
+
+void set_rare_events(u64 word, Counters& counters) {
+  counters.bad_weights = word & 0xffff;
+  counters.fault = word >> 16 & 0xffff;
+  counters.overflows = word >> 32;
+}
+
 /// Visits every number of a partial but its tallies and chains, in the order in which they are stored.
 template <class P, class Visit>
 void for_each_number(P& partial, const Visit& visit) {
@@ -23,7 +36,9 @@ void for_each_number(P& partial, const Visit& visit) {
   all(partial.high);
   visit(partial.first_nonfinite);
   visit(partial.counters.capped_walks);
-  visit(partial.counters.bad_weights);
+  u64 rare = rare_events_word(partial.counters);
+  visit(rare);
+  if constexpr (!std::is_const_v<P>) set_rare_events(rare, partial.counters);
   visit(partial.counters.tiny_weights);
   all(partial.histograms);
 }

@@ -24,11 +24,15 @@ void prepare_formula(const Translation& translation, Setup& setup, void* sampler
     std::memcpy(at, &member, sizeof member);
     at += sizeof member;
   };
-  for (const auto& input : translation.tables)
-    append(setup.array(std::vector<Real>(input->table.begin(), input->table.end())));
+  for (const auto& table : translation.tables) append(setup.array(std::vector<Real>(table->begin(), table->end())));
+  for (const FormulaTally& tally : translation.tallies) {
+    const Tally<1> bins = setup.tally(tally.name, tally.help, tally.axis);
+    append(tally.density ? setup.per_size(bins) : bins);
+  }
+  for (const auto& [name, text] : translation.derived) setup.derived(name, text, text);
   for (const double number : translation.numbers) append(static_cast<Real>(number));
   for (const auto& [name, mean] : translation.controls) setup.control(name, mean);
-  setup.draws_per_sample(static_cast<double>(translation.draws));
+  setup.draws_per_sample(translation.draws);
 }
 
 std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& compiler, bool single) {
@@ -105,14 +109,15 @@ void warn_of_columns_apart(const Setting& written, Plan& plan) {
   for (const Setting& input : inputs->items) {
     const Setting* values = input.find("values");
     const Setting* file = values != nullptr ? values->find("file") : nullptr;
-    if (file != nullptr) inputs_by_file[std::filesystem::path(file->text).lexically_normal()].push_back(input.key);
+    if (file != nullptr && input.find("row") == nullptr)
+      inputs_by_file[std::filesystem::path(file->text).lexically_normal()].push_back(input.key);
   }
   for (const auto& [file, names] : inputs_by_file) {
     if (names.size() < 2) continue;
     plan.warnings.push_back(
         {codes::columns_apart,
          fmt::format("the inputs {} are columns of {}, and are drawn apart, each from a row of its own; any "
-                     "tie between them is lost unless [correlations] gives it",
+                     "tie between them is lost unless they share a `row`, or [correlations] gives it",
                      fmt::join(names, ", "), file.string())});
   }
 }

@@ -46,7 +46,7 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
 
   const auto shown = [](const Options& options) {
     return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences,
-                    options.expected_shortfall, options.shortest_interval);
+                    options.expected_shortfall, options.shortest_interval, options.minimize, options.maximize);
   };
   const bool gains_supports = keeps_histograms(is) && run_.plan.values > 0 && run_.plan.points.front().supports.empty();
   changes_file_ = shown(is) != shown(was) || gains_supports;

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "../plan/option_fields.hpp"
 #include "../plan/sweep_table.hpp"
 #include "../settings/names.hpp"
 #include "../system/text_file.hpp"
-#include "csv.hpp"
+#include "data_files.hpp"
 #include "toml.hpp"
 
 namespace mc::detail {
@@ -47,61 +46,6 @@ void mark_overridden(Setting& setting) {
   for (Setting& item : setting.items) mark_overridden(item);
 }
 
-/// Reads and finishes the fields that stand beside `file`.
-CsvRequest read_csv_request(const Setting& table, const std::string& key, Fields& fields) {
-  CsvRequest request;
-  Description description(fields);
-  if (const Setting* column = table.find("column"); column != nullptr && column->is_number()) {
-    request.number = read_whole(*fields.take("column"), key + ".column", between(1, 1'000'000));
-  } else {
-    description.parameter("column", request.heading, "");
-  }
-  enum class Choice { automatic } decimal{}, separator{};
-  description.choice("decimal", decimal, "", {"auto", ".", ","});
-  description.choice("separator", separator, "", {"auto", " ", ",", ";", "\t", "|"});
-  description.parameter("total_is_data", request.total_is_data, "");
-  fields.finish();
-  request.decimal = std::array{'\0', '.', ','}.at(static_cast<std::size_t>(decimal));
-  request.separator = std::array{'\0', ' ', ',', ';', '\t', '|'}.at(static_cast<std::size_t>(separator));
-  return request;
-}
-
-/// Replaces each { file = ..., column = ... } by its numbers.
-void load_data(Setting& setting, const std::string& key, Config& config) {
-  const Setting* file = setting.find("file");
-  if (file == nullptr || file->type != Setting::Type::text) {
-    for (Setting& item : setting.items) {
-      if (item.items.empty()) continue;
-      load_data(item,
-                item.key.empty() ? fmt::format("{}[{}]", key, &item - setting.items.data()) : key + "." + item.key,
-                config);
-    }
-    return;
-  }
-  Fields fields(&setting, key);
-  std::string name;
-  Description(fields).parameter("file", name, "");
-  const CsvRequest request = read_csv_request(setting, key, fields);
-  const auto path = resolve_path(config.source.path.parent_path(), name, key + ".file");
-  try {
-    if (std::ranges::count(config.data_files, name, &DataFile::name) == 0) {
-      config.data_files.push_back({name, read_text_file(path, most_data_bytes)});
-      config.inputs.push_back(path);
-    }
-    const std::string& text = std::ranges::find(config.data_files, name, &DataFile::name)->text;
-    const CsvColumn column = read_csv_column(text, path.string(), request);
-    const auto keep_once = [](std::vector<std::string>& sentences, const std::string& sentence) {
-      if (!sentence.empty() && std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
-    };
-    keep_once(config.data_notes, column.note);
-    keep_once(config.data_warnings, column.warning);
-    setting.items = Setting::of(column.values).items;
-    setting.type = Setting::Type::list;
-  } catch (const InputError& error) {
-    throw InputError(key, error.what());
-  }
-}
-
 void override_key(Config& config, const std::string& key, const Setting& value) {
   const std::size_t dot = key.find('.'), bracket = key.find('[');
   const std::string table = key.substr(0, dot), rest = key.substr(dot + 1);
@@ -135,9 +79,9 @@ void read_root(Config& config) {
   if (const Setting* parameters = root.find("parameters")) config.parameters = read_table(*parameters, "parameters");
   for (Setting& item : config.parameters.items) load_data(item, "parameters." + item.key, config);
   for (const std::string section : formula_sections) {
-    if (formula && config.parameters.find(section) != nullptr)
+    const Setting *table = root.find(section), *parameter = config.parameters.find(section);
+    if (formula && parameter != nullptr && (table != nullptr || !parameter->is_number()))
       throw InputError("parameters." + section, "this name is kept for a table of its own");
-    const Setting* table = root.find(section);
     if (table == nullptr) continue;
     if (!formula) throw InputError(section, R"(is only for model = "formula")");
     Setting& copy = config.parameters.set(section, read_table(*table, section));
@@ -233,7 +177,9 @@ Setting resolved_config(const Plan& plan, bool whole) {
   root.set("model", Setting::of(plan.model));
   root.set("parameters", {});
   for (const char* section : formula_sections) {
-    if (plan.model != "formula" || parameters.find(section) == nullptr) continue;
+    if (plan.model != "formula" || parameters.find(section) == nullptr ||
+        !is_formula_section(*parameters.find(section)))
+      continue;
     root.set(section, *parameters.find(section));
     std::erase_if(parameters.items, [&](const Setting& item) { return item.key == section; });
   }

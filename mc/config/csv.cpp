@@ -6,35 +6,12 @@
 #include <algorithm>
 
 #include "../settings/names.hpp"
+#include "csv_entries.hpp"
 #include "csv_layout.hpp"
 
 namespace mc::detail {
 namespace csv {
 namespace {
-
-/// A cell of the column.
-struct Entry {
-  int line = 0;
-  Cell cell;
-};
-
-/// As "lines 1, 2 and 7", or "line 3".
-std::string lines_text(const std::vector<int>& lines) {
-  constexpr std::size_t most = 8;
-  if (lines.size() == 1) return fmt::format("line {}", lines.front());
-  const auto last = lines.begin() + static_cast<std::ptrdiff_t>(std::min(lines.size() - 1, most));
-  return fmt::format("lines {} and {}", fmt::join(lines.begin(), last, ", "),
-                     last + 1 == lines.end() ? std::to_string(*last) : fmt::format("{} more", lines.end() - last));
-}
-
-bool is_total(const Row& row) {
-  const auto label = std::ranges::find_if(row.cells, [](const Cell& cell) { return !cell.text.empty(); });
-  if (label == row.cells.end()) return false;
-  std::string word = lower_case(label->text);
-  std::erase_if(word, [](char c) { return c == ' ' || c == '-' || c == '_' || c == ':'; });
-  if (word.ends_with('s')) word.pop_back();
-  return word == "total" || word == "sum" || word == "grandtotal" || word == "subtotal" || word == "overalltotal";
-}
 
 /// Takes the column's cells from the rows, and keeps count of the rows that it leaves out.
 class ColumnReader {
@@ -51,7 +28,7 @@ class ColumnReader {
     const char decimal = request_.decimal != 0 ? request_.decimal : decimal_mark();
     for (const Entry& entry : entries_) {
       const std::optional<double> value = read_number(entry.cell.text, decimal);
-      if (!value) refuse_entry(entry, why_no_number(entry.cell.text));
+      if (!value) refuse_entry(name_, entry, why_no_number(entry.cell.text));
       column.values.push_back(*value);
       const bool may_be_two = entry.cell.spaced && !entry.cell.quoted && layout_.separator == 0;
       if (!may_be_two || request_.decimal != 0 || !column.warning.empty()) continue;
@@ -93,10 +70,7 @@ class ColumnReader {
              "this row has more cells than the heading; are there decimal commas in a comma-separated file, or does a "
              "column lack its heading?");
     }
-    if (!request_.total_is_data && is_total(row)) {
-      refuse(name_, row.line,
-             "this row looks like a total, not data; remove it, or add total_is_data = true beside file");
-    }
+    if (!request_.total_is_data) refuse_total(name_, row);
     if (row.at(layout_.place).empty()) {
       gap_ = gap_ > 0 ? gap_ : row.line;  // a column may end before the others do
     } else if (gap_ > 0) {
@@ -125,23 +99,12 @@ class ColumnReader {
       refuse(name_, row.line, "a quote opens here, and takes in later lines that look like rows; remove or close it");
   }
 
-  /// The first number that can be read only one way decides. Failing that, a point is decimal unless the file has
-  /// semicolons.
   [[nodiscard]] char decimal_mark() const {
     const Entry& first = entries_.front();
     const bool bare = layout_.heading_line == 0 && layout_.separator == 0;
     if (bare && first.cell.text.find(',') != std::string::npos && is_number(first.cell.text))
-      refuse_entry(first, R"(may be two columns or one number; add column = 1 or decimal = "," beside file)");
-    const Entry* doubtful = nullptr;
-    for (const Entry& entry : entries_) {
-      const auto with_point = read_number(entry.cell.text, '.'), with_comma = read_number(entry.cell.text, ',');
-      if (with_point.has_value() != with_comma.has_value()) return with_point ? '.' : ',';
-      const bool plain = layout_.separator != ';' && entry.cell.text.find(',') == std::string::npos;
-      if (with_point != with_comma && !plain && doubtful == nullptr) doubtful = &entry;
-    }
-    if (doubtful != nullptr)
-      refuse_entry(*doubtful, R"(can be read two ways; add decimal = "," or decimal = "." beside file)");
-    return '.';
+      refuse_entry(name_, first, R"(may be two columns or one number; add column = 1 or decimal = "," beside file)");
+    return find_decimal_mark(entries_, layout_.separator, name_);
   }
 
   [[nodiscard]] std::string why_no_number(const std::string& text) const {
@@ -151,14 +114,11 @@ class ColumnReader {
       RowReader(text, separator).next(row);
       if (layout_.separator != 0 || row.cells.size() < 2 || !std::ranges::all_of(row.cells, is_number, &Cell::text))
         continue;
-      return fmt::format("is {} numbers, not one; choose a column, as column = 1{}", row.cells.size(),
-                         separator == ' ' ? R"(, with separator = " ")" : "");
+      return fmt::format(
+          "is {} numbers, not one; choose a column, as column = 1{}, or read them all with matrix = true",
+          row.cells.size(), separator == ' ' ? R"(, with separator = " ")" : "");
     }
     return "is not a number";
-  }
-
-  [[noreturn]] void refuse_entry(const Entry& entry, const std::string& why) const {
-    refuse(name_, entry.line, in_quotes(fmt::format("{:.40}", entry.cell.text)) + " " + why);
   }
 
   [[nodiscard]] std::string note() const {

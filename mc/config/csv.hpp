@@ -1,4 +1,4 @@
-// A column of numbers from a CSV file, as spreadsheets save it. No row is dropped or joined in silence.
+// A column or a matrix of numbers from a CSV file, as spreadsheets save it. No row is dropped or joined in silence.
 #pragma once
 
 #include <string>
@@ -26,5 +26,18 @@ struct CsvColumn {
 
 /// Throws InputError that starts with `name`.
 CsvColumn read_csv_column(const std::string& text, const std::string& name, const CsvRequest& request);
+
+struct CsvMatrix {
+  std::vector<std::vector<double>> values;
+  /// If the first row and the first column are numbers, and the corner is not: those, as coordinates.
+  std::vector<double> rows, columns;
+  /// Otherwise any text that stands over the columns.
+  std::vector<std::string> headings;
+  /// A sentence on its size, and on what was not data.
+  std::string note;
+};
+
+/// The whole file, without its titles, headings and names of rows. Throws likewise.
+CsvMatrix read_csv_matrix(const std::string& text, const std::string& name, const CsvRequest& request);
 
 }  // namespace mc::detail

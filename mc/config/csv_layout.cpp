@@ -140,7 +140,9 @@ TableLayout layout_by_number(const std::string& text, const std::string& name, c
   if (request.number > 0) {
     layout = {separator_showing(text, request), 0, request.number - 1};
   } else if (const auto headings = likely_headings(text, request, false); headings.size() > 1) {
-    refuse(name, 0, "it has several columns; name one, as column = " + in_quotes(headings.back()));
+    refuse(name, 0,
+           "it has several columns; name one, as column = " + in_quotes(headings.back()) +
+               ", or read them all with matrix = true");
   }
   Row row;
   for (RowReader reader(text, layout.separator); reader.next(row);) {
@@ -154,7 +156,7 @@ TableLayout layout_by_number(const std::string& text, const std::string& name, c
   // A title says nothing of the table's width.
   if (layout.width == 1) layout.width = std::max(layout.width, row.cells.size());
   if (request.number == 0 && layout.width > 1)
-    refuse(name, row.line, "it has several columns; choose one, as column = 1");
+    refuse(name, row.line, "it has several columns; choose one, as column = 1, or read them all with matrix = true");
   if (layout.place >= layout.width) {
     refuse(name, 0,
            fmt::format(R"(it has no column {}; if spaces separate the columns, add separator = " " beside file)",

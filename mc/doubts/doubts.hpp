@@ -22,11 +22,9 @@ Doubts examine_value(const PointSums& sums, u32 column, const Estimate& estimate
 /// Of every output value, on account of the controls.
 Doubts examine_controls(const PointSums& sums);
 
-/// Of a formula of means. It has the doubts of the outputs that it names, too.
-Doubts examine_derived(const PointSums& sums, const OutputInfo& info, const Estimate& estimate);
-
-/// Of one element's difference from the first point, over these batches. `size` is about that of the element there.
-Doubts examine_difference(const Batches& batches, const Series& difference, double size);
+/// Of one element's difference from the "first" or the "best" point, over these batches. `size` is about that of the
+/// element there.
+Doubts examine_difference(const Batches& batches, const Series& difference, double size, const char* other = "first");
 
 /// Of what a distribution with this estimate gives.
 Doubts examine_quantile(const Distribution& distribution, double p, const Estimate& estimate);

@@ -14,8 +14,8 @@ namespace {
 
 /// A bin with h equal hits has (mean / error)^2 = h. Weights of both signs cancel in the mean, so if most batches have
 /// some score, and of both signs, that says nothing.
-bool thin_bin(const Batches& batches, const Series& series, const Estimate& bin) {
-  if (least_hits * bin.error * bin.error <= bin.mean * bin.mean) return false;
+bool thin_bin(const Batches& batches, const Series& series, double error) {
+  if (least_hits * error * error <= series.mean * series.mean) return false;
   double above = 0, below = 0;
   const double rounding = 1e-12 * std::abs(series.mean);
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {
@@ -26,7 +26,8 @@ bool thin_bin(const Batches& batches, const Series& series, const Estimate& bin)
   return above == 0 || below == 0 || above + below < 0.9 * (batches.degrees() + 1);
 }
 
-/// Those of any output value about the chains themselves.
+}  // namespace
+
 std::vector<std::string> mixing_codes(const PointSums& sums) {
   std::vector<std::string> found;
   for (u32 column = 0; sums.chains && column < sums.layout.outputs; ++column) {
@@ -37,7 +38,13 @@ std::vector<std::string> mixing_codes(const PointSums& sums) {
   return found;
 }
 
-}  // namespace
+const char* judge_weight(const PointSums& sums, const Series& weight) {
+  const Batches& batches = sums.attempts;
+  const double error = batches.error(weight);
+  if (weight.mean == 0 && !(error > 0)) return codes::no_hits;
+  if (thin_bin(batches, weight, error)) return codes::few_hits;
+  return !sums.plan.quasi() && heavy_bin(batches, weight, heavy_by_chance) ? codes::heavy_tails : nullptr;
+}
 
 // Hits of exponential weights give the batches a skewness of about twice their sd over their mean, which does little
 // harm.
@@ -53,7 +60,7 @@ const char* TallyExaminer::code_of(const Estimate& bin, const Series& series) {
   if (batches.total() == 0) return nullptr;
   if (bin.mean == 0 && !(bin.error > 0)) return codes::no_hits;
   if (batches.degrees() < 1) return codes::one_stream;
-  if (thin_bin(batches, series, bin)) return codes::few_hits;
+  if (thin_bin(batches, series, bin.error)) return codes::few_hits;
   if (sums_.plan.quasi()) return nullptr;
   if (heavy_in_pilot(series)) return codes::heavy_tails;
   if (!heavy_bin(batches, series, heavy_by_chance)) return nullptr;
@@ -83,7 +90,8 @@ void TallyExaminer::find_hidden_jumps(const Output& tally) {
   const double leap = tally_leap(tally), bins = static_cast<double>(codes_.size());
   for (std::size_t bin = 0; bin < codes_.size(); ++bin) {
     if (codes_[bin] == nullptr &&
-        hidden_jump(sums_, element_series(sums_, info_, bin), tally.elements[bin].error, leap, bins))
+        hidden_jump(sums_, tally_series(sums_.partial, sums_.attempts, sums_.job, low_half(info_.first + bin)),
+                    tally.elements[bin].error, leap, bins))
       codes_[bin] = codes::sobol_jump;
   }
 }

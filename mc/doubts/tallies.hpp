@@ -10,6 +10,11 @@ bool heavy_bin(const Batches& batches, const Series& series, double chance);
 /// The chance of a false alarm that the bins of one tally share.
 inline constexpr double heavy_by_chance = 0.01;
 
+/// The code of a doubt of a sum of bins, or null.
+const char* judge_weight(const PointSums& sums, const Series& weight);
+/// The doubts of any output value that are about the chains themselves, and so bear on their tallies too.
+std::vector<std::string> mixing_codes(const PointSums& sums);
+
 struct TallyDoubts {
   /// Each bin's own code, which is one of `codes` or null; and those that every bin has.
   std::vector<const char*> of_bins;

@@ -42,6 +42,11 @@ Doubts examine_events(const PointSums& sums, Output::Kind kind) {
          fmt::format("{} walks were cut off at max_steps = {} and measured as they stood, which biases the result",
                      counted(sums.plan, counters.capped_walks), sums.plan.options.max_steps)});
   }
+  if (counters.overflows > 0) {
+    doubts.push_back({codes::lost_items,
+                      "the model pushed to a stack of secondaries, a heap or a queue that was full, or took from one "
+                      "that was empty, which biases the result; give it more room"});
+  }
   if (counters.tiny_weights > 0 && kind == Output::Kind::tally) {
     doubts.push_back(
         {codes::tiny_weights,

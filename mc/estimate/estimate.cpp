@@ -7,6 +7,7 @@
 
 #include "goal.hpp"
 #include "point_estimator.hpp"
+#include "standings.hpp"
 #include "warning_list.hpp"
 
 namespace mc::detail {
@@ -23,7 +24,8 @@ void warn_of_events(const PointSums& sums, u64 skipped, WarningList& warnings) {
                  {codes::skipped_samples,
                   counted(sums.plan, skipped) +
                       " samples gave NaN or infinity and were skipped; the result is that of the others" +
-                      (sums.plan.tally_bins > 0 ? ", except that tallies are over all the samples" : "")});
+                      (sums.plan.tally_bins > 0 ? ", except that tallies are over all the samples" : "") +
+                      sums.plan.because_of(sums.partial.counters.fault)});
   }
   for (const Warning& doubt : examine_events(sums, Output::Kind::tally)) warnings.add("", sums.point, doubt);
 }
@@ -75,6 +77,7 @@ Report estimate(const Run& run) {
     PointEstimator estimator(all, point);
     report.points.push_back(result_of(estimator, first, of_points));
   }
+  rank_points(all, report.points, of_points);
 
   std::vector<Warning>& warnings = report.warnings;
   warnings = plan.warnings;

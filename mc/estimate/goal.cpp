@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "../derived/element_series.hpp"
 #include "../stats/blocking.hpp"
 #include "estimate.hpp"
 #include "point_estimator.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 bool watched(const Plan& plan, const OutputInfo& info) {
   if (!plan.options.watch.empty()) return std::ranges::count(plan.options.watch, info.name) > 0;
-  return info.kind != Output::Kind::tally || plan.values == 0;
+  return !binned(info) || (plan.values == 0 && followed_outputs(plan).empty());
 }
 
 /// What follows the output's name in the obstacle; empty if its error is small enough, and sure enough to tell.
@@ -59,7 +60,8 @@ bool may_flicker(const Plan& plan, const std::string& code) {
 /// chains may never come to fill them. Blocks are chosen by looking at them, so it takes more of those.
 bool error_is_unsure(const PointSums& sums, const OutputInfo& info) {
   if (!sums.chains || sums.attempts.degrees() + 1 >= enough_batches) return false;
-  return info.kind == Output::Kind::tally || sums.batches.degrees() + 1 < 4 * enough_batches;
+  const bool of_tallies = ElementSeries(sums, info).of_tallies();
+  return of_tallies || sums.batches.degrees() + 1 < 4 * enough_batches;
 }
 
 Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::optional<PointSums>& first) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../derived/element_series.hpp"
+#include "../doubts/derived.hpp"
 #include "../spread/quantiles.hpp"
 #include "../stats/halves.hpp"
 
@@ -19,6 +21,19 @@ void add_codes(const Doubts& doubts, std::span<Estimate> estimates) {
   }
 }
 
+Output without_elements(const OutputInfo& info) {
+  return {.name = info.name, .help = info.help, .kind = info.kind, .axes = info.axes, .elements = {}, .outside = {}};
+}
+
+/// With no sizes the bins stay weights.
+void divide_bins(std::vector<double> sizes, Output& tally) {
+  for (std::size_t bin = 0; bin < sizes.size(); ++bin) {
+    Estimate& e = tally.elements[bin];
+    for (double* number : {&e.mean, &e.error, &e.low, &e.high}) *number /= sizes[bin];
+  }
+  tally.bin_sizes = std::move(sizes);
+}
+
 }  // namespace
 
 void PointEstimator::tell(const std::string& name, const Doubts& doubts) {
@@ -32,35 +47,39 @@ void PointEstimator::raise(const std::string& name, const Doubts& doubts, Estima
   add_codes(doubts, {&estimate, 1});
 }
 
-Output PointEstimator::means(const OutputInfo& info, const BinWatcher& watcher) const {
-  Output output{
-      .name = info.name, .help = info.help, .kind = info.kind, .axes = info.axes, .elements = {}, .outside = {}};
+Output PointEstimator::means(const OutputInfo& info) const {
+  Output output = without_elements(info);
   switch (info.kind) {
     case Output::Kind::value:
       for (u32 i = 0; i < info.size(); ++i) output.elements.push_back(estimate_value(sums_, info.first + i));
       break;
     case Output::Kind::tally:
-      estimate_tally(sums_, info, output, watcher);
+      estimate_tally(sums_, info, output, {});
+      divide_bins(sums_.plan.bin_sizes(sums_.point, info), output);
       break;
-    case Output::Kind::derived:
-      output.elements.push_back(estimate_derived(sums_, info));
+    case Output::Kind::derived: {
+      DerivedOutput derived(sums_, info);
+      for (std::size_t i = 0; i < info.size(); ++i) {
+        derived.move_to(i);
+        output.elements.push_back(derived.estimate());
+      }
       break;
+    }
   }
   return output;
 }
 
 Output PointEstimator::output(const OutputInfo& info) {
-  TallyExaminer examiner(sums_, info);
-  Output output = means(info, [&](const Estimate& bin, const Series& series) { examiner.see(bin, series); });
+  Output output = without_elements(info);
   switch (info.kind) {
     case Output::Kind::value:
-      complete_values(info, output);
+      fill_values(info, output);
       break;
     case Output::Kind::tally:
-      doubt_tally(examiner.finish(output), output);
+      fill_tally(info, output);
       break;
     case Output::Kind::derived:
-      raise(info.name, examine_derived(sums_, info, output.elements.front()), output.elements.front());
+      fill_derived(info, output);
       break;
   }
   // Their sentences are said once for the run or the point, not for each output.
@@ -69,24 +88,29 @@ Output PointEstimator::output(const OutputInfo& info) {
   return output;
 }
 
-void PointEstimator::complete_values(const OutputInfo& info, Output& output) {
+void PointEstimator::fill_values(const OutputInfo& info, Output& output) {
   for (u32 i = 0; i < info.size(); ++i) {
     const u32 column = info.first + i;
     const std::string name = info.axes.empty() ? info.name : info.name + "[" + std::to_string(i) + "]";
-    Estimate& element = output.elements[i];
+    Estimate& element = output.elements.emplace_back(estimate_value(sums_, column));
     if (sums_.batches.total() > 0) {
       raise(name, examine_value(sums_, column, element), element);
       add_efficiency(sums_, element);
       if (sums_.chains) element.r_hat = Halves(*sums_.chains, column).r_hat();
     }
-    add_distribution(column, name, element);
+    add_samples(column, element);
+    if (sums_.plan.keeps_spread(info)) add_distribution(column, name, element);
   }
   const Doubts of_controls = examine_controls(sums_);
   tell(info.name, of_controls);
   add_codes(of_controls, output.elements);
 }
 
-void PointEstimator::doubt_tally(const TallyDoubts& doubts, Output& output) {
+void PointEstimator::fill_tally(const OutputInfo& info, Output& output) {
+  TallyExaminer examiner(sums_, info);
+  estimate_tally(sums_, info, output, [&](const Estimate& bin, const Series& series) { examiner.see(bin, series); });
+  const TallyDoubts doubts = examiner.finish(output);
+  divide_bins(sums_.plan.bin_sizes(sums_.point, info), output);
   tell(output.name, doubts.sentences);
   for (std::size_t bin = 0; bin < output.elements.size(); ++bin) {
     if (doubts.of_bins[bin] != nullptr) add_code(doubts.of_bins[bin], output.elements[bin]);
@@ -94,13 +118,30 @@ void PointEstimator::doubt_tally(const TallyDoubts& doubts, Output& output) {
   }
 }
 
+void PointEstimator::fill_derived(const OutputInfo& info, Output& output) {
+  DerivedOutput derived(sums_, info);
+  const DerivedExaminer examiner(sums_, derived);
+  // An output is named once for each doubt, however many of its elements have it.
+  Doubts all;
+  for (std::size_t i = 0; i < info.size(); ++i) {
+    derived.move_to(i);
+    Estimate& element = output.elements.emplace_back(derived.estimate());
+    for (const Warning& doubt : examiner.examine(i, element)) {
+      add_code(doubt.code, element);
+      if (std::ranges::count(all, doubt.text, &Warning::text) == 0) all.push_back(doubt);
+    }
+  }
+  tell(info.name, all);
+}
+
+void PointEstimator::add_samples(u32 column, Estimate& estimate) const {
+  if (sums_.run.kept.empty()) return;
+  const std::vector<double>& kept = sums_.run.kept[sums_.point];
+  for (std::size_t i = column; i < kept.size(); i += sums_.plan.values) estimate.samples.push_back(kept[i]);
+}
+
 void PointEstimator::add_distribution(u32 column, const std::string& name, Estimate& estimate) {
   const Options& options = sums_.plan.options;
-  if (!sums_.run.kept.empty()) {
-    const std::vector<double>& kept = sums_.run.kept[sums_.point];
-    for (std::size_t i = column; i < kept.size(); i += sums_.plan.values) estimate.samples.push_back(kept[i]);
-  }
-  if (!keeps_histograms(options)) return;
   const Distribution distribution(sums_, column);
   if (options.histogram) estimate.histogram = distribution.histogram();
   for (const double p : options.quantiles) {
@@ -120,20 +161,17 @@ void PointEstimator::add_distribution(u32 column, const std::string& name, Estim
 }
 
 void PointEstimator::add_differences(const OutputInfo& info, const PointSums& first, Output& output) {
-  const bool tally = info.kind == Output::Kind::tally;
-  // Points may have skipped different samples, so it is the attempts that they share. Chains skip none.
-  const Batches& batches = sums_.chains && !tally ? sums_.batches : sums_.attempts;
+  ElementSeries of_first(first, info), own(sums_, info);
+  const Batches& batches = own.paired_batches();
   bool told = false;
   for (std::size_t element = 0; element < output.elements.size(); ++element) {
-    const Series base = element_series(first, info, element);
-    Series difference = element_series(sums_, info, element);
-    difference.mean -= base.mean;
-    for (std::size_t batch = 0; batch < base.deviations.size(); ++batch)
-      difference.deviations[batch] -= base.deviations[batch];
+    const Series base = of_first.at(element);
+    Series difference = own.at(element);
+    difference.add(base, -1);
     Estimate& estimate = output.elements[element];
     estimate.difference = difference.mean;
-    estimate.difference_error = batches.error(difference);
-    if (sums_.point == 0 || tally) continue;
+    estimate.difference_error = sums_.point == 0 ? batches.error(difference) : batches.full_error(difference);
+    if (sums_.point == 0 || binned(info)) continue;
     const Doubts doubts = examine_difference(batches, difference, std::abs(base.mean) + batches.error(base));
     // An output that ignores the swept parameter would keep a goal from ever being met, so it only gets the sentence.
     const bool identical = estimate.difference == 0 && estimate.difference_error == 0;

@@ -20,7 +20,7 @@ class PointEstimator {
   PointEstimator(const RunSums& all, std::size_t point) : sums_(all, point) {}
 
   /// Only the means and their errors, which is quick.
-  [[nodiscard]] Output means(const OutputInfo& info, const BinWatcher& watcher = {}) const;
+  [[nodiscard]] Output means(const OutputInfo& info) const;
   /// With its doubts, and with the quantiles, tails, histogram and raw samples that the plan asks for.
   Output output(const OutputInfo& info);
 
@@ -35,8 +35,10 @@ class PointEstimator {
   std::vector<OutputDoubt> take_sentences() { return std::exchange(sentences_, {}); }
 
  private:
-  void complete_values(const OutputInfo& info, Output& output);
-  void doubt_tally(const TallyDoubts& doubts, Output& output);
+  void fill_values(const OutputInfo& info, Output& output);
+  void fill_tally(const OutputInfo& info, Output& output);
+  void fill_derived(const OutputInfo& info, Output& output);
+  void add_samples(u32 column, Estimate& estimate) const;
   void add_distribution(u32 column, const std::string& name, Estimate& estimate);
   /// Keeps the doubts' sentences under a name.
   void tell(const std::string& name, const Doubts& doubts);

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <numbers>
 #include <span>
+#include <utility>
 
 #include "../../rng/base/error.hpp"
 #include "../settings/names.hpp"
@@ -41,8 +42,8 @@ bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 |
 class Parser {
  public:
   Parser(const std::string& text, const std::string& key, const std::vector<std::string>& variables,
-         const NamedNumbers& constants)
-      : text_(text), key_(key), variables_(variables), constants_(constants) {}
+         const NamedNumbers& constants, const std::vector<Form>& forms)
+      : text_(text), key_(key), variables_(variables), constants_(constants), forms_(forms) {}
 
   ParsedFormula parse() {
     if (text_.size() > most_formula_length) {
@@ -174,11 +175,40 @@ class Parser {
     at_ += word.size();
   }
 
+  [[noreturn]] void fail_arguments(const std::string& word, std::size_t start, const char* least, std::size_t wanted,
+                                   std::size_t given) {
+    at_ = start;
+    fail(fmt::format("{} takes {}{} argument{}, not {}", word, least, wanted, wanted > 1 ? "s" : "", given));
+  }
+
+  /// Each argument is a formula of its own.
+  void call_form(const Form& form, std::size_t start) {
+    FormCall made{form.name, {}, start};
+    ParsedFormula outer = std::exchange(parsed_, {});
+    const int outer_stack = stack_;
+    do {
+      stack_ = 0;
+      descend(&Parser::disjunction);
+      made.arguments.push_back(std::exchange(parsed_, {}));
+    } while (accept(","));
+    if (!accept(")")) fail("expected , or )");
+    if (made.arguments.size() != form.arguments)
+      fail_arguments(form.name, start, "", form.arguments, made.arguments.size());
+    parsed_ = std::move(outer);
+    stack_ = outer_stack;
+    emit({variable, static_cast<u32>(variables_.size() + parsed_.calls.size())});
+    parsed_.columns.back() = start;
+    parsed_.calls.push_back(std::move(made));
+  }
+
   void call(const std::string& word, std::size_t start) {
+    if (const auto form = std::ranges::find(forms_, word, &Form::name); form != forms_.end())
+      return call_form(*form, start);
     const auto* found = std::ranges::find(functions, word, &Spelling::text);
     if (found == std::end(functions)) {
       std::vector<std::string> known;
       for (const Spelling& function : functions) known.emplace_back(function.text);
+      for (const Form& form : forms_) known.push_back(form.name);
       at_ = start;
       fail(unknown_name("function", word, known));
     }
@@ -190,11 +220,8 @@ class Parser {
     } while (accept(","));
     if (!accept(")")) fail("expected , or )");
     const int wanted = operands_of(found->operation);
-    if (any_number ? given < wanted : given != wanted) {
-      at_ = start;
-      fail(fmt::format("{} takes {}{} argument{}, not {}", word, any_number ? "at least " : "", wanted,
-                       wanted > 1 ? "s" : "", given));
-    }
+    if (any_number ? given < wanted : given != wanted)
+      fail_arguments(word, start, any_number ? "at least " : "", wanted, given);
     if (!any_number) emit({found->operation});
   }
 
@@ -202,6 +229,7 @@ class Parser {
   const std::string& key_;
   const std::vector<std::string>& variables_;
   const NamedNumbers& constants_;
+  const std::vector<Form>& forms_;
   ParsedFormula parsed_;
   std::size_t at_ = 0;
   int depth_ = 0, stack_ = 0;
@@ -210,8 +238,8 @@ class Parser {
 }  // namespace
 
 ParsedFormula parse_formula(const std::string& text, const std::string& key, const std::vector<std::string>& variables,
-                            const NamedNumbers& constants) {
-  return Parser(text, key, variables, constants).parse();
+                            const NamedNumbers& constants, const std::vector<Form>& forms) {
+  return Parser(text, key, variables, constants, forms).parse();
 }
 
 std::string with_caret(const std::string& message, const std::string& text, std::size_t column) {

@@ -19,6 +19,7 @@ std::vector<std::string> harmless_keys(const Plan& plan) {
                                 // What to show and write.
                                 "run.checkpoint_every", "output.file", "output.quantiles", "output.keep_samples",
                                 "output.differences", "output.expected_shortfall", "output.shortest_interval",
+                                "output.minimize", "output.maximize",
                                 // Which streams there are. Resuming and merging each have their own rule for it.
                                 "rng.seed"};
   if (!plan.quasi()) keys.emplace_back("run.replicates");
@@ -86,10 +87,10 @@ std::string plan_difference(const Plan& was, const Plan& is) {
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
   if (without_built_ins(was.source) != without_built_ins(is.source)) return "the model's source has changed";
-  const auto sizes = [](const Plan& plan) {
-    return std::tie(plan.kind, plan.outputs, plan.controls, plan.state_bytes, plan.scratch_cells);
-  };
-  return sizes(was) == sizes(is) ? "" : "the model's outputs or state have changed";
+  const auto outputs = [](const Plan& plan) { return std::tie(plan.kind, plan.outputs, plan.controls); };
+  // Only a chain's state is stored.
+  const bool same_state = !is.chain() || (was.state_bytes == is.state_bytes && was.scratch_cells == is.scratch_cells);
+  return outputs(was) == outputs(is) && same_state ? "" : "the model's outputs or state have changed";
 }
 
 std::string fingerprint_difference(const std::vector<double>& was, const std::vector<double>& is, bool single) {

@@ -36,7 +36,10 @@ constexpr const char* names_in_outputs[] = {"mean",
                                             "high",
                                             "expected_shortfall",
                                             "shortest_interval",
-                                            "difference"};
+                                            "difference",
+                                            "bin_size",
+                                            "behind_best",
+                                            "may_be_best"};
 constexpr const char* other_names[] = {
     "config",     "text",       "warnings",     "warning",     "device",       "skipped",   "covariance", "row",
     "column",     "sweep",      "results",      "outputs",     "output",       "history",   "sources",    "model",

@@ -37,31 +37,32 @@ class OutputWriter {
     write_doubts();
     switch (info_.kind) {
       case Output::Kind::value:
-        write_distribution();
-        write_tails();
+        write_samples();
         break;
       case Output::Kind::tally:
         write_outside();
+        write_bin_sizes();
         break;
       case Output::Kind::derived:
         break;
     }
+    if (plan_.keeps_spread(info_)) {
+      write_distribution();
+      write_tails();
+    }
     if (plan_.options.differences) write_differences();
+    if (info_.name == ranked_output(plan_.options)) write_standings();
   }
 
  private:
   void write_axes() {
     std::set<std::string> taken;
     for (const Axis& axis : info_.axes) {
-      std::vector<double> centres = axis.values;
-      if (info_.kind == Output::Kind::tally) {
-        centres.pop_back();
-        for (std::size_t i = 0; i < centres.size(); ++i) centres[i] = (axis.values[i] + axis.values[i + 1]) / 2;
-      }
+      const std::vector<double> centres = binned(info_) ? axis.centres().values : axis.values;
       axes_.push_back(group_.scale(names_.within_output(axis.name, taken), centres, axis.name));
       file_.numbers(path_ + "axes/" + axis.name, {axes_.back()}, centres);
     }
-    if (info_.kind != Output::Kind::tally) return;
+    if (!binned(info_)) return;
     std::string names;
     for (const Axis& axis : info_.axes) {
       taken.insert(axis.name);
@@ -88,12 +89,16 @@ class OutputWriter {
     group_.write(name, dimensions, values);
   }
 
+  [[nodiscard]] const Estimate& first_element() const { return report_.points[0].outputs[output_].elements[0]; }
+
+  void write_samples() {
+    if (first_element().samples.empty()) return;
+    dataset("samples", {group_.dimension("sample", first_element().samples.size())},
+            [](const Estimate& e) { return e.samples; });
+  }
+
   void write_distribution() {
-    const Estimate& first = report_.points[0].outputs[output_].elements[0];
-    if (!first.samples.empty()) {
-      dataset("samples", {group_.dimension("sample", first.samples.size())},
-              [](const Estimate& e) { return e.samples; });
-    }
+    const Estimate& first = first_element();
     if (plan_.options.histogram) {
       dataset("histogram/edges", {group_.dimension("histogram/edge", first.histogram.edges.size())},
               [](const Estimate& e) { return e.histogram.edges; });
@@ -155,6 +160,20 @@ class OutputWriter {
     const Dimensions own{group_.scale("outside/axis", axes), group_.scale("outside/side", {"under", "over", "nan"})};
     group_.write("outside/mean", own, means);
     group_.write("outside/stderr", own, errors);
+  }
+
+  void write_bin_sizes() {
+    if (!info_.per_size) return;
+    std::vector<double> sizes;
+    for (const Result& point : report_.points)
+      std::ranges::copy(point.outputs[output_].bin_sizes, std::back_inserter(sizes));
+    group_.write("bin_size", axes_, sizes);
+  }
+
+  void write_standings() {
+    dataset("behind_best/mean", {}, [](const Estimate& e) { return std::vector{e.standing.behind}; });
+    dataset("behind_best/stderr", {}, [](const Estimate& e) { return std::vector{e.standing.error}; });
+    dataset("may_be_best", {}, [](const Estimate& e) { return std::vector<u64>{e.standing.may_be_best ? 1U : 0U}; });
   }
 
   void write_differences() {

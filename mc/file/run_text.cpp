@@ -4,6 +4,7 @@
 
 #include "../config/config.hpp"
 #include "../config/toml.hpp"
+#include "../derived/derived_formula.hpp"
 #include "archive.hpp"
 
 namespace mc::detail {
@@ -77,11 +78,19 @@ bool output_fits(const Plan& plan, const OutputInfo& output) {
     case Output::Kind::value:
       return has_axes(2, 1) && output.first + output.size() <= plan.values;
     case Output::Kind::tally:
-      return has_axes(2, 2) && output.first + output.size() + TallyBins::outside <= plan.tally_bins;
+      return has_axes(3, 2) && output.first + output.size() + TallyBins::outside(output.axes.size()) <= plan.tally_bins;
     case Output::Kind::derived:
       break;
   }
-  return output.axes.empty();
+  return output.axes == parse_derived(plan.outputs, plan.parameters, output).axes;
+}
+
+bool sizes_fit(const Plan& plan, const std::vector<std::vector<double>>& bin_sizes) {
+  for (std::size_t i = 0; i < bin_sizes.size(); ++i) {
+    if (i >= plan.outputs.size() || (!bin_sizes[i].empty() && bin_sizes[i].size() != plan.outputs[i].size()))
+      return false;
+  }
+  return true;
 }
 
 /// Text that was edited, or written by something else, must not send the estimators outside their arrays.
@@ -94,8 +103,9 @@ void check_fit(const Run& run) {
                         plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count;
   const auto point_fits = [&](const PlanPoint& point) {
     const auto none_or_all = [&](const auto& items) { return items.empty() || items.size() == plan.values; };
-    return point.control_means.size() == plan.controls.size() && none_or_all(point.supports) &&
-           none_or_all(point.sobol_looks) && point.slopes.size() == plan.controls.size() * plan.values &&
+    return sizes_fit(plan, point.bin_sizes) && point.control_means.size() == plan.controls.size() &&
+           none_or_all(point.supports) && none_or_all(point.sobol_looks) &&
+           point.slopes.size() == plan.controls.size() * plan.values &&
            point.histogram_cores.size() == (keeps_histograms(plan.options) ? plan.values : 0);
   };
   if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
@@ -121,6 +131,7 @@ void members(auto& archive, OutputInfo& output) {
   archive.required("axes", output.axes);
   archive.required("first", output.first);
   archive.required("formula", output.formula);
+  archive("per_size", output.per_size);
 }
 
 void members(auto& archive, Support& support) {
@@ -147,6 +158,7 @@ void members(auto& archive, PlanPoint& point) {
   archive("supports", point.supports);
   archive("sobol_looks", point.sobol_looks);
   archive("heavy_bins", point.heavy_bins);
+  archive("bin_sizes", point.bin_sizes);
 }
 
 void members(auto& archive, Span& span) {
@@ -191,6 +203,7 @@ void members(auto& archive, Plan& plan) {
   archive("traits", plan.traits);
   archive("pilot_points_left", plan.pilot.points_left);
   archive("pilot_units", plan.pilot.units);
+  archive("faults", plan.faults);
 }
 
 void members(auto& archive, Run& run) {

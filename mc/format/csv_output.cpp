@@ -1,6 +1,8 @@
 // Results as CSV: a row for each element of each output at each point.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "../file/output_fields.hpp"
@@ -21,27 +23,32 @@ std::string text_cell(const std::string& text) {
 
 std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
-/// x and y are an array's coordinate, or the centre of a tally's bin.
-std::string coordinates(const Output& output, std::size_t element) {
-  double at[2] = {not_a_number, not_a_number};
+/// The columns x and y, and z only if some output has a third axis.
+std::size_t coordinate_columns(const Plan& plan) {
+  return std::ranges::any_of(plan.outputs, [](const OutputInfo& output) { return output.axes.size() > 2; }) ? 3 : 2;
+}
+
+/// Each is an array's coordinate, or the centre of a bin.
+std::string coordinates(const Output& output, std::size_t element, std::size_t columns) {
+  std::vector<std::string> cells(columns);
   for (std::size_t axis = output.axes.size(); axis-- > 0;) {
     const std::vector<double>& values = output.axes[axis].values;
-    const std::size_t step = output.kind == Output::Kind::tally ? 1 : 0, size = values.size() - step;
-    at[axis] = (values[element % size] + values[element % size + step]) / 2;
+    const std::size_t step = binned(output) ? 1 : 0, size = values.size() - step;
+    cells[axis] = number_cell((values[element % size] + values[element % size + step]) / 2);
     element /= size;
   }
-  return number_cell(at[0]) + "," + number_cell(at[1]);
+  return fmt::format("{}", fmt::join(cells, ","));
 }
 
 /// What fell outside a tally's axes, as outputs named like "absorption.depth_over".
 std::string outside_rows(const std::string& swept, const OutputInfo& info, const Result& result, const Output& tally,
-                         std::size_t empty_cells) {
+                         std::size_t axes, std::size_t empty_cells) {
   std::string text;
   for (std::size_t i = 0; i < tally.outside.size(); ++i) {
     const Estimate& e = tally.outside[i];
-    text += fmt::format("{}{},,,{},{},{},{},,{}{}\n", swept, text_cell(info.name + "." + outside_names(info)[i]),
-                        number_cell(e.mean), number_cell(e.error), number_cell(e.low), number_cell(e.high),
-                        result.samples, std::string(empty_cells, ','));
+    text += fmt::format("{}{}{},{},{},{},{},,{}{}\n", swept, text_cell(info.name + "." + outside_names(info)[i]),
+                        std::string(axes, ','), number_cell(e.mean), number_cell(e.error), number_cell(e.low),
+                        number_cell(e.high), result.samples, std::string(empty_cells, ','));
   }
   return text;
 }
@@ -79,6 +86,12 @@ std::vector<Column> further_columns(const Plan& plan) {
     add("shortest_interval_high", [](E e) { return e.shortest_interval.high; });
   }
   columns.push_back({"doubts", [](E e) { return doubts_text(e.doubts); }});
+  if (!ranked_output(options).empty()) {
+    add("behind_best", [](E e) { return e.standing.behind; });
+    add("behind_best_stderr", [](E e) { return e.standing.error; });
+    add("may_be_best",
+        [](E e) { return std::isnan(e.standing.behind) ? not_a_number : static_cast<double>(e.standing.may_be_best); });
+  }
   return columns;
 }
 
@@ -89,7 +102,9 @@ std::string csv_text(const Run& run, const Report& report) {
   const std::vector<Column> further = further_columns(run.plan);
   std::string text;
   for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
-  text += "output,x,y,mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
+  const std::size_t axes = coordinate_columns(run.plan);
+  text += axes > 2 ? "output,x,y,z," : "output,x,y,";
+  text += "mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
   for (const Column& column : further) text += "," + column.heading;
   text += "\n";
 
@@ -105,14 +120,14 @@ std::string csv_text(const Run& run, const Report& report) {
     for (std::size_t i = 0; i < result.outputs.size(); ++i) {
       for (std::size_t element = 0; element < result.outputs[i].elements.size(); ++element) {
         const Estimate& e = result.outputs[i].elements[element];
-        text += swept + text_cell(result.outputs[i].name) + "," + coordinates(result.outputs[i], element);
+        text += swept + text_cell(result.outputs[i].name) + "," + coordinates(result.outputs[i], element, axes);
         for (const double value : {e.mean, e.error, e.low, e.high, std::sqrt(e.variance)})
           text += "," + number_cell(value);
         text += "," + std::to_string(result.samples);
         for (const Column& column : further) text += "," + column.cell(e);
         text += "\n";
       }
-      text += outside_rows(swept, run.plan.outputs[i], result, result.outputs[i], further.size());
+      text += outside_rows(swept, run.plan.outputs[i], result, result.outputs[i], axes, further.size());
     }
   }
   return text;

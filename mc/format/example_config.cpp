@@ -16,7 +16,7 @@ constexpr const char* formula_example = R"(model = "formula"
 a = 7
 
 # uniform, normal, truncated_normal, lognormal, exponential, gamma, beta, triangular, arcsine, student_t, weibull,
-# poisson, discrete or data
+# pert, pareto, gumbel, loguniform, poisson, bernoulli, binomial, negative_binomial, discrete or data
 [inputs]
 x = { distribution = "uniform", low = -1, high = 1 }
 y = { distribution = "normal", mean = 0, sd = 0.1 }

@@ -27,16 +27,13 @@ Json to_json(const Setting& setting) {
   return all;
 }
 
-/// get(element) for a scalar; a list of those for one axis; a list of lists for two.
-Json shaped(const Output& output, const std::function<Json(std::size_t)>& get) {
-  if (output.axes.empty()) return get(0);
-  const std::size_t columns = output.axes.size() == 2 ? output.axes[1].values.size() - 1 : 0;
+/// get(element) for a scalar; a list of those for one axis; a list of lists for two, and so on.
+Json shaped(const Output& output, const std::function<Json(std::size_t)>& get, std::size_t axis = 0,
+            std::size_t outer = 0) {
+  if (axis == output.axes.size()) return get(outer);
+  const std::size_t size = output.axes[axis].values.size() - (binned(output) ? 1 : 0);
   Json all = Json::array();
-  for (std::size_t i = 0; i < output.elements.size(); ++i) {
-    if (columns > 0 && i % columns == 0) all.push_back(Json::array());
-    Json& row = columns > 0 ? all.back() : all;
-    row.push_back(get(i));
-  }
+  for (std::size_t i = 0; i < size; ++i) all.push_back(shaped(output, get, axis + 1, outer * size + i));
   return all;
 }
 
@@ -91,8 +88,13 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   json["doubts"] = doubts_of(output);
   if (!output.axes.empty()) add("element_doubts", [](const Estimate& e) { return Json(e.doubts); });
   add_spread(output, json);
-  for (const Axis& axis : output.axes)
-    json[info.kind == Output::Kind::tally ? "edges" : "axes"][axis.name] = axis.values;
+  for (const Axis& axis : output.axes) json[binned(info) ? "edges" : "axes"][axis.name] = axis.values;
+  if (info.per_size) json["bin_size"] = shaped(output, [&](std::size_t i) { return output.bin_sizes[i]; });
+  if (info.name == ranked_output(plan.options)) {
+    const Estimate::Standing& standing = output.elements.front().standing;
+    json["behind_best"] = {{"mean", standing.behind}, {"stderr", standing.error}};
+    json["may_be_best"] = standing.may_be_best;
+  }
   for (std::size_t i = 0; i < output.outside.size(); ++i) {
     json["outside"][outside_names(info)[i]] = {{"mean", output.outside[i].mean}, {"stderr", output.outside[i].error}};
   }
@@ -110,8 +112,8 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
             {"samples", result.samples},
             {"skipped", result.skipped},
             {"stop_reason", name_of(result.stop_reason)}};
-  for (const char* section : formula_sections) {
-    if (plan.model == "formula") json["parameters"].erase(section);
+  for (const Setting& item : plan.parameters.items) {
+    if (plan.model == "formula" && is_formula_section(item)) json["parameters"].erase(item.key);
   }
   for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key)
     json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));
@@ -138,6 +140,10 @@ std::string json_text(const Run& run, const Report& report) {
             {"points", Json::array()}};
   for (const Span& span : run.spans) {
     if (json["seeds"].empty() || json["seeds"].back() != span.seed) json["seeds"].push_back(span.seed);
+  }
+  if (const std::optional<Ranking> ranking = ranking_of(run.plan, report)) {
+    json["best"] = {
+        {"output", ranked_output(run.plan.options)}, {"point", ranking->best}, {"contenders", ranking->contenders}};
   }
   for (std::size_t point = 0; point < report.points.size(); ++point)
     json["points"].push_back(point_json(run.plan, report, point));

@@ -60,7 +60,7 @@ TextRows mean_rows(const Plan& plan, const Report& report) {
     };
     const std::vector<Output>& outputs = report.points[point].outputs;
     for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + most_columns; ++i) {
-      if (outputs[i].kind == Output::Kind::tally) continue;
+      if (binned(outputs[i])) continue;
       const std::size_t last = outputs[i].elements.size() - 1;
       const Estimate& estimate = outputs[i].elements[last];
       add(element_name(outputs[i], last), estimate.mean, estimate.error);
@@ -75,7 +75,54 @@ TextRows mean_rows(const Plan& plan, const Report& report) {
   return rows;
 }
 
+/// The points that may be the best, and the nearest few that are not.
+TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& ranking) {
+  const std::string& name = ranked_output(plan.options);
+  const auto estimate = [&](std::size_t point) -> const Estimate& { return report.points[point][name]; };
+  std::vector<std::size_t> order(report.points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t point) {
+    const Estimate::Standing& standing = estimate(point).standing;
+    return std::pair(!standing.may_be_best, std::isnan(standing.behind) ? infinity : standing.behind);
+  });
+  order.resize(std::min(order.size(), ranking.contenders.size() + 3));
+  const TextRows keys = key_rows(plan.sweep);
+  TextRows rows{keys[0]};
+  rows[0].insert(rows[0].end(), {name, "behind the best", ""});
+  for (const std::size_t point : order) {
+    const Estimate& e = estimate(point);
+    const char* verdict = e.standing.may_be_best ? "may be the best" : "ruled out";
+    auto& row = rows.emplace_back(keys[point + 1]);
+    row.insert(row.end(),
+               {with_error(e.mean, e.error), e.standing.best ? "" : with_error(e.standing.behind, e.standing.error),
+                e.standing.best ? "the best mean" : verdict});
+  }
+  const std::size_t rivals = ranking.contenders.size() - 1;
+  return {fmt::format("{} is {} at {}; at 95% confidence {}", name,
+                      plan.options.minimize.empty() ? "greatest" : "least", plan.sweep.label(ranking.best),
+                      rivals == 0 ? "every other point is ruled out" : fmt::format("{} more may be the best", rivals)),
+          rows};
+}
+
 }  // namespace
+
+std::optional<Ranking> ranking_of(const Plan& plan, const Report& report) {
+  const std::string& name = ranked_output(plan.options);
+  Ranking ranking;
+  for (std::size_t point = 0; !name.empty() && point < report.points.size(); ++point) {
+    const Estimate::Standing& standing = report.points[point][name].standing;
+    if (standing.best) ranking.best = point;
+    if (standing.may_be_best) ranking.contenders.push_back(point);
+  }
+  return ranking.contenders.empty() ? std::nullopt : std::optional(ranking);
+}
+
+double weight_in_bins(const Output& tally) {
+  double weight = 0;
+  for (std::size_t bin = 0; bin < tally.elements.size(); ++bin)
+    weight += tally.elements[bin].mean * (tally.bin_sizes.empty() ? 1 : tally.bin_sizes[bin]);
+  return weight;
+}
 
 double total_of(const std::vector<Estimate>& bins) {
   return std::accumulate(bins.begin(), bins.end(), 0.0, [](double sum, const Estimate& bin) { return sum + bin.mean; });
@@ -93,6 +140,8 @@ TitledRows array_spread_table(const Output& output) {
 
 std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
   std::vector<TitledRows> tables{{"", mean_rows(plan, report)}};
+  if (const std::optional<Ranking> ranking = ranking_of(plan, report))
+    tables.push_back(ranking_table(plan, report, *ranking));
   const TextRows keys = key_rows(plan.sweep);
   TextRows tallies = keys;
   for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
@@ -101,8 +150,8 @@ std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
       tallies[0].insert(tallies[0].end(), {first.name, "outside"});
       for (std::size_t point = 0; point < report.points.size(); ++point) {
         const Output& tally = report.points[point].outputs[i];
-        for (const auto* bins : {&tally.elements, &tally.outside})
-          tallies[point + 1].push_back(fmt::format("{:.4g}", total_of(*bins)));
+        for (const double weight : {weight_in_bins(tally), total_of(tally.outside)})
+          tallies[point + 1].push_back(fmt::format("{:.4g}", weight));
       }
     }
     if (!has_spread(first.elements.back()) || tables.size() > most_spread_tables) continue;

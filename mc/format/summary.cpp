@@ -55,10 +55,16 @@ std::string tally_text(const Output& tally) {
     sizes.push_back(std::to_string(axis.values.size() - 1));
   }
   std::string text =
-      fmt::format("\n  {}: {} bins over {} hold {:.4g} a sample, and {:.4g} fell outside\n", tally.name,
-                  fmt::join(sizes, " × "), fmt::join(axes, " and "), total_of(tally.elements), total_of(tally.outside));
+      fmt::format("\n  {}: {} bins over {}", tally.name, fmt::join(sizes, " × "), fmt::join(axes, " and "));
+  if (tally.kind == Output::Kind::tally) {
+    text += fmt::format(" hold {:.4g} a sample, and {:.4g} fell outside{}", weight_in_bins(tally),
+                        total_of(tally.outside), tally.bin_sizes.empty() ? "" : "; each is divided by its size");
+  }
+  text += "\n";
   if (const std::string doubted = doubted_bins_text(tally); !doubted.empty()) text += "    doubts: " + doubted + "\n";
-  const bool drawable = axes.size() == 1 && std::isfinite(means[0]);
+  const auto finite = [](double mean) { return std::isfinite(mean); };
+  const bool drawable = axes.size() == 1 && std::ranges::any_of(means, finite);
+  std::ranges::replace_if(means, std::not_fn(finite), 0);
   return text + (drawable ? plot(means, tally.axes[0].values.front(), tally.axes[0].values.back()) : "");
 }
 
@@ -99,9 +105,9 @@ std::string point_text(const Result& result) {
   std::vector<std::string> names;
   std::string details;
   for (const Output& output : result.outputs) {
-    if (output.kind == Output::Kind::tally) details += tally_text(output);
+    if (binned(output)) details += tally_text(output);
     if (rows.size() < most_rows) details += titled_text(array_spread_table(output));
-    for (std::size_t i = 0; output.kind != Output::Kind::tally && i < output.elements.size(); ++i) {
+    for (std::size_t i = 0; !binned(output) && i < output.elements.size(); ++i) {
       const std::string name = element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
       if (output.kind == Output::Kind::value) names.push_back(name);

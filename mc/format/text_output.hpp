@@ -1,6 +1,8 @@
 // Results as people read them, and as JSON and CSV.
 #pragma once
 
+#include <optional>
+
 #include "../estimate/estimate.hpp"
 
 namespace mc::detail {
@@ -44,14 +46,25 @@ std::string shortest_text(const Estimate& e);
 std::string doubted_bins_text(const Output& tally);
 /// The sum of their means.
 double total_of(const std::vector<Estimate>& bins);
+/// The weight a sample in a tally's bins, whether or not they are divided by their sizes.
+double weight_in_bins(const Output& tally);
+
+/// Points, by number.
+struct Ranking {
+  std::size_t best = 0;
+  /// Those that may be the true best, with that one.
+  std::vector<std::size_t> contenders;
+};
+/// Nothing unless the plan has an output to minimize or maximize, and that has a mean.
+std::optional<Ranking> ranking_of(const Plan& plan, const Report& report);
 
 struct TitledRows {
   std::string title;
   /// The first has the headings.
   TextRows rows;
 };
-/// Each has a row for each point: the first few values' means, under no title; their quantiles; and the tallies'
-/// totals. An array shows its last element.
+/// Each has a row for each point: the first few values' means, under no title; those that may be best; their quantiles;
+/// and the tallies' totals. An array shows its last element.
 std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report);
 /// The quantiles of each element of an array; without rows if there are none.
 TitledRows array_spread_table(const Output& output);

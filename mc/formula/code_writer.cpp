@@ -27,11 +27,18 @@ bool is_long(Operation operation) {
 
 }  // namespace
 
-std::string CodeWriter::assign(const std::string& code) {
+std::string CodeWriter::fresh_name() {
   if (lines_ == most_instructions)
     throw InputError("formulas", fmt::format("have more than {} operations in all", most_instructions));
-  statements_ += fmt::format("    [[maybe_unused]] const V v{} = {};\n", lines_, code);
   return fmt::format("v{}", lines_++);
+}
+
+void CodeWriter::add_line(const std::string& code) { statements_ += "    " + code + "\n"; }
+
+std::string CodeWriter::assign(const std::string& code, const char* type) {
+  std::string name = fresh_name();
+  add_line(fmt::format("[[maybe_unused]] const {} {} = {};", type, name, code));
+  return name;
 }
 
 Operand CodeWriter::write(const ParsedFormula& formula, const Variables& variables) {
@@ -56,19 +63,34 @@ Operand CodeWriter::operate(Operation operation, const std::vector<Operand>& ope
     return literal(
         apply_any(operation, *operands[0].known, *operands[operands.size() > 1 ? 1 : 0].known, *operands.back().known));
   }
+  std::string arguments;
+  for (const Operand& operand : operands) arguments += (arguments.empty() ? "" : ", ") + operand.code;
+  if (std::ranges::any_of(operands, &Operand::is_bounds)) {
+    return {
+        .code = assign(fmt::format("bounds_of<Operation({})>({})", static_cast<u32>(operation), arguments), "Bounds"),
+        .is_bounds = true};
+  }
   const double power = operation == Operation::power ? operands[1].known.value_or(0) : 0;
   if (power == 0.5) return operate(Operation::sqrt, {operands[0]});
   if (power != 0 && power == std::floor(power) && std::abs(power) <= 64) {
     return {assign(fmt::format("whole_power<{}>({})", static_cast<int>(power), operands[0].code))};
   }
-  std::string arguments;
-  for (const Operand& operand : operands) arguments += (arguments.empty() ? "" : ", ") + operand.code;
   if (operation == Operation::power && operands[1].constant) return {assign(fmt::format("hill_power({})", arguments))};
   if (operation == Operation::divide && !quotient_.empty())
     return {assign(fmt::format("{}({})", quotient_, arguments))};
   const bool apart = is_long(operation) && ++long_functions_ > most_inlined;
   return {assign(fmt::format("detail::{}<Operation({}), V>({})", apart ? "apply_apart" : "apply",
                              static_cast<u32>(operation), arguments))};
+}
+
+std::string SamplerWriter::number(double value) {
+  numbers.push_back(value);
+  return fmt::format("p[{}]", numbers.size() - 1);
+}
+
+std::string SamplerWriter::table(SharedTable values) {
+  tables.push_back(std::move(values));
+  return fmt::format("t[{}]", tables.size() - 1);
 }
 
 }  // namespace mc::detail

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -27,6 +28,8 @@ struct Operand {
   std::optional<double> known{};
   /// A network's constant, which is the same in every lane.
   bool constant = false;
+  /// Whether it is the Bounds of a value over a stretch of time.
+  bool is_bounds = false;
 };
 
 class CodeWriter {
@@ -40,7 +43,11 @@ class CodeWriter {
   /// Writes the statements of a formula, and returns its value.
   Operand write(const ParsedFormula& formula, const Variables& variables);
   /// Writes one statement, and returns the name of its value.
-  std::string assign(const std::string& code);
+  std::string assign(const std::string& code, const char* type = "V");
+  /// Writes any other line.
+  void add_line(const std::string& code);
+  /// A name that no value has.
+  std::string fresh_name();
 
   [[nodiscard]] const std::string& statements() const { return statements_; }
   [[nodiscard]] std::size_t lines() const { return lines_; }
@@ -50,6 +57,19 @@ class CodeWriter {
 
   std::string quotient_, statements_;
   std::size_t lines_ = 0, long_functions_ = 0;
+};
+
+/// The body of a formula's sampler, and the data that it reads from its members `t` and `p`.
+class SamplerWriter : public CodeWriter {
+ public:
+  using SharedTable = std::shared_ptr<const std::vector<double>>;
+
+  /// Each keeps its argument, and returns the code that reads it.
+  std::string number(double value);
+  std::string table(SharedTable values);
+
+  std::vector<double> numbers;
+  std::vector<SharedTable> tables;
 };
 
 }  // namespace mc::detail

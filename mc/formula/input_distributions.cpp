@@ -37,6 +37,18 @@ class InputReader {
       : fields_(&table, key), parameters_(parameters) {}
 
   Fields& fields() { return fields_; }
+  bool has(const std::string& name) { return fields_.take(name) != nullptr; }
+
+  /// Whether the distribution is given by its mean and sd, in place of these keys.
+  bool by_moments(const std::string& first, const std::string& second) {
+    const bool own = has(first) || has(second), moments = has("mean") || has("sd");
+    if (own && moments)
+      throw InputError(fields_.path_of("mean"), "give mean and sd, or " + first + " and " + second + ", not both");
+    return moments;
+  }
+
+  /// Whether the input is drawn anew for each term of a sum.
+  bool repeated = false;
 
   double number(const std::string& name, const Range& range, std::optional<double> usual = {}) {
     const Setting* given = usual ? fields_.take(name) : &fields_.need(name, "a number");
@@ -45,7 +57,7 @@ class InputReader {
 
   std::pair<double, double> ends(std::optional<double> low, std::optional<double> high, bool infinite = false) {
     const double first = number("low", {.infinite = infinite}, low);
-    return {first, number("high", {.low = first, .excludes_low = true, .infinite = infinite}, high)};
+    return {first, number("high", {.low = first, .infinite = infinite}, high)};
   }
 
   std::vector<double> list(const std::string& name, const Range& range = {}) {
@@ -93,6 +105,7 @@ InputDistribution steps(const std::vector<double>& values, const std::vector<dou
   InputDistribution input{Draw::normal, "look_up({t}, {x})"};
   double below = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
+    if (below < above[0] / 2) input.usual_count = values[order[i]];
     below += weights[order[i]];
     input.table.insert(input.table.end(), {values[order[i]], normal_at(below / above[0], above[i + 1] / above[0])});
   }
@@ -122,16 +135,46 @@ InputDistribution narrow_normal(double low, double high, double middle, double w
   return tabulate(low, high - low, quantile_of, [&](double t) { return rate * std::exp(-rate * t) / mass; });
 }
 
+/// A normal cut off `near` sds from its mean, where that is 35 or more and its probabilities underflow, and again
+/// `width` sds further out. `side` is 1 above the mean and -1 below.
+InputDistribution far_normal(double near_end, double sd, double side, double near, double width) {
+  // Mills' ratio, of the probability beyond x to the density at x, by its asymptotic series.
+  const auto mills = [](double x) { return polynomial(1 / (x * x), 1, -1, 3, -15, 105, -945) / x; };
+  // Less the log of the share of the tail that lies more than t past its start. Its slope is 1 / mills(near + t).
+  const auto decay = [&](double t) { return t * (near + t / 2) - std::log(mills(near + t) / mills(near)); };
+  const double cut = width < infinity ? decay(width) : infinity, mass = -std::expm1(-cut);
+  const auto quantile_of = [&](double below, double above) {
+    const double nearer = side > 0 ? below : above, further = side > 0 ? above : below;
+    const double wanted = nearer < 0.5 ? -std::log1p(-nearer * mass) : -std::log(std::exp(-cut) + further * mass);
+    double t = 0;
+    for (int newton = 0; newton < 8; ++newton) t -= (decay(t) - wanted) * mills(near + t);
+    return side * std::clamp(t, 0.0, width);
+  };
+  return tabulate(near_end, sd, quantile_of, [&](double x) {
+    const double t = side * x;
+    return std::exp(-decay(t)) / mills(near + t) / mass;
+  });
+}
+
 InputDistribution truncated_normal(InputReader& in) {
-  const double mean = in.number("mean", {}, 0), sd = in.number("sd", positive, 1);
+  const double mean = in.number("mean", {}, 0), sd = in.number("sd", non_negative, 1);
   const auto [low, high] = in.ends(-infinity, infinity, true);
+  if (low == infinity || high == -infinity)
+    throw InputError(in.fields().path_of("low"), "there is no number between low and high");
+  if (sd == 0 || low == high)
+    return bounded(narrow_normal(std::clamp(mean, low, high), std::clamp(mean, low, high), 0, 0));
   const double a = (low - mean) / sd, b = (high - mean) / sd;
   const double width = (high - low) / sd;
   if (width < 1e-4 && std::abs(a) < 35) return bounded(narrow_normal(low, high, a + width / 2, width));
   const double mass =
       a > 0 ? normal_probability(-a) - normal_probability(-b) : normal_probability(b) - normal_probability(a);
-  if (!(mass > 1e-280))
-    throw InputError(in.fields().path_of("low"), "the normal has no probability left between low and high");
+  if (!(mass > 1e-280)) {
+    if (std::min(std::abs(a), std::abs(b)) > 1e150)
+      throw InputError(in.fields().path_of("low"), "the normal has no probability left between low and high");
+    InputDistribution input = a > 0 ? far_normal(low, sd, 1, a, width) : far_normal(high, sd, -1, -b, width);
+    input.bounded = std::isfinite(width);
+    return input;
+  }
   // The table starts from the likeliest value, since one far from the mean would lose its digits in single precision.
   const double mode = std::clamp(0.0, a, b);
   const auto quantile_of = [&](double below, double above) {
@@ -145,7 +188,33 @@ InputDistribution truncated_normal(InputReader& in) {
 }
 
 InputDistribution lognormal(InputReader& in) {
-  return {Draw::normal, "mc::exp({a} + {b} * {x})", {in.number("mu", {}, 0), in.number("sigma", non_negative, 1)}};
+  const char* code = "mc::exp({a} + {b} * {x})";
+  if (!in.by_moments("mu", "sigma"))
+    return {Draw::normal, code, {in.number("mu", {}, 0), in.number("sigma", non_negative, 1)}};
+  const double mean = in.number("mean", positive),
+               variance = std::log1p(std::pow(in.number("sd", non_negative) / mean, 2));
+  return {Draw::normal, code, {std::log(mean) - variance / 2, std::sqrt(variance)}};
+}
+
+InputDistribution loguniform(InputReader& in) {
+  const double low = in.number("low", positive), high = in.number("high", {.low = low});
+  return bounded({Draw::uniform, "{a} * mc::exp({b} * {x})", {low, std::log(high) - std::log(low)}});
+}
+
+InputDistribution pareto(InputReader& in) {
+  return {Draw::exponential,
+          "{b} * mc::exp({a} * {x})",
+          {1 / in.number("shape", positive), in.number("scale", positive, 1)}};
+}
+
+/// Of the largest of many: P(X <= x) = exp(-exp(-x)).
+InputDistribution gumbel(InputReader& in) {
+  const double location = in.number("location", {}, 0);
+  const auto quantile_of = [](double below, double above) {
+    return -std::log(below < above ? -std::log(below) : -std::log1p(-above));
+  };
+  return tabulate(location, in.number("scale", non_negative, 1), quantile_of,
+                  [](double x) { return std::exp(-x - std::exp(-x)); });
 }
 
 InputDistribution exponential(InputReader& in) {
@@ -161,6 +230,14 @@ InputDistribution beta(InputReader& in) {
   const double a = in.number("alpha", shapes), b = in.number("beta", shapes);
   const auto [low, high] = in.ends(0, 1);
   return bounded(tabulate(low, high - low, math::beta_distribution<double, Policy>(a, b)));
+}
+
+/// The beta with this mode whose mean is (low + 4 mode + high) / 6.
+InputDistribution pert(InputReader& in) {
+  const auto [low, high] = in.ends(0, 1);
+  const double mode = in.number("mode", between(low, high), (low + high) / 2);
+  const double share = high > low ? (mode - low) / (high - low) : 0.5;
+  return bounded(tabulate(low, high - low, math::beta_distribution<double, Policy>(1 + 4 * share, 5 - 4 * share)));
 }
 
 InputDistribution triangle(InputReader& in) {
@@ -199,13 +276,75 @@ InputDistribution poisson(InputReader& in) {
   return steps(values, weights);
 }
 
+/// A count whose likeliest value is `mode`, where ratio(k) = P(k) / P(k - 1). Values under 1e-20 as likely are left
+/// out.
+template <class Ratio>
+InputDistribution counts_about(InputReader& in, double mode, const Ratio& ratio) {
+  constexpr std::size_t most_values = 2'000'000;
+  std::vector<double> values{mode}, weights{1};
+  for (const double step : {-1.0, 1.0}) {
+    double k = mode + step, weight = 1;
+    while (k >= 0 && (weight *= step > 0 ? ratio(k) : 1 / ratio(k + 1)) > 1e-20) {
+      if (values.size() == most_values)
+        throw InputError(in.fields().path_of("distribution"),
+                         "is spread over more than 2,000,000 values at these parameters");
+      values.push_back(k);
+      weights.push_back(weight);
+      k += step;
+    }
+  }
+  return steps(values, weights);
+}
+
+InputDistribution bernoulli(InputReader& in) {
+  const double p = in.number("p", between(0, 1));
+  InputDistribution input{Draw::normal, "mc::select({x} > {a}, Real(1), Real(0))", {normal_at(1 - p, p)}};
+  input.indicator = true;
+  input.usual_count = 1;
+  return input;
+}
+
+InputDistribution binomial(InputReader& in) {
+  const double n = in.number("n", between(0, 1e9)), p = in.number("p", between(0, 1));
+  if (n != std::floor(n)) throw InputError(in.fields().path_of("n"), "must be a whole number");
+  return counts_about(in, std::min(std::floor((n + 1) * p), n),
+                      [&](double k) { return k > n ? 0 : (n - k + 1) / k * p / (1 - p); });
+}
+
+/// The failures before success number n, which need not be whole.
+InputDistribution negative_binomial(InputReader& in) {
+  double n = 0, p = 0;
+  if (in.by_moments("n", "p")) {
+    const double mean = in.number("mean", positive);
+    const double sd = in.number("sd", {.low = std::sqrt(mean), .excludes_low = true});
+    p = mean / (sd * sd);
+    n = mean * p / (1 - p);
+  } else {
+    n = in.number("n", positive);
+    p = in.number("p", {.low = 0, .high = 1, .excludes_low = true});
+  }
+  return counts_about(in, std::floor(std::max(n - 1, 0.0) * (1 - p) / p),
+                      [&](double k) { return (k - 1 + n) / k * (1 - p); });
+}
+
+InputDistribution equally_likely(InputReader& in) {
+  std::vector<double> values = in.list("values");
+  if (!in.repeated) return steps(values, std::vector<double>(values.size(), 1));
+  // A bootstrap draws many of these, and a row is found without a search.
+  std::ranges::sort(values);
+  return {Draw::row, "at_row({t}, {x})", {}, values};
+}
+
 InputDistribution resampled(InputReader& in) {
-  const std::vector<double> values = in.list("values");
-  return steps(values, std::vector<double>(values.size(), 1));
+  if (!in.has("row")) return equally_likely(in);
+  InputDistribution input{Draw::row, "at_row({t}, {x})", {}, in.list("values")};
+  input.row = read_text(*in.fields().take("row"), in.fields().path_of("row"));
+  require_identifier(input.row, in.fields().path_of("row"));
+  return input;
 }
 
 InputDistribution discrete(InputReader& in) {
-  if (in.fields().take("weights") == nullptr) return resampled(in);
+  if (!in.has("weights")) return equally_likely(in);
   const std::vector<double> values = in.list("values"), weights = in.list("weights", between(0, 1e300));
   if (weights.size() != values.size() || std::ranges::max(weights) == 0) {
     throw InputError(in.fields().path_of("weights"), "needs one for each value, and not all zero");
@@ -218,7 +357,9 @@ constexpr std::pair<const char*, InputDistribution (*)(InputReader&)> readers[] 
     {"lognormal", lognormal}, {"exponential", exponential}, {"gamma", gamma},
     {"beta", beta},           {"triangular", triangle},     {"arcsine", arcsine},
     {"student_t", student_t}, {"weibull", weibull},         {"poisson", poisson},
-    {"discrete", discrete},   {"data", resampled}};
+    {"discrete", discrete},   {"data", resampled},          {"pert", pert},
+    {"pareto", pareto},       {"gumbel", gumbel},           {"loguniform", loguniform},
+    {"bernoulli", bernoulli}, {"binomial", binomial},       {"negative_binomial", negative_binomial}};
 
 }  // namespace
 
@@ -235,6 +376,7 @@ InputDistribution read_input(const Setting& table, const std::string& key, const
   std::size_t chosen = 0;
   reader.fields().need("distribution", R"(one, as distribution = "normal")");
   Description(reader.fields()).choice("distribution", chosen, "", names);
+  Description(reader.fields()).parameter("repeated", reader.repeated, "");
   InputDistribution input;
   try {
     input = readers[chosen].second(reader);
@@ -242,6 +384,7 @@ InputDistribution read_input(const Setting& table, const std::string& key, const
     throw InputError(key, "its quantiles cannot be computed at these parameters");
   }
   reader.fields().finish();
+  input.repeated = reader.repeated;
   return input;
 }
 

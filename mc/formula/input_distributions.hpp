@@ -11,14 +11,22 @@
 namespace mc::detail {
 
 struct InputDistribution {
-  /// What the input is a function of.
-  enum class Draw { uniform, normal, exponential };
+  /// What the input is a function of. A row is a whole number below the size of the table.
+  enum class Draw { uniform, normal, exponential, row };
   Draw draw = Draw::normal;
   /// C++ in which {x} is the draw, {a}, {b} and {c} are the numbers, and {t} is the table.
   const char* code = "";
   std::vector<double> numbers{}, table{};
   /// Whether it is a continuous function of its draw, between finite ends.
   bool bounded = false;
+  /// Whether it is 0 or 1.
+  bool indicator = false;
+  /// Whether it is drawn anew for each term of a sum.
+  bool repeated = false;
+  /// Inputs that have the same name here draw one row together.
+  std::string row{};
+  /// Of a count, its median. It says about how many terms a sum over it has.
+  double usual_count = 16;
 };
 
 /// Reads { distribution = "normal", mean = 0, sd = 1 }. A number may be a formula of the parameters, in quotes.

@@ -29,6 +29,22 @@ struct FineDraws {
       return s.exponential();
     }
   }
+
+  /// A whole number below `rows`, from 32 bits.
+  template <class Source, class V = typename Source::Value>
+  static MC_INLINE V row(Distributions<Source>& s, std::size_t rows) {
+    const auto bits = s.source_.bits();
+    const auto row_of = [&](u64 draw) {
+      return static_cast<RealOf<V>>(high_half(u64{is_single<V> ? low_half(draw) : high_half(draw)} * low_half(rows)));
+    };
+    if constexpr (is_lanes<V>) {
+      V drawn = 0;
+      for (int lane = 0; lane < Traits<V>::width; ++lane) drawn.v[lane] = row_of(bits.v[lane]);
+      return drawn;
+    } else {
+      return row_of(bits);
+    }
+  }
 };
 
 template <class V>
@@ -76,6 +92,69 @@ MC_INLINE V look_up(const Array<Real>& table, const V& normal) {
       },
       normal);
 }
+
+/// A row past the end counts as the last.
+template <class Real, class V>
+MC_INLINE V at_row(const Array<Real>& table, const V& row) {
+  return each_lane([&](Real number) { return table[mc::min(static_cast<u32>(number), low_half(table.size() - 1))]; },
+                   row);
+}
+
+/// A large Cholesky factor is stored in bands of so many rows: band by band, then column by column up to the band's
+/// last.
+inline constexpr int band_rows = 32;
+
+/// Makes independent normals correlated, in place. `Size` is a multiple of band_rows.
+template <int Size, class Real, class V>
+MC_INLINE void correlate(const Array<Real>& factor, V (&z)[Size]) {
+  // The normals do not fit in registers, so each one that is read serves as many rows as do.
+#ifdef __CUDA_ARCH__
+  constexpr int together = band_rows;
+#else
+  constexpr int together = 8;
+#endif
+  struct alignas(16) Weights {
+    Real of_row[together];
+  };
+  // Later rows need the earlier normals as they were, so those go first.
+  MC_NO_UNROLL
+  for (int first = Size - together; first >= 0; first -= together) {
+    const int band = first / band_rows;
+    const Real* column = factor.begin() + band * (band + 1) / 2 * band_rows * band_rows + first % band_rows;
+    V sum[together]{};
+    for (int j = 0; j < first + together; ++j, column += band_rows) {
+      const Weights& weights = *reinterpret_cast<const Weights*>(column);
+      MC_ALWAYS_UNROLL
+      for (int i = 0; i < together; ++i) sum[i] += weights.of_row[i] * z[j];
+    }
+    MC_ALWAYS_UNROLL
+    for (int i = 0; i < together; ++i) z[first + i] = sum[i];
+  }
+}
+
+inline constexpr double most_terms = 1e7;
+
+/// How many terms a sum has, or -1 if that is no whole number within the limit.
+template <class Real>
+MC_INLINE int term_count(Real count) {
+  return count >= 0 && count <= Real(most_terms) && count == mc::floor(count) ? static_cast<int>(count) : -1;
+}
+
+/// A sum of terms. In single precision it is Kahan's, or a long one would lose its digits.
+template <class V>
+struct TermSum {
+  V total = 0, excess = 0;
+
+  MC_INLINE void add(const V& term) {
+    if constexpr (is_single<V>) {
+      const V due = term - excess, next = total + due;
+      excess = (next - total) - due;
+      total = next;
+    } else {
+      total += term;
+    }
+  }
+};
 
 template <class V>
 MC_INLINE V triangular(const V& u, RealOf<V> low, RealOf<V> mode, RealOf<V> high) {

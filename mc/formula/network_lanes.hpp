@@ -37,7 +37,10 @@ class NetworkLanes {
 
       const auto due = (!(total < infinity) || !(time_ <= until_) || last_step_ == step) && last_step_ >= step;
       for (int lane = 0, lanes = MC_RARELY(any(due)) ? Width : 0; lane < lanes; ++lane) {
-        if (due.bits.v[lane] != 0) attend(lane, step, total.v[lane] < infinity, change);
+        if (due.bits.v[lane] == 0) continue;
+        const bool sound = total.v[lane] < infinity;
+        if (!sound) blame_reaction(lane, up_to);
+        attend(lane, step, sound, change);
       }
       MC_ALWAYS_UNROLL
       for (int i = 0; i < species; ++i) count_[i] += change[i];
@@ -66,6 +69,13 @@ class NetworkLanes {
         for (int i = 0; i < species; ++i) change[i].v[lane] = row[i];
       }
     }
+  }
+
+  void blame_reaction(int lane, const V (&up_to)[reactions]) const {
+    u32 sound = 0;
+    MC_ALWAYS_UNROLL
+    for (const V& total : up_to) sound += total.v[lane] < infinity ? 1 : 0;
+    call_.around.scores.counters->note_fault(sound + 1);
   }
 
   /// Starts a history whose first event follows `step`. A lane with none left, or that nobody wants, runs on unheeded.

@@ -2,10 +2,19 @@
 // It takes the draws of the built-in interpreter, and so follows the same histories.
 #pragma once
 
+#include "../model/timed_network.hpp"
 #include "inputs.hpp"
 #include "network_lanes.hpp"
 
 namespace mc::detail {
+
+/// As unsound_reaction() reads them.
+template <int Reactions>
+struct RunningTotals {
+  const double (&totals)[Reactions];
+  static MC_INLINE constexpr int reactions() { return Reactions; }
+  [[nodiscard]] MC_INLINE double up_to(int reaction) const { return totals[reaction]; }
+};
 
 /// Generated code gives the Kinetics: its numbers of `species` and `reactions`, and running_totals(counts, up_to),
 /// which sets up_to[i] to the sum of the first i + 1 propensities, for doubles or SIMD lanes of them.
@@ -46,6 +55,7 @@ struct NetworkSampler {
     state.time += plain_quotient<double>(s.exponential(), total);
     MC_NO_UNROLL
     while (MC_RARELY(!sound || !(state.time <= state.until))) {
+      if (!sound) s.fail(unsound_reaction(RunningTotals<reactions>{up_to}));
       set_counts(state, state.next, sound, s);
       if (++state.next == times.size()) return false;
       state.until = times[state.next];

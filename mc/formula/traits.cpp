@@ -55,7 +55,7 @@ PartTraits PartTraits::of_constant(double number) {
 PartTraits PartTraits::of_input(const InputDistribution& input) {
   // A uniform keeps its digits only near 0, and only if nothing is added to it.
   const bool uniform = input.draw == InputDistribution::Draw::uniform;
-  return {.value = {.continuous = input.bounded},
+  return {.value = {.indicator = input.indicator, .continuous = input.bounded},
           .fine_below = !uniform || input.numbers.front() == 0,
           .fine_above = !uniform};
 }

@@ -4,80 +4,74 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "../settings/fields.hpp"
-#include "copula.hpp"
+#include "../settings/names.hpp"
+#include "formula_writer.hpp"
 #include "sections.hpp"
-#include "traits.hpp"
 
 namespace mc::detail {
 namespace {
 
-std::string independent_draw(InputDistribution::Draw draw) {
-  switch (draw) {
-    case InputDistribution::Draw::uniform:
-      return "FineDraws::uniform(s)";
-    case InputDistribution::Draw::exponential:
-      return "FineDraws::exponential(s)";
-    case InputDistribution::Draw::normal:
-      break;
+/// `bins` is a list of edges, or a number of bins between `low` and `high`.
+Axis read_bins(Fields& fields, const std::string& name, const NamedNumbers& parameters) {
+  const Setting& bins = fields.need("bins", "a list of edges, or a number of bins with low and high");
+  if (bins.type == Setting::Type::list) {
+    const std::vector<double> edges = read_reals(bins, fields.path_of("bins"), {.infinite = true});
+    if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end())
+      throw InputError(fields.path_of("bins"), "needs two or more edges, in rising order");
+    return {name, edges};
   }
-  return "s.normal()";
-}
-
-/// The draw that has the same rank as the standard normal `z`.
-std::string draw_from_normal(InputDistribution::Draw draw, const std::string& z) {
-  switch (draw) {
-    case InputDistribution::Draw::uniform:
-      return "normal_probability(" + z + ")";
-    case InputDistribution::Draw::exponential:
-      return "normal_to_exponential(" + z + ")";
-    case InputDistribution::Draw::normal:
-      break;
-  }
-  return z;
+  const std::int64_t count = read_whole(bins, fields.path_of("bins"), between(1, most_tally_bins));
+  bool logarithmic = false;
+  Description(fields).parameter("log", logarithmic, "");
+  const auto end = [&](const char* key, const Range& range) {
+    return read_constant(fields.need(key, "that end of the bins"), fields.path_of(key), parameters, range);
+  };
+  const double low = end("low", logarithmic ? positive : Range{}),
+               high = end("high", {.low = low, .excludes_low = true});
+  if (!logarithmic) return Axis::bins(name, low, high, count);
+  Axis axis = Axis::bins(name, std::log10(low), std::log10(high), count);
+  for (double& edge : axis.values) edge = std::pow(10, edge);
+  axis.values.front() = low;
+  axis.values.back() = high;
+  return axis;
 }
 
 class Translator {
  public:
-  Translator(const Setting& config, InputCache& cache) : config_(config), cache_(cache) {}
+  explicit Translator(const Setting& config) : config_(config) {}
 
-  Translation translate(bool single) {
-    for (const Setting& item : config_.items) {
-      if (std::ranges::count(formula_sections, item.key) > 0) continue;
-      parameters_.emplace_back(item.key, read_real(item, "parameters." + item.key));
-      declare(item.key, "parameters").code = "V(" + number(parameters_.back().second) + ")";
-      traits_.back() = PartTraits::of_constant(parameters_.back().second);
+  Translation translate(bool single, InputCache& cache) {
+    define_parameters();
+    InputWriter inputs(section("inputs", most_inputs), section("correlations", most_inputs + 2), parameters_, cache,
+                       writer_);
+    define_inputs(inputs);
+    const std::size_t first_output = define_formulas();
+    const std::vector<const Expression*> controls = read_controls(), scores = read_tallies();
+    if (result_.outputs.empty() && scores.empty())
+      throw InputError("formulas", R"(is missing; give a table with an entry such as y = "x^2")");
+    for (const Setting& derived : section("derived", most_formulas).items)
+      result_.derived.emplace_back(derived.key, read_text(derived, "derived." + derived.key));
+
+    std::vector<const Expression*> unnamed = controls;
+    unnamed.insert(unnamed.end(), scores.begin(), scores.end());
+    FormulaWriter formulas(definitions_, inputs, writer_, unnamed);
+    std::vector<std::string> output_values, control_values;
+    for (std::size_t variable = first_output; variable < definitions_.size(); ++variable) {
+      output_values.push_back(formulas.write_named(variable).code);
+      result_.traits.push_back(definitions_[variable].traits.value);
     }
-    add_inputs();
-    add_formulas();
-    if (result_.tables.empty()) result_.tables.push_back(std::make_shared<InputDistribution>());
-    number(0);  // an array of the sampler cannot be empty
-    const bool long_samples = result_.draws > 8 || writer_.lines() > 200;
-    result_.sampler.code =
-        fmt::format(R"(#include <mc/formula/inputs.hpp>
-namespace mc::detail {{
-template <class Real>
-struct Generated {{
-  static constexpr Hints hints{{.lanes = true, .long_samples = {}}};
-  Array<Real> t[{}];
-  Real p[{}];
-  MC_HD auto operator()([[maybe_unused]] auto& s) const {{
-    using V = Value<decltype(s)>;
-{}    return {};
-  }}
-}};
-}})",
-                    long_samples, result_.tables.size(), result_.numbers.size(), writer_.statements(), returned_);
-    const std::size_t bytes = result_.tables.size() * sizeof(Array<double>) + result_.numbers.size() * (single ? 4 : 8);
-    result_.sampler.facts = {.single = single,
-                             .lanes = true,
-                             .outputs = low_half(result_.outputs.size()),
-                             .controls = low_half(result_.controls.size()),
-                             .group = long_samples ? 1U : 4U,
-                             .sampler_bytes = divide_up(low_half(bytes), 8U) * 8,
-                             .state_bytes = 1};
+    control_values.reserve(controls.size());
+    for (const Expression* control : controls) control_values.push_back(formulas.write(*control).code);
+    for (std::size_t i = 0; i < result_.tallies.size(); ++i) {
+      const Operand value = formulas.write(*scores[2 * i]), weight = formulas.write(*scores[2 * i + 1]);
+      writer_.add_line(fmt::format("s.score(h[{}], {}, {});", i, value.code, weight.code));
+    }
+    writer_.add_line(fmt::format("return mc::values({}).with_controls({});", fmt::join(output_values, ", "),
+                                 fmt::join(control_values, ", ")));
+    finish_sampler(formulas, single);
     return std::move(result_);
   }
 
@@ -85,141 +79,130 @@ struct Generated {{
   const Setting& section(const char* name, std::size_t most) const {
     static const Setting none;
     const Setting* table = config_.find(name);
-    if (table != nullptr && table->items.size() > most)
-      throw InputError(name, fmt::format("may have {} entries at most", most));
-    return table != nullptr ? *table : none;
+    if (table == nullptr || !is_formula_section(*table)) return none;
+    if (table->items.size() > most) throw InputError(name, fmt::format("may have {} entries at most", most));
+    return *table;
   }
 
-  Operand& declare(const std::string& name, const std::string& table) {
-    require_identifier(name, table + "." + name);
-    if (is_reserved(name)) throw InputError(table + "." + name, "formulas already use this name; choose another");
-    if (std::ranges::count(names_, name) > 0)
-      throw InputError(table + "." + name, "this name is already a parameter's or an input's");
-    names_.push_back(name);
-    traits_.emplace_back();
-    return values_.emplace_back();
-  }
-
-  std::string number(double value) {
-    result_.numbers.push_back(value);
-    return fmt::format("p[{}]", result_.numbers.size() - 1);
-  }
-
-  std::string assign(const std::string& code) { return writer_.assign(code); }
-
-  std::shared_ptr<const InputDistribution> distribution(const Setting& input) {
-    std::string text = input.to_string();
-    const bool uses_parameters = std::ranges::count(input.items, Setting::Type::text, &Setting::type) > 1;
-    for (const auto& [name, value] : parameters_) text += uses_parameters ? fmt::format(" {}", value) : "";
-    auto& found = cache_[text];
-    if (found == nullptr)
-      found = std::make_shared<InputDistribution>(read_input(input, "inputs." + input.key, parameters_));
-    return found;
-  }
-
-  void add_inputs() {
-    const Setting& inputs = section("inputs", most_inputs);
-    std::vector<std::string> names, normals;
-    for (const Setting& input : inputs.items) names.push_back(input.key);
-    const Copula copula = read_copula(section("correlations", most_inputs), names, parameters_);
-    result_.draws = std::max<std::size_t>(names.size(), 1);
-
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      Operand& value = declare(names[i], "inputs");
-      const auto input = distribution(inputs.items[i]);
-      traits_.back() = PartTraits::of_input(*input);
-      std::string draw = independent_draw(input->draw);
-      if (std::ranges::count(copula.members, i) > 0) {
-        normals.push_back(assign("s.normal()"));
-        std::string sum;
-        for (std::size_t j = 0; j < normals.size(); ++j)
-          sum += (j > 0 ? " + " : "") + number(copula.factor[normals.size() - 1][j]) + " * " + normals[j];
-        draw = draw_from_normal(input->draw, assign(sum));
-      }
-      std::array<std::string, 3> numbers;
-      for (std::size_t j = 0; j < input->numbers.size(); ++j) numbers.at(j) = number(input->numbers[j]);
-      const std::string table = fmt::format("t[{}]", result_.tables.size()), x = assign(draw);
-      if (!input->table.empty()) result_.tables.push_back(input);
-      value.code = assign(fmt::format(fmt::runtime(input->code), fmt::arg("x", x), fmt::arg("a", numbers[0]),
-                                      fmt::arg("b", numbers[1]), fmt::arg("c", numbers[2]), fmt::arg("t", table)));
+  void define_parameters() {
+    for (const Setting& item : config_.items) {
+      if (is_formula_section(item)) continue;
+      parameters_.emplace_back(item.key, read_real(item, "parameters." + item.key));
+      definitions_.add(item.key, "parameters", {.traits = PartTraits::of_constant(parameters_.back().second)});
     }
   }
 
-  void add_formulas() {
-    const Setting& formulas = section("formulas", most_formulas);
-    if (formulas.items.empty())
-      throw InputError("formulas", R"(is missing; give a table with an entry such as y = "x^2")");
-    first_formula_ = names_.size();
-    for (const Setting& formula : formulas.items) {
-      declare(formula.key, "formulas");
-      result_.outputs.emplace_back(formula.key, read_text(formula, "formulas." + formula.key));
+  void define_inputs(const InputWriter& inputs) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      definitions_.add(
+          section("inputs", most_inputs).items[i].key, "inputs",
+          {.kind = Definition::Kind::input, .traits = PartTraits::of_input(inputs[i]), .per_term = inputs[i].repeated});
     }
-    std::vector<std::string> outputs, controls;
-    for (std::size_t i = first_formula_; i < names_.size(); ++i) {
-      outputs.push_back(resolve(i).code);
-      result_.traits.push_back(traits_[i].value);
-    }
+  }
 
+  /// The helpers, then the outputs. Returns the number of the first output.
+  std::size_t define_formulas() {
+    const auto define = [&](const Setting& formula, const std::string& table) {
+      const std::string key = table + "." + formula.key;
+      definitions_.add(formula.key, table, {Definition::Kind::formula, {key, read_text(formula, key)}});
+    };
+    for (const Setting& helper : section("helpers", most_helpers).items) define(helper, "helpers");
+    const std::size_t first_output = definitions_.size();
+    for (const Setting& formula : section("formulas", most_formulas).items) {
+      define(formula, "formulas");
+      result_.outputs.emplace_back(formula.key, formula.text);
+    }
+    definitions_.complete();
+    return first_output;
+  }
+
+  std::vector<const Expression*> read_controls() {
+    std::vector<const Expression*> controls;
     for (const Setting& control : section("controls", 16).items) {
       const std::string key = "controls." + control.key;
       require_identifier(control.key, key);
       const bool named = control.type != Setting::Type::table;
       Fields fields(named ? nullptr : &control, key);
-      controls.push_back(
-          emit(named ? control.key : read_text(fields.need("formula", "the control's formula"), key + ".formula"), key)
-              .code);
+      controls.push_back(&definitions_.add_unnamed(
+          key, named ? control.key : read_text(fields.need("formula", "the control's formula"), key + ".formula")));
       result_.controls.emplace_back(
           control.key, read_constant(named ? control : fields.need("mean", "its exact mean"), key, parameters_));
       fields.finish();
     }
-    returned_ = fmt::format("mc::values({}).with_controls({})", fmt::join(outputs, ", "), fmt::join(controls, ", "));
+    return controls;
   }
 
-  /// A variable's value, emitting its formula first if that is still to do.
-  Operand resolve(std::size_t variable) {
-    if (values_[variable].code.empty()) {
-      open_.push_back(names_[variable]);
-      const std::string &text = result_.outputs[variable - first_formula_].second, key = "formulas." + names_[variable];
-      values_[variable] = emit(text, key);
-      traits_[variable] = formula_traits(parse_formula(text, key, names_), [&](u32 named) { return traits_[named]; });
-      open_.pop_back();
+  /// Returns the value and the weight of each.
+  std::vector<const Expression*> read_tallies() {
+    std::vector<const Expression*> scores;
+    for (const Setting& table : section("tallies", 32).items) {
+      const std::string key = "tallies." + table.key;
+      require_identifier(table.key, key);
+      Fields fields(&table, key);
+      const std::string value = read_text(fields.need("value", "a formula, which picks the bin"), key + ".value");
+      std::string weight = "1";
+      if (const Setting* given = fields.take("weight"))
+        weight = given->is_number() ? given->to_string() : read_text(*given, key + ".weight");
+      FormulaTally tally{table.key, weight == "1" ? value : fmt::format("{}, weighted by {}", value, weight),
+                         read_bins(fields, is_identifier(value) ? value : "x", parameters_)};
+      Description(fields).parameter("density", tally.density, "");
+      fields.finish();
+      result_.tallies.push_back(std::move(tally));
+      scores.push_back(&definitions_.add_unnamed(key + ".value", value));
+      scores.push_back(&definitions_.add_unnamed(key + ".weight", weight));
     }
-    return values_[variable];
+    return scores;
   }
 
-  Operand emit(const std::string& text, const std::string& key) {
-    const ParsedFormula parsed = parse_formula(text, key, names_);
-    return writer_.write(parsed, [&](std::size_t i) {
-      const u32 variable = parsed.program[i].variable;
-      const auto cycle = std::ranges::find(open_, names_[variable]);
-      if (cycle != open_.end()) {
-        throw InputError(key, with_caret(fmt::format("these formulas form a cycle: {} -> {}",
-                                                     fmt::join(cycle, open_.end(), " -> "), *cycle),
-                                         text, parsed.columns[i]));
-      }
-      return resolve(variable);
-    });
+  void finish_sampler(const FormulaWriter& formulas, bool single) {
+    // An array of the sampler cannot be empty.
+    if (writer_.tables.empty()) writer_.table(std::make_shared<std::vector<double>>());
+    writer_.number(0);
+    result_.tables = writer_.tables;
+    result_.numbers = writer_.numbers;
+    result_.draws = std::max(formulas.draws, 1.0);
+    const std::size_t tallies = result_.tallies.size();
+    const bool long_samples = formulas.has_sums || result_.draws > 8 || writer_.lines() > 200;
+    // The streams in SIMD lanes must take their draws together, and have no tally of their own.
+    const bool lanes = !formulas.has_random_count && tallies == 0;
+    result_.sampler.code = fmt::format(R"(#include <mc/formula/inputs.hpp>
+namespace mc::detail {{
+template <class Real>
+struct Generated {{
+  static constexpr Hints hints{{.lanes = {}, .long_samples = {}}};
+  Array<Real> t[{}];
+  {}
+  Real p[{}];
+  MC_HD auto operator()([[maybe_unused]] auto& s) const {{
+    using V = Value<decltype(s)>;
+{}  }}
+}};
+}})",
+                                       lanes, long_samples, result_.tables.size(),
+                                       tallies > 0 ? fmt::format("Tally<1> h[{}];", tallies) : "",
+                                       result_.numbers.size(), writer_.statements());
+    const std::size_t bytes = result_.tables.size() * sizeof(Array<double>) + tallies * sizeof(Tally<1>) +
+                              result_.numbers.size() * (single ? 4 : 8);
+    result_.sampler.facts = {.single = single,
+                             .lanes = lanes,
+                             .outputs = low_half(result_.outputs.size()),
+                             .controls = low_half(result_.controls.size()),
+                             .group = long_samples ? 1U : 4U,
+                             .sampler_bytes = divide_up(low_half(bytes), 8U) * 8,
+                             .state_bytes = 1};
   }
 
   const Setting& config_;
-  InputCache& cache_;
   Translation result_;
   NamedNumbers parameters_;
-  /// Parameters, inputs, then formulas.
-  std::vector<std::string> names_;
-  std::vector<Operand> values_;
-  std::vector<PartTraits> traits_;
-  std::size_t first_formula_ = 0;
-  /// The formulas being emitted, outermost first.
-  std::vector<std::string> open_;
-  CodeWriter writer_;
-  std::string returned_;
+  Definitions definitions_;
+  SamplerWriter writer_;
 };
 
 }  // namespace
 
 Translation translate(const Setting& config, bool single, InputCache& cache) {
-  return Translator(config, cache).translate(single);
+  return Translator(config).translate(single, cache);
 }
 
 }  // namespace mc::detail

@@ -1,35 +1,36 @@
 // A formula config as C++. Parameters are members of the sampler, so a sweep compiles once.
 #pragma once
 
-#include <map>
-#include <memory>
-
-#include "../settings/setting.hpp"
+#include "../result.hpp"
 #include "../settings/value_traits.hpp"
-#include "code_writer.hpp"
-#include "input_distributions.hpp"
+#include "input_writer.hpp"
 
 namespace mc::detail {
 
-inline constexpr std::size_t most_inputs = 500, most_formulas = 200, most_correlated = 64;
+inline constexpr std::size_t most_inputs = 500, most_formulas = 200, most_helpers = 1000;
+
+struct FormulaTally {
+  std::string name, help;
+  Axis axis;
+  bool density = false;
+};
 
 struct Translation {
-  /// Its members are `tables` as mc::Array and then `numbers`, with one of each at least.
+  /// Its members are `tables` as mc::Array, any `tallies` as mc::Tally<1>, and then `numbers`. It has a table and a
+  /// number at least.
   GeneratedSampler sampler;
+  std::vector<SamplerWriter::SharedTable> tables;
+  std::vector<FormulaTally> tallies;
   std::vector<double> numbers;
-  std::vector<std::shared_ptr<const InputDistribution>> tables;
-  std::size_t draws = 0;
-  /// Each output's name and formula, and each control's name and mean.
-  std::vector<std::pair<std::string, std::string>> outputs;
+  double draws = 0;
+  /// The outputs that the sampler returns, those that are derived, and each control's name and mean.
+  NamedFormulas outputs, derived;
   NamedNumbers controls;
   /// Of each output.
   std::vector<ValueTraits> traits;
 };
 
-/// Tables are slow to make, so a sweep's points share those that are the same.
-using InputCache = std::map<std::string, std::shared_ptr<const InputDistribution>>;
-
-/// `config` has the parameters, and the tables inputs, correlations, formulas and controls.
+/// `config` has the parameters, and the tables that sections.hpp lists.
 Translation translate(const Setting& config, bool single, InputCache& cache);
 
 }  // namespace mc::detail

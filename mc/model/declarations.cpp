@@ -10,6 +10,7 @@
 #include "../../kernels/work/axes.hpp"
 #include "../expression/parser.hpp"
 #include "../settings/fields.hpp"
+#include "cholesky.hpp"
 
 namespace mc::detail {
 namespace {
@@ -25,8 +26,9 @@ void check_axes(const OutputInfo& output) {
           fmt::format("the axis {} of {} needs {}", axis.name, output.name, tally ? "rising edges" : "a value"));
     }
   }
-  if (output.axes.size() == 2 && output.axes[0].name == output.axes[1].name) {
-    throw InputError(fmt::format("both axes of {} are named {}", output.name, output.axes[0].name));
+  for (const Axis& axis : output.axes) {
+    if (std::ranges::count(output.axes, axis.name, &Axis::name) > 1)
+      throw InputError(fmt::format("two axes of {} are named {}", output.name, axis.name));
   }
 }
 
@@ -40,7 +42,8 @@ void give_place(OutputInfo& output, u32& used, std::size_t most, const char* wha
 
 }  // namespace
 
-std::vector<BridgeSplit<double>> bridge_splits(u32 steps) {
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps, const std::vector<double>& dates) {
+  const auto time = [&](u32 step) { return dates.empty() || step == 0 ? step : dates[step - 1]; };
   // Intervals are halved breadth first, which numbers the normals.
   std::vector<BridgeSplit<double>> splits;
   std::vector<std::pair<u32, u32>> intervals{{0, steps}};
@@ -48,14 +51,14 @@ std::vector<BridgeSplit<double>> bridge_splits(u32 steps) {
     const auto [left, right] = intervals[i];
     if (right - left < 2) continue;
     const u32 middle = (left + right) / 2;
-    const double before = middle - left, after = right - middle, whole = right - left;
-    splits.push_back({left, low_half(splits.size() + 1), before / whole, std::sqrt(before * after / whole)});
+    const double whole = time(right) - time(left), share = whole > 0 ? (time(middle) - time(left)) / whole : 0.5;
+    splits.push_back({left, low_half(splits.size() + 1), std::sqrt(share), std::sqrt(1 - share)});
     intervals.emplace_back(left, middle);
     intervals.emplace_back(middle, right);
   }
   // Depth first is by first step, and the coarser of two that start together first.
   std::ranges::stable_sort(splits, {}, &BridgeSplit<double>::first_step);
-  splits.push_back({steps, 0, 0, std::sqrt(steps)});
+  splits.push_back({steps, 0, 0, 0});
   return splits;
 }
 
@@ -78,7 +81,7 @@ u32 Declarations::add_output(OutputInfo output) {
       break;
     case Output::Kind::tally:
       give_place(output, tally_bins, most_tally_bins, "tally bins");
-      tally_bins += TallyBins::outside;
+      tally_bins += TallyBins::outside(output.axes.size());
       handle = output.first;
       break;
     case Output::Kind::derived:
@@ -86,6 +89,33 @@ u32 Declarations::add_output(OutputInfo output) {
   }
   outputs.push_back(std::move(output));
   return handle;
+}
+
+void Declarations::divide_tally(u32 first_bin, const std::vector<double>* sizes) {
+  const auto tally = std::ranges::find_if(outputs, [&](const OutputInfo& output) {
+    return output.kind == Output::Kind::tally && output.first == first_bin;
+  });
+  if (tally == outputs.end()) throw InputError("per_size needs a tally that Setup made");
+  tally->per_size = true;
+  const auto sound = [](double size) { return size > 0 && size < infinity; };
+  if (sizes == nullptr) {
+    if (std::ranges::all_of(tally->axes, [&](const Axis& axis) { return sound(axis.values.back() - axis.values[0]); }))
+      return;
+    throw InputError(
+        fmt::format("{} has a bin without an end, so it cannot be given for each unit of size", tally->name));
+  }
+  if (sizes->size() != tally->size() || !std::ranges::all_of(*sizes, sound))
+    throw InputError(fmt::format("{} needs a finite size above 0 for each of its {} bins", tally->name, tally->size()));
+  const auto number = static_cast<std::size_t>(tally - outputs.begin());
+  bin_sizes.resize(std::max(bin_sizes.size(), number + 1));
+  bin_sizes[number] = *sizes;
+}
+
+Fault Declarations::add_fault(const std::string& reason) {
+  // A partial has 16 bits for the number. The last stands for all that follow it.
+  constexpr std::size_t most_faults = 0xffff;
+  if (faults.size() < most_faults) faults.push_back(faults.size() + 1 < most_faults ? reason : "");
+  return {low_half(faults.size())};
 }
 
 void Declarations::add_control(const std::string& name, double mean) {
@@ -104,13 +134,37 @@ const void* Declarations::place(const void* data, std::size_t bytes) {
 
 AxisView Declarations::place_edges(const Axis& axis) { return place_axis(axis.values, placer_); }
 
-u32 Declarations::reserve(std::size_t size, std::size_t item_bytes, bool on_gpu) {
+u32 Declarations::reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) {
+  if (use == ScratchUse::secondaries) {
+    if (secondary_bytes > 0) throw InputError("a walk may have only one stack of secondaries");
+    secondary_bytes = item_bytes;
+  }
+  if (alignment > sizeof(u64)) {
+    aligned_scratch = true;
+    scratch_cells += scratch_cells % 2;
+  }
   const u32 first = scratch_cells;
   if (size > (most_scratch_bytes - first * sizeof(u64)) / item_bytes)
     throw InputError(fmt::format("the model asks for more than {} MiB of scratch a stream", most_scratch_bytes >> 20));
   scratch_cells += divide_up(size * item_bytes, sizeof(u64));
-  gpu_needs_scratch = gpu_needs_scratch || on_gpu;
+  gpu_needs_scratch = gpu_needs_scratch || use != ScratchUse::cpu_only;
+  if (sizeof(u64) % item_bytes != 0 && size > 0)
+    struct_runs.push_back({first, low_half(size), low_half(item_bytes), use != ScratchUse::secondaries});
   return first;
+}
+
+std::vector<double> Declarations::mixing(const std::vector<std::vector<double>>& correlations, u32 factors) const {
+  if (const std::string fault = correlation_fault(correlations, factors); !fault.empty())
+    throw InputError("the correlation matrix of a Brownian motion " + fault);
+  const auto factor = cholesky_factor(factors, [&](std::size_t i, std::size_t j) { return correlations[i][j]; });
+  if (factor.size() < factors)
+    throw InputError("no Brownian motions can have these correlations: the matrix is not positive semidefinite");
+  std::vector<double> triangle;
+  for (const std::vector<double>& row : factor) {
+    triangle.insert(triangle.end(), row.begin(), row.end());
+    triangle.back() -= 1;
+  }
+  return triangle;
 }
 
 std::vector<u64> Declarations::discrete_ends(const std::vector<double>& weights) const {

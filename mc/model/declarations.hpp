@@ -9,8 +9,8 @@ namespace mc::detail {
 /// A stream's scratch, or a chain's.
 inline constexpr std::size_t most_scratch_bytes = std::size_t{256} << 20;
 
-/// The splits of a Brownian bridge over unit times, as cross_bridge() takes them.
-std::vector<BridgeSplit<double>> bridge_splits(u32 steps);
+/// The splits of a Brownian bridge, as cross_bridge() takes them. The steps end at `dates`, or with none are equal.
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps, const std::vector<double>& dates = {});
 
 class Declarations final : public Declarer {
  public:
@@ -25,8 +25,10 @@ class Declarations final : public Declarer {
   }
   const void* place(const void* data, std::size_t bytes) override;
   AxisView place_edges(const Axis& axis) override;
-  u32 reserve(std::size_t size, std::size_t item_bytes, bool on_gpu) override;
+  u32 reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) override;
   u32 add_output(OutputInfo output) override;
+  void divide_tally(u32 first_bin, const std::vector<double>* sizes) override;
+  Fault add_fault(const std::string& reason) override;
   void add_control(const std::string& name, double mean) override;
   void expect_draws(double draws) override { draws_per_sample = draws; }
   [[nodiscard]] std::vector<u64> discrete_ends(const std::vector<double>& weights) const override;
@@ -34,11 +36,23 @@ class Declarations final : public Declarer {
                                                const std::vector<std::string>& variables,
                                                const NamedNumbers& constants) const override;
   [[nodiscard]] bool quasi() const override { return quasi_; }
-  [[nodiscard]] std::vector<BridgeSplit<double>> bridge(u32 steps) const override { return bridge_splits(steps); }
+  [[nodiscard]] std::vector<BridgeSplit<double>> bridge(u32 steps, const std::vector<double>& dates) const override {
+    return bridge_splits(steps, dates);
+  }
+  [[nodiscard]] std::vector<double> mixing(const std::vector<std::vector<double>>& correlations,
+                                           u32 factors) const override;
 
   std::vector<OutputInfo> outputs;
   u32 values = 0, tally_bins = 0, scratch_cells = 0;
   bool gpu_needs_scratch = false;
+  /// Whether some scratch must lie at a multiple of 16 bytes, which is an even cell.
+  bool aligned_scratch = false;
+  std::vector<StructRun> struct_runs;
+  /// The size of a secondary's state, or 0.
+  std::size_t secondary_bytes = 0;
+  /// As PlanPoint has them.
+  std::vector<std::vector<double>> bin_sizes;
+  std::vector<std::string> faults;
   std::vector<std::string> controls;
   std::vector<double> control_means;
   std::vector<std::string> warnings;

@@ -12,6 +12,14 @@
 
 namespace mc::detail {
 
+enum class ScratchUse {
+  general,
+  /// The GPU needs none.
+  cpu_only,
+  /// The stack of a walk's secondaries.
+  secondaries
+};
+
 class Declarer {
  public:
   virtual ~Declarer() = default;
@@ -22,13 +30,20 @@ class Declarer {
 
   /// Copies bytes to where the sampler runs, and returns their address there.
   virtual const void* place(const void* data, std::size_t bytes) = 0;
+  template <class T>
+  const T* place_all(const std::vector<T>& items) {
+    return static_cast<const T*>(place(items.data(), items.size() * sizeof(T)));
+  }
   virtual AxisView place_edges(const Axis& axis) = 0;
-  /// Returns the first cell of so many items of scratch. The GPU has none unless `on_gpu`.
-  virtual u32 reserve(std::size_t size, std::size_t item_bytes, bool on_gpu) = 0;
+  /// Returns the first cell of so many items of scratch.
+  virtual u32 reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) = 0;
 
   /// Checks an output's name and size and gives it its place, which it returns: a tally's first bin, or a value's
   /// number among those that the sampler sets.
   virtual u32 add_output(OutputInfo output) = 0;
+  /// Has the tally with this first bin reported for each unit of these sizes, or with none of its bins' own.
+  virtual void divide_tally(u32 first_bin, const std::vector<double>* sizes) = 0;
+  virtual Fault add_fault(const std::string& reason) = 0;
   virtual void add_control(const std::string& name, double mean) = 0;
   virtual void expect_draws(double draws_per_sample) = 0;
 
@@ -39,7 +54,10 @@ class Declarer {
                                                        const NamedNumbers& constants) const = 0;
   /// Whether the run uses Sobol points. Its paths are then drawn by a Brownian bridge, which has these splits.
   [[nodiscard]] virtual bool quasi() const = 0;
-  [[nodiscard]] virtual std::vector<BridgeSplit<double>> bridge(u32 steps) const = 0;
+  [[nodiscard]] virtual std::vector<BridgeSplit<double>> bridge(u32 steps, const std::vector<double>& dates) const = 0;
+  /// As Brownian::mixing.
+  [[nodiscard]] virtual std::vector<double> mixing(const std::vector<std::vector<double>>& correlations,
+                                                   u32 factors) const = 0;
 };
 
 }  // namespace mc::detail

@@ -29,14 +29,15 @@ Job brief_job(const Job& job, std::size_t most_points) {
   brief.streams = pilot_streams(job, fingerprint_length);
   brief.streams.batches = 1;
   brief.rules.warmup = 0;
-  brief.histograms = false;
+  brief.histograms.clear();
   const std::size_t count = std::min(job.points.size(), most_points);
   brief.points.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t chosen = i * (job.points.size() - 1) / std::max<std::size_t>(count - 1, 1);
     brief.points[i] = {.sampler = job.points[chosen].sampler,
                        .slopes = std::vector<double>(std::size_t{job.rules.layout.outputs} * job.rules.layout.controls),
-                       .histogram_edges = {}};
+                       .histogram_edges = {},
+                       .struct_runs = job.points[chosen].struct_runs};
   }
   return brief;
 }

@@ -101,6 +101,10 @@ void adopt_findings(const std::vector<PlanPoint>& points, Job& job) {
     job.points[point].slopes = points[point].slopes;
     job.points[point].histogram_edges.clear();
     for (const HistogramCore& core : points[point].histogram_cores) {
+      if (!std::ranges::binary_search(job.histograms, job.points[point].histogram_edges.size())) {
+        job.points[point].histogram_edges.emplace_back();
+        continue;
+      }
       auto& edges = known[{core.low, core.width, core.logarithmic}];
       if (edges == nullptr) edges = std::make_shared<const std::vector<double>>(core.edges());
       job.points[point].histogram_edges.push_back(edges);
@@ -158,7 +162,7 @@ bool PointPilot::conclude(PlanPoint& found) const {
   if (progress_.values.size() > usual_values) longer.emplace(layout, progress_.values);
 
   // Supports are stored, so a large run keeps fewer atoms of each. Only a small and cheap one looks for rare ones.
-  const std::size_t in_all = plan_.points.size() * layout.outputs;
+  const std::size_t in_all = plan_.points.size() * std::max<std::size_t>(job_.histograms.size(), 1);
   const SupportRules rules{.most_atoms = std::clamp<std::size_t>(200'000 / in_all, 16, 4096),
                            .chain = layout.chain,
                            .single = job_.kernels->single};
@@ -166,6 +170,10 @@ bool PointPilot::conclude(PlanPoint& found) const {
   std::vector<HistogramCore> cores = found.histogram_cores;
   std::vector<Support> supports;
   for (std::size_t output = 0; output < cores.size(); ++output) {
+    if (!std::ranges::binary_search(job_.histograms, output)) {
+      supports.emplace_back();
+      continue;
+    }
     if (!only_supports_) cores[output] = choose_core(columns.singles[output]);
     FoundSupport seen = find_support(columns.singles[output], cores[output], rules);
     if (seen.may_have_more && may_look_longer) {

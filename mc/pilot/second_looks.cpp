@@ -137,8 +137,8 @@ void look_at_tallies(const Job& job, Executor& executor, Plan& plan) {
 
   for (std::size_t point = 0; point < partials.size(); ++point) {
     const Batches attempts(partials[point].attempts);
-    for (const BinRange& tally : job.tallies) {
-      const u32 bins = tally.size - TallyBins::outside;
+    for (const OutputInfo& tally : plan.outputs) {
+      const u32 bins = tally.kind == Output::Kind::tally ? low_half(tally.size()) : 0;
       for (u32 bin = tally.first; bin < tally.first + bins; ++bin) {
         if (heavy_bin(attempts, tally_series(partials[point], attempts, job, bin), heavy_by_chance / bins))
           plan.points[point].heavy_bins.push_back(bin);

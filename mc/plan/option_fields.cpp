@@ -136,6 +136,9 @@ void describe_output(Options& options, Fields& fields) {
   d.parameter("covariance", options.covariance, "between the outputs");
   d.parameter("keep_samples", options.keep_samples, "raw samples to store", between(0, 1e7));
   d.parameter("differences", options.differences, "each sweep point less the first");
+  describe_list("spread_of", options.spread_of, "the outputs that get quantiles and histograms", fields, read_text);
+  d.parameter("minimize", options.minimize, "find the sweep point at which this output is least");
+  d.parameter("maximize", options.maximize, "or greatest");
 }
 
 void validate(Options options) {

@@ -47,6 +47,32 @@ std::string Plan::value_name(u32 value) const {
   return output->axes.empty() ? output->name : output->name + "[" + std::to_string(value - output->first) + "]";
 }
 
+bool Plan::keeps_spread(const OutputInfo& output) const {
+  return keeps_histograms(options) && output.kind == Output::Kind::value &&
+         (options.spread_of.empty() || std::ranges::count(options.spread_of, output.name) > 0);
+}
+
+std::vector<double> Plan::bin_sizes(std::size_t point, const OutputInfo& tally) const {
+  if (!tally.per_size) return {};
+  const auto& given = points[points[point].bin_sizes.empty() ? 0 : point].bin_sizes;
+  const std::size_t number = std::ranges::find(outputs, tally.name, &OutputInfo::name) - outputs.begin();
+  if (number < given.size() && !given[number].empty()) return given[number];
+  std::vector<double> sizes{1};
+  for (const Axis& axis : tally.axes) {
+    std::vector<double> finer;
+    for (const double size : sizes) {
+      for (std::size_t i = 1; i < axis.values.size(); ++i)
+        finer.push_back(size * (axis.values[i] - axis.values[i - 1]));
+    }
+    sizes = std::move(finer);
+  }
+  return sizes;
+}
+
+std::string Plan::because_of(u32 fault) const {
+  return fault == 0 || fault > faults.size() || faults[fault - 1].empty() ? "" : ". The model says that some failed because " + faults[fault - 1];
+}
+
 Job Plan::bare_job() const {
   Job job;
   job.streams = {.generator = options.generator,
@@ -72,9 +98,10 @@ Job Plan::bare_job() const {
   job.tally_bins = tally_bins;
   for (const OutputInfo& output : outputs) {
     if (output.kind == Output::Kind::tally)
-      job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside});
+      job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside(output.axes.size())});
+    for (u32 i = 0; keeps_spread(output) && i < output.size(); ++i) job.histograms.push_back(output.first + i);
   }
-  job.histograms = keeps_histograms(options);
+  job.has_faults = !faults.empty();
   job.chains = chain() ? options.chains : 0;
   return job;
 }

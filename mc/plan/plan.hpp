@@ -19,6 +19,8 @@ struct Sweep {
   /// [key][value]. In a list of points, each key has a value for each point.
   std::vector<std::vector<Setting>> values;
   bool grid = true;
+  /// The keys whose values are a logarithmic range, which is rounded if the model takes whole numbers there.
+  std::vector<std::string> logarithmic{};
 
   [[nodiscard]] std::size_t size() const;
   /// The dimensions that a sweep adds to every result.
@@ -46,6 +48,14 @@ inline bool keeps_histograms(const Options& options) {
          options.shortest_interval > 0;
 }
 
+/// The output whose best point is wanted, or "".
+inline const std::string& ranked_output(const Options& options) {
+  return options.minimize.empty() ? options.maximize : options.minimize;
+}
+
+/// Whether points are compared batch by batch.
+inline bool pairs_points(const Options& options) { return options.differences || !ranked_output(options).empty(); }
+
 /// What a pilot on Sobol points saw of one output value.
 struct SobolLook {
   /// About how far the sum of a replicate's values moves when one point falls otherwise.
@@ -65,6 +75,8 @@ struct PlanPoint {
   std::vector<SobolLook> sobol_looks{};
   /// The tally bins whose scores a pilot found heavy-tailed, in rising order.
   std::vector<u32> heavy_bins{};
+  /// By output, the sizes that the model gave a tally's bins. A point that has the first point's leaves this empty.
+  std::vector<std::vector<double>> bin_sizes{};
 };
 
 struct Plan {
@@ -94,6 +106,8 @@ struct Plan {
   /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See pilot/fingerprint.hpp.
   std::vector<double> fingerprint;
   std::vector<Warning> warnings;
+  /// The reason of each Fault.
+  std::vector<std::string> faults;
 
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
@@ -106,6 +120,12 @@ struct Plan {
   [[nodiscard]] ValueTraits traits_of(u32 value) const { return value < traits.size() ? traits[value] : ValueTraits{}; }
   /// As "price", or "stock[3]" for an element of an array.
   [[nodiscard]] std::string value_name(u32 value) const;
+  /// Whether an output gets the quantiles, tails and histogram that the options ask for.
+  [[nodiscard]] bool keeps_spread(const OutputInfo& output) const;
+  /// What each of a tally's bins is divided by; empty if it is given as weights.
+  [[nodiscard]] std::vector<double> bin_sizes(std::size_t point, const OutputInfo& tally) const;
+  /// A full stop and a sentence with the reason of a fault; or nothing.
+  [[nodiscard]] std::string because_of(u32 fault) const;
 
   /// The job, without its kernels and points.
   [[nodiscard]] Job bare_job() const;

@@ -25,31 +25,56 @@ void check_size(double points) {
     throw InputError("sweep", fmt::format("has {:.0f} points, and the limit is {}", points, most_sweep_points));
 }
 
-std::vector<Setting> read_range(const Setting& table, const std::string& key) {
-  Fields fields(&table, key);
-  bool logarithmic = false;
-  Description(fields).parameter("log", logarithmic, "");
-  const Range range = logarithmic ? positive : Range{};
-  const double from = read_real(fields.need("from", "the first value"), key + ".from", range);
-  const double to = read_real(fields.need("to", "the last value"), key + ".to", range);
-  const auto points =
-      read_whole(fields.need("points", "how many values"), key + ".points", between(2, most_sweep_points));
-  fields.finish();
+/// To 15 digits, so that a step of 0.05 gives 0.15 and not its neighbour; and 0 if it is rounding beside `size`.
+Setting tidied(long double value, double size) {
+  const auto near = static_cast<double>(value);
+  return Setting::of(std::abs(near) < 1e-15 * size ? 0 : std::strtod(fmt::format("{:.15g}", near).c_str(), nullptr));
+}
 
+std::vector<Setting> evenly_spread(double from, double to, std::int64_t points, bool logarithmic) {
   std::vector<Setting> values;
   for (std::int64_t i = 0; i < points; ++i) {
     const long double share = static_cast<long double>(i) / static_cast<long double>(points - 1);
-    const auto value = static_cast<double>(logarithmic ? from * std::pow(to / static_cast<long double>(from), share)
-                                                       : from * (1 - share) + to * share);
-    // To 15 digits, so that a step of 0.05 gives 0.15 and not its neighbour.
-    const double tidy = !logarithmic && std::abs(value) < 1e-15 * std::abs(to - from)
-                            ? 0
-                            : std::strtod(fmt::format("{:.15g}", value).c_str(), nullptr);
-    values.push_back(Setting::of(tidy));
+    values.push_back(logarithmic ? tidied(from * std::pow(to / static_cast<long double>(from), share), 0)
+                                 : tidied(from * (1 - share) + to * share, std::abs(to - from)));
   }
   values.front() = Setting::of(from);
   values.back() = Setting::of(to);
   return values;
+}
+
+/// The last is `to` if a step lands there, give or take rounding.
+std::vector<Setting> stepped(double from, double to, double step, const std::string& key) {
+  if (step == 0 || (to - from) / step < 0) throw InputError(key, "must lead from `from` towards `to`");
+  const double steps = std::floor((to - from) / step + 1e-9);
+  check_size(steps + 1);
+  const double last = from + steps * step;
+  if (steps == 0) return {Setting::of(from)};
+  return evenly_spread(from, std::abs(last - to) <= 1e-9 * std::abs(step) ? to : tidied(last, std::abs(step)).real,
+                       static_cast<std::int64_t>(steps) + 1, false);
+}
+
+std::vector<Setting> read_range(const Setting& table, const std::string& path, Sweep& sweep) {
+  const std::string key = "sweep." + path;
+  Fields fields(&table, key);
+  bool logarithmic = false, whole = false;
+  Description(fields).parameter("log", logarithmic, "");
+  Description(fields).parameter("whole", whole, "");
+  const Range range = logarithmic ? positive : Range{};
+  const double from = read_real(fields.need("from", "the first value"), key + ".from", range);
+  const double to = read_real(fields.need("to", "the last value"), key + ".to", range);
+  std::vector<Setting> values;
+  if (const Setting* step = fields.take("step")) {
+    if (logarithmic || table.find("points") != nullptr)
+      throw InputError(key + ".step", "takes the place of points, and is not for a logarithmic range");
+    values = stepped(from, to, read_real(*step, key + ".step"), key + ".step");
+  } else {
+    const Setting& points = fields.need("points", "how many values, or a step");
+    values = evenly_spread(from, to, read_whole(points, key + ".points", between(2, most_sweep_points)), logarithmic);
+  }
+  fields.finish();
+  if (logarithmic) sweep.logarithmic.push_back(path);
+  return whole ? rounded_to_whole(values) : values;
 }
 
 /// Calls visit(path, setting) on a table's values. A bare dotted key arrives as nested tables.
@@ -86,6 +111,15 @@ void read_points(const Setting& points, Sweep& sweep) {
 
 }  // namespace
 
+std::vector<Setting> rounded_to_whole(const std::vector<Setting>& values) {
+  std::vector<Setting> whole;
+  for (const Setting& value : values) {
+    const double nearest = std::round(value.number());
+    if (whole.empty() || whole.back().real != nearest) whole.push_back(Setting::of(nearest));
+  }
+  return whole;
+}
+
 void read_sweep(const Setting& table, Sweep& sweep) {
   const Setting* points = read_table(table, "sweep").find("points");
   if (points != nullptr && !points->items.empty() && points->items[0].type == Setting::Type::table) {
@@ -97,7 +131,7 @@ void read_sweep(const Setting& table, Sweep& sweep) {
         throw InputError("sweep." + path,
                          "must be a list of values, or { from = 1, to = 2, points = 5 }, not " + item.brief());
       }
-      add_key(sweep, path, item.type == Setting::Type::list ? item.items : read_range(item, "sweep." + path));
+      add_key(sweep, path, item.type == Setting::Type::list ? item.items : read_range(item, path, sweep));
     });
   }
   double size = 1;

@@ -36,6 +36,7 @@ inline constexpr const char *goal_missed = "goal_missed", *no_samples = "no_samp
 /// Of every result of a run, or of a point.
 inline constexpr const char *unsound_seeding = "unsound_seeding", *xorwow_bias = "xorwow_bias";
 inline constexpr const char *capped_walks = "capped_walks", *tiny_weights = "tiny_weights";
+inline constexpr const char* lost_items = "lost_items";
 /// There is no error bar to speak of.
 inline constexpr const char *one_sample = "one_sample", *one_stream = "one_stream", *constant = "constant";
 inline constexpr const char *no_hits = "no_hits", *squares_overflow = "squares_overflow", *not_finite = "not_finite";

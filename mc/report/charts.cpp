@@ -12,7 +12,7 @@ namespace mc::detail {
 namespace {
 
 using enum Chart::Style;
-constexpr std::size_t most_curves = 12, most_quantiles = 7, most_cells_a_side = 100;
+constexpr std::size_t most_curves = 12, most_quantiles = 7, most_cells_a_side = 100, most_slices = 6;
 
 std::string plain(const Setting& value) { return value.type == Setting::Type::text ? value.text : value.brief(); }
 
@@ -104,7 +104,7 @@ std::string tally_title(const Output& tally) {
 }
 
 Chart along_axis(const Output& output) {
-  const bool tally = output.kind == Output::Kind::tally;
+  const bool tally = binned(output);
   const std::vector<double>& xs = output.axes[0].values;
   Curve curve;
   for (std::size_t i = 0; i < output.elements.size(); ++i) {
@@ -115,14 +115,14 @@ Chart along_axis(const Output& output) {
   return {tally && xs.size() <= 200 ? boxes : band,
           tally ? tally_title(output) : output.name,
           output.axes[0].name,
-          tally ? "weight a sample" : output.name,
+          output.kind == Output::Kind::tally && output.bin_sizes.empty() ? "weight a sample" : output.name,
           {curve}};
 }
 
-/// Past a hundred bins a side, a cell shows the mean of several.
-Chart heat_chart(const Output& tally) {
+/// Of the first two axes, at one bin of any third. Past a hundred bins a side, a cell shows the mean of several.
+Chart heat_chart(const Output& tally, std::size_t slice) {
   const std::vector<double>&xs = tally.axes[0].values, &ys = tally.axes[1].values;
-  const std::size_t rows = xs.size() - 1, columns = ys.size() - 1;
+  const std::size_t rows = xs.size() - 1, columns = ys.size() - 1, slices = tally.elements.size() / rows / columns;
   const std::size_t across = divide_up(rows, most_cells_a_side), up = divide_up(columns, most_cells_a_side);
   Curve curve;
   for (std::size_t x = 0; x < rows; x += across) {
@@ -130,11 +130,23 @@ Chart heat_chart(const Output& tally) {
       const std::size_t width = std::min(across, rows - x), height = std::min(up, columns - y);
       double sum = 0;
       for (std::size_t i = 0; i < width * height; ++i)
-        sum += tally.elements[(x + i / height) * columns + y + i % height].mean;
+        sum += tally.elements[((x + i / height) * columns + y + i % height) * slices + slice].mean;
       curve.rows.push_back({xs[x], xs[x + width], ys[y], ys[y + height], sum / static_cast<double>(width * height)});
     }
   }
-  return {heat_map, tally_title(tally), tally.axes[0].name, tally.axes[1].name, {curve}};
+  const Axis& last = tally.axes.back();
+  const std::string at = tally.axes.size() < 3 ? ""
+                                               : fmt::format(", at {} from {:g} to {:g}", last.name, last.values[slice],
+                                                             last.values[slice + 1]);
+  return {heat_map, tally_title(tally) + at, tally.axes[0].name, tally.axes[1].name, {curve}};
+}
+
+/// With three axes, some slices across the third, from end to end.
+void add_heat_charts(const Output& tally, std::vector<Chart>& charts) {
+  const std::size_t slices = tally.axes.size() < 3 ? 1 : tally.axes[2].values.size() - 1;
+  const std::size_t shown = std::min(slices, most_slices);
+  for (std::size_t i = 0; i < shown; ++i)
+    charts.push_back(heat_chart(tally, i * (slices - 1) / std::max<std::size_t>(shown - 1, 1)));
 }
 
 Chart histogram_chart(const std::string& name, const Histogram& histogram) {
@@ -159,7 +171,7 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
   std::vector<Chart> charts;
   const std::vector<Output>& outputs = report.points[0].outputs;
   for (std::size_t i = 0; i < outputs.size() && !sweep.keys.empty(); ++i) {
-    if (outputs[i].kind == Output::Kind::tally) continue;
+    if (binned(outputs[i])) continue;
     const std::string name = element_name(outputs[i], outputs[i].elements.size() - 1);
     charts.push_back(sweep_chart(sweep, name, [&](std::size_t point) {
       const Estimate& e = report.points[point].outputs[i].elements.back();
@@ -178,7 +190,8 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
 std::vector<Chart> point_charts(const Result& result) {
   std::vector<Chart> charts;
   for (const Output& output : result.outputs) {
-    if (!output.axes.empty()) charts.push_back(output.axes.size() == 1 ? along_axis(output) : heat_chart(output));
+    if (output.axes.size() == 1) charts.push_back(along_axis(output));
+    if (output.axes.size() > 1) add_heat_charts(output, charts);
     if (!output.axes.empty() && !output.elements.front().quantiles.empty()) charts.push_back(array_fan(output));
     const Histogram histogram = without_empty_end(output.elements.back().histogram);
     if (!histogram.counts.empty())

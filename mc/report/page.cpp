@@ -87,7 +87,7 @@ std::string tally_table(const Result& result) {
   TextRows rows{{"tally", "where", "weight a sample"}};
   for (const Output& tally : result.outputs) {
     if (tally.kind != Output::Kind::tally) continue;
-    rows.push_back({tally.name, "in its bins", fmt::format("{:.4g}", total_of(tally.elements))});
+    rows.push_back({tally.name, "in its bins", fmt::format("{:.4g}", weight_in_bins(tally))});
     if (total_of(tally.outside) == 0) rows.push_back({"", "outside them", "0"});
     for (std::size_t i = 0; i < tally.outside.size(); ++i) {
       const Axis& axis = tally.axes[i / 3];
@@ -104,7 +104,7 @@ std::string estimates(const Result& result) {
   TextRows rows{{"output", "mean ± standard error", "95% for the mean", "sd of a sample", "doubts", ""}};
   TextRows quantiles{{"output", "quantile", "value", "95% for the quantile"}}, tails{{"output", "", "value"}};
   for (const Output& output : result.outputs) {
-    if (output.kind == Output::Kind::tally) {
+    if (binned(output)) {
       const std::string doubted = doubted_bins_text(output);
       if (!doubted.empty()) rows.push_back({output.name, "", "", "", doubted, output.help});
       continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../plan/sweep_table.hpp"
 #include "../settings/names.hpp"
 
 namespace mc::detail {
@@ -54,6 +55,32 @@ Setting starting_parameters(const ModelSource& model, const Request& request) {
   return parameters;
 }
 
+void move_to_point(const Sweep& sweep, std::size_t point, Setting& parameters) {
+  for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
+    try {
+      parameters.set_path(sweep.keys[key], sweep.value(key, point));
+    } catch (const InputError& error) {
+      throw InputError("sweep." + sweep.keys[key], error.what());
+    }
+  }
+}
+
+/// The sweep, with each logarithmic range rounded if the model reads that parameter as a whole number.
+Sweep fitted_to_model(Sweep sweep, const ModelSource& model, Setting parameters) {
+  if (sweep.logarithmic.empty()) return sweep;
+  move_to_point(sweep, 0, parameters);
+  const Setting as_read = model.bind(parameters).parameters;
+  for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
+    bool found = false;
+    const bool whole = as_read.follow(sweep.keys[key], found).type == Setting::Type::integer && found;
+    std::vector<Setting>& values = sweep.values[key];
+    const bool fractions = std::ranges::any_of(values, [](const Setting& x) { return x.real != std::round(x.real); });
+    if (whole && fractions && std::ranges::count(sweep.logarithmic, sweep.keys[key]) > 0)
+      values = rounded_to_whole(values);
+  }
+  return sweep;
+}
+
 }  // namespace
 
 ModelSource source_of(const EmbeddedModel& model) {
@@ -67,20 +94,14 @@ ModelSource source_of(const EmbeddedModel& model) {
 
 Planner plan_points(const ModelSource& model, const Request& request,
                     const std::function<void(const BoundModel&)>& each) {
-  const Sweep& sweep = request.sweep;
+  Setting parameters = starting_parameters(model, request);
+  const Sweep sweep = fitted_to_model(request.sweep, model, parameters);
   Planner planner(request.options, sweep);
   planner.plan.model = model.name;
   planner.plan.source = model.source;
   planner.wants_fingerprint = model.embedded;
-  Setting parameters = starting_parameters(model, request);
   for (std::size_t point = 0; point < sweep.size(); ++point) {
-    for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
-      try {
-        parameters.set_path(sweep.keys[key], sweep.value(key, point));
-      } catch (const InputError& error) {
-        throw InputError("sweep." + sweep.keys[key], error.what());
-      }
-    }
+    move_to_point(sweep, point, parameters);
     const BoundModel bound = model.bind(parameters);
     planner.add(bound);
     if (each) each(bound);

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "../derived/derived_formula.hpp"
 #include "../plan/enum_names.hpp"
 #include "../settings/names.hpp"
-#include "../stats/derived.hpp"
+#include "../stats/blocking.hpp"
 
 namespace mc::detail {
 namespace {
@@ -19,13 +20,45 @@ void refuse_if(bool wrong, const std::string& key, const std::string& reason) {
   if (wrong) throw InputError(key, reason);
 }
 
-void check_watch(const Plan& plan) {
+const OutputInfo& named_output(const Plan& plan, const std::string& name, const std::string& key) {
   std::vector<std::string> names;
-  for (const OutputInfo& output : plan.outputs) names.push_back(output.name);
-  for (const std::string& name : plan.options.watch) {
-    refuse_if(std::ranges::count(names, name) == 0, "run.watch", unknown_name("output", name, names));
+  for (const OutputInfo& output : plan.outputs) {
+    if (output.name == name) return output;
+    names.push_back(output.name);
   }
-  refuse_if(!plan.options.watch.empty() && !plan.has_goal(), "run.watch", "needs a goal: set rel_error or abs_error");
+  throw InputError(key, unknown_name("output", name, names));
+}
+
+/// Of the options that name outputs.
+void check_names(const Plan& plan) {
+  const Options& options = plan.options;
+  for (const std::string& name : options.watch) named_output(plan, name, "run.watch");
+  refuse_if(!options.watch.empty() && !plan.has_goal(), "run.watch", "needs a goal: set rel_error or abs_error");
+
+  for (const std::string& name : options.spread_of) {
+    refuse_if(named_output(plan, name, "output.spread_of").kind != Output::Kind::value, "output.spread_of",
+              name + " has no value in a single sample; for a tally, derive an output with quantile()");
+  }
+  refuse_if(!options.spread_of.empty() && !keeps_histograms(options), "output.spread_of",
+            "needs quantiles, expected_shortfall, shortest_interval or histogram");
+
+  if (ranked_output(options).empty()) return;
+  const std::string key = options.minimize.empty() ? "output.maximize" : "output.minimize";
+  refuse_if(!options.minimize.empty() && !options.maximize.empty(), key, "give this or maximize, not both");
+  refuse_if(!named_output(plan, ranked_output(options), key).axes.empty(), key, "must name a scalar output");
+  refuse_if(plan.sweep.keys.empty(), key, "needs a [sweep]");
+}
+
+/// The values of few chains are cut into blocks, which their tallies cannot be.
+void check_derived(const Plan& plan) {
+  if (!plan.chain() || plan.options.chains >= enough_batches) return;
+  for (const OutputInfo& output : plan.outputs) {
+    if (output.kind != Output::Kind::derived) continue;
+    const DerivedFormula formula = parse_derived(plan.outputs, plan.parameters, output);
+    refuse_if(
+        formula.uses_tallies() && formula.uses_values(), "run.chains",
+        fmt::format("must be at least {}, since {} combines tallies with other outputs", enough_batches, output.name));
+  }
 }
 
 void check_seeding(Plan& plan) {
@@ -87,11 +120,9 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   }
   refuse_if(options.covariance && plan.values > most_covariance_values, "output.covariance",
             fmt::format("is for at most {} output values, and this model has {}", most_covariance_values, plan.values));
-  for (const OutputInfo& output : plan.outputs) {
-    if (output.kind == Output::Kind::derived) parse_derived(plan, 0, output);
-  }
+  check_derived(plan);
   refuse_if(options.differences && plan.sweep.keys.empty(), "output.differences", "needs a [sweep]");
-  check_watch(plan);
+  check_names(plan);
   check_seeding(plan);
 }
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "../model/declarations.hpp"
+#include "../derived/derived_formula.hpp"
 #include "../pilot/fingerprint.hpp"
 #include "../pilot/pilot.hpp"
 #include "../pilot/point_pilot.hpp"
@@ -30,6 +30,15 @@ SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& na
   Setup setup(declarations);
   instance.prepare(setup, sampler.data());
   return sampler;
+}
+
+/// Without those that are unused, unless a derived output may need them.
+Setting stored_parameters(Setting parameters, const std::vector<OutputInfo>& outputs) {
+  for (Setting& parameter : parameters.items) {
+    const auto names_it = [&](const OutputInfo& output) { return output.formula.find(parameter.key) != std::string::npos; };
+    if (parameter.unused && std::ranges::any_of(outputs, names_it)) parameter.unused = false;
+  }
+  return without_unused(std::move(parameters));
 }
 
 /// How many times longer than Philox's a stream should be. A state that takes a jump to reach is dearer, and longer
@@ -83,26 +92,13 @@ void Planner::add(const BoundModel& model) {
   };
   Declarations declared(leave_in_place, quasi);
   SamplerBytes sampler = prepare(model.instance, model.outputs, declared);
+  for (OutputInfo& output : declared.outputs) {
+    if (output.kind == Output::Kind::derived)
+      output.axes = parse_derived(declared.outputs, model.parameters, output).axes;
+  }
 
   if (plan.points.empty()) {
-    job.kernels = &kernels;
-    job.gpu_needs_scratch = false;
-    job.contiguous_scratch = kernels.contiguous_scratch;
-    plan.kind = kernels.kind;
-    plan.single = kernels.single;
-    plan.parameters = model.parameters;
-    plan.outputs = declared.outputs;
-    plan.returned = kernels.outputs;
-    plan.values = declared.values;
-    plan.tally_bins = declared.tally_bins;
-    plan.state_bytes = kernels.state_bytes;
-    plan.traits = model.traits;
-    // From eight chains on, the sums that every record keeps are blocks enough.
-    if (plan.chain() && plan.options.chains < 8)
-      plan.chain_blocks = low_half(1024 / std::bit_ceil(plan.options.chains));
-    draws_per_sample_ = declared.draws_per_sample;
-    if (plan.options.control) plan.controls = declared.controls;
-    check_combination(plan, kernels, declared.controls.size());
+    start_plan(model, declared);
   } else if (declared.outputs != plan.outputs || &kernels != job.kernels) {
     throw InputError("sweep",
                      "every point must have the same outputs, with the same axes; run these points separately");
@@ -110,14 +106,14 @@ void Planner::add(const BoundModel& model) {
   plan.traits.resize(std::min(plan.traits.size(), model.traits.size()));
   for (std::size_t i = 0; i < plan.traits.size(); ++i) plan.traits[i] = plan.traits[i].shared_with(model.traits[i]);
   add_warnings(declared.warnings);
-  plan.scratch_cells = std::max(plan.scratch_cells, declared.scratch_cells);
-  job.gpu_needs_scratch = job.gpu_needs_scratch || declared.gpu_needs_scratch;
+  add_scratch(declared);
   if (!plan.options.control) declared.control_means.clear();
   if (!std::ranges::all_of(declared.control_means, [](double mean) { return std::isfinite(mean); })) {
     throw InputError("run.control", "a control's known mean is not finite at these parameters");
   }
 
   Point point;
+  point.struct_runs = declared.struct_runs;
   point.stream_offset = plan.options.common ? 0 : point_spacing * plan.points.size();
   // A sampler that points to arrays is made again for each back end, with the arrays placed there.
   if (has_arrays) {
@@ -130,7 +126,46 @@ void Planner::add(const BoundModel& model) {
   }
   job.points.push_back(std::move(point));
   plan.points.push_back({std::move(declared.control_means)});
+  if (declared.bin_sizes != plan.points.front().bin_sizes) plan.points.back().bin_sizes = std::move(declared.bin_sizes);
   if (plan.points.size() == 1) check_memory(plan, plan.bare_job());
+}
+
+/// Takes from the first point what all the points share.
+void Planner::start_plan(const BoundModel& model, const Declarations& declared) {
+  const KernelTable& kernels = *model.instance.kernels;
+  job.kernels = &kernels;
+  job.gpu_needs_scratch = false;
+  job.contiguous_scratch = kernels.contiguous_scratch;
+  plan.kind = kernels.kind;
+  plan.single = kernels.single;
+  plan.parameters = stored_parameters(model.parameters, declared.outputs);
+  plan.faults = declared.faults;
+  plan.outputs = declared.outputs;
+  plan.returned = kernels.outputs;
+  plan.values = declared.values;
+  plan.tally_bins = declared.tally_bins;
+  plan.state_bytes = kernels.state_bytes;
+  plan.traits = model.traits;
+  // From eight chains on, the sums that every record keeps are blocks enough.
+  if (plan.chain() && plan.options.chains < 8) plan.chain_blocks = low_half(1024 / std::bit_ceil(plan.options.chains));
+  draws_per_sample_ = declared.draws_per_sample;
+  if (plan.options.control) plan.controls = declared.controls;
+  check_combination(plan, kernels, declared.controls.size());
+}
+
+/// Every point gets as much scratch as the one that needs the most.
+void Planner::add_scratch(const Declarations& declared) {
+  if (declared.secondary_bytes > 0) {
+    if (plan.kind != Kind::walk || declared.secondary_bytes != job.kernels->state_bytes)
+      throw InputError("secondaries are for a walk, and must have the type that its start() returns");
+    follows_secondaries = true;
+  }
+  plan.scratch_cells = std::max(plan.scratch_cells, declared.scratch_cells);
+  job.gpu_needs_scratch = job.gpu_needs_scratch || declared.gpu_needs_scratch;
+  if (!declared.aligned_scratch) return;
+  // Each thread's scratch, and each chain's, must then start at an even cell.
+  plan.scratch_cells += plan.scratch_cells % 2;
+  if ((ChainCells::state + divide_up(plan.state_bytes, 8U)) % 2 != 0) plan.state_bytes += 8;
 }
 
 /// Each is said once, at the first point that has it.
@@ -201,7 +236,7 @@ void Planner::round_samples() {
 /// The samples of a stream follow each other in its words, so two points share their draws only until one takes more.
 void Planner::warn_if_out_of_step(Executor& executor) {
   const Options& options = plan.options;
-  if (!options.differences || !options.common || options.samples_per_stream == 1 || plan.quasi()) return;
+  if (!pairs_points(options) || !options.common || options.samples_per_stream == 1 || plan.quasi()) return;
   executor.load(job);
   if (!points_differ_in_words(job, executor)) return;
   plan.warnings.push_back({codes::points_out_of_step,

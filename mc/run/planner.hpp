@@ -1,6 +1,7 @@
 // From models and options to a plan and its job.
 #pragma once
 
+#include "../model/declarations.hpp"
 #include "../model/instance.hpp"
 #include "../plan/plan.hpp"
 #include "../settings/fields.hpp"
@@ -40,9 +41,11 @@ class Planner {
 
   Plan plan;
   Job job;
-  bool wants_fingerprint = false;
+  bool wants_fingerprint = false, follows_secondaries = false;
 
  private:
+  void start_plan(const BoundModel& model, const Declarations& declared);
+  void add_scratch(const Declarations& declared);
   void add_warnings(const std::vector<std::string>& sentences);
   void choose_scratch_layout(Executor& executor);
   void find_words(Executor& executor);

@@ -19,6 +19,7 @@ class BadSamples {
  public:
   void look_at(std::size_t first_point, std::span<const Partial> partials) {
     for (std::size_t i = 0; i < partials.size(); ++i) {
+      if (partials[i].first_nonfinite < nonfinite_.first) fault_ = partials[i].counters.fault;
       nonfinite_ = std::min(nonfinite_, {partials[i].first_nonfinite, first_point + i});
       if (!bad_weights_ && partials[i].counters.bad_weights > 0) bad_weights_ = first_point + i;
     }
@@ -28,8 +29,9 @@ class BadSamples {
     if (plan.options.on_nonfinite == OnNonfinite::stop && nonfinite_.first < infinity) {
       const auto sample = static_cast<u64>(nonfinite_.first);
       const std::size_t point = nonfinite_.second;
-      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)), sample,
-                            point);
+      throw NonfiniteSample(
+          fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)),
+          sample, point, fault_);
     }
     if (!bad_weights_) return;
     throw Error(fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights",
@@ -40,6 +42,7 @@ class BadSamples {
   /// The first such sample and its point; and the first point with such weights.
   std::pair<double, std::size_t> nonfinite_{infinity, 0};
   std::optional<std::size_t> bad_weights_;
+  u32 fault_ = 0;
 };
 
 /// Moves what a slice of chains keeps by batch so many batches on.

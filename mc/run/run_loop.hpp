@@ -43,9 +43,12 @@ void pace_pilot(PointPilot& pilot, bool watched, const std::atomic<bool>& cancel
 /// A sample that was NaN or infinite, under on_nonfinite = "stop".
 class NonfiniteSample : public Error {
  public:
-  NonfiniteSample(const std::string& message, u64 index, std::size_t at) : Error(message), sample(index), point(at) {}
+  NonfiniteSample(const std::string& message, u64 index, std::size_t at, u32 raised)
+      : Error(message), sample(index), point(at), fault(raised) {}
   u64 sample;
   std::size_t point;
+  /// One that this sample or another raised at that point, or 0.
+  u32 fault;
 };
 
 }  // namespace mc::detail

@@ -42,6 +42,7 @@ Simulation::Simulation(Planner planner, Hardware& hardware, Run start)
   run_.plan = std::move(planner.plan);
   run_.backend = hardware.backend();
   run_.version = program_version();
+  follows_secondaries_ = planner.follows_secondaries;
   job_ = std::move(planner.job);
   schedule_ = schedule_for(run_.plan, run_.shard);
   executor_->load(job_);
@@ -74,7 +75,7 @@ void Simulation::advance(const Supervision& supervision) {
   try {
     take_slices(run_, *schedule_, job_, *executor_, supervision, deadline);
   } catch (const NonfiniteSample& error) {
-    throw NonfiniteSample(error.what() + nonfinite_values(error), error.sample, error.point);
+    throw NonfiniteSample(error.what() + nonfinite_values(error) + run_.plan.because_of(error.fault), error.sample, error.point, error.fault);
   }
   if (supervision.cancel()) return;
   look_at_sobol_points(false);
@@ -123,7 +124,8 @@ void Simulation::look_at_sobol_points(bool all) {
 /// Whether a value is a bool matters only if it never changed, so the model is asked only then.
 void Simulation::find_indicators() {
   Plan& plan = run_.plan;
-  const u32 known = std::min(plan.returned, 32U);
+  // A sum over secondaries is no truth, though the few histories that are asked may have none.
+  const u32 known = follows_secondaries_ ? 0 : std::min(plan.returned, 32U);
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
     if (!some_value_stuck(run_, job_, point, known)) continue;
     const u32 truths = pilot_truths(job_, point, *executor_);

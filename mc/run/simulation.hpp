@@ -69,6 +69,7 @@ class Simulation {
 
   Run run_;
   Job job_;
+  bool follows_secondaries_ = false;
   std::unique_ptr<Schedule> schedule_;
   std::shared_ptr<Executor> executor_;
   std::vector<State> given_states_;

@@ -38,7 +38,7 @@ Replicates replicate(Planner planner, const SeedingOptions& seeding, u64 replica
     std::size_t place = 0;
     const Report report = simulation.estimates();
     for (const Output& output : report.points[0].outputs) {
-      if (output.kind == Output::Kind::tally) continue;
+      if (binned(output)) continue;
       if (i == 0)
         all.push_back({output.name + (output.axes.empty() ? "" : fmt::format("[{}]", output.elements.size() - 1)), {}});
       all[place++].second.push_back(output.elements.back());

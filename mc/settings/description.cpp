@@ -19,6 +19,47 @@ void bind_field(Fields& fields, const std::string& name, T& value, const std::st
   fields.record(name, Setting::of(value), help);
 }
 
+/// The part of a range that an integer type can hold.
+Range within_type(Range range, int bits, bool is_signed) {
+  const double most = std::ldexp(1, bits - (is_signed ? 1 : 0));
+  if (bits < 64 || !is_signed) range.low = std::max(range.low, is_signed ? -most : 0);
+  if (bits < 64) range.high = std::min(range.high, most - 1);
+  return range;
+}
+
+Setting setting_of(const Table& table) {
+  Setting setting;
+  setting.set("rows", Setting::of(table.rows));
+  setting.set("columns", Setting::of(table.columns));
+  setting.set("values", Setting::of(table.values));
+  return setting;
+}
+
+Table read_function_table(const Setting& setting, const std::string& key, const Range& range) {
+  if (setting.type != Setting::Type::table || setting.find("headings") != nullptr) {
+    throw InputError(
+        key, R"(must be { rows = [...], columns = [...], values = [[...]] }, or { file = "...", matrix = true })"
+             " for a file with coordinates in its first row and column, and no number in its corner");
+  }
+  Fields fields(&setting, key);
+  const auto coordinates = [&](const char* name) {
+    std::vector<double> values = read_reals(fields.need(name, "their coordinates"), fields.path_of(name));
+    if (std::ranges::adjacent_find(values, std::greater_equal()) != values.end())
+      throw InputError(fields.path_of(name), "must rise");
+    return values;
+  };
+  Table table{coordinates("rows"), coordinates("columns"), {}};
+  table.values = read_matrix(fields.need("values", "a list of rows"), fields.path_of("values"), range);
+  fields.finish();
+  const std::size_t width = table.values.empty() ? 0 : table.values.front().size();
+  if (table.values.size() != table.rows.size() || width != table.columns.size()) {
+    throw InputError(fields.path_of("values"),
+                     fmt::format("is {} by {}, and its coordinates are {} by {}", table.values.size(), width,
+                                 table.rows.size(), table.columns.size()));
+  }
+  return table;
+}
+
 }  // namespace
 
 void Fields::set_summary(const std::string& text) { summary = text; }
@@ -36,9 +77,7 @@ void Fields::flag(const std::string& name, bool& value, const std::string& help)
 
 void Fields::whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits,
                    bool is_signed) {
-  const double most = std::ldexp(1, bits - (is_signed ? 1 : 0));
-  if (bits < 64 || !is_signed) range.low = std::max(range.low, is_signed ? -most : 0);
-  if (bits < 64) range.high = std::min(range.high, most - 1);
+  range = within_type(range, bits, is_signed);
   bind_field(*this, name, value, help,
              [&](const auto& setting, const auto& key) { return read_whole(setting, key, range); });
 }
@@ -69,6 +108,47 @@ void Fields::named_reals(const std::string& name, NamedNumbers& values, const st
   record(name, table, help);
 }
 
+void Fields::wholes(const std::string& name, std::vector<std::int64_t>& values, const std::string& help, Range range,
+                    int bits, bool is_signed) {
+  bind_field(*this, name, values, help, [&](const Setting& setting, const std::string& key) {
+    if (setting.type != Setting::Type::list)
+      throw InputError(key, "must be a list such as [1, 2], not " + setting.brief());
+    std::vector<std::int64_t> read;
+    for (const Setting& item : setting.items)
+      read.push_back(read_whole(item, fmt::format("{}[{}]", key, read.size()), within_type(range, bits, is_signed)));
+    return read;
+  });
+}
+
+void Fields::texts(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  bind_field(*this, name, values, help, read_texts);
+}
+
+void Fields::named_formulas(const std::string& name, NamedFormulas& values, const std::string& help) {
+  Setting table;
+  for (const auto& [key, text] : values) table.set(key, Setting::of(text));
+  if (const Setting* given = take(name)) table = read_table(*given, path_of(name));
+  values.clear();
+  for (const Setting& item : table.items) {
+    require_identifier(item.key, path_of(name));
+    values.emplace_back(item.key,
+                        item.is_number() ? item.to_string() : read_text(item, path_of(name + "." + item.key)));
+  }
+  record(name, table, help);
+}
+
+void Fields::matrix(const std::string& name, std::vector<std::vector<double>>& values, const std::string& help,
+                    Range range) {
+  bind_field(*this, name, values, help,
+             [&](const auto& setting, const auto& key) { return read_matrix(setting, key, range); });
+}
+
+void Fields::table(const std::string& name, Table& value, const std::string& help, Range range) {
+  const Setting* given = take(name);
+  value = read_function_table(given != nullptr ? *given : setting_of(value), path_of(name), range);
+  record(name, setting_of(value), help);
+}
+
 std::size_t Fields::choose(const std::string& name, std::size_t value, const std::string& help,
                            const std::vector<std::string>& names) {
   if (const Setting* given = take(name)) {
@@ -77,7 +157,8 @@ std::size_t Fields::choose(const std::string& name, std::size_t value, const std
     if (value == names.size()) throw InputError(path_of(name), unknown_name("choice", typed, names));
   }
   if (value >= names.size()) throw InputError(path_of(name), "is none of its choices");
-  if (records_) record(name, Setting::of(names[value]), fmt::format("{}: {}", help, fmt::join(names, ", ")));
+  if (records_)
+    record(name, Setting::of(names[value]), fmt::format("{}: {}", help, fmt::join(names, ", ")), value == 0);
   return value;
 }
 

@@ -25,6 +25,14 @@ constexpr Range between(double low, double high) { return {low, high}; }
 
 /// A table whose keys are the user's own names, in the order written.
 using NamedNumbers = std::vector<std::pair<std::string, double>>;
+/// The same for formulas. A number is taken as its text.
+using NamedFormulas = std::vector<std::pair<std::string, std::string>>;
+
+/// A function of two variables: values[i][j] is its value at rows[i] and columns[j], both of which rise.
+struct Table {
+  std::vector<double> rows, columns;
+  std::vector<std::vector<double>> values;
+};
 
 class Description;
 
@@ -38,6 +46,7 @@ class Describer {
 
   virtual void set_summary(const std::string& text) = 0;
   virtual void add_output(const std::string& name, const std::string& help) = 0;
+  virtual void mark_added_later() = 0;
 
   /// Each of these checks a parameter, and sets it if the config gives it.
   virtual void flag(const std::string& name, bool& value, const std::string& help) = 0;
@@ -48,6 +57,13 @@ class Describer {
   virtual void text(const std::string& name, std::string& value, const std::string& help) = 0;
   virtual void reals(const std::string& name, std::vector<double>& values, const std::string& help, Range range) = 0;
   virtual void named_reals(const std::string& name, NamedNumbers& values, const std::string& help, Range range) = 0;
+  virtual void wholes(const std::string& name, std::vector<std::int64_t>& values, const std::string& help, Range range,
+                      int bits, bool is_signed) = 0;
+  virtual void texts(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;
+  virtual void named_formulas(const std::string& name, NamedFormulas& values, const std::string& help) = 0;
+  virtual void matrix(const std::string& name, std::vector<std::vector<double>>& values, const std::string& help,
+                      Range range) = 0;
+  virtual void table(const std::string& name, Table& value, const std::string& help, Range range) = 0;
   /// Returns the number of the choice.
   virtual std::size_t choose(const std::string& name, std::size_t value, const std::string& help,
                              const std::vector<std::string>& names) = 0;
@@ -93,9 +109,34 @@ class Description {
     describer_.named_reals(name, values, help, range);
   }
 
+  template <class Whole>
+  requires(std::is_integral_v<Whole> &&
+           !std::is_same_v<Whole, bool>) void parameter(const std::string& name, std::vector<Whole>& values,
+                                                        const std::string& help, Range range = {}) {
+    std::vector<std::int64_t> wide(values.begin(), values.end());
+    describer_.wholes(name, wide, help, range, 8 * sizeof(Whole), std::is_signed_v<Whole>);
+    values.assign(wide.begin(), wide.end());
+  }
+  void parameter(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+    describer_.texts(name, values, help);
+  }
+  void parameter(const std::string& name, NamedFormulas& values, const std::string& help) {
+    describer_.named_formulas(name, values, help);
+  }
+  /// A matrix, whose rows are all of one length.
+  void parameter(const std::string& name, std::vector<std::vector<double>>& values, const std::string& help,
+                 Range range = {}) {
+    describer_.matrix(name, values, help, range);
+  }
+  /// The range is that of its values.
+  void parameter(const std::string& name, Table& value, const std::string& help, Range range = {}) {
+    describer_.table(name, value, help, range);
+  }
+
   /// A list of tables, each of which has a describe() of its own.
   template <class Item>
-  void parameter(const std::string& name, std::vector<Item>& items, const std::string& help) {
+  requires(!std::is_arithmetic_v<Item>) void parameter(const std::string& name, std::vector<Item>& items,
+                                                       const std::string& help) {
     describer_.list(
         name, items.size(), help, [&](std::size_t size) { items.assign(size, Item{}); },
         [&](std::size_t i, Description& description) { items[i].describe(description); });
@@ -106,6 +147,10 @@ class Description {
   void choice(const std::string& name, Enum& value, const std::string& help, const std::vector<std::string>& names) {
     value = static_cast<Enum>(describer_.choose(name, static_cast<std::size_t>(value), help, names));
   }
+
+  /// The parameters after this call were added to a model that already had result files. While one is 0, false, empty
+  /// or its first choice it is left out of a result, so those files still resume and merge.
+  void added_later() { describer_.mark_added_later(); }
 
   /// Names the next value that the sampler returns.
   void output(const std::string& name, const std::string& help = "") { describer_.add_output(name, help); }

@@ -68,6 +68,30 @@ const std::string& read_text(const Setting& setting, const std::string& key) {
   return setting.text;
 }
 
+std::vector<std::vector<double>> read_matrix(const Setting& setting, const std::string& key, const Range& range) {
+  const bool headed = setting.find("rows") != nullptr || setting.find("headings") != nullptr;
+  const Setting& rows = headed && setting.find("values") != nullptr ? *setting.find("values") : setting;
+  if (rows.type != Setting::Type::list || (!rows.items.empty() && rows.items.front().type != Setting::Type::list))
+    refuse(rows, key, R"(a list of rows such as [[1, 2], [3, 4]], or { file = "...", matrix = true })");
+  std::vector<std::vector<double>> matrix;
+  for (const Setting& row : rows.items) {
+    const std::string row_key = fmt::format("{}[{}]", key, matrix.size());
+    matrix.push_back(read_reals(row, row_key, range));
+    if (matrix.back().size() != matrix.front().size()) {
+      throw InputError(row_key,
+                       fmt::format("has {} numbers, and the first row has {}", row.items.size(), matrix[0].size()));
+    }
+  }
+  return matrix;
+}
+
+std::vector<std::string> read_texts(const Setting& setting, const std::string& key) {
+  if (setting.type != Setting::Type::list) refuse(setting, key, R"(a list such as ["a", "b"])");
+  std::vector<std::string> texts;
+  for (const Setting& item : setting.items) texts.push_back(read_text(item, fmt::format("{}[{}]", key, texts.size())));
+  return texts;
+}
+
 const Setting& read_table(const Setting& setting, const std::string& key) {
   if (setting.type != Setting::Type::table) refuse(setting, key, "a table");
   return setting;
@@ -106,9 +130,11 @@ const Setting& Fields::need(const std::string& name, const std::string& what) {
   throw InputError(path_of(name), "is missing; give " + what);
 }
 
-void Fields::record(const std::string& name, Setting value, const std::string& help) {
+void Fields::record(const std::string& name, Setting value, const std::string& help, bool first_choice) {
   if (!records_) return;
   value.help = help;
+  const bool nothing = value.integer == 0 && value.real == 0 && value.text.empty() && value.items.empty();
+  value.unused = added_later_ && (nothing || first_choice);
   resolved_.set(name, std::move(value));
 }
 

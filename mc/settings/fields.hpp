@@ -19,7 +19,7 @@ class Fields final : public Describer {
   const Setting* take(const std::string& name);
   /// As take, but refuses its absence.
   const Setting& need(const std::string& name, const std::string& what);
-  void record(const std::string& name, Setting value, const std::string& help);
+  void record(const std::string& name, Setting value, const std::string& help, bool first_choice = false);
   /// Refuses any key that was not taken, and returns the values recorded.
   Setting finish();
 
@@ -27,6 +27,7 @@ class Fields final : public Describer {
 
   void set_summary(const std::string& text) override;
   void add_output(const std::string& name, const std::string& help) override;
+  void mark_added_later() override { added_later_ = true; }
   void flag(const std::string& name, bool& value, const std::string& help) override;
   void whole(const std::string& name, std::int64_t& value, const std::string& help, Range range, int bits,
              bool is_signed) override;
@@ -34,6 +35,13 @@ class Fields final : public Describer {
   void text(const std::string& name, std::string& value, const std::string& help) override;
   void reals(const std::string& name, std::vector<double>& values, const std::string& help, Range range) override;
   void named_reals(const std::string& name, NamedNumbers& values, const std::string& help, Range range) override;
+  void wholes(const std::string& name, std::vector<std::int64_t>& values, const std::string& help, Range range,
+              int bits, bool is_signed) override;
+  void texts(const std::string& name, std::vector<std::string>& values, const std::string& help) override;
+  void named_formulas(const std::string& name, NamedFormulas& values, const std::string& help) override;
+  void matrix(const std::string& name, std::vector<std::vector<double>>& values, const std::string& help,
+              Range range) override;
+  void table(const std::string& name, Table& value, const std::string& help, Range range) override;
   std::size_t choose(const std::string& name, std::size_t value, const std::string& help,
                      const std::vector<std::string>& names) override;
   void list(const std::string& name, std::size_t size, const std::string& help,
@@ -48,7 +56,7 @@ class Fields final : public Describer {
   const Setting* given_;
   std::string path_;
   std::vector<std::string> known_;
-  bool records_ = true;
+  bool records_ = true, added_later_ = false;
   Setting resolved_;
 };
 
@@ -56,6 +64,9 @@ class Fields final : public Describer {
 double read_real(const Setting& setting, const std::string& key, const Range& range = {});
 std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range = {});
 std::vector<double> read_reals(const Setting& setting, const std::string& key, const Range& range = {});
+/// The rows must be of one length. A table with headings gives its values.
+std::vector<std::vector<double>> read_matrix(const Setting& setting, const std::string& key, const Range& range = {});
+std::vector<std::string> read_texts(const Setting& setting, const std::string& key);
 const std::string& read_text(const Setting& setting, const std::string& key);
 const Setting& read_table(const Setting& setting, const std::string& key);
 /// Refuses a name of the user's that is not an identifier.

@@ -90,6 +90,12 @@ void Setting::set_path(const std::string& path, Setting value) {
   *at = std::move(value);
 }
 
+Setting without_unused(Setting setting) {
+  std::erase_if(setting.items, [](const Setting& item) { return item.unused; });
+  for (Setting& item : setting.items) item = without_unused(std::move(item));
+  return setting;
+}
+
 std::string key_text(const std::string& key) { return is_identifier(key) ? key : in_quotes(key); }
 
 std::string Setting::to_string() const {

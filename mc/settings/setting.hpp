@@ -24,6 +24,8 @@ struct Setting {
   std::string help;
   /// Set in a copy of a parameter's default, which is given only so that a path can lead into it.
   bool from_default = false;
+  /// Set in a parameter that was added to its model later, and has the value that leaves the model as it was.
+  bool unused = false;
 
   static constexpr int overridden = -1;
 
@@ -70,6 +72,9 @@ struct Setting {
   /// As to_string, cut short for a message.
   [[nodiscard]] std::string brief() const;
 };
+
+/// Without the items that are unused, at any depth.
+Setting without_unused(Setting setting);
 
 /// As a TOML key.
 std::string key_text(const std::string& key);

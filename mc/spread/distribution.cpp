@@ -43,9 +43,10 @@ Distribution::Distribution(const PointSums& point_sums, u32 value)
   edges_ = core.edges();
   unit_bins_ = core.unit_bins();
   step_ = confirmed_step(sums, column, unit_bins_ ? 1 : support_.step);
-  const std::size_t per_batch = std::size_t{sums.plan.values} * histogram_size;
-  for (std::size_t first = std::size_t{column} * histogram_size; first < partial.histograms.size();
-       first += per_batch) {
+  const std::vector<u32>& counted = sums.job.histograms;
+  const std::size_t per_batch = counted.size() * histogram_size;
+  const std::size_t histogram = std::ranges::lower_bound(counted, column) - counted.begin();
+  for (std::size_t first = histogram * histogram_size; first < partial.histograms.size(); first += per_batch) {
     by_batch_.emplace_back(&partial.histograms[first], histogram_size);
     for (u32 bin = 0; bin < histogram_size; ++bin) before_[bin + 1] += by_batch_.back()[bin];
   }

@@ -18,6 +18,21 @@ namespace mc::detail {
 struct Series {
   double mean = not_a_number;
   std::vector<double> deviations;
+  /// An error that the batches do not show, such as the width of a bin.
+  double unseen = 0;
+
+  /// Adds a multiple of another series over the same batches.
+  void add(const Series& other, double factor) {
+    mean += factor * other.mean;
+    for (std::size_t batch = 0; batch < deviations.size(); ++batch)
+      deviations[batch] += factor * other.deviations[batch];
+    unseen = std::hypot(unseen, factor * other.unseen);
+  }
+
+  void divide(double size) {
+    mean /= size;
+    for (double& deviation : deviations) deviation /= size;
+  }
 };
 
 class Batches {
@@ -34,6 +49,8 @@ class Batches {
   [[nodiscard]] double product(const Series& a, const Series& b) const;
   /// NaN below two non-empty batches.
   [[nodiscard]] double error(const Series& series) const;
+  /// The same with what they do not show.
+  [[nodiscard]] double full_error(const Series& series) const { return std::hypot(error(series), series.unseen); }
   /// Whether the batches' skewness is past `allowance` in size, by more than normal batches' would be with probability
   /// `chance`. Never below eight batches.
   [[nodiscard]] bool skewed(const Series& series, double allowance, double chance) const;

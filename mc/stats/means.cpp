@@ -5,7 +5,6 @@
 #include <cassert>
 #include <cmath>
 
-#include "derived.hpp"
 #include "replicates.hpp"
 
 namespace mc::detail {
@@ -144,18 +143,6 @@ double plain_covariance(const PointSums& sums, u32 a, u32 b) {
   return of_means + columns.product(half_a, half_b) / count + columns.mean(half_a) * columns.mean(half_b);
 }
 
-Series element_series(const PointSums& sums, const OutputInfo& info, std::size_t element) {
-  switch (info.kind) {
-    case Output::Kind::value:
-      return value_series(sums, low_half(info.first + element));
-    case Output::Kind::tally:
-      return tally_series(sums.partial, sums.attempts, sums.job, low_half(info.first + element));
-    case Output::Kind::derived:
-      break;
-  }
-  return DerivedInputs(sums, info).jackknife_series(sums.batches);
-}
-
 void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally, const BinWatcher& watcher) {
   const std::size_t bins = info.size();
   const auto series_of = [&](std::size_t bin) {
@@ -180,45 +167,6 @@ void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally
     const double error = covering_error(sums, series_of(bin), estimate.error, leap, static_cast<double>(bins));
     set_interval(estimate, estimate.mean, error, sums.bound(sums.attempts.degrees()));
   }
-}
-
-DerivedInputs::DerivedInputs(const PointSums& sums, const OutputInfo& info)
-    : formula(parse_derived(sums.plan, sums.point, info)), series(sums.plan.outputs.size()) {
-  for (const Instruction& instruction : formula.program) {
-    const u32 i = instruction.variable;
-    if (instruction.operation != Operation::variable || !series[i].deviations.empty()) continue;
-    named.push_back(i);
-    series[i] = value_series(sums, sums.plan.outputs[i].first);
-  }
-}
-
-double DerivedInputs::moved(const std::function<double(u32)>& shift) const {
-  std::vector<double> means(series.size());
-  for (const u32 i : named) means[i] = series[i].mean + shift(i);
-  return formula.evaluate(means);
-}
-
-Series DerivedInputs::jackknife_series(const Batches& batches) const {
-  std::vector<const Series*> inputs(series.size());
-  for (const u32 i : named) inputs[i] = &series[i];
-  return jackknife(formula, inputs, batches);
-}
-
-Estimate estimate_derived(const PointSums& sums, const OutputInfo& info) {
-  const DerivedInputs inputs(sums, info);
-  Estimate estimate = estimate_by_batches(sums, inputs.jackknife_series(sums.batches), sums.batches);
-  if (!covers_jumps(sums)) return estimate;
-  // What each input's error was raised by moves the formula too.
-  double variance = estimate.error * estimate.error;
-  for (const u32 i : inputs.named) {
-    const double plain = sums.batches.error(inputs.series[i]);
-    const double raised = covering_error(sums, inputs.series[i], plain, value_leap(sums, sums.plan.outputs[i].first));
-    const double added = std::sqrt(raised * raised - plain * plain);
-    const double move = inputs.moved([&](u32 other) { return other == i ? added : 0; }) - estimate.mean;
-    variance += move * move;
-  }
-  set_interval(estimate, estimate.mean, std::sqrt(variance), sums.bound(sums.batches.degrees()));
-  return estimate;
 }
 
 }  // namespace mc::detail

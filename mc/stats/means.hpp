@@ -1,8 +1,6 @@
-// The estimators of means: of output values, of tally bins, and of formulas of values. docs/statistics.md explains
-// them.
+// The estimators of means: of output values, and of tally bins. docs/statistics.md explains them.
 #pragma once
 
-#include "../expression/parser.hpp"
 #include "point_sums.hpp"
 
 namespace mc::detail {
@@ -25,30 +23,11 @@ double plain_covariance(const PointSums& sums, u32 a, u32 b);
 Series value_series(const PointSums& sums, u32 column);
 /// Those of a tally's bin, over the partial's attempts.
 Series tally_series(const Partial& partial, const Batches& attempts, const Job& job, u32 bin);
-/// The batch means of one element of any output. A tally's elements go on to its bins for what fell outside.
-Series element_series(const PointSums& sums, const OutputInfo& info, std::size_t element);
 
 /// Is shown each bin of a tally in turn, with its batch means. Those take most of a large tally's time, so it spares
 /// making them again.
 using BinWatcher = std::function<void(const Estimate&, const Series&)>;
-/// Fills a tally's bins, and those for what fell outside.
+/// Fills a tally's bins, as weights, and those for what fell outside.
 void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally, const BinWatcher& watcher);
-
-/// A derived output's formula, and the batch means of the outputs that it names.
-struct DerivedInputs {
-  DerivedInputs(const PointSums& sums, const OutputInfo& info);
-
-  ParsedFormula formula;
-  /// For each of the plan's outputs; without deviations if the formula does not name it.
-  std::vector<Series> series;
-  /// The numbers of those that it names.
-  std::vector<u32> named;
-
-  /// The formula where each named output's mean is moved by shift(its number).
-  [[nodiscard]] double moved(const std::function<double(u32)>& shift) const;
-  [[nodiscard]] Series jackknife_series(const Batches& batches) const;
-};
-
-Estimate estimate_derived(const PointSums& sums, const OutputInfo& info);
 
 }  // namespace mc::detail

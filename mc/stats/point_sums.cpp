@@ -50,7 +50,7 @@ std::vector<double> offsets_of(const ColumnSums& columns, const Layout& layout,
 }  // namespace
 
 RunSums::RunSums(const Run& whole_run) : run(whole_run), job(run.plan.bare_job()) {
-  if (!run.plan.chain() || !run.plan.options.differences) return;
+  if (!run.plan.chain() || !pairs_points(run.plan.options)) return;
   for (std::size_t point = 0; point < run.plan.points.size(); ++point) {
     const ChainRecords chains(run, job, point);
     if (has_blocks(*this, chains)) block_length = std::max(block_length, detail::block_length(chains));

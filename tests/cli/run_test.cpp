@@ -40,7 +40,9 @@ TEST(RunCommand, EveryExampleAndEveryModelsOwnConfigRuns) {
   const Folder folder;
   for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "configs")) {
     if (entry.path().extension() != ".toml") continue;
-    EXPECT_TRUE(ends(folder.shell("mcsim run '" + entry.path().string() + "' --set run.samples=6400"),
+    // A step of the fluid is 500 moves.
+    const std::string size = entry.path().stem() == "lennard_jones" ? "64 --set run.warmup=0" : "6400";
+    EXPECT_TRUE(ends(folder.shell("mcsim run '" + entry.path().string() + "' --set run.samples=" + size),
                      entry.path().stem() == "asian_sobol" ? 3 : 0))
         << entry;
   }

@@ -44,6 +44,7 @@ TEST(Bins, AHistogramsValueLandsWhereTheEdgesSay) {
   for (const auto& [low, width] : {std::pair{-64.0, 0.0625}, {-1000.5, 1.0}, {0x1p40, 0x1p-8}, {-20.0, -0x1p-5}}) {
     const std::vector<double> edges = detail::HistogramCore{low, std::abs(width), width < 0}.edges();
     detail::Job job;
+    job.histograms = {0};
     job.points.emplace_back().histogram_edges = {std::make_shared<const std::vector<double>>(edges)};
     detail::HostMemory memory;
     const detail::HistogramAxis axis = *detail::place_analyses(job, memory.placer()).front().histograms;

@@ -37,7 +37,7 @@ TEST_F(KernelChoices, AJobGetsTheLeanestKernelThatServesIt) {
   EXPECT_EQ(kernel(), "Philox");
   layout.controls = 1;
   EXPECT_EQ(kernel(), "Philox, controls");
-  job.histograms = true;
+  job.histograms = {0};
   EXPECT_EQ(kernel(), "Philox, controls, histograms");
   layout.controls = 0;
   EXPECT_EQ(kernel(), "Philox, histograms");
@@ -59,7 +59,7 @@ TEST_F(KernelChoices, ARecordedJobIsToldWhy) {
   layout.outputs = 3;
   EXPECT_THAT(kernel(), HasSubstr("sets at run time"));
   compile({.outputs = 19});
-  job.histograms = true;
+  job.histograms.resize(19);
   EXPECT_THAT(kernel(), HasSubstr("the histograms of 19 outputs do not fit"));
   layout.covariance = true;
   EXPECT_THAT(kernel(), HasSubstr("too many sums"));
@@ -76,7 +76,7 @@ TEST_F(KernelChoices, AsManyTalliesAsFitAreInSharedMemory) {
   EXPECT_EQ(shared({3000, 10'000, 20}), std::pair(13'000U, 20U));
   EXPECT_EQ(shared({10'000}).second, 0);
   EXPECT_EQ(shared({3000}).second, 3000);
-  job.histograms = true;
+  job.histograms = {0};
   EXPECT_EQ(shared({3000}).second, 0) << "the histograms come first";
 }
 

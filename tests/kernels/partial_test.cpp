@@ -15,7 +15,7 @@ using namespace mc::detail;  // NOLINT(google-build-using-namespace)
 using testing::ElementsAre;
 
 TEST(Partial, ComesBackFromBeingPacked) {
-  const Shape shape{{.outputs = 2}, 4, 5, true};
+  const Shape shape{{.outputs = 2}, 4, 5, 2};
   std::mt19937_64 engine(1);
   for (int trial = 0; trial < 20; ++trial) {
     Partial partial(shape);

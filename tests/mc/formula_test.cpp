@@ -74,14 +74,32 @@ TEST_P(Formulas, EveryInputFitsItsDistributionFunction) {
       {"'weibull', shape = 1.5, scale = 3", wide, [](double x) { return 1 - std::exp(-std::pow(x / 3, 1.5)); }},
       {"'poisson', rate = 3", wide, [](double x) { return boost::math::gamma_q(std::floor(x) + 1, 3.0); }},
       {"'discrete', values = [2, 1], weights = [3, 1]", {1.5}, [](double /*x*/) { return 0.25; }},
-      {"'data', values = [1, 2, 2, 5]", {1.5, 3}, [](double x) { return x < 2 ? 0.25 : 0.75; }}};
+      {"'data', values = [1, 2, 2, 5]", {1.5, 3}, [](double x) { return x < 2 ? 0.25 : 0.75; }},
+      {"'pert', mode = 0.25", unit, [](double x) { return boost::math::ibeta(2.0, 4.0, x); }},
+      {"'pareto', shape = 1.5, scale = 0.4", {0.5, 1.5, 7.5}, [](double x) { return 1 - std::pow(0.4 / x, 1.5); }},
+      {"'gumbel', location = 1, scale = 2", wide, [](double x) { return std::exp(-std::exp((1 - x) / 2)); }},
+      {"'loguniform', low = 1e-4, high = 1", unit, [](double x) { return 1 + std::log10(x) / 4; }},
+      {"'bernoulli', p = 0.3", {0.5}, [](double /*x*/) { return 0.7; }},
+      {"'binomial', n = 9, p = 0.4",
+       {0.5, 2.5, 4.5, 7.5},
+       [](double x) { return boost::math::ibeta(9.5 - x, x + 0.5, 0.6); }},
+      {"'negative_binomial', n = 2.5, p = 0.4",
+       {0.5, 2.5, 9.5},
+       [](double x) { return boost::math::ibeta(2.5, x + 0.5, 0.4); }},
+      {"'negative_binomial', mean = 2, sd = 4",
+       {0.5, 2.5, 29.5},
+       [](double x) { return boost::math::ibeta(2.0 / 7, x + 0.5, 0.125); }},
+      {"'lognormal', mean = 2, sd = 2", wide,
+       [&](double x) { return phi((std::log(x) - std::log(2) / 2) / std::sqrt(std::log(2))); }},
+      // So far out, a normal's tail is exponential to a part in a million.
+      {"'truncated_normal', mean = -1e6, sd = 1e3, low = 0", wide, [](double x) { return 1 - std::exp(-x); }}};
   std::string config = "model = 'formula'\n";
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const std::string n = std::to_string(i);
     config += "inputs.x" + n + " = { distribution = " + inputs[i].table + " }\nformulas.y" + n + " = 'x" + n + "'\n";
   }
   // The copula must leave each input's own distribution alone.
-  const Outcome outcome = simulate(config + "correlations.x0 = { x4 = 0.5, x5 = -0.3 }",
+  const Outcome outcome = simulate(config + "correlations.x0 = { x4 = 0.5, x5 = -0.3, x15 = 0.2, x18 = 0.4 }",
                                    {"run.samples=50000", "output.keep_samples=50000"});
   for (std::size_t i = 0; i < inputs.size(); ++i)
     EXPECT_GT(fit(outcome.outputs[i].elements[0].samples, inputs[i].edges, inputs[i].at_most), 1e-4) << inputs[i].table;

@@ -72,6 +72,9 @@ const std::vector<Classed> classed_keys{
     {"output.covariance", "true", Effect::changes_sums, "scripted"},
     {"output.keep_samples", "3", Effect::none},
     {"output.differences", "true", Effect::none, "european", {"sweep.strike=[90, 100]"}},
+    {"output.spread_of", "vega", Effect::changes_sums, "european", {"output.histogram=true"}},
+    {"output.minimize", "price", Effect::none, "european", {"sweep.strike=[90, 100]"}},
+    {"output.maximize", "price", Effect::none, "european", {"sweep.strike=[90, 100]"}},
     {"output.file", "a.h5", Effect::none}};
 
 struct Ran {
@@ -108,9 +111,9 @@ TEST(OptionClasses, EveryOptionIsAKey) {
   [[maybe_unused]] const auto [samples, seed, generator, seeding, backend, rel_error, abs_error, watch, time_limit,
                                antithetic, control, replicates, chains, warmup, max_steps, on_nonfinite, quantiles,
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
-                               blocks, progress, common, differences, expected_shortfall, shortest_interval] =
-      mc::Options();
-  constexpr std::size_t members = 30;
+                               blocks, progress, common, differences, expected_shortfall, shortest_interval, spread_of,
+                               minimize, maximize] = mc::Options();
+  constexpr std::size_t members = 33;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
   // `progress` has no key, and precision, checkpoint_every and file have no member.

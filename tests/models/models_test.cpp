@@ -84,6 +84,51 @@ TEST_P(Models, KnockInAndKnockOutMakeAPlainOption) {
   }
 }
 
+double black_scholes_call(double spot, double variance) {
+  const auto below = [](double z) { return std::erfc(-z / std::sqrt(2.0)) / 2; };
+  const double d = (std::log(spot / 100) + 0.05 + variance / 2) / std::sqrt(variance);
+  return spot * below(d) - 100 * std::exp(-0.05) * below(d - std::sqrt(variance));
+}
+
+TEST_P(Models, ABarrierThatIsWatchedAllTheTimeHasMertonsPriceAtAnySteps) {
+  // By reflection in the barrier at 90.
+  const double in = std::pow(0.9, 2 * 0.05 / 0.04 - 1) * black_scholes_call(81, 0.04),
+               plain = black_scholes_call(100, 0.04);
+  for (const std::string precision : {"single", "double"}) {
+    const Outcome outcome =
+        simulate("barrier", {"parameters.monitoring=continuous", "run.precision=" + precision,
+                             "sweep.kind=['down-and-in', 'down-and-out', 'up-and-in']", "sweep.steps=[1, 12]"});
+    for (std::size_t point = 0; point < 6; ++point)
+      EXPECT_TRUE(agrees(outcome.points[point]["price"], std::vector{in, plain - in, plain}[point / 2])) << point;
+  }
+}
+
+TEST_P(Models, AnAsianOptionMayHaveItsOwnFixings) {
+  // With one fixing today and one at maturity, it is half a plain call.
+  EXPECT_TRUE(agrees(simulate("asian", {"parameters.fixings=[0, 1]"})["price"], black_scholes_call(100, 0.04) / 2));
+  // The geometric mean's log has the variance 0.04 * (sum of min(t_i, t_j)) / 9, and the mean 0.03 * (mean of t_i).
+  const double variance = 0.04 * (5 * 0.1 + 3 * 0.7 + 0.8) / 9;
+  const double geometric = black_scholes_call(100 * std::exp(0.03 * 1.6 / 3 + variance / 2 - 0.05), variance);
+  const Settings uneven{"parameters.fixings=[0.1, 0.7, 0.8]", "parameters.average=geometric"};
+  EXPECT_TRUE(agrees(simulate("asian", uneven + Settings{"rng.generator=sobol"})["price"], geometric));
+  EXPECT_NEAR(simulate("asian", uneven + Settings{"run.control=true"})["price"].mean, geometric, 1e-10);
+  EXPECT_THAT(refusal("asian", {"parameters.fixings=[0.5, 2]"}), HasSubstr("after the maturity"));
+}
+
+TEST_P(Models, HestonsVarianceNeedNotMoveOrRevert) {
+  for (const std::string precision : {"single", "double"}) {
+    const auto price = [&](const Settings& settings) {
+      return simulate("heston", settings + Settings{"run.samples=2e5", "run.precision=" + precision})["price"];
+    };
+    EXPECT_TRUE(agrees(price({"parameters.xi=0", "parameters.v0=0.09"}),
+                       black_scholes_call(100, 0.04 + 0.025 * -std::expm1(-2))));
+    EXPECT_TRUE(agrees(price({"parameters.xi=0", "parameters.kappa=0"}), black_scholes_call(100, 0.04)));
+    // A tiny rate of reversion takes the other branch of each formula, on the same draws.
+    EXPECT_NEAR(price({"parameters.kappa=0"}).mean, price({"parameters.kappa=1e-5"}).mean, 0.01);
+    EXPECT_TRUE(agrees(price({"parameters.kappa=0", "parameters.strike=0"}), 100));
+  }
+}
+
 TEST_P(Models, LightIsConservedAndTheTalliesHoldIt) {
   const Outcome outcome = simulate(read(source_folder() / "configs/photon.toml"), {"run.samples=50000"});
   const auto total = [&](const char* name) {
@@ -104,6 +149,12 @@ TEST_P(Models, ClearLayersReflectAsFresnelSays) {
   const Outcome outcome =
       simulate("photon", {"parameters.layers=[{mu_a = 0, mu_s = 0, n = 1.5}, {mu_a = 0, mu_s = 0, n = 1.5}]"});
   EXPECT_TRUE(agrees(outcome["reflectance"], 0.08 / 1.04));
+  // Nor does scattering straight ahead turn any light.
+  for (const std::string scattering : {"0", "5"}) {
+    EXPECT_TRUE(agrees(simulate("photon", {"run.samples=1e5", "parameters.layers=[{mu_a = 0, g = 1, n = 1.5, mu_s = " +
+                                                                  scattering + "}]"})["transmittance"],
+                       0.96 / 1.04));
+  }
 }
 
 TEST_P(Models, APropensityFormulaGivesHillKinetics) {

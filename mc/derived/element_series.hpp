@@ -1,0 +1,48 @@
+// The batch means of any output's elements, as they are reported. Points are compared through these.
+#pragma once
+
+#include <optional>
+
+#include "../stats/means.hpp"
+#include "derived.hpp"
+
+namespace mc::detail {
+
+/// Its arguments must outlive it.
+class ElementSeries {
+ public:
+  ElementSeries(const PointSums& sums, const OutputInfo& info)
+      : sums_(sums), info_(info), sizes_(sums.plan.bin_sizes(sums.point, info)) {
+    if (info.kind == Output::Kind::derived) derived_.emplace(sums, info);
+  }
+
+  Series at(std::size_t element) {
+    const u32 number = low_half(info_.first + element);
+    if (info_.kind == Output::Kind::value) return value_series(sums_, number);
+    if (derived_) {
+      derived_->move_to(element);
+      return derived_->series();
+    }
+    Series series = tally_series(sums_.partial, sums_.attempts, sums_.job, number);
+    if (!sizes_.empty()) series.divide(sizes_[element]);
+    return series;
+  }
+
+  [[nodiscard]] bool of_tallies() const {
+    return info_.kind == Output::Kind::tally || (derived_ && derived_->formula.uses_tallies());
+  }
+
+  /// The batches over which two points pair. They may have skipped different samples, so it is the attempts that they
+  /// share; but chains skip none, and their values may be in blocks.
+  [[nodiscard]] const Batches& paired_batches() const {
+    return sums_.chains && !of_tallies() ? sums_.batches : sums_.attempts;
+  }
+
+ private:
+  const PointSums& sums_;
+  const OutputInfo& info_;
+  std::vector<double> sizes_;
+  std::optional<DerivedOutput> derived_;
+};
+
+}  // namespace mc::detail

@@ -1,0 +1,44 @@
+// The statements that draw a formula's inputs.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "code_writer.hpp"
+#include "copula.hpp"
+#include "input_distributions.hpp"
+
+namespace mc::detail {
+
+/// Tables are slow to make, so a sweep's points share those that are the same.
+using InputCache = std::map<std::string, std::shared_ptr<const InputDistribution>>;
+
+class InputWriter {
+ public:
+  /// Reads and checks the two sections. `writer` must outlive this.
+  InputWriter(const Setting& inputs, const Setting& correlations, const NamedNumbers& parameters, InputCache& cache,
+              SamplerWriter& writer);
+
+  [[nodiscard]] std::size_t size() const { return inputs_.size(); }
+  const InputDistribution& operator[](std::size_t input) const { return *inputs_[input]; }
+
+  /// Draws these inputs in the order of their numbers, and returns the name of each one's value. Either all are
+  /// repeated, or none. If one is correlated, the others that are come too.
+  std::map<std::size_t, std::string> draw(std::set<std::size_t> wanted);
+
+ private:
+  void check_rows(const std::vector<std::string>& names) const;
+  std::string table_of(std::size_t input);
+  std::string draw_in_bulk(const Copula& copula);
+  std::string independent_draw(std::size_t input, std::map<std::string, std::string>& rows);
+  std::string draw_from_normal(std::size_t input, const std::string& z);
+  std::string value_at(std::size_t input, const std::string& draw);
+
+  SamplerWriter& writer_;
+  std::vector<std::shared_ptr<const InputDistribution>> inputs_;
+  Copula once_, repeated_;
+  /// The code that reads each input's table, once it has been kept.
+  std::map<std::size_t, std::string> tables_;
+};
+
+}  // namespace mc::detail
