@@ -33,8 +33,9 @@ struct Model {
       mc::Value<decltype(s)> growth[assets] = {1, 1, 1};
       s.path(motion, [&](int i, auto a, auto b, auto c) {
         const auto step = motion.intervals[i];
+        const auto smile = volatility.row(step.start);
         const auto advance = [&](auto& price, const auto& z) {
-          const auto sd = volatility(step.start, price) * step.sd;
+          const auto sd = smile(price) * step.sd;
           price *= mc::exp(rate * step.length + sd * (z - sd / 2));
         };
         advance(growth[0], a);

@@ -31,7 +31,8 @@ inline std::vector<int> read_side(const std::string& side, const std::vector<std
     if (first && ended && name.empty() && (number.empty() || number == "0")) return counts;
     setup.require(!name.empty() && number.size() <= 3 && (ended || plus == "+"), parameter, form);
     const auto found = std::find(species.begin(), species.end(), name);
-    setup.require(found != species.end(), parameter, "unknown species \"" + name + "\"; add it to species");
+    setup.require(found != species.end(), parameter,
+                  "unknown species \"" + name + "\"; add it to species, or leave it out if it never changes");
     counts[found - species.begin()] += number.empty() ? 1 : std::stoi(number);
     if (ended) return counts;
   }

@@ -29,15 +29,15 @@ local_vol::Model<float> basket_model() {
 void example_rates() {
   heading("Examples, single, 1e9 a second", "mcsim", "Textbook");
   const auto compare = [](const std::string& name, const Exact& exact, const auto& model, mc::Generator generator,
-                          const Textbook& kernel) {
+                          const std::vector<Textbook>& kernels) {
     mc::Options options;
     options.generator = generator;
-    const double ours = rate_of(name, exact, model, options) / 1e9, theirs = fastest_rate({kernel}, exact) / 1e9;
+    const double ours = rate_of(name, exact, model, options) / 1e9, theirs = fastest_rate(kernels, exact) / 1e9;
     row(name, ours, theirs, ours / theirs, 1);
   };
   compare("shield.toml", exact_shield, shield::Model<float>(), mc::Generator::philox, textbook_shield());
-  compare("local_vol.toml, Sobol", exact_basket, basket_model(), mc::Generator::sobol, textbook_sobol_basket());
-  compare("local_vol.toml, Philox", exact_basket, basket_model(), mc::Generator::philox, textbook_basket());
+  compare("local_vol.toml, Sobol", exact_basket, basket_model(), mc::Generator::sobol, {textbook_sobol_basket()});
+  compare("local_vol.toml, Philox", exact_basket, basket_model(), mc::Generator::philox, {textbook_basket()});
 }
 
 }  // namespace bench

@@ -26,7 +26,7 @@ template <class Real>
 Textbook textbook_network();
 
 /// From textbook_examples.cu.
-Textbook textbook_shield();
+std::vector<Textbook> textbook_shield();
 Textbook textbook_basket();
 Textbook textbook_sobol_basket();
 

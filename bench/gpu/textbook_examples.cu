@@ -14,10 +14,12 @@ struct Neutron {
 };
 
 /// Moves a neutron to its next collision or wall, and returns whether it goes on.
-__device__ bool advance(Neutron& n, const float4& draws, float* mesh, Neutron* stack, int& waiting) {
+template <class Deposit>
+__device__ bool advance(Neutron& n, const float4& draws, const Deposit& deposit, Neutron* stack, int& waiting) {
   using T = ShieldTerms;
   const bool inwards = n.w > 0;
-  const float free_path = -logf(draws.x), wall = T::thickness / T::layers * static_cast<float>(n.layer + (inwards ? 1 : 0));
+  const float free_path = -logf(draws.x),
+              wall = T::thickness / T::layers * static_cast<float>(n.layer + (inwards ? 1 : 0));
   const float to_wall = fabsf((wall - n.z) / n.w), flight = fminf(free_path, to_wall);
   n.x += flight * n.u;
   n.y += flight * n.v;
@@ -26,7 +28,7 @@ __device__ bool advance(Neutron& n, const float4& draws, float* mesh, Neutron* s
     const unsigned i = __float2int_rd((n.x + T::half_width) * (T::across / (2 * T::half_width)));
     const unsigned j = __float2int_rd((n.y + T::half_width) * (T::across / (2 * T::half_width)));
     const unsigned k = __float2int_rd(n.z * (T::deep / T::thickness));
-    if (i < T::across && j < T::across && k < T::deep) atomicAdd(&mesh[(i * T::across + j) * T::deep + k], n.weight);
+    if (i < T::across && j < T::across && k < T::deep) deposit((i * T::across + j) * T::deep + k, n.weight);
     n.w = 2 * draws.z - 1;
     const float sine = sqrtf(1 - n.w * n.w);
     n.u = sine * cosf(6.28318531F * draws.w);
@@ -40,19 +42,26 @@ __device__ bool advance(Neutron& n, const float4& draws, float* mesh, Neutron* s
   return inwards || draws.y < 0.5F;
 }
 
-/// A thread starts its next history inside the stepping loop. The mesh is floats in shared memory, without errors. The
-/// totals are the two sums of what is transmitted and of what is reflected, then the mesh.
+/// Blocks spread their scores over copies of the mesh.
+constexpr int mesh_copies = 256;
+
+/// A thread starts its next history inside the stepping loop. The mesh has no errors, and is floats: in shared memory,
+/// or in copies. The totals are the two sums of what is transmitted and of what is reflected, then the copies.
+template <bool Shared>
 __global__ void shield(State* states, int /*unused*/, int count, double* totals) {
-  __shared__ float mesh[ShieldTerms::bins];
-  for (unsigned i = threadIdx.x; i < ShieldTerms::bins; i += blockDim.x) mesh[i] = 0;
+  __shared__ float mesh[Shared ? ShieldTerms::bins : 1];
+  for (unsigned i = threadIdx.x; Shared && i < ShieldTerms::bins; i += blockDim.x) mesh[i] = 0;
   __syncthreads();
+  float* copy = reinterpret_cast<float*>(totals + 4) + blockIdx.x % mesh_copies * ShieldTerms::bins;
+  const auto deposit = [&](unsigned bin, float weight) { atomicAdd(Shared ? &mesh[bin] : &copy[bin], weight); };
   State state = states[thread()];
   const Neutron source{0, 0, 0, 0, 0, 1, 1, 0};
   Neutron n = source, stack[512];
   double sums[4] = {};
   float through = 0, back = 0;
-  for (int waiting = 0; count > 0;) {
-    if (advance(n, curand_uniform4(&state), mesh, stack, waiting)) continue;
+  // The vote keeps a warp's threads to one turn of the loop.
+  for (int waiting = 0; __any_sync(0xffffffff, count > 0);) {
+    if (count == 0 || advance(n, curand_uniform4(&state), deposit, stack, waiting)) continue;
     through += n.layer == ShieldTerms::layers ? n.weight : 0;
     back += n.layer < 0 ? n.weight : 0;
     if (waiting > 0) {
@@ -70,7 +79,7 @@ __global__ void shield(State* states, int /*unused*/, int count, double* totals)
   states[thread()] = state;
   for (int i = 0; i < 4; ++i) atomicAdd(&totals[i], sums[i]);
   __syncthreads();
-  for (unsigned i = threadIdx.x; i < ShieldTerms::bins; i += blockDim.x) atomicAdd(&totals[4 + i], 1.0 * mesh[i]);
+  for (unsigned i = threadIdx.x; Shared && i < ShieldTerms::bins; i += blockDim.x) atomicAdd(&copy[i], mesh[i]);
 }
 
 constexpr int assets = BasketTerms::assets, steps = BasketTerms::steps, prices = BasketTerms::prices;
@@ -90,7 +99,8 @@ struct Surface {
         const double time = 1.0 * step / steps;
         if (time >= t.time[i + 1]) ++i;
         const double share = (time - t.time[i]) / (t.time[i + 1] - t.time[i]);
-        made.sd[step][j] = static_cast<float>(std::lerp(t.volatility[i][j], t.volatility[i + 1][j], share) / std::sqrt(steps));
+        made.sd[step][j] =
+            static_cast<float>(std::lerp(t.volatility[i][j], t.volatility[i + 1][j], share) / std::sqrt(steps));
       }
     }
     for (int i = 0; i < assets; ++i) {
@@ -159,14 +169,15 @@ __global__ void basket(State* states, const __grid_constant__ Surface given, int
 /// [bit][dimension].
 __device__ unsigned directions[32][assets * steps];
 
-/// Neighbouring threads take neighbouring Sobol points, with a digital shift. A thread moves on by 2^17 points, which in
-/// Gray code changes two bits, so it keeps its coordinates. The bridge fills an array of the path.
+/// Neighbouring threads take neighbouring Sobol points, with a digital shift. A thread moves on by 2^17 points, which
+/// in Gray code changes two bits, so it keeps its coordinates. The bridge fills an array of the path.
 __global__ void sobol_basket(const __grid_constant__ Surface given, int count, double* totals) {
   const Surface& surface = in_shared_memory(given);
   unsigned point[assets * steps];
   for (unsigned d = 0; d < assets * steps; ++d) {
     point[d] = (d + 1) * 0x9e3779b9U;
-    for (unsigned bits = thread() ^ thread() >> 1; bits != 0; bits &= bits - 1) point[d] ^= directions[__ffs(static_cast<int>(bits)) - 1][d];
+    for (unsigned bits = thread() ^ thread() >> 1; bits != 0; bits &= bits - 1)
+      point[d] ^= directions[__ffs(static_cast<int>(bits)) - 1][d];
   }
   double sum = 0, squares = 0;
   for (int i = 0; i < count; ++i) {
@@ -186,7 +197,8 @@ __global__ void sobol_basket(const __grid_constant__ Surface given, int count, d
     for (int half = steps / 2; half > 0; half /= 2) {
       const float sd = sqrtf(static_cast<float>(half) / 2);
       for (int middle = half; middle < steps; middle += 2 * half) {
-        for (int a = 0; a < assets; ++a) path[middle][a] = (path[middle - half][a] + path[middle + half][a]) / 2 + sd * next_normal();
+        for (int a = 0; a < assets; ++a)
+          path[middle][a] = (path[middle - half][a] + path[middle + half][a]) / 2 + sd * next_normal();
       }
     }
     const double price = surface.payoff([&](int step, float* z) {
@@ -201,7 +213,10 @@ __global__ void sobol_basket(const __grid_constant__ Surface given, int count, d
 
 }  // namespace
 
-Textbook textbook_shield() { return prepare<State>(&shield, 0, 4 + ShieldTerms::bins); }
+std::vector<Textbook> textbook_shield() {
+  constexpr int totals = 4 + mesh_copies * ShieldTerms::bins / 2;
+  return {prepare<State>(&shield<true>, 0, totals), prepare<State>(&shield<false>, 0, totals)};
+}
 
 Textbook textbook_basket() { return prepare<State>(&basket, Surface::make()); }
 
@@ -209,7 +224,8 @@ Textbook textbook_sobol_basket() {
   using mc::detail::check, mc::detail::Sobol;
   std::vector<unsigned> numbers;
   for (int bit = 0; bit < 32; ++bit) {
-    for (int d = 0; d < assets * steps; ++d) numbers.push_back(Sobol::reverse(Sobol::reversed_coordinate(Sobol::table(), d, 1U << bit)));
+    for (int d = 0; d < assets * steps; ++d)
+      numbers.push_back(Sobol::reverse(Sobol::reversed_coordinate(Sobol::table(), d, 1U << bit)));
   }
   check(cudaMemcpyToSymbol(directions, numbers.data(), sizeof directions), "copying");
   return [surface = Surface::make(), memory = std::make_shared<mc::detail::DeviceBuffer>()](double samples) {

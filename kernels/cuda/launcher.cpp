@@ -173,7 +173,8 @@ void Launcher::record(Launch launch, const PointGroup& group) {
 }
 
 void Launcher::start(const DeviceKernel& kernel, Launch launch, u32 points) {
-  const Grid grid = grid_for(plan_for(kernel), launch.slots.size(), points, launch.scratch_cells > 0, limits_.sms);
+  Grid grid = grid_for(plan_for(kernel), launch.slots.size(), points, launch.scratch_cells > 0, limits_.sms);
+  if (job_->full_warps && grid.slice < 32) grid = {32, divide_up(launch.slots.size(), 32U), 32};
   launch.slice = grid.slice;
   launch.scratch = scratch_.reserve<u64>(std::size_t{launch.scratch_cells} * grid.blocks * points * grid.block_size);
   void* arguments[] = {&launch};

@@ -96,7 +96,7 @@ struct Discrete {
 template <class Real, int Factors = 1>
 struct Brownian {
   /// A step between two dates. The motion rises over it by `sd` times the standard normal that s.path() gives.
-  struct Interval {
+  struct alignas(16) Interval {
     Real start, length, sd;
   };
 

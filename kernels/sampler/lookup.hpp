@@ -7,60 +7,75 @@
 namespace mc {
 namespace detail {
 
+/// A table's item. On the GPU this says where it lies, and that no kernel changes it.
+template <class T>
+MC_INLINE T table_item(const T* item) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(item));
+#endif
+  return *item;
+}
+
 /// The rising coordinates of a table along one dimension. An interval lies between each and the next.
+///
+/// Their range is cut into equal cells, nearly all of which hold one knot or none. So one read finds a coordinate's
+/// place, without a search or a branch that is hard to predict.
 template <class Real>
 struct Knots {
-  struct alignas(2 * sizeof(Real)) Interval {
-    Real start, inverse_width;
-  };
-  /// A coordinate in this cell lies in the interval `first`, or from `next_start` on in a later one, up to `last`.
   struct alignas(16) Cell {
-    u32 first, last;
-    Real next_start;
+    /// The last knot up to the cell's end, and the interval that starts there. `crowded` marks a cell with several.
+    Real knot;
+    u32 interval;
+    /// The inverse widths of the intervals before and after that knot.
+    Real before, after;
   };
+  static constexpr u32 crowded = 1U << 31;
+
   /// An interval, and how far into it a coordinate lies, from 0 to 1.
   struct Place {
     u32 interval;
     Real share;
   };
 
-  /// The range is cut into equal cells, of which the last has this number.
-  Real low = 0, high = 0, cells_a_unit = 0, last_cell = 0;
-  /// Null if the knots are evenly spaced, so that each cell is an interval.
+  Real low = 0, high = 0, cells_a_unit = 0;
+  /// They go on to the one that holds `high`.
   const Cell* cells = nullptr;
-  const Interval* intervals = nullptr;
+  const Real* coordinates = nullptr;
 
-  /// For a coordinate within the range. It never falls as that rises, and is the same on every back end.
+  /// For a coordinate within the range, or NaN. It never falls as that rises, and is the same on every back end.
   [[nodiscard]] MC_INLINE u32 cell_of(Real x) const {
-    // In this order a NaN gives 0.
-    return static_cast<u32>(mc::min(mc::max(Real(0), (x - low) * cells_a_unit), last_cell));
+    const Real along = (x - low) * cells_a_unit;
+#ifdef __CUDA_ARCH__
+    return is_single<Real> ? __float2uint_rz(along) : __double2uint_rz(mc::max(Real(0), along));
+#else
+    return static_cast<u32>(mc::max(Real(0), along));
+#endif
   }
 
   /// A NaN gives a share that is NaN.
   [[nodiscard]] MC_INLINE Place find(Real coordinate) const {
     const Real x = mc::min(mc::max(coordinate, low), high);
-    const u32 cell = cell_of(x);
-    if (cells == nullptr) return {cell, (x - low) * cells_a_unit - static_cast<Real>(cell)};
-    // Few cells hold more than one knot, so there is seldom a search, and never a branch that is hard to predict.
-    const Cell near = cells[cell];
-    u32 found = near.first + (x >= near.next_start ? 1 : 0);
-    if (MC_RARELY(near.last > near.first + 1)) found = search(x, near.first, near.last);
-    const Interval interval = intervals[found];
-    return {found, (x - interval.start) * interval.inverse_width};
+    const Cell* cell = cells + cell_of(x);
+    const Cell near = table_item(cell);
+    if (MC_RARELY(near.interval >= crowded)) return search(x, cell);
+    const Real past = x - near.knot;
+    const u32 short_of = past < 0 ? 1 : 0;
+    return {near.interval - short_of, past < 0 ? 1 + past * near.before : past * near.after};
   }
 
  private:
-  [[nodiscard]] MC_INLINE u32 search(Real x, u32 first, u32 last) const {
+  [[nodiscard]] MC_INLINE Place search(Real x, const Cell* cell) const {
+    u32 first = cell == cells ? 0 : cell[-1].interval % crowded;
     MC_NO_UNROLL
-    while (first < last) {
+    for (u32 last = cell->interval % crowded; first < last;) {
       const u32 middle = (first + last + 1) / 2;
-      if (x < intervals[middle].start) {
+      if (x < coordinates[middle]) {
         last = middle - 1;
       } else {
         first = middle;
       }
     }
-    return first;
+    return {first, (x - coordinates[first]) * mc::reciprocal(coordinates[first + 1] - coordinates[first])};
   }
 };
 
@@ -83,7 +98,7 @@ struct Lookup<Real, 1> {
     return detail::each_lane(
         [&](Real coordinate) {
           const auto place = knots.find(coordinate);
-          const Piece piece = pieces[place.interval];
+          const Piece piece = detail::table_item(pieces + place.interval);
           return piece.value + place.share * piece.rise;
         },
         V(x));
@@ -100,22 +115,37 @@ struct Lookup<Real, 2> {
   const Piece* pieces = nullptr;
   detail::u32 pieces_a_row = 0;
 
-  template <class X, class Y, class Both = detail::Common<X, Y>,
-            class V = std::conditional_t<detail::is_lanes<Both>, Both, Real>>
-  MC_INLINE V operator()(const X& row, const Y& column) const {
-    if constexpr (detail::is_lanes<X>) {
-      return detail::each_lane([&](Real x, Real y) { return at(rows.find(x), y); }, row, V(column));
-    } else {
-      const auto place = rows.find(Real(row));
-      return detail::each_lane([&](Real y) { return at(place, y); }, V(column));
+  /// The table along one row, as a function of the column.
+  struct Row {
+    detail::Knots<Real> columns;
+    const Piece* pieces;
+    Real share;
+
+    template <class Y, class V = std::conditional_t<detail::is_lanes<Y>, Y, Real>>
+    MC_INLINE V operator()(const Y& column) const {
+      return detail::each_lane(
+          [&](Real y) {
+            const auto place = columns.find(y);
+            const Piece piece = detail::table_item(pieces + place.interval);
+            return piece.value + share * piece.down + place.share * (piece.across + share * piece.twist);
+          },
+          V(column));
     }
+  };
+
+  /// Quicker than calling the table several times with the same row.
+  [[nodiscard]] MC_INLINE Row row(Real x) const {
+    const auto place = rows.find(x);
+    return {columns, pieces + place.interval * pieces_a_row, place.share};
   }
 
- private:
-  [[nodiscard]] MC_INLINE Real at(const typename detail::Knots<Real>::Place& row, Real y) const {
-    const auto column = columns.find(y);
-    const Piece piece = pieces[row.interval * pieces_a_row + column.interval];
-    return piece.value + row.share * piece.down + column.share * (piece.across + row.share * piece.twist);
+  template <class X, class Y>
+  MC_INLINE auto operator()(const X& x, const Y& y) const {
+    if constexpr (detail::is_lanes<X>) {
+      return detail::each_lane([&](Real down, Real across) { return row(down)(across); }, x, X(y));
+    } else {
+      return row(Real(x))(y);
+    }
   }
 };
 

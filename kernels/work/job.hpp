@@ -38,6 +38,8 @@ struct Job {
   bool gpu_needs_scratch = true;
   /// Whether the GPU keeps each thread's scratch in one piece. It must, if the sampler's hints say so.
   bool contiguous_scratch = false;
+  /// Whether even a small launch fills its warps, so that each thread's scratch lies among that of busy neighbours.
+  bool full_warps = false;
   /// Each tally's bins, in rising order.
   std::vector<BinRange> tallies;
   /// Whether its sampler may call s.fail().

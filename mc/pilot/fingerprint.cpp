@@ -101,6 +101,7 @@ bool needs_contiguous_scratch(const Job& job, Executor& executor) {
   Job brief = brief_job(job, 2);
   // A run of long samples may take only one in each thread, so this does too.
   if (!job.rules.layout.chain) brief.streams.samples_per_stream = job.kernels->group;
+  brief.full_warps = true;
   brief.contiguous_scratch = true;
   const std::vector<double> contiguous = fingerprint_of(brief, streams, executor);
   brief.contiguous_scratch = false;

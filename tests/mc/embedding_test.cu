@@ -83,6 +83,19 @@ struct PointsIntoScratch {
   static Sampler prepare(mc::Setup& setup) { return {setup.scratch<float>(7)}; }
 };
 
+/// Writes and reads its scratch only through a pointer, so nothing is wrong until a neighbour writes there too.
+struct OnlyPoints {
+  struct Sampler {
+    mc::Scratch<double> memory;
+    MC_HD double operator()(auto& s) const {
+      volatile double* items = &s.scratch(memory)[0];
+      for (int i = 0; i < 4; ++i) items[i] = i + s.uniform();
+      return items[1];
+    }
+  };
+  static Sampler prepare(mc::Setup& setup) { return {setup.scratch<double>(4)}; }
+};
+
 /// A chain that counts its steps in the last of its scratch, through a pointer, and measures that by index.
 struct CountsByPointer {
   struct Sampler {
@@ -109,6 +122,7 @@ TEST_P(Embedded, PointersIntoScratchAreRight) {
     EXPECT_TRUE(agrees(result["value0"], 3.5));
     EXPECT_EQ(result["value1"].mean, result["value0"].mean);
   }
+  EXPECT_TRUE(agrees(mc::run(OnlyPoints{}, options_on(options.backend, 10'000'000))["value"], 1.5));
   // The checks of a goal make several slices, between which the chains are put away.
   mc::Options sliced = options;
   sliced.abs_error = 1e-9;
