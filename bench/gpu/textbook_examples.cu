@@ -8,7 +8,7 @@ namespace {
 
 using State = curandStatePhilox4_32_10_t;
 
-struct Neutron {
+struct alignas(16) Neutron {
   float x, y, z, u, v, w, weight;
   int layer;
 };

@@ -35,6 +35,37 @@ using SourceOf = std::conditional_t<Mirrors, Mirrorable<Plain>, Plain>;
 template <class Sampler>
 using SamplerCopy = std::conditional_t<sizeof(Sampler) <= 256, const Sampler, const Sampler&>;
 
+MC_DEVICE void clear_items(const ThreadScratch& scratch, const StructRun run) {
+  const u32 unit = run.item_bytes % 4 == 0 ? 4 : 1;
+  MC_NO_UNROLL
+  for (u32 number = 0; number < run.items; ++number) {
+    char* bytes = scratch.item(run.first_cell, run.item_bytes, number);
+    MC_NO_UNROLL
+    for (u32 at = 0; at < run.item_bytes; at += unit) {
+      if (unit == 4) {
+        *reinterpret_cast<u32*>(bytes + at) = 0;
+      } else {
+        bytes[at] = 0;
+      }
+    }
+  }
+}
+
+/// Zeroes so many cells, among which are these runs, in rising order. Inlined, it would cost every kernel up to 25
+/// registers, and an argument by reference would put the caller's whole state in memory.
+inline __device__ __noinline__ void clear_scratch(const ThreadScratch scratch, u32 cells, const Array<StructRun> runs) {
+  const StructRun* run = runs.begin();
+  MC_NO_UNROLL
+  for (u32 number = 0; number < cells;) {
+    if (run == runs.end() || number < run->first_cell) {
+      *scratch.cell(number++) = 0;
+      continue;
+    }
+    if (run->starts_as_zeros) clear_items(scratch, *run);
+    number = run++->end_cell();
+  }
+}
+
 /// A thread takes streams in turn when they are equally long, and from its block's counter when they are walks.
 template <bool Walks>
 class StreamFeed {
@@ -86,7 +117,7 @@ class StreamFeed {
     // The threads of a warp interleave their scratch.
     const u32 stride = contiguous_scratch ? 1 : 32, own = threadIdx.x % stride;
     around.scratch = {launch_.scratch + (thread - own) * launch_.scratch_cells, stride, own};
-    if (launch_.scratch_cells > 0) around.scratch.clear(launch_.scratch_cells, launch_.structs_of(blockIdx.y));
+    if (launch_.scratch_cells > 0) clear_scratch(around.scratch, launch_.scratch_cells, launch_.structs_of(blockIdx.y));
     around.scores = {launch_.tally_of(blockIdx.y, slot_), launch_.shared_bins,
                      launch_.counters != nullptr ? launch_.counters + blockIdx.y : nullptr};
   }

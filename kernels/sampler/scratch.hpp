@@ -69,37 +69,6 @@ struct ThreadScratch {
       return {item(first_cell, sizeof(T), 0), stride, size};
     }
   }
-
-  /// Zeroes so many cells, among which are these runs, in rising order.
-  MC_INLINE void clear(u32 cells, const Array<StructRun>& runs) const {
-    const StructRun* run = runs.begin();
-    MC_NO_UNROLL
-    for (u32 number = 0; number < cells;) {
-      if (run == runs.end() || number < run->first_cell) {
-        *cell(number++) = 0;
-        continue;
-      }
-      if (run->starts_as_zeros) clear_items(*run);
-      number = run++->end_cell();
-    }
-  }
-
- private:
-  MC_INLINE void clear_items(const StructRun run) const {
-    const u32 unit = run.item_bytes % 4 == 0 ? 4 : 1;
-    MC_NO_UNROLL
-    for (u32 number = 0; number < run.items; ++number) {
-      char* bytes = item(run.first_cell, run.item_bytes, number);
-      MC_NO_UNROLL
-      for (u32 at = 0; at < run.item_bytes; at += unit) {
-        if (unit == 4) {
-          *reinterpret_cast<u32*>(bytes + at) = 0;
-        } else {
-          bytes[at] = 0;
-        }
-      }
-    }
-  }
 };
 
 }  // namespace mc::detail

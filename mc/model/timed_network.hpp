@@ -134,14 +134,27 @@ class TimedHistory {
     return fail(EventFault::condition, s);
   }
 
+  /// A number in (from, to] with the fewest decimals, or `to` if that takes more than six.
+  static MC_INLINE double roundest(double from, double to) {
+    MC_NO_UNROLL
+    for (int scale = 1; scale <= 1'000'000; scale *= 10) {
+      const double rounded = mc::floor(to * scale) / scale;
+      if (rounded > from && rounded <= to) return rounded;
+    }
+    return to;
+  }
+
   /// The first double after `from` at which a condition is other than it was. It is infinity if there is none up to
   /// `to`, and NaN if the bounds are too loose to tell.
   MC_INLINE double first_change(double from, double to) {
+    // Most events are set for a round time. So three tries go to just before it, to it and just past it.
+    const double guess = roundest(from, to), before_guess = bit_copy<double>(bit_copy<u64>(guess) - 1);
     double width = (to - from) / 2;
     MC_NO_UNROLL
     for (int tries = 0; tries < 10'000; ++tries) {
       if (from >= to) return infinity;
-      const double next = bit_copy<double>(bit_copy<u64>(from) + 1), end = mc::min(mc::max(from + width, next), to);
+      const double next = bit_copy<double>(bit_copy<u64>(from) + 1);
+      const double end = mc::min(mc::max(tries < 3 ? before_guess : from + width, next), to);
       if (system_.conditions({next, end}).are(clock_.held)) {
         from = end;
         width *= 2;
