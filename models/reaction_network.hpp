@@ -162,8 +162,8 @@ class NetworkReader {
       network.varies = network.varies || uses_time(program);
       for (const detail::Instruction& step : program) largest = std::max(largest, std::abs(step.constant));
     }
-    network.reactions.push_back(
-        {consumed, change, rate, propensity, -1e-14 * std::min(largest, 1e4), prefix + (propensity.empty() ? "rate" : "propensity")});
+    network.reactions.push_back({consumed, change, rate, propensity, -1e-14 * std::min(largest, 1e4),
+                                 prefix + (propensity.empty() ? "rate" : "propensity")});
   }
 
   Setup& setup_;

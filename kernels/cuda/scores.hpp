@@ -17,8 +17,8 @@ class DeviceScores {
   void open(const Job& job, Launch& launch, u32 points, const CudaStream& stream) {
     launch.tally_bins = job.tally_bins;
     launch.tallies = zeroed<u32>(tallies_, limbs(job) * launch.streams.batches * points, stream);
-    const bool counted = job.tally_bins > 0 || job.kernels->kind == Kind::walk || job.has_faults ||
-                         job.gpu_needs_scratch;
+    const bool counted =
+        job.tally_bins > 0 || job.kernels->kind == Kind::walk || job.has_faults || job.gpu_needs_scratch;
     launch.counters = zeroed<Counters>(counters_, counted ? points : 0, stream);
     launch.histograms = {zeroed<unsigned long long>(counts_, bins(job) * copies(job) * points, stream), copies(job), 1,
                          low_half(job.histograms.size())};

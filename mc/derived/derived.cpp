@@ -14,7 +14,8 @@ Series jackknife(const ParsedFormula& formula, const std::vector<Series>& inputs
   const auto without = [&](std::size_t batch, double weight) {
     std::vector<double> means;
     means.reserve(inputs.size());
-    for (const Series& input : inputs) means.push_back(input.mean - (weight > 0 ? weight * input.deviations[batch] : 0));
+    for (const Series& input : inputs)
+      means.push_back(input.mean - (weight > 0 ? weight * input.deviations[batch] : 0));
     return formula.evaluate(means);
   };
   Series series{without(0, 0), std::vector<double>(batches.size())};

@@ -105,7 +105,8 @@ MC_INLINE Bounds binary_bounds(Operation operation, const Bounds& a, const Bound
     case Operation::mod: {
       if (b.may_be(0)) return Bounds::anything();
       // It is linear while the quotient keeps its whole part.
-      const Bounds quotient = Bounds::between(a.low / b.low, a.high / b.low).with(Bounds::between(a.low / b.high, a.high / b.high));
+      const Bounds quotient =
+          Bounds::between(a.low / b.low, a.high / b.low).with(Bounds::between(a.low / b.high, a.high / b.high));
       return mc::floor(quotient.low) == mc::floor(quotient.high) ? corners(a, b) : b.with(0);
     }
     default:

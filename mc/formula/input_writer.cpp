@@ -10,8 +10,10 @@
 namespace mc::detail {
 namespace {
 
-/// Up to so many correlated inputs, the factor's products are written out one by one, and stay in registers.
+/// Up to so many inputs, the draws and the factor's products are written out one by one, and stay in registers.
 constexpr std::size_t most_written_out = 64;
+/// With more inputs, so many independent ones in a row are drawn in a loop.
+constexpr std::size_t fewest_in_a_loop = 8;
 
 std::shared_ptr<const InputDistribution> cached_input(const Setting& input, const NamedNumbers& parameters,
                                                       InputCache& cache) {
@@ -94,6 +96,29 @@ std::string InputWriter::draw_in_bulk(const Copula& copula) {
   return normals;
 }
 
+/// Draws `first` and the wanted inputs after it, up to one that is a row or correlated, and returns each one's draw.
+/// If those are too few for a loop, it draws none.
+std::map<std::size_t, std::string> InputWriter::draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted,
+                                                             const Copula& copula) {
+  using Draw = InputDistribution::Draw;
+  std::vector<std::size_t> looped;
+  std::string kinds;
+  for (auto input = wanted.find(first); input != wanted.end(); ++input) {
+    const Draw kind = inputs_[*input]->draw;
+    if (kind == Draw::row || std::ranges::count(copula.members, *input) > 0) break;
+    looped.push_back(*input);
+    kinds += kind == Draw::normal ? 'n' : kind == Draw::uniform ? 'u' : 'e';
+  }
+  if (looped.size() < fewest_in_a_loop) return {};
+
+  const std::string array = writer_.fresh_name();
+  writer_.add_line(fmt::format("V {}[{}];", array, looped.size()));
+  writer_.add_line(fmt::format("draw_each(s, \"{}\", {});", kinds, array));
+  std::map<std::size_t, std::string> draws;
+  for (std::size_t i = 0; i < looped.size(); ++i) draws[looped[i]] = fmt::format("{}[{}]", array, i);
+  return draws;
+}
+
 /// `rows` has the draws of the named rows so far.
 std::string InputWriter::independent_draw(std::size_t input, std::map<std::string, std::string>& rows) {
   switch (inputs_[input]->draw) {
@@ -143,13 +168,14 @@ std::map<std::size_t, std::string> InputWriter::draw(std::set<std::size_t> wante
   if (correlated) wanted.insert(copula.members.begin(), copula.members.end());
   const std::string bulk = correlated && copula.members.size() > most_written_out ? draw_in_bulk(copula) : "";
 
-  std::map<std::size_t, std::string> values;
+  std::map<std::size_t, std::string> values, looped;
   std::map<std::string, std::string> rows;
   std::vector<std::string> normals;
   for (const std::size_t input : wanted) {
     const std::size_t member = std::ranges::find(copula.members, input) - copula.members.begin();
     if (member == copula.members.size()) {
-      values[input] = value_at(input, independent_draw(input, rows));
+      if (wanted.size() > most_written_out && !looped.contains(input)) looped = draw_in_loop(input, wanted, copula);
+      values[input] = value_at(input, looped.contains(input) ? looped[input] : independent_draw(input, rows));
       continue;
     }
     std::string z = fmt::format("{}[{}]", bulk, member);

@@ -30,6 +30,8 @@ class InputWriter {
   void check_rows(const std::vector<std::string>& names) const;
   std::string table_of(std::size_t input);
   std::string draw_in_bulk(const Copula& copula);
+  std::map<std::size_t, std::string> draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted,
+                                                  const Copula& copula);
   std::string independent_draw(std::size_t input, std::map<std::string, std::string>& rows);
   std::string draw_from_normal(std::size_t input, const std::string& z);
   std::string value_at(std::size_t input, const std::string& draw);

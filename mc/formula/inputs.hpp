@@ -47,6 +47,20 @@ struct FineDraws {
   }
 };
 
+/// Makes a draw for each letter of `kinds`: n is normal, u uniform and e exponential. Hundreds of draws that are
+/// written out would each inline the generator, and take minutes to compile.
+template <int Size, class Source, class V>
+MC_INLINE void draw_each(Distributions<Source>& s, const char* kinds, V (&draws)[Size]) {
+  MC_NO_UNROLL
+  for (int i = 0; i < Size; ++i) {
+    if (kinds[i] == 'n') {
+      draws[i] = s.normal();
+    } else {
+      draws[i] = kinds[i] == 'u' ? FineDraws::uniform(s) : FineDraws::exponential(s);
+    }
+  }
+}
+
 template <class V>
 MC_INLINE V normal_probability(const V& z) {
   return mc::erfc(z * RealOf<V>(-0.7071067811865476)) / 2;

@@ -112,7 +112,8 @@ class TimedHistory {
   }
 
  private:
-  /// Rounding can make a condition come and go as it changes. So this share of the time, just after a step, is passed over.
+  /// Rounding can make a condition come and go as it changes. So this share of the time, just after a step, is passed
+  /// over.
   static constexpr double flicker = 1e-12;
 
   [[nodiscard]] MC_INLINE bool stopped() const { return (clock_.held >> system_.events() & 1) != 0; }

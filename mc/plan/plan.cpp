@@ -70,7 +70,9 @@ std::vector<double> Plan::bin_sizes(std::size_t point, const OutputInfo& tally) 
 }
 
 std::string Plan::because_of(u32 fault) const {
-  return fault == 0 || fault > faults.size() || faults[fault - 1].empty() ? "" : ". The model says that some failed because " + faults[fault - 1];
+  return fault == 0 || fault > faults.size() || faults[fault - 1].empty()
+             ? ""
+             : ". The model says that some failed because " + faults[fault - 1];
 }
 
 Job Plan::bare_job() const {

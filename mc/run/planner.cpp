@@ -35,7 +35,9 @@ SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& na
 /// Without those that are unused, unless a derived output may need them.
 Setting stored_parameters(Setting parameters, const std::vector<OutputInfo>& outputs) {
   for (Setting& parameter : parameters.items) {
-    const auto names_it = [&](const OutputInfo& output) { return output.formula.find(parameter.key) != std::string::npos; };
+    const auto names_it = [&](const OutputInfo& output) {
+      return output.formula.find(parameter.key) != std::string::npos;
+    };
     if (parameter.unused && std::ranges::any_of(outputs, names_it)) parameter.unused = false;
   }
   return without_unused(std::move(parameters));

@@ -29,9 +29,8 @@ class BadSamples {
     if (plan.options.on_nonfinite == OnNonfinite::stop && nonfinite_.first < infinity) {
       const auto sample = static_cast<u64>(nonfinite_.first);
       const std::size_t point = nonfinite_.second;
-      throw NonfiniteSample(
-          fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)),
-          sample, point, fault_);
+      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)), sample,
+                            point, fault_);
     }
     if (!bad_weights_) return;
     throw Error(fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights",

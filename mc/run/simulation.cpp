@@ -75,7 +75,8 @@ void Simulation::advance(const Supervision& supervision) {
   try {
     take_slices(run_, *schedule_, job_, *executor_, supervision, deadline);
   } catch (const NonfiniteSample& error) {
-    throw NonfiniteSample(error.what() + nonfinite_values(error) + run_.plan.because_of(error.fault), error.sample, error.point, error.fault);
+    throw NonfiniteSample(error.what() + nonfinite_values(error) + run_.plan.because_of(error.fault), error.sample,
+                          error.point, error.fault);
   }
   if (supervision.cancel()) return;
   look_at_sobol_points(false);

@@ -105,6 +105,27 @@ TEST_P(FormulaParts, FiveHundredInputsTakeTheirCorrelationsFromAFile) {
   EXPECT_TRUE(agrees(outcome["all"], variance));
 }
 
+TEST_P(FormulaParts, InputsKeepTheirDrawsWhenHundredsFollowThem) {
+  const auto with_inputs = [&](int size) {
+    const std::array kinds{"distribution = 'normal', mean = 1, sd = 2", "distribution = 'uniform', low = 0, high = 6",
+                           "distribution = 'exponential', rate = 0.5"};
+    std::string config = "model = 'formula'\n", total = "0";
+    for (int i = 0; i < size; ++i) {
+      config += fmt::format("inputs.x{} = {{ {} }}\n", i, kinds.at(i % 3));
+      total += fmt::format("+x{}", i);
+    }
+    config +=
+        fmt::format("formulas = {{ early = 'x0 * x1 + x2 * x28 - x29', spread = '({} - {})^2' }}", total, 2 * size);
+    // With one sample to a stream, the later inputs of a sample do not move the next one's draws.
+    return simulate(config, {"run.samples=20000", "rng.samples_per_stream=1"});
+  };
+  const Outcome few = with_inputs(30), many = with_inputs(300);
+  EXPECT_NEAR(many["early"].mean, few["early"].mean, 1e-12);
+  EXPECT_TRUE(agrees(many["early"], 1 * 3 + 2 * 3 - 2));
+  EXPECT_TRUE(agrees(few["spread"], 10 * (4 + 3 + 4)));
+  EXPECT_TRUE(agrees(many["spread"], 100 * (4 + 3 + 4)));
+}
+
 TEST_P(FormulaParts, InputsWithoutWidthOrFarInATailAreOrdinary) {
   const Outcome outcome = simulate(R"toml(model = "formula"
       parameters.helpers = 5

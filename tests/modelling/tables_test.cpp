@@ -153,7 +153,8 @@ TEST_F(Lookups, FollowEvenUnevenAndCrowdedKnots) {
     EXPECT_TRUE(std::isnan(lookup(NAN)));
   }
   const mc::Lookup<float> cut_off = setup.lookup<float>("table", {0, 0, 10, 10}, {5, 1, 2, 0});
-  EXPECT_THAT((std::vector{cut_off(-1), cut_off(5), cut_off(11)}), testing::Pointwise(testing::FloatNear(1e-6), {5.0F, 1.5F, 0.0F}));
+  EXPECT_THAT((std::vector{cut_off(-1), cut_off(5), cut_off(11)}),
+              testing::Pointwise(testing::FloatNear(1e-6), {5.0F, 1.5F, 0.0F}));
   EXPECT_THAT(complaint([&] {
                 setup.lookup<double>("table", {2, 1}, {0, 0});
               }),

@@ -20,7 +20,8 @@ TEST(Bounds, HoldEveryValueOfAFormulaAndCloseInOnIt) {
                                     "x^3",
                                     "x^-2",
                                     "x^0.5",
-                                    "2^x", "(-1)^floor(x)",
+                                    "2^x",
+                                    "(-1)^floor(x)",
                                     "abs(x)^x",
                                     "1 / x",
                                     "x * (1 - x)",
@@ -162,7 +163,8 @@ TEST_P(TimedNetworks, AHistoryStopsWhenItsConditionHolds) {
 
 TEST_P(TimedNetworks, RoundingNeitherRepeatsAnEventNorHidesOne) {
   const auto fired = [](const std::string& condition) {
-    const Settings counting{"run.samples=50", "parameters.species.N=0", "parameters.events=[{when = '" + condition + "', set = {N = 'N + 1'}}]"};
+    const Settings counting{"run.samples=50", "parameters.species.N=0",
+                            "parameters.events=[{when = '" + condition + "', set = {N = 'N + 1'}}]"};
     return simulate(decay, counting, Way::interpreted).output("N").elements[1].mean;
   };
   EXPECT_EQ(fired("time / (10 + time) >= 0.7"), 1);
