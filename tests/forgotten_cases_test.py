@@ -22,11 +22,15 @@ enumerations = {
         " planner.cpp",
     ),
     "model_kind": ("kernels/sampler/sampler.hpp", "walk, chain", "enum_names.hpp schedule.cpp"),
-    "output_kind": ("mc/result.hpp", "tally, derived", "enum_names.hpp declarations.cpp means.cpp point_estimator.cpp"),
+    "output_kind": (
+        "mc/result.hpp",
+        "tally, derived",
+        "enum_names.hpp declarations.cpp element_series.hpp point_estimator.cpp",
+    ),
 }
 sources = (
     "rng/streams.cpp rng/jumps.cpp rng/schemes.cpp rng/draw_buffer.cpp mc/plan/enum_names.hpp mc/run/planner.cpp"
-    " mc/run/schedule.cpp mc/model/declarations.cpp mc/stats/means.cpp mc/estimate/point_estimator.cpp"
+    " mc/run/schedule.cpp mc/model/declarations.cpp mc/derived/element_series.hpp mc/estimate/point_estimator.cpp"
 )
 
 

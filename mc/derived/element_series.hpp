@@ -1,7 +1,7 @@
 // The batch means of any output's elements, as they are reported. Points are compared through these.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "../stats/means.hpp"
 #include "derived.hpp"
@@ -13,15 +13,19 @@ class ElementSeries {
  public:
   ElementSeries(const PointSums& sums, const OutputInfo& info)
       : sums_(sums), info_(info), sizes_(sums.plan.bin_sizes(sums.point, info)) {
-    if (info.kind == Output::Kind::derived) derived_.emplace(sums, info);
+    if (info.kind == Output::Kind::derived) derived_ = std::make_unique<DerivedOutput>(sums, info);
   }
 
   Series at(std::size_t element) {
     const u32 number = low_half(info_.first + element);
-    if (info_.kind == Output::Kind::value) return value_series(sums_, number);
-    if (derived_) {
-      derived_->move_to(element);
-      return derived_->series();
+    switch (info_.kind) {
+      case Output::Kind::value:
+        return value_series(sums_, number);
+      case Output::Kind::derived:
+        derived_->move_to(element);
+        return derived_->series();
+      case Output::Kind::tally:
+        break;
     }
     Series series = tally_series(sums_.partial, sums_.attempts, sums_.job, number);
     if (!sizes_.empty()) series.divide(sizes_[element]);
@@ -42,7 +46,7 @@ class ElementSeries {
   const PointSums& sums_;
   const OutputInfo& info_;
   std::vector<double> sizes_;
-  std::optional<DerivedOutput> derived_;
+  std::unique_ptr<DerivedOutput> derived_;
 };
 
 }  // namespace mc::detail
