@@ -100,14 +100,13 @@ std::string InputWriter::draw_in_bulk(const Copula& copula) {
 /// If those are too few for a loop, it draws none.
 std::map<std::size_t, std::string> InputWriter::draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted,
                                                              const Copula& copula) {
-  using Draw = InputDistribution::Draw;
   std::vector<std::size_t> looped;
   std::string kinds;
   for (auto input = wanted.find(first); input != wanted.end(); ++input) {
-    const Draw kind = inputs_[*input]->draw;
-    if (kind == Draw::row || std::ranges::count(copula.members, *input) > 0) break;
+    const auto kind = inputs_[*input]->draw;
+    if (kind == InputDistribution::Draw::row || std::ranges::count(copula.members, *input) > 0) break;
     looped.push_back(*input);
-    kinds += kind == Draw::normal ? 'n' : kind == Draw::uniform ? 'u' : 'e';
+    kinds += kind == InputDistribution::Draw::normal ? 'n' : kind == InputDistribution::Draw::uniform ? 'u' : 'e';
   }
   if (looped.size() < fewest_in_a_loop) return {};
 

@@ -154,7 +154,7 @@ class TimedHistory {
     MC_NO_UNROLL
     for (int tries = 0; tries < 10'000; ++tries) {
       if (from >= to) return infinity;
-      const double next = bit_copy<double>(bit_copy<u64>(from) + 1);
+      const auto next = bit_copy<double>(bit_copy<u64>(from) + 1);
       const double end = mc::min(mc::max(tries < 3 ? before_guess : from + width, next), to);
       if (system_.conditions({next, end}).are(clock_.held)) {
         from = end;
