@@ -24,16 +24,19 @@ struct Counters {
 
   MC_INLINE void note_fault(u32 number) {
 #ifdef __CUDA_ARCH__
-    atomicMax(&fault, number);
+    // Not atomicMax: see increment().
+    asm volatile("red.global.max.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(&fault)), "r"(number));
 #else
     fault = mc::max(fault, number);
 #endif
   }
 };
 
+/// On the GPU the counter is in global memory, and gets an atomic that returns nothing. The assembler takes a loop with
+/// any other, even one that never runs, for a wait, and lets a warp's threads drift apart. That costs a fifth.
 MC_INLINE void increment(unsigned long long* counter, unsigned long long by = 1) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(counter, by);
+  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(counter)), "l"(by));
 #else
   *counter += by;
 #endif
