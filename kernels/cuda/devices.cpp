@@ -70,6 +70,7 @@ DeviceGuard::DeviceGuard(int device) {
   check_driver(driver_calls().push(context), "selecting a device");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has already found the driver's calls
 DeviceGuard::~DeviceGuard() {
   CUcontext context = nullptr;
   driver_calls().pop(&context);

@@ -156,6 +156,7 @@ class OutputWriter {
       }
     }
     std::vector<std::string> axes;
+    axes.reserve(info_.axes.size());
     for (const Axis& axis : info_.axes) axes.push_back(axis.name);
     const Dimensions own{group_.scale("outside/axis", axes), group_.scale("outside/side", {"under", "over", "nan"})};
     group_.write("outside/mean", own, means);

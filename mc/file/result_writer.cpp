@@ -16,6 +16,7 @@ namespace {
 
 void write_history(h5::Writer& file, const Run& run) {
   std::vector<u64> samples;
+  samples.reserve(run.history.size());
   for (const HistoryEntry& entry : run.history) samples.push_back(entry.samples);
   file.counts("/history/samples", {{samples.size()}}, samples);
   const h5::Dimension entries = file.make_scale("/history/samples", "samples");
@@ -23,6 +24,7 @@ void write_history(h5::Writer& file, const Run& run) {
   for (std::size_t i = 0; i < followed.size(); ++i) {
     for (const auto& [name, member] : {std::pair{"/mean", &HistoryEntry::means}, {"/stderr", &HistoryEntry::errors}}) {
       std::vector<double> values;
+      values.reserve(run.history.size());
       for (const HistoryEntry& entry : run.history) values.push_back((entry.*member).at(i));
       file.numbers("/history/results/" + followed[i]->name + name, {entries}, values);
     }
@@ -109,6 +111,7 @@ std::string encode(const Run& run, const Report& report) {
   root.write("skipped", {}, skipped);
   if (plan.options.covariance) {
     std::vector<std::string> values;
+    values.reserve(plan.values);
     for (u32 value = 0; value < plan.values; ++value) values.push_back(plan.value_name(value));
     root.write("covariance", {root.scale("row", values), root.scale("column", values)}, covariance);
   }

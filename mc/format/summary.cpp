@@ -48,6 +48,7 @@ std::vector<std::string> estimate_row(const std::string& name, const Estimate& e
 
 std::string tally_text(const Output& tally) {
   std::vector<double> means;
+  means.reserve(tally.elements.size());
   for (const Estimate& bin : tally.elements) means.push_back(bin.mean);
   std::vector<std::string> axes, sizes;
   for (const Axis& axis : tally.axes) {

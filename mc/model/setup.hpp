@@ -62,6 +62,7 @@ class Setup {
     require(x.size() == y.size(), parameter, "needs as many values as coordinates");
     const detail::Knots<Real> knots = detail::place_knots<Real>(x, parameter, declarer_);
     std::vector<typename Lookup<Real>::Piece> pieces;
+    pieces.reserve(pieces_along(x));
     for (std::size_t i = 0; i < pieces_along(x); ++i) pieces.push_back({Real(y[i]), Real(y[after(i, x)] - y[i])});
     return {knots, declarer_.place_all(pieces)};
   }

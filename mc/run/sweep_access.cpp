@@ -58,6 +58,7 @@ double ResultSet::parameter(std::size_t point, const std::string& name) const {
   if (found && setting.is_number()) return setting.number();
   if (found) throw InputError("parameters." + name, "is " + setting.brief() + ", not a number");
   std::vector<std::string> names;
+  names.reserve(parameters.items.size());
   for (const detail::Setting& item : parameters.items) names.push_back(item.key);
   throw InputError(detail::unknown_name("parameter", name, names));
 }

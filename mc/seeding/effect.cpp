@@ -20,6 +20,7 @@ std::vector<State> states_of(const SeedingOptions& seeding, Generator generator,
   const bool blocks = generator == Generator::philox && seeding.scheme == Scheme::offset;
   StreamWalk walk({generator, seeding.scheme, seed, count}, 0);
   std::vector<State> states;
+  states.reserve(count);
   for (u64 k = 0; k < count; ++k)
     states.push_back(blocks ? WordStream(generator, {seed, 0, 4 * k}).state : walk.next().state);
   return states;

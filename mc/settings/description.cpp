@@ -114,6 +114,7 @@ void Fields::wholes(const std::string& name, std::vector<std::int64_t>& values, 
     if (setting.type != Setting::Type::list)
       throw InputError(key, "must be a list such as [1, 2], not " + setting.brief());
     std::vector<std::int64_t> read;
+    read.reserve(setting.items.size());
     for (const Setting& item : setting.items)
       read.push_back(read_whole(item, fmt::format("{}[{}]", key, read.size()), within_type(range, bits, is_signed)));
     return read;

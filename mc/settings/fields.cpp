@@ -88,6 +88,7 @@ std::vector<std::vector<double>> read_matrix(const Setting& setting, const std::
 std::vector<std::string> read_texts(const Setting& setting, const std::string& key) {
   if (setting.type != Setting::Type::list) refuse(setting, key, R"(a list such as ["a", "b"])");
   std::vector<std::string> texts;
+  texts.reserve(setting.items.size());
   for (const Setting& item : setting.items) texts.push_back(read_text(item, fmt::format("{}[{}]", key, texts.size())));
   return texts;
 }

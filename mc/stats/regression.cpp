@@ -30,6 +30,7 @@ Regression::Regression(u32 first_control, u32 controls, Product product)
 
 std::vector<double> Regression::products_with(u32 column) const {
   std::vector<double> products;
+  products.reserve(controls_);
   for (u32 i = 0; i < controls_; ++i) products.push_back(product_(column, first_control_ + i));
   return products;
 }
