@@ -180,8 +180,8 @@ RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListen
   HostMemory memory;
   const HostPoint placed{job.points[point].sampler(memory.placer()), {}};
   const Streams streams = job.streams_of(point);
-  const auto listen = [](void* to, bool normal, u64 bits, double value) {
-    (*static_cast<DrawListener*>(to))(normal, bits, value);
+  const auto listen = [](void* to, Heard what, u64 bits, double value) {
+    (*static_cast<DrawListener*>(to))(what, bits, value);
   };
   if (job.kernels->single) {
     return trace_with(CpuWorker<float>::traced(job, best_isa(), never, listen, &listener), job, placed, streams, work);

@@ -16,14 +16,15 @@ class TracedSource : public BufferedSource<Real, 1> {
 
   __attribute__((noinline)) auto bits() {
     const auto draw = Base::bits();
-    call_->listen(call_->listener, false, draw, to_uniform<Real>(draw));
+    call_->listen(call_->listener, Heard::uniform, draw, to_uniform<Real>(draw));
     return draw;
   }
   __attribute__((noinline)) Real normal() {
     const Real draw = Base::normal();
-    call_->listen(call_->listener, true, 0, draw);
+    call_->listen(call_->listener, Heard::normal, 0, draw);
     return draw;
   }
+  void report_variate(u64 bits, double value) { call_->listen(call_->listener, Heard::variate, bits, value); }
   // Every draw goes through bits(), to be reported.
   void exponential() = delete;
   void angle() = delete;

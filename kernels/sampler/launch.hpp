@@ -109,6 +109,10 @@ struct Launch {
   }
 };
 
+/// What a replay hears of: a draw of bits, whose value is that of a uniform; a normal; or the value that one of a
+/// translated model's distributions gave.
+enum class Heard { uniform, normal, variate };
+
 /// Samples [first, end) of the streams that a DrawBuffer is on, or those steps of a chain.
 struct HostCall {
   const void* sampler = nullptr;
@@ -122,8 +126,8 @@ struct HostCall {
   u64* chain_state = nullptr;
   /// If set, loses the bit of each returned output that was not always a truth.
   u32* truths = nullptr;
-  /// For a replay: hears of every draw, as its bits and its value as a uniform, or as a normal with `normal` set.
-  void (*listen)(void* listener, bool normal, u64 bits, double value) = nullptr;
+  /// For a replay: hears of every draw.
+  void (*listen)(void* listener, Heard what, u64 bits, double value) = nullptr;
   void* listener = nullptr;
 };
 

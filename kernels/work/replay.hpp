@@ -5,8 +5,8 @@
 
 namespace mc::detail {
 
-/// Hears a normal's value, or a draw's bits and its value as a uniform.
-using DrawListener = std::function<void(bool normal, u64 bits, double value)>;
+/// `bits` are those of a uniform, or a whole variate itself.
+using DrawListener = std::function<void(Heard what, u64 bits, double value)>;
 
 /// As Executor::inspect, on the job's own streams.
 RawSamples trace(const Job& job, std::size_t point, const Work& work, DrawListener listener);

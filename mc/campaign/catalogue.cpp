@@ -126,6 +126,7 @@ void warn_of_columns_apart(const Setting& written, Plan& plan) {
 
 FoundModel find_model(const Catalogue& catalogue, const Config& config, ModelUse use) {
   if (catalogue.embedded) return embedded_model(*catalogue.embedded, config);
+  if (catalogue.translated) return catalogue.translated(config, use);
   std::vector<std::string> names;
   for (const NamedModel& model : catalogue.named) {
     if (lower_case(model.name) == lower_case(config.model)) return listed_model(model, config.single);

@@ -1,4 +1,4 @@
-// The model that a config names: one from a list, an embedded one, a model file or a formula.
+// The model that a config names: one from a list, an embedded one, one from Python, a model file or a formula.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,6 @@
 #include "../run/model_source.hpp"
 
 namespace mc::detail {
-
-struct Catalogue {
-  std::vector<NamedModel> named;
-  /// If set, this is the model, and the config only says what to call it.
-  std::optional<EmbeddedModel> embedded{};
-};
 
 /// What the model is wanted for, which decides what is compiled.
 enum class ModelUse {
@@ -29,6 +23,13 @@ struct FoundModel : ModelSource {
   bool precompiled = false;
   /// Set if the model cannot use the GPU that there is.
   std::string why_cpu;
+};
+
+struct Catalogue {
+  std::vector<NamedModel> named;
+  /// If either of these is set, it gives the model, and the config only says what to call it.
+  std::optional<EmbeddedModel> embedded{};
+  std::function<FoundModel(const Config&, ModelUse)> translated{};
 };
 
 /// Compiles the model if it is a file, and gets ready to if it is a formula.

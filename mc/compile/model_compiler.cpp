@@ -144,32 +144,39 @@ std::string ModelCompiler::choose_gpu_compiler(Source source, const std::set<int
 }
 
 void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
-  const fs::path compiler = find_compiler("MCSIM_CXX", {environment("CXX"), "g++", "c++", "clang++"});
+  fs::path compiler = find_compiler("MCSIM_CXX", {environment("CXX"), "g++", "c++", "clang++"});
+  // Zig's clang lacks this library's libstdc++, so it serves only samplers that need no standard header.
+  const bool with_zig = compiler.empty() && source == Source::generated;
+  if (with_zig) compiler = find_compiler("MCSIM_ZIG", {});
   if (compiler.empty())
     throw Error("this model needs a C++ compiler, and g++ was not found; install it or set MCSIM_CXX");
+  command_ = {compiler};
+  if (with_zig) command_.insert(command_.end(), {"c++", "-nostdlib", "-nostdinc++", "-fno-threadsafe-statics", "-g0"});
   // A wrapper may have put -ffast-math first.
-  command_ = {compiler,     "-std=c++20",          "-O2",     "-fno-fast-math", "-ffp-contract=off",
-              "-Wno-psabi", "-Werror=return-type", "-shared", "-fPIC",          "-fvisibility=hidden"};
-  const Isa isa = best_isa();
-  // With these flags, what is not inlined into a kernel has the kernel's instructions too.
-  switch (isa) {
+  command_.insert(command_.end(), {"-std=c++20", "-O2", "-fno-fast-math", "-ffp-contract=off", "-Wno-psabi",
+                                   "-Werror=return-type", "-shared", "-fPIC", "-fvisibility=hidden"});
+  // With these flags, what is not inlined into a kernel has the kernel's instructions too. Zig would otherwise compile
+  // for this very processor, which a cache that several machines share could not tell from another.
+  switch (best_isa()) {
     case Isa::portable:
       build_ = build_portable;
+      if (with_zig) command_.emplace_back("-mcpu=baseline");
       break;
     case Isa::avx2:
       build_ = build_avx2;
-      command_.emplace_back("-mavx2");
+      command_.emplace_back(with_zig ? "-mcpu=x86_64_v3" : "-mavx2");
       break;
     case Isa::avx512:
       build_ = build_avx512;
-      command_.insert(command_.end(), {"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"});
+      if (with_zig) command_.emplace_back("-mcpu=x86_64_v4");
+      if (!with_zig) command_.insert(command_.end(), {"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"});
       break;
   }
-  if (traced) {
-    build_ |= build_traced;
-    command_.emplace_back("-DMC_CHECK_INDICES");
-  } else if (source == Source::generated) {
+  if (traced) build_ |= build_traced;
+  if (source == Source::generated) {
     command_.insert(command_.end(), {"-DMC_STANDALONE", "-nostdinc", "-fno-math-errno"});
+  } else if (traced) {
+    command_.emplace_back("-DMC_CHECK_INDICES");
   }
 }
 

@@ -29,6 +29,9 @@ class ModelCompiler {
 
   /// Set when there is a GPU, but no compiler for it.
   [[nodiscard]] const std::string& why_cpu() const { return why_cpu_; }
+  [[nodiscard]] bool for_gpu() const { return nvrtc_ != nullptr || (build_ & build_gpu_job) != 0; }
+  /// NVRTC and its version, or the compiler's path.
+  [[nodiscard]] std::string name() const { return nvrtc_ != nullptr ? nvrtc_->name() : command_.front(); }
 
  private:
   std::string choose_gpu_compiler(Source source, const std::set<int>& architectures);

@@ -28,11 +28,11 @@ std::string replay_text(const Simulation& simulation, std::size_t point, u64 sam
   const Plan& plan = simulation.plan();
   std::string draws;
   u64 count = 0;
-  const ReplayedSample replayed = simulation.replay(point, sample, [&](bool normal, u64 bits, double value) {
+  const ReplayedSample replayed = simulation.replay(point, sample, [&](Heard what, u64 bits, double value) {
     ++count;
     if (count > most_draws_shown) return;
-    draws += normal ? fmt::format("  normal   {}\n", value)
-                    : fmt::format("  uniform  {:<24} bits {:0{}x}\n", value, bits, plan.single ? 8 : 16);
+    draws += what == Heard::normal ? fmt::format("  normal   {}\n", value)
+                                   : fmt::format("  uniform  {:<24} bits {:0{}x}\n", value, bits, plan.single ? 8 : 16);
   });
   if (count > most_draws_shown) draws += fmt::format("  ... and {} more\n", count - most_draws_shown);
 

@@ -13,11 +13,13 @@
 namespace mc {
 namespace detail {
 struct Network;
-}
+class SamplerPacker;
+}  // namespace detail
 
 class Setup {
  public:
   friend detail::Network;
+  friend detail::SamplerPacker;
 
   explicit Setup(detail::Declarer& declarer) : declarer_(declarer) {}
 

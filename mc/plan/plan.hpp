@@ -108,6 +108,8 @@ struct Plan {
   std::vector<Warning> warnings;
   /// The reason of each Fault.
   std::vector<std::string> faults;
+  /// Whether any Fault ends the run, as an exception would, even if no output shows it. No file keeps this.
+  bool faults_stop = false;
 
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }

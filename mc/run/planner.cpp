@@ -142,6 +142,7 @@ void Planner::start_plan(const BoundModel& model, const Declarations& declared) 
   plan.single = kernels.single;
   plan.parameters = stored_parameters(model.parameters, declared.outputs);
   plan.faults = declared.faults;
+  plan.faults_stop = model.faults_stop;
   plan.outputs = declared.outputs;
   plan.returned = kernels.outputs;
   plan.values = declared.values;

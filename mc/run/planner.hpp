@@ -17,6 +17,8 @@ struct BoundModel {
   std::vector<OutputInfo> outputs;
   /// Of the first of those, if the model's text shows any.
   std::vector<ValueTraits> traits{};
+  /// As Plan has it.
+  bool faults_stop = false;
 };
 
 /// Sets the model's parameters from `given`, which may be null.

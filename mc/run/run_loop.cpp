@@ -21,6 +21,7 @@ class BadSamples {
     for (std::size_t i = 0; i < partials.size(); ++i) {
       if (partials[i].first_nonfinite < nonfinite_.first) fault_ = partials[i].counters.fault;
       nonfinite_ = std::min(nonfinite_, {partials[i].first_nonfinite, first_point + i});
+      if (!faulty_ && partials[i].counters.fault > 0) faulty_ = {partials[i].counters.fault, first_point + i};
       if (!bad_weights_ && partials[i].counters.bad_weights > 0) bad_weights_ = first_point + i;
     }
   }
@@ -32,6 +33,10 @@ class BadSamples {
       throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)), sample,
                             point, fault_);
     }
+    if (plan.faults_stop && faulty_) {
+      const auto [fault, point] = *faulty_;
+      throw RaisedFault("a sample failed" + plan.sweep.at(point) + plan.because_of(fault), fault, point);
+    }
     if (!bad_weights_) return;
     throw Error(fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights",
                             plan.sweep.at(*bad_weights_)));
@@ -42,6 +47,8 @@ class BadSamples {
   std::pair<double, std::size_t> nonfinite_{infinity, 0};
   std::optional<std::size_t> bad_weights_;
   u32 fault_ = 0;
+  /// A fault, and the first point that had one.
+  std::optional<std::pair<u32, std::size_t>> faulty_;
 };
 
 /// Moves what a slice of chains keeps by batch so many batches on.

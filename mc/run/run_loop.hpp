@@ -51,4 +51,12 @@ class NonfiniteSample : public Error {
   u32 fault;
 };
 
+/// Some sample raised a fault, in a plan whose faults stop it.
+class RaisedFault : public Error {
+ public:
+  RaisedFault(const std::string& message, u32 raised, std::size_t at) : Error(message), fault(raised), point(at) {}
+  u32 fault;
+  std::size_t point;
+};
+
 }  // namespace mc::detail

@@ -200,16 +200,16 @@ void Simulation::restart_with(std::vector<State> states) {
   run_ = std::move(fresh);
 }
 
-ReplayedSample Simulation::replay(std::size_t point, u64 sample, const DrawListener& listener) const {
+ReplayedSample Simulation::replay(std::size_t point, u64 sample, const DrawListener& listener, bool from_start) const {
   assert(point < job_.points.size() && sample < run_.plan.options.samples && job_.kernels->traced != nullptr);
   const SamplePlace place = schedule_->place_of(sample);
   // The sample's draws are those that its stream takes beyond the samples before it.
   u64 earlier_draws = 0, draws = 0;
-  if (place.before > 0)
-    trace(job_, point, place.up_to, [&](bool /*normal*/, u64 /*bits*/, double /*value*/) { ++earlier_draws; });
-  const RawSamples raw = trace(job_, point, place.through, [&](bool normal, u64 bits, double value) {
+  if (place.before > 0 && !from_start)
+    trace(job_, point, place.up_to, [&](Heard /*what*/, u64 /*bits*/, double /*value*/) { ++earlier_draws; });
+  const RawSamples raw = trace(job_, point, place.through, [&](Heard what, u64 bits, double value) {
     ++draws;
-    if (draws > earlier_draws) listener(normal, bits, value);
+    if (draws > earlier_draws) listener(what, bits, value);
   });
   return {place, {raw.values.end() - job_.rules.layout.sampled(), raw.values.end()}};
 }

@@ -51,7 +51,9 @@ class Simulation {
   void restart_with(std::vector<State> states);
 
   /// Draws one sample again on the CPU, and tells the listener of its draws. The model must be compiled for tracing.
-  [[nodiscard]] ReplayedSample replay(std::size_t point, u64 sample, const DrawListener& listener) const;
+  /// With `from_start`, it hears the earlier draws of that stream or chain too.
+  [[nodiscard]] ReplayedSample replay(std::size_t point, u64 sample, const DrawListener& listener,
+                                      bool from_start = false) const;
 
   /// From now on these share the work. Each must have the same plan.
   void add_helpers(std::vector<std::shared_ptr<Executor>> helpers);

@@ -93,7 +93,8 @@ inline constexpr bool is_trivially_copyable_v = __is_trivially_copyable(T);
 MC_C_FUNCTION(fabs) MC_C_FUNCTION(sqrt) MC_C_FUNCTION(log) MC_C_FUNCTION(log1p) MC_C_FUNCTION(expm1) MC_C_FUNCTION(pow)
 MC_C_FUNCTION(sin) MC_C_FUNCTION(cos) MC_C_FUNCTION(tan) MC_C_FUNCTION(asin) MC_C_FUNCTION(acos) MC_C_FUNCTION(atan)
 MC_C_FUNCTION(sinh) MC_C_FUNCTION(cosh) MC_C_FUNCTION(tanh) MC_C_FUNCTION(erf) MC_C_FUNCTION(erfc) MC_C_FUNCTION(atan2)
-MC_C_FUNCTION(floor) MC_C_FUNCTION(ceil) MC_C_FUNCTION(round) MC_C_FUNCTION(hypot)
+MC_C_FUNCTION(floor) MC_C_FUNCTION(ceil) MC_C_FUNCTION(round) MC_C_FUNCTION(hypot) MC_C_FUNCTION(fmod) MC_C_FUNCTION(rint)
+MC_C_FUNCTION(trunc) MC_C_FUNCTION(copysign) MC_C_FUNCTION(log2) MC_C_FUNCTION(log10)
 // clang-format on
 #undef MC_C_FUNCTION
 

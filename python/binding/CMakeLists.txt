@@ -1,0 +1,13 @@
+# The shared library that the package loads with ctypes. It has the command line too, and exports only C functions.
+if(NOT MCSIM_CLI)
+  message(FATAL_ERROR "The Python package needs MCSIM_CLI=ON")
+endif()
+set(sources exports.cpp requests.cpp translated_model.cpp)
+add_library(mcsim_python MODULE ${sources})
+mcsim_own_flags(mcsim_python)
+mcsim_compile_by_folder(mcsim_python ${sources})
+mcsim_compile_quickly(mcsim_python)
+target_link_libraries(mcsim_python PRIVATE mcsim::cli mcsim::models hdf5::hdf5)
+target_link_options(mcsim_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(mcsim_python PROPERTIES OUTPUT_NAME mcsim INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS mcsim_python DESTINATION mcsim COMPONENT python EXCLUDE_FROM_ALL)

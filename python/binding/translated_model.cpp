@@ -1,0 +1,182 @@
+#include "translated_model.hpp"
+
+#include <map>
+
+#include "../../mc/compile/model_compiler.hpp"
+#include "../../mc/model/declarations.hpp"
+
+namespace mc::detail {
+
+const Setting& part(const Setting& table, const std::string& key) {
+  const Setting* found = table.find(key);
+  if (found == nullptr) throw std::logic_error("the request lacks " + key);
+  return *found;
+}
+
+/// Lays out a sampler's bytes as a compiler would: its handles in their order, and then its numbers.
+class SamplerPacker {
+ public:
+  SamplerPacker(Setup& setup, bool single) : setup_(setup), single_(single) {}
+
+  std::string pack(const Setting& description, std::size_t point) {
+    // What is the same at every point is given once.
+    const auto at_point = [&](const Setting& list) -> const Setting& {
+      return list.items.at(list.items.size() > 1 ? point : 0);
+    };
+    for (const Setting& handle : part(description, "handles").items) {
+      const auto add = single_ ? &SamplerPacker::add_handle<float> : &SamplerPacker::add_handle<double>;
+      (this->*add)(at_point(handle));
+    }
+    for (const Setting& reason : part(description, "faults").items) setup_.fault(reason.text);
+
+    const auto rows = borrowed<char>(part(description, "numbers"));
+    const std::size_t row_bytes = whole(description, "numbers_bytes");
+    align(8);
+    bytes_.append(rows.data() + (rows.size() > row_bytes ? point * row_bytes : 0), row_bytes);
+    return bytes_;
+  }
+
+ private:
+  static std::size_t whole(const Setting& table, const char* key) { return part(table, key).integer; }
+  static std::vector<double> reals(const Setting& table, const char* key) {
+    const auto items = borrowed<double>(part(table, key));
+    return {items.begin(), items.end()};
+  }
+
+  void align(std::size_t alignment) { bytes_.resize(divide_up(bytes_.size(), alignment) * alignment); }
+
+  template <class T>
+  void append(const T& member) {
+    align(alignof(T));
+    bytes_.append(reinterpret_cast<const char*>(&member), sizeof member);
+  }
+
+  /// The last three kinds declare something, and add no member.
+  template <class Real>
+  void add_handle(const Setting& handle) {
+    const std::string& kind = part(handle, "kind").text;
+    const std::string name = handle.find("name") != nullptr ? part(handle, "name").text : "";
+    if (kind == "array") {
+      const auto data = borrowed<char>(part(handle, "data"));
+      append(Array<char>(static_cast<const char*>(setup_.declarer_.place(data.data(), data.size())),
+                         data.size() / whole(handle, "item_bytes")));
+    } else if (kind == "scratch" || kind == "secondaries") {
+      const std::size_t size = whole(handle, "size"), item_bytes = whole(handle, "item_bytes");
+      const ScratchUse use = kind == "scratch" ? ScratchUse::general : ScratchUse::secondaries;
+      append(Scratch<char>{setup_.declarer_.reserve(size, item_bytes, std::min<std::size_t>(item_bytes, 8), use),
+                           low_half(size)});
+    } else if (kind == "lookup") {
+      append(setup_.lookup<Real>(name, reals(handle, "x"), reals(handle, "y")));
+    } else if (kind == "discrete") {
+      append(setup_.discrete(reals(handle, "weights")));
+    } else if (kind == "brownian") {
+      add_brownian<Real>(handle);
+    } else if (kind == "tally") {
+      add_tally(name, handle);
+    } else if (kind == "output") {
+      append(Outputs{setup_.declarer_.add_output({name, "", Output::Kind::value, axes_of(handle)}),
+                     low_half(whole(handle, "size"))});
+    } else if (kind == "derived") {
+      setup_.derived(name, part(handle, "formula").text, part(handle, "formula").text);
+    } else if (kind == "control") {
+      setup_.control(name, part(handle, "mean").number());
+    } else {
+      throw std::logic_error("no handle is of the kind " + kind);
+    }
+  }
+
+  static std::vector<Axis> axes_of(const Setting& handle) {
+    const Setting& table = part(handle, "axes");
+    std::vector<Axis> axes;
+    axes.reserve(table.items.size());
+    for (const Setting& axis : table.items) axes.push_back({axis.key, reals(table, axis.key.c_str())});
+    return axes;
+  }
+
+  void add_tally(const std::string& name, const Setting& handle) {
+    const std::vector<Axis> axes = axes_of(handle);
+    const auto add = [&](const auto&... each) {
+      const auto tally = setup_.tally(name, "", each...);
+      append(part(handle, "density").integer != 0 ? setup_.per_size(tally) : tally);
+    };
+    if (axes.size() == 1) add(axes[0]);
+    if (axes.size() == 2) add(axes[0], axes[1]);
+    if (axes.size() == 3) add(axes[0], axes[1], axes[2]);
+  }
+
+  /// The number of factors is part of the handle's type, so this counts up to it.
+  template <class Real, int Factors = 1>
+  void add_brownian(const Setting& handle) {
+    if constexpr (Factors < 16) {
+      if (whole(handle, "factors") > Factors) return add_brownian<Real, Factors + 1>(handle);
+    }
+    const std::vector<double> flat = reals(handle, "correlations");
+    std::vector<std::vector<double>> correlations;
+    for (auto row = flat.begin(); row != flat.end(); row += Factors) correlations.emplace_back(row, row + Factors);
+    append(handle.find("dates") != nullptr
+               ? setup_.brownian<Real, Factors>(reals(handle, "dates"), correlations)
+               : setup_.brownian<Real, Factors>(static_cast<int>(whole(handle, "steps")), correlations));
+  }
+
+  Setup& setup_;
+  bool single_;
+  std::string bytes_;
+};
+
+namespace {
+
+SamplerFacts facts_in(const Setting& description, bool single) {
+  const auto number = [&](const char* key) { return low_half(part(description, key).integer); };
+  Declarations unused([](const void* data, std::size_t /*bytes*/) { return data; }, false);
+  Setup setup(unused);
+  const std::size_t bytes = SamplerPacker(setup, single).pack(description, 0).size();
+  return {.kind = static_cast<Kind>(number("kind")),
+          .single = single,
+          .lanes = number("lanes") != 0,
+          .outputs = low_half(part(description, "outputs").items.size()),
+          .controls = low_half(unused.controls.size()),
+          .group = number("group"),
+          .sampler_bytes = low_half(bytes),
+          .state_bytes = number("state_bytes")};
+}
+
+/// The swept values among some parameters, as text that names a point.
+std::string swept_values(const Sweep& sweep, const std::function<const Setting&(std::size_t key)>& value) {
+  std::string text;
+  for (std::size_t key = 0; key < sweep.keys.size(); ++key) text += value(key).to_string() + "\n";
+  return text;
+}
+
+}  // namespace
+
+FoundModel translated_model(const Setting& description, const Config& config, ModelUse use) {
+  const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, use == ModelUse::trace);
+  const KernelTable& kernels = compiler.load({part(description, "code").text, facts_in(description, config.single)});
+
+  const Sweep& sweep = config.sweep;
+  std::map<std::string, std::size_t> points;
+  for (std::size_t point = 0; point < sweep.size(); ++point)
+    points.emplace(swept_values(sweep, [&](std::size_t key) -> const Setting& { return sweep.value(key, point); }),
+                   point);
+
+  const auto bind = [&description, &kernels, sweep, points = std::move(points)](const Setting& parameters) {
+    const std::size_t point = points.at(
+        swept_values(sweep, [&](std::size_t key) -> const Setting& { return part(parameters, sweep.keys[key]); }));
+    const auto prepare = [&description, point, single = kernels.single](Setup& setup, void* sampler) {
+      const std::string bytes = SamplerPacker(setup, single).pack(description, point);
+      bytes.copy(static_cast<char*>(sampler), bytes.size());
+    };
+    BoundModel bound{{&kernels, {}, prepare}, parameters, "", {}, {}, true};
+    for (const Setting& output : part(description, "outputs").items) {
+      bound.outputs.push_back({part(output, "name").text, ""});
+      bound.traits.push_back({.indicator = part(output, "indicator").integer != 0});
+    }
+    return bound;
+  };
+  // The source cannot show all that a function reaches, so the plan gets a fingerprint too.
+  return {{.name = config.model, .source = part(description, "source").text, .bind = bind, .embedded = true},
+          false,
+          compiler.why_cpu()};
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,44 @@
+"""Monte Carlo on the GPU and the CPU, with honest error bars.
+
+>>> import mcsim as mc
+>>> @mc.model
+... def square(s, power=2):
+...     return s.uniform() ** power
+>>> results = square.sweep(power=[1, 3]).run(samples=1e6)
+>>> results["value"].mean.round(2)
+array([0.5 , 0.25])
+"""
+
+from ._draws import Draws
+from ._errors import DoubtWarning, Error, InputError, SaveError, TranslationError
+from ._files import merge
+from ._files import open as open  # It is not in __all__, where it would hide Python's own.
+from ._loaded import load
+from ._model import Model
+from ._outputs import Control, Derived, Tally
+from ._results import Output, Results
+from ._seeding import test_seeding
+from ._translated import PythonModel, chain, model, propagate, walk
+
+__all__ = [
+    "Control",
+    "Derived",
+    "DoubtWarning",
+    "Draws",
+    "Error",
+    "InputError",
+    "Model",
+    "Output",
+    "PythonModel",
+    "Results",
+    "SaveError",
+    "Tally",
+    "TranslationError",
+    "chain",
+    "load",
+    "merge",
+    "model",
+    "propagate",
+    "test_seeding",
+    "walk",
+]

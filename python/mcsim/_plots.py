@@ -1,0 +1,75 @@
+"""An output as a matplotlib chart."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._errors import InputError
+from ._tables import coordinates_of, plainest
+
+if TYPE_CHECKING:
+    from ._results import Output, Results
+
+_MOST_IN_LEGEND = 12
+
+
+def _literal(value: Any) -> str:
+    """matplotlib would read $...$ as mathematics."""
+    return str(value).replace("$", r"\$")
+
+
+def _sweep_axes(results: "Results") -> list[tuple[str, Any]]:
+    if len(results.shape) < len(results.sweep):
+        return [("point", np.arange(results.shape[0]))]
+    arrays = {key: plainest(values) for key, values in results.sweep.items()}
+    return [(key, each if each.dtype.kind in "iuf" else list(map(_literal, each))) for key, each in arrays.items()]
+
+
+def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -> Any:
+    import matplotlib.pyplot as plt
+
+    own = list(coordinates_of(output).items())
+    if len(own) > 2 or (len(own) == 2 and np.prod(results.shape) > 1):
+        raise InputError(
+            f"{output.name} has too many dimensions for one chart; choose a part of to_xarray(), and plot that"
+        )
+    ax = ax or plt.gca()
+    if len(own) == 2:
+        along = output.get("edges", dict(own))
+        mesh = ax.pcolormesh(*along.values(), output.mean.reshape(len(own[0][1]), -1).T, **style)
+        ax.figure.colorbar(mesh, ax=ax, label=output.name)
+        ax.set(xlabel=own[0][0], ylabel=own[1][0])
+    elif not own and not results.shape and "histogram" in output:
+        edges, counts = output.histogram.edges, output.histogram.counts
+        ax.stairs(counts / results.samples / np.where(np.diff(edges) > 0, np.diff(edges), 1), edges, **style)
+        ax.set(xlabel=output.name, ylabel="density")
+    else:
+        _plot_lines(output, _sweep_axes(results) + own or [("", [output.name])], ax, style)
+    if any(output.doubts if not results.shape else output.doubts.flat):
+        ax.set_title("doubted: see the results' warnings")
+    return ax
+
+
+def _plot_lines(output: "Output", axes: list[tuple[str, Any]], ax: Any, style: dict[str, Any]) -> None:
+    """Along the last axis, with a line for each place on the others."""
+    shape = [len(along) for _, along in axes]
+    means, intervals = np.reshape(output.mean, shape), np.reshape(output.mean_ci95, [*shape, 2])
+    for at in np.ndindex(*shape[:-1]):
+        options = {
+            "label": ", ".join(f"{name} = {along[i]}" for (name, along), i in zip(axes, at, strict=False))
+        } | style
+        low, high = intervals[at].T
+        if "edges" in output:
+            (edges,) = output.edges.values()
+            steps = ax.stairs(means[at], edges, baseline=None, **options)
+            ax.stairs(high, edges, baseline=low, fill=True, alpha=0.3, color=steps.get_edgecolor())
+        else:
+            ax.errorbar(
+                axes[-1][1],
+                means[at],
+                np.abs([means[at] - low, high - means[at]]),
+                **{"marker": ".", "capsize": 3} | options,
+            )
+    ax.set(xlabel=_literal(axes[-1][0]), ylabel=output.name)
+    if 1 < np.prod(shape[:-1]) <= _MOST_IN_LEGEND:
+        ax.legend()

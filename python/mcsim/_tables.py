@@ -1,0 +1,163 @@
+"""Results as xarray's and pandas' tables, and as a notebook's."""
+
+import html
+import itertools
+import math
+from collections.abc import Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from ._results import Output, Results
+
+_MOST_ROWS = 60
+# The fields that are numbers at each element, or lists of those along a dimension of their own.
+_PLAIN = ("stderr", "sd", "variance_reduction", "autocorrelation_time", "effective_samples", "r_hat")
+_GROUPS = {
+    "difference": "",
+    "behind_best": "",
+    "shortest_interval": "",
+    "quantiles": "quantile",
+    "expected_shortfall": "level",
+}
+
+
+def plainest(values: Any) -> Any:
+    """An array of numbers or of text, if the values are all one of those."""
+    objects = np.fromiter(values, object) if isinstance(values, list) else values
+    kinds = {
+        str if isinstance(each, str) else float if isinstance(each, int | float) else object for each in objects.flat
+    }
+    return np.array(objects.tolist()) if kinds in ({str}, {float}) else objects
+
+
+def coordinates_of(output: "Output") -> dict[str, Any]:
+    """Along each of its own axes. A bin is at its centre."""
+    return dict(output.get("axes", {})) | {
+        axis: (each[1:] + each[:-1]) / 2 for axis, each in output.get("edges", {}).items()
+    }
+
+
+def dataset(results: "Results") -> Any:
+    import xarray
+
+    def free(name: str) -> str:
+        return free(f"{name}_") if name in results or name == "samples" else name
+
+    def label(values: list[Any]) -> Any:
+        array = plainest(values)
+        return array if array.dtype != object else np.array(list(map(str, values)))
+
+    is_grid = len(results.shape) == len(results.sweep)
+    sweep = tuple(map(free, results.sweep)) if is_grid else (free("point"),)
+    coordinates = {
+        free(key): (free(key) if is_grid else sweep[0], label(values)) for key, values in results.sweep.items()
+    }
+    variables: dict[str, Any] = {}
+
+    def dimension(name: str, values: Any, output: str) -> str:
+        """Outputs share it if they have the same coordinates."""
+        name = free(name)
+        if name in sweep or not np.array_equal(coordinates.setdefault(name, (name, values))[1], values):
+            return dimension(f"{output}_{name}", values, output)
+        return name
+
+    for name, output in results.items():
+        dimensions = sweep + tuple(dimension(axis, along, name) for axis, along in coordinates_of(output).items())
+        variables[name] = (dimensions, output.mean)
+        variables |= {
+            f"{name}_{field}": (dimensions, output[field])
+            for field in _PLAIN
+            if field in output and f"{name}_{field}" not in results
+        }
+        doubts = np.reshape([" ".join(each) for each in _doubts_of(output).flat], np.shape(output.mean))
+        variables[f"{name}_doubts"] = (dimensions, doubts)
+        for group, along in _GROUPS.items():
+            for field, values in output.get(group, {}).items():
+                own = (dimension(along, output[group].p.reshape(-1, values.shape[-1])[0], name),) if along else ()
+                if field != "p":
+                    suffix = "" if field in ("mean", "value") else f"_{field}"
+                    variables[f"{name}_{group}{suffix}"] = (dimensions + own, values)
+    variables.setdefault("samples", (sweep, results.samples))
+    attributes = {"model": results.model, "seed": results.seed, "warnings": "\n".join(results.warnings)}
+    return xarray.Dataset(variables, coordinates, attributes)
+
+
+def _doubts_of(output: "Output") -> Any:
+    """An array with a list for each element at each point."""
+    doubts = output.get("element_doubts", output.doubts)
+    return np.fromiter([doubts], object).reshape(()) if isinstance(doubts, list) else doubts
+
+
+def data_frame(results: "Results", csv: IO[str]) -> Any:
+    import pandas
+
+    texts = ["output", "doubts", *(key for key, values in results.sweep.items() if isinstance(values[0], str))]
+    frame = pandas.read_csv(
+        csv, float_precision="round_trip", keep_default_na=False, na_values=[""], dtype=dict.fromkeys(texts, str)
+    )
+    for column in texts:
+        # The apostrophe was for spreadsheets.
+        frame[column] = frame[column].fillna("").str.replace(r"^'(?= *[-=+@\t\r\n])", "", regex=True)
+    return frame
+
+
+def _rounded(value: float, error: float) -> str:
+    """To the place of the error's second digit."""
+    if not (0 < error < math.inf and math.isfinite(value)):
+        return f"{value:.6g}"
+    place = math.floor(math.log10(error)) - 1
+    digits = max(math.floor(math.log10(max(abs(value), error))) - place + 1, 1)
+    return f"{value:.{-place}f}" if -7 <= place <= 0 else f"{value:.{min(digits, 17) - 1}e}"
+
+
+def _rows(results: "Results") -> Iterator[list[str]]:
+    for name, output in results.items():
+        own, doubts = coordinates_of(output), _doubts_of(output)
+        for point in np.ndindex(results.shape):
+            places = point if len(point) == len(results.sweep) else point * len(results.sweep)
+            swept = [str(values[at]) for values, at in zip(results.sweep.values(), places, strict=True)]
+            if "edges" in output or math.prod(map(len, own.values())) > 16:
+                size = " × ".join(str(len(each)) for each in own.values())
+                listed = " ".join(output.doubts[point] if point else output.doubts)
+                yield [name, *swept, f"{size} {'bins' if 'edges' in output else 'elements'}", "", "", "", "", listed]
+                continue
+            for element in np.ndindex(*map(len, own.values())):
+                at = point + element
+                error, (low, high) = output.stderr[at], output.mean_ci95[at]
+                levels = (
+                    zip(output.quantiles.p[at], output.quantiles.value[at], strict=True)
+                    if "quantiles" in output
+                    else ()
+                )
+                yield [
+                    name + (str(list(element)) if element else ""),
+                    *swept,
+                    _rounded(output.mean[at], error),
+                    _rounded(error, error),
+                    f"{_rounded(low, error)} to {_rounded(high, error)}",
+                    "" if np.isnan(output.sd[at]) else f"{output.sd[at]:.4g}",
+                    ", ".join(f"{100 * p:g}%: {value:.5g}" for p, value in levels),
+                    " ".join(doubts[at]),
+                ]
+
+
+def html_table(results: "Results", headline: str) -> str:
+    headings = ["output", *results.sweep, "mean", "stderr", "95% for the mean", "sd", "quantiles", "doubts"]
+    rows = list(itertools.islice(_rows(results), _MOST_ROWS + 1))
+    shown = [i for i, heading in enumerate(headings) if heading == "doubts" or any(row[i] for row in rows)]
+
+    def line(tag: str, cells: list[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(cells[i])}</{tag}>" for i in shown) + "</tr>"
+
+    after = ["There are more rows: see to_pandas()."] * (len(rows) > _MOST_ROWS) + [
+        f"Warning: {each}" for each in results.warnings
+    ]
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(headline)}</p>'
+        f"<table><thead>{line('th', headings)}</thead>"
+        f"<tbody>{''.join(line('td', row) for row in rows[:_MOST_ROWS])}</tbody></table>"
+        + "".join(f"<p>{html.escape(each)}</p>" for each in after)
+        + "</div>"
+    )

@@ -1,0 +1,227 @@
+"""Working out in Python what depends on no draw, once for each sweep point."""
+
+import dataclasses
+import itertools
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from .values import (
+    Array,
+    Closure,
+    Failed,
+    Fixed,
+    Generator,
+    Marker,
+    Method,
+    Random,
+    Record,
+    Refusal,
+    Restart,
+    Sequence,
+    Value,
+    describe,
+    examples,
+    remake_tuple,
+)
+from .writer import Writer
+
+MOST_ITEMS = 10_000_000
+
+
+def leaves(w: Writer, value: Value) -> Iterator[Value]:
+    if isinstance(value, Record):
+        value = tuple(w.items_of(value).values())
+    elif isinstance(value, Sequence) and value.recipe is not None:
+        value = value.recipe[1]
+    elif isinstance(value, slice):
+        value = (value.start, value.stop, value.step)
+    if isinstance(value, tuple):
+        for item in value:
+            yield from leaves(w, item)
+    else:
+        yield value
+
+
+def is_known(w: Writer, *values: Value) -> bool:
+    return not any(
+        isinstance(leaf, Random | Array | Sequence | Generator | Method | Closure | Marker)
+        for leaf in leaves(w, values)
+    )
+
+
+def at_point(w: Writer, value: Value, point: int) -> Any:
+    """The Python object that a known value is there."""
+    if isinstance(value, Fixed):
+        return value.at(point)
+    if isinstance(value, tuple):
+        return remake_tuple(type(value), [at_point(w, item, point) for item in value])
+    if isinstance(value, slice):
+        return slice(*at_point(w, (value.start, value.stop, value.step), point))
+    if isinstance(value, Sequence) and value.recipe is not None:
+        return value.recipe[0](*at_point(w, value.recipe[1], point))
+    if not isinstance(value, Record):
+        return value
+    items = {key: at_point(w, item, point) for key, item in w.items_of(value).items()}
+    if value.type in (list, dict):
+        return items if value.type is dict else list(items.values())
+    instance: Any = object.__new__(value.type)
+    for key, item in items.items():
+        object.__setattr__(instance, key, item)
+    return instance
+
+
+def _identity(w: Writer, value: Value) -> Any:
+    """Equal for two values only if they are the same at every point."""
+    if isinstance(value, Record):
+        return (value.type, value.keys, _identity(w, tuple(w.items_of(value).values())))
+    if isinstance(value, tuple):
+        return (type(value), *(_identity(w, item) for item in value))
+    if isinstance(value, bool | int | float | str | np.generic):
+        return (type(value), repr(value))
+    return id(value)
+
+
+def _settled(result: Any) -> Any:
+    """An iterator could be read only once."""
+    if not isinstance(result, Iterator):
+        return result
+    items = tuple(itertools.islice(result, MOST_ITEMS + 1))
+    if len(items) > MOST_ITEMS:
+        raise Refusal(f"this gives over {MOST_ITEMS:,} items; use range() or a while loop")
+    return items
+
+
+def _is_loose(function: Callable[..., Any], operands: tuple[Value, ...], fixed: list[Fixed], result: Any) -> bool:
+    def holds(value: Fixed, types: Any) -> bool:
+        return isinstance(next(iter(examples(value)), None), types)
+
+    if isinstance(result, np.ndarray | list):
+        keeps_shape = isinstance(result, np.ndarray) and (isinstance(function, np.ufunc) or function in _ARITHMETIC)
+        return any(each.loose and (holds(each, np.ndarray | list) or not keeps_shape) for each in fixed)
+    if not isinstance(result, int | np.integer | tuple | range):
+        return False
+    measures = function in (len, np.shape, np.size) or (function is getattr and operands[1] in ("shape", "size"))
+    return any(each.loose or not (measures or holds(each, int | tuple | range)) for each in fixed)
+
+
+_ARITHMETIC = (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow, operator.neg)
+
+
+def _owner(value: Any) -> Any:
+    """What has the memory of an array."""
+    return value.base if isinstance(value, np.ndarray) and value.base is not None else value
+
+
+def _note_what_is_made(w: Writer, function: Callable[..., Any], arguments: Any, result: Any) -> None:
+    if not isinstance(result, np.ndarray | list | tuple | dict) and not dataclasses.is_dataclass(result):
+        return
+    made_at = w.lessons.made_at
+    sources = [*arguments, getattr(function, "__self__", None)]
+    is_part = function in (getattr, operator.getitem) and not isinstance(arguments[1], slice)
+    if is_part and not isinstance(arguments[0], np.ndarray):
+        if id(arguments[0]) in made_at:
+            made_at.setdefault(id(_owner(result)), made_at[id(arguments[0])])
+    elif not any(_owner(result) is _owner(source) for source in sources):
+        made_at.setdefault(id(_owner(result)), w.site)
+
+
+def compute(
+    w: Writer, function: Callable[..., Any], *operands: Value, through: Callable[..., Any] | None = None
+) -> Value:
+    """function(*operands) for known operands. The result is Fixed if any of them is, or if the function raises.
+
+    `through`, if given, makes each call in the function's place.
+    """
+    key = (w.site, id(function), _identity(w, operands))
+    if key not in w.lessons.computed:
+        fixed = [leaf for leaf in leaves(w, operands) if isinstance(leaf, Fixed)]
+        results: list[Any] = []
+        for point in range(max((len(each.values) for each in fixed), default=1)):
+            result = next((each.at(point) for each in fixed if isinstance(each.at(point), Failed)), None)
+            if result is not None:
+                results.append(_Inherited(result.error))
+                continue
+            arguments = at_point(w, operands, point)
+            try:
+                result = _settled((through or function)(*arguments))
+                _note_what_is_made(w, function, arguments, result)
+            except Refusal:
+                raise
+            except Exception as error:
+                result = Failed(error)
+            results.append(result)
+        sample = next((each for each in results if not isinstance(each, Failed)), None)
+        is_plain = not fixed and not isinstance(results[0], Failed)
+        value = results[0] if is_plain else Fixed(results, _is_loose(function, operands, fixed, sample))
+        # What the key has the id of is kept alive with it.
+        w.lessons.computed[key] = (value, (function, operands, list(leaves(w, operands))))
+    value = w.lessons.computed[key][0]
+    if isinstance(value, Fixed):
+        _raise_failures(w, value)
+    return value
+
+
+class _Inherited(Failed):
+    """An operand had failed, and that was dealt with where it did."""
+
+
+def _raise_failures(w: Writer, value: Fixed) -> None:
+    fresh = tuple(type(each) is Failed for each in value.values)
+    if any(fresh):
+        live = w.path.live
+        reached = (point for point in range(w.lessons.points) if fresh[point % len(fresh)] and live[point % len(live)])
+        w.fail_at(fresh, value.at(next(reached, fresh.index(True))).error)
+
+
+def constant(value: Value, what: str) -> Any:
+    """A known value that the code itself depends on, and that must so be the same at every point."""
+    if isinstance(value, Random | Array):
+        raise Refusal(f"{what} cannot depend on the draws")
+    values = examples(value)
+    if not values or any(each is not values[0] and each != values[0] for each in values):
+        raise Refusal(f"{what} must be the same at every point of a sweep; run the points separately")
+    return values[0]
+
+
+def per_point(w: Writer, function: Callable[..., dict[str, Any]], spare: dict[str, Any], *operands: Value) -> list[Any]:
+    """The tables of a handle. A point that fails to make one never reaches it, and gets the spare."""
+    if not is_known(w, *operands):
+        raise Refusal("this may depend on the parameters, but not on the draws")
+    tables = compute(w, function, *operands)
+    return [
+        spare if isinstance(each, Failed) else each
+        for each in (tables.values if isinstance(tables, Fixed) else [tables])
+    ]
+
+
+def opened(w: Writer, value: Value) -> tuple[type, dict[Any, Value]] | None:
+    """The type and the items of a tuple, a list, a dict or a dataclass. None for anything else."""
+    if isinstance(value, Record):
+        return value.type, w.items_of(value)
+    if isinstance(value, tuple):
+        return type(value), dict(enumerate(value))
+    example = next(iter(examples(value)), None)
+    if isinstance(example, tuple | list):
+        count = constant(compute(w, len, value), f"the length of {describe(value)}")
+        return type(example), {i: compute(w, operator.getitem, value, i) for i in range(count)}
+    if isinstance(example, dict):
+        keys = constant(compute(w, tuple, value), "a dict's keys")
+        return dict, {key: compute(w, operator.getitem, value, key) for key in keys}
+    if dataclasses.is_dataclass(example) and not isinstance(example, type) and is_known(w, value):
+        return type(example), {each.name: compute(w, getattr, value, each.name) for each in dataclasses.fields(example)}
+    return None
+
+
+def make_changeable(w: Writer, value: Value) -> None:
+    """The model is about to change a known object. If it made that, the next pass makes it in the sampler."""
+    sites = {w.lessons.made_at.get(id(_owner(each))) for each in examples(value)}
+    if None in sites or not sites or sites <= w.lessons.changed:
+        raise Refusal(
+            "a model cannot change its parameters or its globals, since all samples share them; change a copy, or keep "
+            "what changes in the state"
+        )
+    w.lessons.changed |= sites
+    raise Restart

@@ -1,0 +1,98 @@
+"""A sampler's members and their values at each sweep point. binding/translated_model.cpp lays them out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+Place = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The exception that Python would raise where a sample goes wrong."""
+
+    place: Place
+    type: type[Exception]
+    message: str
+
+
+@dataclass
+class Member:
+    # What it was made for, so that it is made once.
+    key: Any
+    # Its C++ type, which is empty if it only declares something.
+    type: str
+    # For each point, or one for all. A number's are numbers, and a handle's are the tables that the binding reads.
+    values: list[Any]
+
+
+@dataclass
+class Sampler:
+    single: bool
+    lanes: bool
+    kind: str = "sample"
+    numbers: list[Member] = field(default_factory=list)
+    handles: list[Member] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    # The C++ type, the name and the length of each member of a walk's or a chain's state. A number has no length.
+    state: list[tuple[str, str, int | None]] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    # The name of each value that it returns, and whether that is a truth.
+    outputs: list[tuple[str, bool]] = field(default_factory=list)
+    long_samples: bool = False
+    # Why it does not run in SIMD lanes, with the place.
+    why_scalar: str = ""
+
+    def dtype(self, type: str) -> np.dtype[Any]:
+        real = "f4" if self.single else "f8"
+        names = {"Real": real, "V": real, "bool": "?", "signed char": "i1", "short": "i2", "int": "i4", "i64": "i8"}
+        return np.dtype(names[type])
+
+    def state_bytes(self) -> int:
+        layout = [(name, self.dtype(type), (length or 1,)) for type, name, length in self.state]
+        return max(np.dtype(layout, align=True).itemsize, 1)
+
+    def code(self) -> str:
+        state = "".join(f"    {type} {name}{f'[{length}]' if length else ''};\n" for type, name, length in self.state)
+        handles = "".join(f"  {each.type} h{i};\n" for i, each in enumerate(self.handles) if each.type)
+        numbers = "".join(
+            f"  {'alignas(8) ' if i == 0 else ''}{each.type} p{i};\n" for i, each in enumerate(self._numbers())
+        )
+        hints = f".lanes = {self.lanes}, .long_samples = {self.long_samples}".lower()
+        return (
+            "#include <mc/formula/translated.hpp>\nnamespace mc::detail {\ntemplate <class Real>\nstruct Generated {\n"
+            f"  static constexpr Hints hints{{{hints}}};\n"
+            + (f"  struct State {{\n{state}  }};\n" if self.kind != "sample" else "")
+            + f"{handles}{numbers}{''.join(self.methods)}}};\n}}\n"
+        )
+
+    def description(self, source: str) -> dict[str, Any]:
+        numbers = self._numbers()
+        layout = np.dtype([(f"p{i}", self.dtype(each.type)) for i, each in enumerate(numbers)], align=True)
+        row_bytes = -(-layout.itemsize // 8) * 8
+        padded = np.dtype(
+            {"names": layout.names, "formats": [layout[i] for i in range(len(numbers))], "itemsize": row_bytes},
+            align=True,
+        )  # type: ignore[call-overload]
+        rows = np.zeros(max(len(each.values) for each in numbers), padded)
+        with np.errstate(over="ignore"):
+            for i, each in enumerate(numbers):
+                rows[f"p{i}"] = each.values
+        return {
+            "code": self.code(),
+            "source": source,
+            "kind": ("sample", "walk", "chain").index(self.kind),
+            "lanes": self.lanes,
+            "group": 4 if self.kind == "sample" and not self.long_samples else 1,
+            "state_bytes": self.state_bytes(),
+            "outputs": [{"name": name, "indicator": truth} for name, truth in self.outputs],
+            "faults": [f"of line {each.place[1]}: {each.message}" for each in self.faults],
+            "handles": [each.values for each in self.handles],
+            "numbers": memoryview(rows.tobytes()),
+            "numbers_bytes": row_bytes,
+        }
+
+    def _numbers(self) -> list[Member]:
+        """There is always one, which aligns the sampler."""
+        return self.numbers or [Member(None, "int", [0])]

@@ -1,0 +1,193 @@
+"""Finding a function's syntax tree, and saying in text what a model is."""
+
+import ast
+import dis
+import functools
+import hashlib
+import inspect
+import linecache
+import os
+import sys
+import textwrap
+import time
+import types
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+Definition = ast.FunctionDef | ast.Lambda
+
+_imported_at = time.time()
+_LIBRARIES = {"numpy", "scipy", "pandas", "torch", "jax", "numba", "mcsim"} | sys.stdlib_module_names
+
+
+def is_library(thing: object) -> bool:
+    """Whether it comes from Python or a numerical package, whose insides are not for translating."""
+    owner = thing if isinstance(thing, types.FunctionType | types.MethodType | type) else type(thing)
+    module = thing.__name__ if isinstance(thing, types.ModuleType) else owner.__module__ or ""
+    return module.partition(".")[0] in _LIBRARIES
+
+
+def _with_inner(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _with_inner(constant)
+
+
+@functools.lru_cache(maxsize=16)
+def _parse(text: str) -> ast.Module | None:
+    try:
+        return ast.parse(text)
+    except SyntaxError:
+        return None
+
+
+def _has_changed(code: types.CodeType, tree: ast.Module) -> bool:
+    """Whether the file was edited after this code was made from it."""
+    if not os.path.isfile(code.co_filename) or os.path.getmtime(code.co_filename) < _imported_at:
+        return False
+    return code not in _with_inner(compile(tree, code.co_filename, "exec", dont_inherit=True))
+
+
+def _holds(node: ast.Lambda, code: types.CodeType) -> bool:
+    """Whether all the code's instructions come from the lambda's body. That tells apart several on one line."""
+    body = node.body
+    first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+    spans = [((line, column), (end_line, end)) for line, end_line, column, end in code.co_positions() if end]
+    inside = [first <= start and end <= last for start, end in spans]
+    return inside.count(True) >= max(len(inside) - 1, 1)  # The final return may have the place of the whole lambda.
+
+
+_found: dict[tuple[types.CodeType, str], tuple[Definition, str] | None] = {}
+
+
+def _find(function: types.FunctionType) -> tuple[Definition, str] | None:
+    code = function.__code__
+    if (code, code.co_filename) in _found:
+        return _found[code, code.co_filename]
+    linecache.checkcache(code.co_filename)
+    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    tree = _parse(text)
+    candidates: list[Definition] = []
+    for node in ast.walk(tree) if tree is not None and not _has_changed(code, tree) else ():
+        if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
+            if min(each.lineno for each in [node, *node.decorator_list]) == code.co_firstlineno:  # type: ignore[attr-defined]
+                candidates.append(node)
+        elif isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and node.lineno == code.co_firstlineno:
+            if _holds(node, code):
+                candidates.append(node)
+    # Of nested lambdas, the innermost comes last.
+    found = (candidates[-1], ast.get_source_segment(text, candidates[-1], padded=True) or "") if candidates else None
+    _found[code, code.co_filename] = found
+    return found
+
+
+def definition_of(function: types.FunctionType) -> Definition | None:
+    """None if its source cannot be had, or is no longer that of its code."""
+    found = _find(function)
+    return found and found[0]
+
+
+def place_of(function: types.FunctionType) -> tuple[str, int]:
+    definition = definition_of(function)
+    return function.__code__.co_filename, definition.lineno if definition else function.__code__.co_firstlineno
+
+
+def outer_values(function: types.FunctionType) -> dict[str, Any]:
+    """The globals and the variables of enclosing functions that it names."""
+    instructions = (each for code in _with_inner(function.__code__) for each in dis.get_instructions(code))
+    names = {each.argval for each in instructions if each.opname == "LOAD_GLOBAL" and each.argval.isidentifier()}
+    values = {name: function.__globals__[name] for name in sorted(names) if name in function.__globals__}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        try:
+            values[name] = cell.cell_contents
+        except ValueError:  # It is not assigned yet.
+            continue
+    return values
+
+
+def names_in(function: types.FunctionType) -> set[str]:
+    """Those of the globals and the attributes that it uses."""
+    return {name for code in _with_inner(function.__code__) for name in code.co_names}
+
+
+class Portrait:
+    """The text that a result file keeps of a model: its functions, and the data that they reach.
+
+    Runs resume and merge only if this is the same. So it must not depend on the translator, on the version of Python,
+    or on addresses.
+    """
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._seen: list[object] = []
+        # By id, with the object, which must stay alive for that.
+        self._lines: dict[int, tuple[str, object]] = {}
+
+    def text(self) -> str:
+        return "\n".join(self._parts) + "\n"
+
+    def add(self, name: str, value: object) -> None:
+        self._parts.append(f"# {name} = {self.of(value)}")
+
+    def of(self, value: Any, depth: int = 0) -> str:
+        """A line that tells the value from others. The user's functions among it join the text."""
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or isinstance(value, bool | int | float | complex | str | bytes | range):
+            return repr(value)
+        if isinstance(value, np.ndarray) and value.dtype != object:
+            return f"array of {value.dtype} {value.shape}, digest {_digest(value.tobytes())}"
+        if isinstance(value, types.MethodType):
+            return f"{self.of(value.__func__, depth)} of {self.of(value.__self__, depth + 1)}"
+        if isinstance(value, types.FunctionType | type) and not is_library(value):
+            self._add_code(value)
+        if hasattr(value, "__name__") or depth > 6:
+            return str(getattr(value, "__name__", "..."))
+        if id(value) not in self._lines:
+            self._lines[id(value)] = ("itself", value)
+            text = ", ".join(f"{key}{self.of(item, depth + 1)}" for key, item in self._contents(value))
+            text = text if len(text) < 500 else f"digest {_digest(text.encode())}"
+            self._lines[id(value)] = (f"{type(value).__name__}({text})", value)
+        return self._lines[id(value)][0]
+
+    def _contents(self, value: Any) -> list[tuple[str, object]]:
+        if isinstance(value, list | tuple):
+            return [("", item) for item in value]
+        if isinstance(value, functools.partial):
+            return [("", value.func), ("", value.args), ("", value.keywords)]
+        if hasattr(value, "dist") and hasattr(value, "kwds"):  # One of SciPy's frozen distributions.
+            return [("", value.dist.name), ("", value.args), ("", value.kwds)]
+        if not isinstance(value, dict):
+            if is_library(value) and type(value).__name__ not in ("SimpleNamespace", "Tally"):
+                return [("", np.asarray(value))] if hasattr(value, "__array__") else []
+            self.of(type(value))
+            value = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())} or getattr(
+                value, "__dict__", {}
+            )
+        return [(f"{key}=", item) for key, item in value.items()]
+
+    def _add_code(self, code: types.FunctionType | type) -> None:
+        if any(code is seen for seen in self._seen):
+            return
+        self._seen.append(code)
+        if isinstance(code, type):
+            for member in (member for base in code.__mro__ if not is_library(base) for member in vars(base).values()):
+                function = getattr(member, "fget", None) or getattr(member, "__func__", member)
+                if inspect.isfunction(function) and not is_library(function) and _find(function):
+                    self._add_code(function)
+            return
+        found = _find(code)
+        self._parts.append(textwrap.dedent(found[1]).strip() if found else f"# {code.__name__} has no source")
+        for name, value in outer_values(code).items():
+            if isinstance(value, types.ModuleType) and not is_library(value):
+                for attribute in sorted(names_in(code) & vars(value).keys()):
+                    self.add(f"{name}.{attribute}", getattr(value, attribute))
+            elif not isinstance(value, types.ModuleType):
+                self.add(name, value)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
