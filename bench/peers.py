@@ -102,6 +102,9 @@ def like_numpy(module: str) -> Callable[[str, int], Batch]:
     return make
 
 
+ON_GPU = {"torch": with_torch, "jax": with_jax, "cupy": like_numpy("cupy")}
+
+
 def rate(name: str, make: Callable[[str, int], Batch], job: str, draws: list[int]) -> float:
     """Samples a second in single precision; for asian, steps. `draws` are the batch sizes to try."""
     best = 0.0

@@ -4,6 +4,7 @@ usage: run.py BIN [SECTION...]    BIN is the build's folder of programs
 """
 
 import importlib.util
+import pipes
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,6 @@ from pathlib import Path
 import commands
 import generated
 import peers
-import pipes
 import table
 
 
@@ -50,11 +50,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
 
     def gpu_peers() -> None:
         table.heading("Single precision, 1e9 a second", "mcsim", "Peer")
-        for module, make in {
-            "torch": peers.with_torch,
-            "jax": peers.with_jax,
-            "cupy": peers.like_numpy("cupy"),
-        }.items():
+        for module, make in peers.ON_GPU.items():
             for job in table.EXACT if importlib.util.find_spec(module) else ():
                 theirs = peers.rate(module, make, job, [1 << (31 if (module, job) == ("torch", "asian") else 28)]) / 1e9
                 table.row(f"{job}, {module}", our_rate(compiled("bench_gpu", "rates"), job), theirs, 3)

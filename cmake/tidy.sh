@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Runs clang-tidy on every C++ and CUDA file. `./dev lint` calls it from the root.
 set -euo pipefail
-cmake -S . -B build/lint -DMCSIM_CUDA=OFF -DMCSIM_TESTS=ON -DMCSIM_BENCH=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
+cmake -S . -B build/lint -DMCSIM_CUDA=OFF -DMCSIM_TESTS=ON -DMCSIM_BENCH=ON -DMCSIM_PYTHON=ON \
+  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
 flags=(-std=c++20 -Ibuild/lint/include -Itests/consumer)
 
 # Version 22 skips system headers, which makes it three times as fast, and it can read CUDA's.

@@ -78,5 +78,7 @@ with tempfile.TemporaryDirectory() as folder:
                     r"^(?:mcsim|\./dev(?= run| report)) (.*)", text if language == "sh" else "", re.M
                 ):
                     run("bash", "-c", "mcsim " + line, statuses=(0, 3) if "rng test" in line else (0,))
+            elif language == "python" and page.name in ("README.md", "python.md"):
+                continue  # These need the package, whose own tests run them.
             elif language != "text":
                 check_file(re.match(r"(?://|#) (\S+)\n", text)[1], text)

@@ -5,13 +5,13 @@ import importlib.util
 import os
 from pathlib import Path
 
-import language_models as models
 import numpy as np
 import pytest
 import scipy.stats as st
-from support import run
 
+import language_models as models
 import mcsim as mc
+from support import run
 
 ROOT = Path(__file__).parents[2]
 
