@@ -1,6 +1,7 @@
 // What a sampler that was translated from Python calls: Python's arithmetic, faults, and draws for a replay.
 #pragma once
 
+#include "../../kernels/sampler/containers.hpp"
 #include "../../kernels/sampler/lookup.hpp"
 #include "inputs.hpp"
 

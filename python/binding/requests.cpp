@@ -58,6 +58,7 @@ Setting about() {
   for (const NamedModel& model : built_in_models()) models.push_back(model.name);
   return table_of({{"models", Setting::of(models)},
                    {"options", config_with("", {}, false).written},
+                   {"version", Setting::of(program_version())},
                    {"nvrtc", Setting::of(nvrtc_major_version())}});
 }
 

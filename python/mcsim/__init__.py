@@ -13,12 +13,15 @@ from ._draws import Draws
 from ._errors import DoubtWarning, Error, InputError, SaveError, TranslationError
 from ._files import merge
 from ._files import open as open  # It is not in __all__, where it would hide Python's own.
+from ._library import about as _about
 from ._loaded import load
 from ._model import Model
 from ._outputs import Control, Derived, Tally
 from ._results import Output, Results
 from ._seeding import test_seeding
 from ._translated import PythonModel, chain, model, propagate, walk
+
+__version__: str = _about()["version"]
 
 __all__ = [
     "Control",

@@ -99,7 +99,7 @@ def lent(memory: Mapping[str, int]) -> bytes:
 
 @functools.cache
 def about() -> Any:
-    """The built-in `models`, the tables of `options` at their defaults, and the major version of `nvrtc`."""
+    """The `version`, the built-in `models`, the tables of `options` at their defaults, and the major `nvrtc`."""
     return Conversation().ask("about")
 
 

@@ -24,24 +24,22 @@ def like_default(name: str, value: Any, default: Any) -> Any:
         value = np.asarray(value).item() if isinstance(value, np.generic | np.ndarray) else value
         if math.isnan(value):
             raise InputError(f"{name}: must be a number, not NaN")
-        if wanted == Kind.FLOAT:
-            return float(value)
-        return int(value) if wanted == Kind.INT and abs(value) < 2**63 and value == int(value) else value
+        return float(value) if wanted == Kind.FLOAT else value
     if wanted is not None and isinstance(value, str):
         raise InputError(f"{name}: must be a number, not {value!r}")
-    if hasattr(value, "__array__") or (isinstance(default, np.ndarray) and isinstance(value, list | tuple)):
-        if hasattr(value, "columns"):  # A table is left for the model to take its columns.
-            return value
+    if type(value) is np.ndarray or (type(default) is np.ndarray and isinstance(value, list | tuple)):
         array = np.array(value)
-        return (
-            array.astype(float)
-            if getattr(default, "dtype", None) == np.float64 and array.dtype.kind in "biu"
-            else array
-        )
+        is_widened = getattr(default, "dtype", None) == np.float64 and array.dtype.kind in "biu"
+        return array.astype(float) if is_widened else array
     if isinstance(default, list | tuple) and type(value) in (list, tuple) and float in map(type, default):
         if all(isinstance(each, int | float) for each in default):
             return type(value)(float(each) if kind_of_plain(each) == Kind.INT else each for each in value)
     return value
+
+
+def as_count(value: Any, default: Any) -> Any:
+    """A float such as 1e3 as an int, if the default is one."""
+    return int(value) if type(default) is int and isinstance(value, float) and value.is_integer() else value
 
 
 def swept_values(name: str, values: Any) -> list[Any]:
@@ -52,9 +50,11 @@ def swept_values(name: str, values: Any) -> list[Any]:
 
 def shown(value: Any, portrait: Portrait) -> Any:
     """As a config would have it; or if none could, text that tells it from other values."""
+    if isinstance(value, str) and portrait.of(value) != repr(value):
+        portrait.add("a file", value)
     if isinstance(value, bool | int | float | str):
         return value
-    is_numbers = isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+    is_numbers = type(value) is np.ndarray and value.dtype.kind in "biuf"
     is_flat = isinstance(value, list | tuple) and all(type(each) in (bool, int, float, str) for each in value)
     if (is_numbers or is_flat) and np.size(value) <= _MOST_ITEMS_SHOWN:
         return value

@@ -1,5 +1,9 @@
-"""The loops of kernels/sampler/loops.hpp in plain Python, for one sample."""
+"""The loops of kernels/sampler/loops.hpp in plain Python, for one sample.
 
+The first state is copied, since it may hold a parameter, and a step may change it in place.
+"""
+
+import copy
 from typing import Any
 
 from ._draws import Draws
@@ -15,7 +19,7 @@ def _added(first: Any, second: Any) -> Any:
 
 def replay_walk(walk: Any, s: Draws, max_steps: int) -> Any:
     """Its outputs are the sums of what was measured at the end of its first particle and of each secondary."""
-    state, measured = walk.start(s), []
+    state, measured = copy.deepcopy(walk.start(s)), []
     for _ in range(max_steps):
         state, goes_on = walk.step(s, state)
         if not goes_on and not s._waiting:
@@ -30,7 +34,7 @@ def replay_walk(walk: Any, s: Draws, max_steps: int) -> Any:
 
 
 def replay_chain(chain: Any, s: Draws, steps_before: int, warmup: int) -> Any:
-    state, measured = chain.init(s), None
+    state, measured = copy.deepcopy(chain.init(s)), None
     for step in range(steps_before + 1):
         following = chain.step(s, state)
         state = state if following is None else following

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ._draws import Draws
-from ._errors import InputError
+from ._errors import InputError, TranslationError
 from ._library import Conversation, SampleError, lent, offer_compilers
 from ._model import Model, Request, changes_for, unknown_name
 from ._outputs import Tally
-from ._parameters import REQUIRED, as_fixed, at_each_point, labels_for, like_default, shown, swept_values
+from ._parameters import REQUIRED, as_count, as_fixed, at_each_point, labels_for, like_default, shown, swept_values
 from ._replay import replay_chain, replay_walk
 from ._translate import models
 from ._translate.inputs import cholesky_factor, is_distribution, transform_of
@@ -159,8 +159,21 @@ class PythonModel(Model):
         config["parameters"] = {name: shown(value, portrait) for name, value in others.items()}
 
         values = {name: swept[name] if name in swept else [others[name]] for name in self._defaults}
-        lessons = Lessons(max(map(len, swept.values()), default=1), target["single"], traced=traced)
-        sampler = models.translate(self._writing(values, portrait), lessons, not target["gpu"] and not traced)
+        points = max(map(len, swept.values()), default=1)
+
+        def translate(values: dict[str, list[Any]]) -> Sampler:
+            lessons = Lessons(points, target["single"], traced=traced)
+            return models.translate(self._writing(values, portrait), lessons, not target["gpu"] and not traced)
+
+        try:
+            sampler: Sampler | None = translate(values)
+        except (TypeError, IndexError, TranslationError):
+            # As in a config, a count may be written 1e3. But a float stays one where the model can take it.
+            counts = {name: [as_count(each, self._defaults[name]) for each in given] for name, given in values.items()}
+            if all(a is b for name in values for a, b in zip(values[name], counts[name], strict=True)):
+                raise
+            values, sampler = counts, None
+        sampler = sampler or translate(values)
         cautions = [f"running on the CPU: {target['why_cpu']}. The extra `cuda` has NVRTC"] if target["why_cpu"] else []
         return _Translation(
             {"config": config, "changes": changes, "sampler": sampler.description(portrait.text())},
@@ -224,6 +237,9 @@ class _Steps(PythonModel):
         for base in cls.__mro__[-2::-1]:
             defaults |= {name: defaults.get(name, REQUIRED) for name in inspect.get_annotations(base)}
             defaults |= {name: value for name, value in vars(base).items() if not hasattr(value, "__get__")}
+        for each in getattr(cls, "__dataclass_fields__", {}).values():
+            if callable(each.default_factory):
+                defaults[each.name] = each.default_factory()
         public = {name: value for name, value in defaults.items() if name[0] != "_" and not isinstance(value, type)}
         super().__init__(cls, {name: like_default(name, value, value) for name, value in public.items()})
         self._kind = kind

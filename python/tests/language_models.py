@@ -1,5 +1,6 @@
 """Models that between them use the whole subset. Each has many outputs, since each model takes a compilation."""
 
+import copy
 import functools
 import math
 from dataclasses import dataclass, field, replace
@@ -325,6 +326,92 @@ def large_arrays(s, n=100, table=THREES, matrix=CORRELATIONS):
         "tables": table[order[0] % 100] + matrix[s.integer(3), s.integer(3)] + sum(matrix[s.integer(3)]),
         "lattice": lattice.sum() + lattice[0].min(),
     }
+
+
+@dataclass(slots=True)
+class Counter:
+    total: float = 0.0
+    history: list = field(default_factory=lambda: [0.0, 0.0])
+
+    def __iadd__(self, amount):
+        self.total += amount
+        return self
+
+    def __bool__(self):
+        return self.total > 0.5
+
+
+def tick(counter):
+    counter.total += 1
+
+
+def add_to(counter, amount):
+    counter += amount
+
+
+@mc.model
+def sharing(s, n=5):
+    counters = [Counter() for _ in range(10)]
+    tick(counters[3])
+    for i in range(10):
+        counters[i].total += s.uniform()
+        counters[s.integer(10)].history[i % 2] = i
+    grid = [[0.0] * 3 for _ in range(3)]
+    for k in range(12):
+        grid[k % 3][s.integer(3)] += 1
+    fresh = [Counter(k) for k in (2, 0, 1)]
+    for each in [each for each in fresh if each.total > 0]:
+        each.history[0] = s.uniform()
+    add_to(min(fresh, key=lambda each: each.total), s.uniform())
+    proposal = copy.deepcopy(fresh[0])
+    proposal.history[0] += 10
+    by_name = {"a": [0.0], "b": 1}
+    values = by_name.values()
+    by_name.get("a")[0] += s.uniform()
+    by_name["b"] = 5
+    long = [s.uniform() for _ in range(n)]
+    old, array = long[:], np.asarray(long)
+    old[0] = array[1] = 10
+    return {
+        "counters": [each.total + sum(each.history) for each in counters],
+        "grid": np.array(grid),
+        "fresh": [each.total + each.history[0] + 100 * bool(each) for each in fresh],
+        "by_name": by_name["a"][0] + list(values)[1],
+        "long": sum(long) + long.index(max(long)),
+    }
+
+
+@mc.model
+def numpys_ways(s, data=np.arange(70.0) ** 2):  # noqa: B008
+    x, flat = s.normal(size=6), np.zeros(6, np.float64)
+    flat.reshape(2, 3).ravel()[4] = x[0]
+    table = x[:3, None] * x[3:]
+    resampled = [data[s.integer(len(data))] for _ in range(len(data))]
+    return {
+        "truths": np.diff(x > 0).sum() + 10 * ((x > 0) @ (x > 1)),
+        "flat": flat + np.zeros(6, dtype=x.dtype) + x.clip(min=0),
+        "table": np.cumsum(table, axis=0) + np.linalg.norm(table, axis=1) + np.maximum.accumulate(table),
+        "bootstrap": np.mean(resampled) + data[s.integer(70, size=70)].mean() + x[[4, 0]][0],
+        "ordered": np.sort(x) + np.searchsorted(data, 1000 * x) + np.searchsorted([0, 1], 1, side="right"),
+        "nan": np.argmax(np.where(x > 1, np.nan, x)) + np.isnan(np.maximum(s.integer(3), math.nan)),
+        "stable": np.logaddexp(1000 * x[0], x[1]),
+    }
+
+
+@mc.chain
+class Lagged:
+    n = 3
+
+    def init(self, s):
+        x = np.zeros(self.n)
+        return x, x, np.ones(2, np.int8)
+
+    def step(self, s, state):
+        x, _, wide = state
+        return 0.5 * x + s.normal(size=self.n), x, wide + np.array([100, 200])
+
+    def measure(self, s, state):
+        return {"product": state[0] @ state[1], "wide": state[2]}
 
 
 @mc.walk

@@ -15,6 +15,8 @@ CASES = {
     "structures": (models.structures, False),
     "small_arrays": (models.small_arrays, True),
     "large_arrays": (models.large_arrays.sweep(n=[30, 100]), False),
+    "sharing": (models.sharing, False),
+    "numpys_ways": (models.numpys_ways, False),
     "cascade": (models.Cascade.sweep(least=[0.2, 0.1]), False),
 }
 
@@ -36,6 +38,6 @@ def test_a_replay_follows_the_generator(options):
     assert_same_as_python(models.all_draws, count=4, **options)
 
 
-@pytest.mark.parametrize("chain", [models.Ising, models.Metropolis])
+@pytest.mark.parametrize("chain", [models.Ising, models.Metropolis, models.Lagged])
 def test_chains_are_pythons(chain):
     assert_same_as_python(chain, count=5, chains=8, warmup=6)

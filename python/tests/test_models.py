@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.stats as st
 
@@ -69,6 +70,36 @@ def test_a_changed_parameter_compiles_nothing(tmp_path, monkeypatch):
     assert_near(run(mixed(kind="down", weights=[1], floor=-0.5), samples=1e5)["value"], -0.375)
     assert_near(run(mixed.sweep(scale=[-4, 2.5], count=[1, 7]), samples=1e5)["value"], [[-0.5] * 2, [2.75] * 2])
     assert compiled() == before != set()
+
+
+def test_a_parameter_keeps_its_meaning():
+    @mc.model
+    def given(s, rates=None, age=1, start=100, steps=2):
+        levels = np.full(2, start)
+        levels[0] += 0.5
+        return s.uniform(0, 1e-9) + rates[age] + levels[0]
+
+    rates = pd.Series([0.1, 0.2], index=[1, 2])
+    assert run(given(rates=rates, start=100.0))["value"].mean == pytest.approx(100.6)
+    assert run(asian(steps=1e1))["price"].mean == run(asian(steps=10))["price"].mean
+
+
+def test_samples_keep_their_draws():
+    """These are what the models first gave. A change to which loops are written out, or repeated, would move them."""
+    recorded = {
+        ("float_operators", "signs"): 0.903521734243433,
+        ("branches", "hits"): 14.221,
+        ("loops", "order"): 0.2720511121308388,
+        ("small_arrays", "products"): 97711.01009770425,
+        ("large_arrays", "path"): 56.28576570541987,
+        ("all_draws", "walk"): 0.07363922592368377,
+        ("Cascade", "reach"): 14.648318571617898,
+        ("Metropolis", "square"): 2.047211721937757,
+    }
+    found = {
+        (name, output): run(getattr(language_models, name), backend="cpu")[output].mean for name, output in recorded
+    }
+    assert found == pytest.approx(recorded, rel=1e-9)
 
 
 SHIFT = 1.0

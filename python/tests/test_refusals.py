@@ -6,6 +6,7 @@ import random
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.special
 import scipy.stats as st
@@ -14,6 +15,7 @@ import mcsim as mc
 from support import BACKEND, assert_near, run
 
 DATA = np.array([1.0, 2.0, 3.0])
+SERIES = pd.Series([0.1, 0.2], index=[1, 2])
 GENERATOR = np.random.default_rng(1)
 REFUSED = []
 
@@ -37,6 +39,10 @@ def own_generators_noise():
 
 def fresh_noise():
     return np.random.default_rng().normal()
+
+
+def shocks():
+    return {"z": own_generators_noise()}
 
 
 def spoil(array):
@@ -202,6 +208,42 @@ def sharing_from_the_last_turn(s):
     return now[0]
 
 
+@refused("assign a copy")
+def sharing_what_python_made(s):
+    left, right = np.zeros(2), np.zeros(2)
+    chosen = left if s.uniform() < 0.5 else right
+    chosen[0] = 1
+    return left[0] + right[0]  # here
+
+
+@refused("np.zeros((n, m))")
+def rows_by_a_parameter(s, n=3):
+    grid = [[0.0] * n for _ in range(n)]  # here
+    grid[s.integer(n)][0] = 1
+    return grid[0][0]
+
+
+@refused("use numbers")
+def counting_with_a_set(s):
+    return len({s.integer(2), s.integer(2)})  # here
+
+
+@refused("only once")
+def spent_generator(s):
+    draws = (s.uniform() for _ in range(3))
+    return sum(draws) + sum(draws)  # here
+
+
+@refused("to_numpy")
+def column(s, weights=SERIES):
+    return (weights * s.normal(size=2)).std()  # here
+
+
+@refused("take every draw from the model's s")
+def draw_two_helpers_deep(s):
+    return s.normal() + shocks()["z"]  # here
+
+
 @refused("all samples share it")
 def counting_in_a_global(s):
     global COUNT  # here
@@ -249,6 +291,31 @@ def test_a_refusal_names_the_line_and_a_way_out(function, advice):
     assert first.startswith(f"{__file__}:{number}: ") and advice in first
     assert quoted.strip() == line
     assert DATA.tolist() == [1, 2, 3]
+
+
+def test_a_state_or_an_input_that_is_shared_is_not_changed_in_place():
+    @mc.chain
+    class Best:
+        def init(self, s):
+            return np.zeros(2), np.ones(2)
+
+        def step(self, s, state):
+            x, best = state
+            x += s.normal(size=2)
+            return x, x if s.uniform() < 0.1 else best
+
+        def measure(self, s, state):
+            return state[1][0]
+
+    def total(a, b):
+        c = a
+        c += b
+        return a
+
+    with pytest.raises(mc.TranslationError, match="assign a copy"):
+        run(Best)
+    with pytest.raises(mc.TranslationError, match="NumPy would change a too"):
+        run(mc.propagate(total, {"a": st.norm(), "b": st.norm()}))
 
 
 @mc.model

@@ -12,7 +12,9 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.interpolate import CubicSpline
 
 import mcsim as mc
 from support import BACKEND, assert_near, run
@@ -143,6 +145,40 @@ def test_files_resume_and_merge_to_the_same_bits(monkeypatch):
     monkeypatch.setattr(sys.modules[__name__], "LIMIT", 0.6)
     with pytest.raises(mc.InputError, match="source has changed"):
         run(GRID, samples=4e4, file="part.h5", resume=True)
+
+
+class Terms:
+    size = 1.0
+
+
+def sized_by_a_file():
+    return float(np.loadtxt("size.txt"))
+
+
+def test_a_change_that_no_fixed_draw_shows_still_keeps_runs_apart(monkeypatch):
+    @mc.model
+    def rare(s, book=None, curve=None):
+        return book["size"].sum() * float(curve(0.5)) * Terms.size * sized_by_a_file() * (s.normal() > 5)
+
+    def given(size=1.0, height=1.0):
+        book = pd.DataFrame({"name": ["a"], "size": [size]})
+        return rare(book=book, curve=CubicSpline([0, 1, 2], [height, 0, 1]))
+
+    def resumes(model):
+        try:
+            return run(model, file="rare.h5", resume=True).samples == 1000
+        except mc.InputError as error:
+            assert "cannot resume" in str(error)
+            return False
+
+    Path("size.txt").write_text("1")
+    assert resumes(given()) and resumes(given())
+    assert not resumes(given(size=2)) and not resumes(given(height=2))
+    with monkeypatch.context() as patch:
+        patch.setattr(Terms, "size", 2.0)
+        assert not resumes(given())
+    Path("size.txt").write_text("2")
+    assert not resumes(given())
 
 
 def test_the_command_line_resumes_what_python_began():

@@ -22,11 +22,12 @@ from .arrays import (
     kind_of_dtype,
     pinned,
     put,
+    same_size,
     shape_from,
     view,
 )
 from .functions import OF_ELEMENTS, Function, extreme, maximum, minimum, to_float
-from .known import compute, constant, per_point
+from .known import compute, constant, is_known, per_point
 from .numbers import binary, negation, select, truth_of
 from .sequences import (
     enumerate_of,
@@ -77,24 +78,32 @@ def _transposed(array: Array) -> Array:
 
 def _reshaped(w: Writer, a: Value, *shape: Value) -> Array:
     array = _whole_array(w, a)
-    array = copy_of(w, array) if array.is_view else array
-    sizes = shape_from(w, shape[0] if len(shape) == 1 else shape)
-    exact = shape_from(w, compute(w, _exact_shape, array.shape, sizes))
-    return Array(array.store, exact, (*exact[1:], 1), 0, True)
+    in_order = (*array.shape[1:], 1)
+    if not all(same_size(w, own, wanted) for own, wanted in zip(array.strides, in_order, strict=True)):
+        array = copy_of(w, array)
+    if not is_known(w, shape):
+        raise Refusal("an array's shape cannot depend on the draws")
+    exact = shape_from(w, compute(w, _exact_shape, array.shape, shape[0] if len(shape) == 1 else shape))
+    return Array(array.store, exact, (*exact[1:], 1), array.offset, True)
 
 
 def _exact_shape(old: tuple[int, ...], new: tuple[int, ...]) -> tuple[int, ...]:
     return np.broadcast_to(0, old).reshape(new).shape
 
 
+def _checked_axis(array: Array, axis: Value) -> int:
+    if not -len(array.shape) <= (number := constant(axis, "the axis")) < len(array.shape):
+        raise Refusal(f"there is no axis {number} in one sample's array of {len(array.shape)} dimensions")
+    return int(number % len(array.shape))
+
+
 def _reduction(along_line: Callable[[Writer, Sequence], Value]) -> Function:
     def call(w: Writer, a: Value, axis: Value = None) -> Value:
-        array, axis = _whole_array(w, a), constant(axis, "the axis")
-        if axis is not None and not -len(array.shape) <= axis < len(array.shape):
-            raise Refusal(f"there is no axis {axis} in one sample's array of {len(array.shape)} dimensions")
+        array = _whole_array(w, a)
+        axis = None if axis is None else _checked_axis(array, axis)
         if len(array.shape) == 1 or axis is None:
             return along_line(w, _items(w, array if len(array.shape) == 1 else _reshaped(w, array, -1)))
-        rows = array if axis % 2 == 1 else _transposed(array)
+        rows = array if axis == 1 else _transposed(array)
         return build(w, rows.shape[:1], lambda at: along_line(w, _items(w, view(w, rows, at[0]))))
 
     return call
@@ -152,10 +161,14 @@ def _python_extreme(name: str, w: Writer, *items: Value) -> Value:
     return _best(lambda w, a, b: extreme(w, name, a, b), w, items if len(items) > 1 else items[0])
 
 
-def _place_of(beats: Function) -> Function:
+def _place_of(holds: Function) -> Function:
+    """holds(best, item) says that the best so far stays so."""
+
     def along_line(w: Writer, items: Sequence) -> Value:
         def step(so_far: Value, item: Value) -> Value:
-            wins = binary(w, beats, item[1], so_far[1])
+            # As in NumPy, the first NaN wins.
+            is_number = binary(w, operator.eq, so_far[1], so_far[1])
+            wins = binary(w, operator.and_, is_number, negation(w, binary(w, holds, so_far[1], item[1])))
             return select(w, wins, item[0], so_far[0]), select(w, wins, item[1], so_far[1])
 
         return fold(w, enumerate_of(w, items), (0, items.item(0)), step)[0]
@@ -174,19 +187,23 @@ def _quantifier(stops_at: bool) -> Function:
     return call
 
 
-def _running(function: Function) -> Function:
-    def call(w: Writer, a: Value) -> Array:
-        source = _whole_array(w, a)
-        if len(source.shape) > 1:
-            raise Refusal("this takes an array of one dimension")
-        result = allocate(w, source.shape, max(source.store.kind, Kind.INT))
-
+def _running(function: Function, usual_axis: int | None = None) -> Function:
+    def along_line(w: Writer, source: Array, result: Array) -> None:
         def step(so_far: Value, item: Value) -> Value:
             value = select(w, binary(w, operator.eq, item[0], 0), item[1], function(w, so_far, item[1]))
             put(w, result, (item[0],), value)
             return value
 
         fold(w, enumerate_of(w, _items(w, source)), 0, step)
+
+    def call(w: Writer, a: Value, axis: Value = usual_axis) -> Array:
+        source = _reshaped(w, a, -1) if axis is None else _whole_array(w, a)
+        result = allocate(w, source.shape, max(source.store.kind, Kind.INT))
+        if _checked_axis(source, axis or 0) == len(source.shape) - 1:
+            lines = source, result
+        else:
+            lines = _transposed(source), _transposed(result)
+        each_index(w, lines[0].shape[:-1], lambda at: along_line(w, *(view(w, each, at) for each in lines)))
         return result
 
     return call
@@ -204,7 +221,8 @@ def matrix_product(w: Writer, first: Value, second: Value) -> Value:
         terms = Sequence(
             inner, lambda k: binary(w, operator.mul, get(w, left, (*row, k)), get(w, right, (*column, k))), is_short
         )
-        return total(w, terms)
+        are_truths = left.store.kind == right.store.kind == Kind.BOOL
+        return truth_of(w, total(w, terms)) if are_truths else total(w, terms)
 
     return build(w, shape, element) if shape else element(())
 
@@ -226,8 +244,10 @@ def _array(w: Writer, value: Value, dtype: Value = None, *, copy: bool = True) -
     if kind_of(value) is not None:
         return value if kind is None else OF_ELEMENTS[("numpy.bool", "numpy.int64", "numpy.float64")[kind]](w, value)
     source = to_array(w, value)
+    if isinstance(value, Array) and value.is_list:
+        source, copy = copy_of(w, source), False
     if kind is None or (kind == source.store.kind and not copy):
-        return copy_of(w, source) if copy and isinstance(value, Array) else source
+        return copy_of(w, source) if copy and (isinstance(value, Array) or source.store.known is not None) else source
     copy_items(w, result := allocate(w, source.shape, kind, item_type_for(np.dtype(dtype))), source)
     return result
 
@@ -271,12 +291,41 @@ def _difference(w: Writer, a: Value) -> Value:
     array = _whole_array(w, a)
     lead = (slice(None),) * (len(array.shape) - 1)
     later, earlier = (view(w, array, (*lead, part)) for part in (slice(1, None), slice(None, -1)))
-    return elementwise(w, partial(binary, w, operator.sub), later, earlier)
+    return elementwise(
+        w, partial(binary, w, operator.xor if array.store.kind == Kind.BOOL else operator.sub), later, earlier
+    )
 
 
-def _norm(w: Writer, x: Value) -> Value:
-    flat = _reshaped(w, x, -1) if len(_whole_array(w, x).shape) > 1 else x
-    return OF_ELEMENTS["numpy.sqrt"](w, to_float(w, matrix_product(w, flat, flat)))
+def _norm(w: Writer, items: Sequence) -> Value:
+    squares = replace(items, item=lambda i: binary(w, operator.pow, to_float(w, items.item(i)), 2))
+    return OF_ELEMENTS["numpy.sqrt"](w, total(w, squares))
+
+
+def _sorted(w: Writer, a: Value) -> Array:
+    w.needs_scalars("it sorts")
+    result = copy_of(w, _whole_array(w, a))
+    if len(result.shape) > 1:
+        raise Refusal("only an array of one dimension can be sorted")
+    w.line(f"mc::sort({result.store.code}, {w.lift_whole(result.shape[0], 'a size').code});")
+    return result
+
+
+def _search_sorted(w: Writer, a: Value, v: Value, side: Value = "left") -> Value:
+    """By halves: `found` counts the items that are known to come before the value."""
+    array, comes_before = _whole_array(w, a), operator.lt if constant(side, "the side") == "left" else operator.le
+    (size,) = array.shape
+    levels = reversed_of(w, range_of(w, compute(w, int.bit_length, size)))
+
+    def search(value: Value) -> Value:
+        def step(found: Value, level: Value) -> Value:
+            trial = binary(w, operator.add, found, binary(w, operator.lshift, 1, level))
+            item = get_item(w, array, binary(w, operator.sub, extreme(w, "min", trial, size), 1))
+            passes = binary(w, operator.and_, binary(w, operator.le, trial, size), binary(w, comes_before, item, value))
+            return select(w, passes, trial, found)
+
+        return fold(w, levels, 0, step)
+
+    return elementwise(w, search, v)
 
 
 def _length(w: Writer, value: Value) -> Value:
@@ -285,8 +334,12 @@ def _length(w: Writer, value: Value) -> Value:
     return sequence_of(w, value).length
 
 
-def attribute_of_array(w: Writer, array: Array, name: str) -> Value:
+def attribute_of_array(w: Writer, array: Array | Random, name: str) -> Value:
     """None if it is no attribute, though it may be a method."""
+    if name == "dtype":
+        return np.dtype((bool, int, float)[array.kind if isinstance(array, Random) else array.store.kind])
+    if isinstance(array, Random):
+        return {"shape": (), "ndim": 0}.get(name)
     match name:
         case "shape":
             return array.shape
@@ -314,8 +367,8 @@ OF_ARRAYS: dict[str, Function] = {
     ),
     "numpy.max": _reduction(partial(_best, maximum)),
     "numpy.min": _reduction(partial(_best, minimum)),
-    "numpy.argmax": _place_of(operator.gt),
-    "numpy.argmin": _place_of(operator.lt),
+    "numpy.argmax": _place_of(operator.ge),
+    "numpy.argmin": _place_of(operator.le),
     "numpy.any": _reduction(_quantifier(True)),
     "numpy.all": _reduction(_quantifier(False)),
     "numpy.count_nonzero": _reduction(
@@ -323,12 +376,14 @@ OF_ARRAYS: dict[str, Function] = {
     ),
     "numpy.cumsum": _running(lambda w, a, b: binary(w, operator.add, a, b)),
     "numpy.cumprod": _running(lambda w, a, b: binary(w, operator.mul, a, b)),
-    "numpy.maximum.accumulate": _running(maximum),
-    "numpy.minimum.accumulate": _running(minimum),
+    "numpy.maximum.accumulate": _running(maximum, 0),
+    "numpy.minimum.accumulate": _running(minimum, 0),
     "numpy.diff": _difference,
     "numpy.dot": _dot,
     "numpy.matmul": matrix_product,
-    "numpy.norm": _norm,
+    "numpy.norm": lambda w, x, *, axis=None: _reduction(_norm)(w, x, axis),
+    "numpy.sort": _sorted,
+    "numpy.searchsorted": _search_sorted,
     "numpy.interp": _interp,
     "numpy.array": _array,
     "numpy.asarray": partial(_array, copy=False),

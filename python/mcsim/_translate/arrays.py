@@ -74,8 +74,6 @@ def _room(*shape: int) -> int:
 
 
 def _scratch_table(item_bytes: int, *shape: int) -> dict[str, Any]:
-    if min(shape) < 0:
-        raise ValueError("negative dimensions are not allowed")
     return {"kind": "scratch", "size": _room(*shape), "item_bytes": item_bytes}
 
 
@@ -111,6 +109,16 @@ def item_type_for(dtype: np.dtype[Any]) -> str:
     return {1: "signed char", 2: "short", 4: "int"}.get(dtype.itemsize * (1 if dtype.kind == "i" else 2), "i64")
 
 
+def item_type_of(array: Array) -> str:
+    known = array.store.known
+    return array.store.item_type if known is None else item_type_for(np.result_type(*examples(known)))
+
+
+def item_bytes_of(item_type: str) -> int:
+    """Of a whole number, and 0 for anything else."""
+    return {"signed char": 1, "short": 2, "int": 4, "i64": 8}.get(item_type, 0)
+
+
 def kind_of_dtype(dtype: Any) -> Kind:
     if (kind := _KINDS.get(np.dtype(dtype).kind)) is None:
         raise Refusal(f"an array that meets the draws holds floats, whole numbers or truths, not {np.dtype(dtype)}")
@@ -123,6 +131,11 @@ def as_array(w: Writer, value: Value) -> Array:
         return value
     if not is_known(w, value):
         raise Refusal(f"this needs an array, and has {describe(value)}")
+    for each in examples(value):
+        if hasattr(each, "__array__") and type(each) not in (np.ndarray, np.memmap) and kind_of(each) is None:
+            raise Refusal(
+                f"a {type(each).__name__} cannot meet the draws; take a plain array from it, as by .to_numpy()"
+            )
     known = value if is_array(value) and isinstance(examples(value)[0], np.ndarray) else compute(w, np.asarray, value)
     arrays = [each for each in examples(known) if each is not None]
     if not arrays or not all(isinstance(each, np.ndarray) and each.ndim == arrays[0].ndim > 0 for each in arrays):
@@ -241,13 +254,7 @@ def copy_items(w: Writer, target: Array, source: Array, mask: Random | None = No
 
 
 def copy_of(w: Writer, source: Array) -> Array:
-    item_type = (
-        source.store.item_type
-        if source.store.known is None
-        else item_type_for(np.result_type(*examples(source.store.known)))
-    )
-    target = allocate(w, source.shape, source.store.kind, item_type)
-    known = source.store.known
+    target, known = allocate(w, source.shape, source.store.kind, item_type_of(source)), source.store.known
     # Such as np.zeros(n), for which a table would be a waste.
     if (
         target.store.in_scratch
@@ -304,11 +311,15 @@ def view(w: Writer, array: Array, index: Value) -> Array:
     """array[index]. For a single item, the view has no dimensions."""
     parts = list(index) if isinstance(index, tuple) else [index]
     parts = [slice(None)] * len(array.shape) if len(parts) == 1 and parts[0] is Ellipsis else parts
-    if len(parts) > len(array.shape):
-        raise Refusal(f"the array has {len(array.shape)} dimensions, and is given {len(parts)} indices")
-    parts += [slice(None)] * (len(array.shape) - len(parts))
-    starts, shape, strides = [], [], []
-    for part, size, stride in zip(parts, array.shape, array.strides, strict=True):
+    if (given := sum(part is not None for part in parts)) > len(array.shape):
+        raise Refusal(f"the array has {len(array.shape)} dimensions, and is given {given} indices")
+    parts += [slice(None)] * (len(array.shape) - given)
+    starts, axes, own = [], [], zip(array.shape, array.strides, strict=True)
+    for part in parts:
+        if part is None:
+            axes.append((1, 0))
+            continue
+        size, stride = next(own)
         if is_array(part) or (not isinstance(part, slice) and kind_of(part) is None):
             raise Refusal("an index here is a whole number or a slice; in place of a mask, use np.where")
         if not isinstance(part, slice):
@@ -316,12 +327,16 @@ def view(w: Writer, array: Array, index: Value) -> Array:
         elif not is_known(w, part):
             raise Refusal("the ends of a slice cannot depend on the draws or on a loop; write a loop over its items")
         elif part == slice(None):
-            starts.append(0), shape.append(size), strides.append(stride)  # type: ignore[func-returns-value]
+            starts.append(0)
+            axes.append((size, stride))
         else:
             start, step, length = (compute(w, _sliced, size, part, what) for what in range(3))
-            step = 1 if part.step is None else step
-            starts.append(start), shape.append(length), strides.append(binary(w, operator.mul, stride, step))  # type: ignore[func-returns-value]
-    return Array(array.store, tuple(shape), tuple(strides), _offset(w, array, tuple(starts)), True, array.is_list)
+            starts.append(start)
+            axes.append((length, stride if part.step is None else binary(w, operator.mul, stride, step)))
+    if len(axes) > 2:
+        raise Refusal("an array that meets the draws may have one or two dimensions")
+    shape, strides = tuple(size for size, _ in axes), tuple(stride for _, stride in axes)
+    return Array(array.store, shape, strides, _offset(w, array, tuple(starts)), True, array.is_list)
 
 
 def broadcast_shape(w: Writer, shapes: list[Shape]) -> Shape:
@@ -371,13 +386,19 @@ def build(w: Writer, shape: Shape, item: Callable[[Shape], Value], least: Kind =
     return made[0]
 
 
+def _not_negative(size: int) -> int:
+    if size < 0:
+        raise ValueError("negative dimensions are not allowed")
+    return int(size)
+
+
 def shape_from(w: Writer, size: Value) -> Shape:
     """What a `size` or a `shape` argument says."""
     if not is_known(w, size):
         raise Refusal("an array's size cannot depend on the draws; make it as long as it could need to be")
     if kind_of(size) is not None:
         w.lift_whole(examples(size)[0] if examples(size) else 0, "a size")
-        return (size if isinstance(size, Fixed) else int(size),)
+        return (compute(w, _not_negative, size),)
     if not isinstance(size, tuple):
         size = tuple(compute(w, operator.getitem, size, i) for i in range(constant(compute(w, len, size), "a shape")))
     return tuple(each for part in size for each in shape_from(w, part))

@@ -2,6 +2,7 @@
 
 import abc
 import collections
+import contextlib
 import dataclasses
 import difflib
 import functools
@@ -15,27 +16,33 @@ import numpy as np
 
 from . import draws
 from .array_functions import OF_ARRAYS, SEQUENCES, attribute_of_array, elementwise, matrix_product, reduce_by
-from .arrays import is_array
+from .arrays import copy_of, is_array
+from .flow import branch
 from .functions import OF_ELEMENTS, OF_NUMBERS, Function
 from .known import compute, constant, is_known, make_changeable, opened
-from .numbers import COMPARISONS, binary, negation, truth_of, unary
-from .plain_calls import FROZEN, ChangesArgument, guarded, is_draw
-from .sequences import GROWS, changeable, fold, sequence_of, set_item, unpack
+from .numbers import COMPARISONS, binary, negation, select, truth_of, unary
+from .plain_calls import FROZEN, guarded, is_draw
+from .sequences import GROWS, changeable, deep_copy, enumerate_of, fold, get_item, sequence_of, set_item, unpack
+from .sharing import note_write
 from .source import is_library
 from .values import (
     CONTEXT,
+    NOTHING,
     Array,
     Closure,
     Fixed,
     Method,
+    NotForPython,
     Random,
     Record,
     Refusal,
+    Sequence,
     Value,
     describe,
     examples,
     kind_of,
     remake_tuple,
+    type_of,
 )
 from .writer import Writer
 
@@ -52,6 +59,7 @@ _GROWING = {
     "update",
     "setdefault",
 }
+_TAKE_RECORDS = ("copy.copy", "builtins.min", "builtins.max")
 _SPECIAL_NAMES = {operator.and_: "and", operator.or_: "or"}
 
 
@@ -67,6 +75,11 @@ def name_of(function: Any) -> str:
     if isinstance(owner, np.ndarray):
         return f"numpy.{name}"
     return f"{(getattr(function, '__module__', None) or '').partition('.')[0]}.{name}"
+
+
+def _is_generated(method: Any) -> bool:
+    """As by @dataclass."""
+    return isinstance(method, types.FunctionType) and method.__code__.co_filename == "<string>"
 
 
 def _on_elements(function: Function, w: Writer, *values: Value, **keywords: Value) -> Value:
@@ -88,8 +101,13 @@ class Caller(abc.ABC):
         """The Python function that it is, or the closure itself if it depends on the draws."""
 
     def truth(self, value: Value) -> Value:
-        if isinstance(value, Array):
+        if isinstance(value, Array) and not value.is_list:
             raise Refusal("an array is neither true nor false; use np.any, np.all or np.where")
+        if isinstance(value, Array):
+            return binary(self.w, operator.gt, value.shape[0], 0)
+        member = self._special(value, "bool") or self._special(value, "len")
+        if member is not None and not is_known(self.w, value):
+            return truth_of(self.w, self.inline(member, [value], {}))
         if isinstance(value, tuple) or (isinstance(value, Record) and value.type in (list, dict)):
             return len(value if isinstance(value, tuple) else value.keys) > 0
         return truth_of(self.w, value) if isinstance(value, Random) or is_known(self.w, value) else True
@@ -103,14 +121,13 @@ class Caller(abc.ABC):
                     f"s has no {name}; " + (f"did you mean {near[0]}?" if near else f"it has {', '.join(draws.NAMES)}")
                 )
             return Method(owner, name)
-        example = next(iter(examples(owner)), None)
-        own_type = owner.type if isinstance(owner, Record) else type(example)
+        own_type = type_of(owner)
         if name in _GROWING and (own_type in (list, dict, set, collections.deque) or isinstance(owner, Array)):
             raise Refusal(GROWS)
-        if isinstance(owner, Array):
+        if isinstance(owner, Array | Random):
             found = attribute_of_array(w, owner, name)
             return Method(owner, name) if found is None else found
-        if isinstance(owner, Random) or (own_type in (list, dict) and isinstance(owner, Record)):
+        if own_type in (list, dict) and isinstance(owner, Record):
             return Method(owner, name)
         if isinstance(owner, Record) and name in owner.keys:
             return w.items_of(owner)[name]
@@ -138,7 +155,7 @@ class Caller(abc.ABC):
             raise Refusal(f"{describe(owner)} has no attribute to assign; for a named tuple, use _replace")
         if name not in owner.keys or owner.type.__dataclass_params__.frozen:  # type: ignore[attr-defined]
             raise Refusal(f"{owner.type.__name__} has no field {name} that can be assigned")
-        self.w.note_write(owner)
+        note_write(self.w, owner)
         self.w.path.slots[owner, name] = value
 
     def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -166,10 +183,10 @@ class Caller(abc.ABC):
                 if isinstance(callee, Fixed):
                     return compute(w, operator.call, callee, *given, through=guarded(None, tuple(keywords)))
                 return compute(w, callee, *given, through=guarded(callee, tuple(keywords)))
-            except ChangesArgument:
+            except NotForPython:
                 if name_of(functions[0]) == "numpy.fill":
                     make_changeable(w, compute(w, getattr, callee, "__self__"))
-                if is_library(functions[0]):
+                if is_library(functions[0]) and name_of(functions[0]) not in (*_TAKE_RECORDS, *OF_ARRAYS):
                     raise
         return self._call_with_draws(callee, arguments, keywords)
 
@@ -182,10 +199,18 @@ class Caller(abc.ABC):
             return (SEQUENCES[name_of(callee)](w, *arguments, **keywords),)
         if callee is dataclasses.replace and isinstance(arguments[0], Record):
             return self._make(arguments[0].type, [], w.items_of(arguments[0]) | keywords)
+        if callee is iter or callee is next:
+            raise Refusal("a sampler has no iterators; use a for loop, or an index")
         if callee is dict and not arguments:
             return (w.new_record(dict, keywords),)
         if not (isinstance(callee, type) and dataclasses.is_dataclass(callee)):
             return None
+        if not _is_generated(callee.__init__):
+            if is_known(w, *arguments, *keywords.values()):
+                return None
+            raise Refusal(
+                f"{callee.__name__} has an __init__ of its own; leave that to @dataclass, and use __post_init__"
+            )
         given = inspect.signature(callee).bind(*arguments, **keywords).arguments
         items = {}
         for each in dataclasses.fields(callee):
@@ -225,8 +250,16 @@ class Caller(abc.ABC):
             function = functools.partial(_on_elements, OF_ELEMENTS[name])
         elif stem in OF_ELEMENTS:
             function = reduce_by(OF_ELEMENTS[stem])
-        elif name in ("copy.copy", "copy.deepcopy"):
-            return self._call_method(arguments[0], "copy", [], {})
+        elif name == "copy.deepcopy":
+            return deep_copy(w, arguments[0], {})
+        elif name == "copy.copy":
+            return (
+                self._call_method(arguments[0], "copy", [], {})
+                if isinstance(arguments[0], Array | Record)
+                else arguments[0]
+            )
+        if name in ("builtins.min", "builtins.max") and keywords:
+            return self._best_by_key(operator.lt if name.endswith("min") else operator.gt, arguments, **keywords)
         shown = name.removeprefix("builtins.")
         if function is None:
             raise Refusal(
@@ -240,10 +273,41 @@ class Caller(abc.ABC):
                 raise
             raise Refusal(f"{shown} does not take these arguments in a sampler; give it only its plain ones") from None
 
+    def _best_by_key(self, beats: Any, items: list[Value], key: Value = None, default: Value = NOTHING) -> Value:
+        w = self.w
+
+        def step(so_far: Value, item: Value) -> Value:
+            seen, score, _ = so_far
+            own = item if key is None else self.call(key, [item], {})
+            wins = seen is False or binary(w, operator.or_, negation(w, seen), binary(w, beats, own, score))
+            return branch(w, wins, lambda: (True, own, item), lambda: so_far)
+
+        seen, _, best = fold(w, tuple(items) if len(items) > 1 else items[0], (False, False, default), step)
+        if default is NOTHING and seen is not True:
+            w.check(negation(w, seen), ValueError, "an empty sequence has no least or greatest item")
+        return best
+
+    def _index_in(self, items: Value, value: Value) -> Value:
+        w = self.w
+
+        def step(found: Value, item: Value) -> Value:
+            is_first = binary(
+                w, operator.and_, binary(w, operator.lt, found, 0), self.operate(operator.eq, item[1], value)
+            )
+            return select(w, is_first, item[0], found)
+
+        found = fold(w, enumerate_of(w, items), -1, step)
+        w.check(binary(w, operator.lt, found, 0), ValueError, "the value is not in the list")
+        return found
+
     def _call_method(self, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         w = self.w
         if owner is CONTEXT:
             return draws.call_context(w, name, arguments, keywords)
+        if name == "index" and not is_known(w, owner, *arguments):
+            return self._index_in(owner, *arguments)
+        if name == "copy" and isinstance(owner, Array):
+            return copy_of(w, owner)
         if isinstance(owner, Random) or is_array(owner):
             return self._call_by_name(f"numpy.{name}", [owner, *arguments], keywords)
         own_type, items = opened(w, owner) or (object, {})
@@ -257,11 +321,16 @@ class Caller(abc.ABC):
         if name == "copy" and isinstance(owner, Record):
             return w.new_record(own_type, items)
         if own_type is dict and name in ("keys", "values", "items"):
-            return tuple(getattr(items, name)())
+            view = (operator.methodcaller(name), (owner,))
+            # As in Python, it shows later changes.
+            return Sequence(len(items), lambda i: list(getattr(w.items_of(owner), name)())[i], True, view)
+        if own_type is dict and name == "get" and not isinstance(arguments[0], Random):
+            is_there = compute(w, operator.contains, tuple(items), arguments[0])
+            return branch(w, is_there, lambda: get_item(w, owner, arguments[0]), lambda: (*arguments, None)[1])
         if name == "_asdict":
             return w.new_record(dict, owner._asdict())
-        if is_known(w, owner, *arguments):
-            return self.call(compute(w, getattr, owner, name), arguments, keywords)
+        if is_known(w, owner, *arguments) and isinstance(own_type, type) and hasattr(own_type, name):
+            return self.call(getattr(own_type, name), [owner, *arguments], keywords)
         raise Refusal(f"{describe(owner)} that depends on the draws has no {name} in a sampler")
 
     def operate(self, function: Callable[..., Any], *operands: Value) -> Value:
@@ -269,17 +338,20 @@ class Caller(abc.ABC):
         w = self.w
         if function in (operator.is_, operator.is_not) and any(isinstance(each, Record) for each in operands):
             return function(*operands)
-        if is_known(w, *operands) and not any(self._special(each, function, "") for each in operands):
-            return compute(w, function, *operands)
+        name = _SPECIAL_NAMES.get(function, function.__name__)
+        if is_known(w, *operands):
+            with contextlib.suppress(NotForPython):
+                return compute(w, function, *operands)
         if function in (operator.is_, operator.is_not):
             if not any(each is None for each in operands):
                 raise Refusal("`is` cannot compare what depends on the draws, except with None; use ==")
             return function is operator.is_not
         if function is operator.contains:
-            equal = lambda so_far, item: binary(w, operator.or_, so_far, self.operate(operator.eq, operands[1], item))  # noqa: E731
-            return fold(w, sequence_of(w, operands[0]), False, equal)
+            items = sequence_of(w, operands[0])
+            equal = dataclasses.replace(items, item=lambda i: self.operate(operator.eq, operands[1], items.item(i)))
+            return fold(w, equal, False, functools.partial(binary, w, operator.or_))
         for prefix, ordered in (("", operands), ("r", operands[::-1])):
-            if (member := self._special(ordered[0], function, prefix)) is not None:
+            if (member := self._special(ordered[0], prefix + name)) is not None:
                 return self.inline(member, list(ordered), {})
         if function is operator.matmul:
             return matrix_product(w, *operands)
@@ -290,12 +362,11 @@ class Caller(abc.ABC):
             return apply(*operands)
         return self._operate_on_sequences(function, *operands)
 
-    def _special(self, value: Value, function: Callable[..., Any], prefix: str) -> types.FunctionType | None:
-        """The user's own method for an operator, of a dataclass or a named tuple that the model made."""
-        name = f"__{prefix}{_SPECIAL_NAMES.get(function, function.__name__)}__"
-        member = getattr(value.type if isinstance(value, Record) else type(value), name, None)
-        is_own = isinstance(value, Record | tuple) and isinstance(member, types.FunctionType)
-        return member if is_own and member.__code__.co_filename != "<string>" else None  # type: ignore[union-attr]
+    def _special(self, value: Value, name: str) -> types.FunctionType | None:
+        """The user's own __name__ method."""
+        member = getattr(type_of(value), f"__{name}__", None)
+        is_own = isinstance(member, types.FunctionType) and not is_library(member) and not _is_generated(member)
+        return member if is_own else None
 
     def _operate_on_sequences(self, function: Callable[..., Any], first: Value, second: Value) -> Value:
         w = self.w
@@ -323,7 +394,9 @@ class Caller(abc.ABC):
 
     def operate_in_place(self, function: Callable[..., Any], target: Value, operand: Value) -> Value:
         """What `target += operand` assigns."""
-        if (opened(self.w, target) or (None,))[0] is list or getattr(target, "is_list", False):
+        if (member := self._special(target, "i" + _SPECIAL_NAMES.get(function, function.__name__))) is not None:
+            return self.inline(member, [target, operand], {})
+        if type_of(target) in (list, dict) or getattr(target, "is_list", False):
             raise Refusal(GROWS)
         result = self.operate(function, target, operand)
         if not is_array(target):

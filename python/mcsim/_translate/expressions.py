@@ -3,13 +3,14 @@
 import abc
 import ast
 import builtins
+import contextlib
 import operator
 import types
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
-from .arrays import build
+from .arrays import MOST_LOCAL_ITEMS, build
 from .calls import Caller
 from .draws import name_tally
 from .flow import branch
@@ -17,9 +18,23 @@ from .known import compute, constant, is_known, opened
 from .liveness import names_read, names_written
 from .numbers import negation
 from .plain_calls import guarded
-from .sequences import GROWS, changeable, for_each, get_item, sequence_of, unpack
+from .sequences import GROWS, Then, changeable, for_each, get_item, itself, sequence_of, unpack
 from .source import outer_values
-from .values import NOTHING, UNASSIGNED, Closure, Failed, Fixed, Generator, Maybe, Random, Refusal, Value
+from .values import (
+    NOTHING,
+    UNASSIGNED,
+    Closure,
+    Failed,
+    Fixed,
+    Generator,
+    Maybe,
+    NotForPython,
+    Random,
+    Refusal,
+    Value,
+    examples,
+    kind_of,
+)
 from .writer import Writer
 
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -49,16 +64,29 @@ class Expressions(Caller):
     def go_to(self, node: ast.expr | ast.stmt) -> None:
         self.w.place = (self.function.__code__.co_filename, node.lineno)
 
-    def evaluate(self, node: ast.expr) -> Value:
+    def evaluate(self, node: ast.expr, then: Then = itself) -> Value:
+        """then(its value). get_item says why that is not left to the caller."""
         w = self.w
-        place, site = w.place, w.site
+        place, outer, site = w.place, w.site, (*w.site, node)
         self.go_to(node)
-        w.site = (*site, node)
-        value = self._evaluate(node)
-        if w.site in w.lessons.changed and is_known(w, value):
-            value = changeable(w, value)
-        w.place, w.site = place, site
-        return value
+        w.site = site
+
+        def finish(value: Value) -> Value:
+            w.site = site
+            if site in w.lessons.changed and is_known(w, value):
+                value = changeable(w, value)
+            w.place, w.site = place, outer
+            return then(value)
+
+        match node:
+            case ast.Attribute():
+                return self.evaluate(node.value, lambda owner: finish(self.attribute(owner, node.attr)))
+            case ast.Subscript():
+                return self.evaluate(node.value, lambda whole: get_item(w, whole, self.evaluate(node.slice), finish))
+            case ast.Call():
+                value = self.evaluate(node.func, lambda callee: self._evaluate_call(node, callee))
+                return finish(value)
+        return finish(self._evaluate(node))
 
     def _evaluate(self, node: ast.expr) -> Value:
         w = self.w
@@ -67,10 +95,6 @@ class Expressions(Caller):
                 return node.value
             case ast.Name():
                 return self.read(node.id)
-            case ast.Attribute():
-                return self.attribute(self.evaluate(node.value), node.attr)
-            case ast.Subscript():
-                return get_item(w, self.evaluate(node.value), self.evaluate(node.slice))
             case ast.Slice():
                 return slice(*(each and self.evaluate(each) for each in (node.lower, node.upper, node.step)))
             case ast.Tuple():
@@ -96,8 +120,6 @@ class Expressions(Caller):
             case ast.NamedExpr():
                 self.assign(node.target, value := self.evaluate(node.value))
                 return value
-            case ast.Call():
-                return self._evaluate_call(node)
             case ast.Lambda():
                 return self.closure(node)
         return self._evaluate_rest(node)
@@ -105,8 +127,11 @@ class Expressions(Caller):
     def _evaluate_rest(self, node: ast.expr) -> Value:
         if isinstance(node, ast.Yield | ast.YieldFrom | ast.Await):
             raise Refusal("a sampler cannot yield or await; use a loop, or a generator expression")
-        if (known := self.in_python(node)) is not None:
-            return known[0]
+        # A lambda among the items would have to see later changes to the variables.
+        if not isinstance(getattr(node, "elt", None), ast.Lambda):
+            with contextlib.suppress(NotForPython):
+                if (known := self.in_python(node)) is not None:
+                    return known[0]
         if isinstance(node, ast.GeneratorExp):
             return self._generator(node, node.elt)
         if isinstance(node, ast.DictComp):
@@ -116,8 +141,6 @@ class Expressions(Caller):
             return self.w.new_record(dict, {constant(key, "a dict's key"): value for key, value in pairs})
         if isinstance(node, ast.ListComp):
             return self._list(node)
-        if isinstance(node, ast.Set):
-            return tuple(self._evaluate_all(node.elts))
         raise Refusal("text and sets cannot depend on the draws; use numbers, and tuples")
 
     def test(self, node: ast.expr) -> Value:
@@ -167,8 +190,7 @@ class Expressions(Caller):
                 items[name] = self.evaluate(node)
         return items
 
-    def _evaluate_call(self, node: ast.Call) -> Value:
-        callee = self.evaluate(node.func)
+    def _evaluate_call(self, node: ast.Call, callee: Value) -> Value:
         if callee is print:
             # Only a replay prints. Its text is left alone, since that may show random values.
             for each in node.args:
@@ -186,8 +208,10 @@ class Expressions(Caller):
         return branch(self.w, self.truth(first), *(sides if is_and else sides[::-1]))  # type: ignore[arg-type]
 
     def _compare(self, left: Value, rest: list[tuple[ast.cmpop, ast.expr]]) -> Value:
-        comparison, right = rest[0][0], self.evaluate(rest[0][1])
-        if isinstance(comparison, ast.In | ast.NotIn):
+        comparison, node = rest[0]
+        is_among = isinstance(comparison, ast.In | ast.NotIn)
+        right = tuple(self._evaluate_all(node.elts)) if is_among and isinstance(node, ast.Set) else self.evaluate(node)
+        if is_among:
             result = self.operate(operator.contains, right, left)
             result = negation(self.w, result) if isinstance(comparison, ast.NotIn) else result
         else:
@@ -267,15 +291,22 @@ class Expressions(Caller):
         """A list of a constant length holds anything. One whose length a parameter decides holds numbers."""
         w, clause = self.w, node.generators[0]
         items = sequence_of(w, self.evaluate(clause.iter))
-        is_long = getattr(items.length, "loose", False) or (isinstance(items.length, int) and items.length > 64)
         if isinstance(items.length, Random):
             raise Refusal(GROWS + ". A sum, a least or a greatest can take a generator, without the square brackets")
-        if not is_long or items.unrolled or items.opening or clause.ifs or len(node.generators) > 1:
-            return w.new_record(list, dict(enumerate(unpack(w, self._generator(node, node.elt, items)))))
-        frame = self._inner_frame(node)
+        is_long = getattr(items.length, "loose", False) or max(examples(items.length), default=0) > MOST_LOCAL_ITEMS
+        if is_long and not (items.unrolled or items.opening or clause.ifs or len(node.generators) > 1):
+            frame, take_back = self._inner_frame(node), w.checkpoint()
 
-        def item(at: tuple[Value, ...]) -> Value:
-            frame.assign(clause.target, items.item(at[0]))
-            return frame.evaluate(node.elt)
+            def item(at: tuple[Value, ...]) -> Value:
+                frame.assign(clause.target, items.item(at[0]))
+                if kind_of(value := frame.evaluate(node.elt)) is None:
+                    raise NotForPython("a long list may hold only numbers; use an array of two dimensions")
+                return value
 
-        return replace(build(w, (items.length,), item), is_list=True)
+            try:
+                return replace(build(w, (items.length,), item), is_list=True)
+            except NotForPython:
+                if max(examples(items.length)) > MOST_LOCAL_ITEMS:
+                    raise
+                take_back()
+        return w.new_record(list, dict(enumerate(unpack(w, self._generator(node, node.elt, items)))))

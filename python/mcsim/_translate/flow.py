@@ -254,6 +254,6 @@ def _end_turn(w: Writer, variables: Variables, head: Path, keep: Keep, began: in
             if found is None:
                 misfits[key] = (value, w.path.fork())
     if not misfits:
-        note_next_turn(w, copies_among(pairs), w.path, head, began)
+        note_next_turn(w, pairs, w.path, head, began)
         variables.assign(pairs, at_once=True)
     return misfits

@@ -7,7 +7,7 @@ from functools import partial, reduce
 
 from .known import compute, constant, is_known
 from .numbers import alike, binary, common_kind, negation, select, to_whole, truth_of, unary, whole, widest
-from .values import Kind, Random, Value, kind_of
+from .values import Kind, Random, Value, examples, kind_of
 from .writer import Writer, type_for
 
 Function = Callable[..., Value]
@@ -69,7 +69,8 @@ def _numpy_extreme(name: str, w: Writer, first: Value, second: Value) -> Value:
     if not isinstance(first, Random):
         first, second = second, first
     result = extreme(w, name, first, second)
-    may_be_nan = isinstance(second, Random) and second.kind == Kind.FLOAT
+    # A parameter is never NaN, but what is worked out from one may be.
+    may_be_nan = kind_of(second) == Kind.FLOAT and any(isinstance(x, Random) or x != x for x in examples(second))
     return select(w, _is_nan(w, second), second, result) if may_be_nan else result
 
 
@@ -80,9 +81,18 @@ def _ignoring_nan(name: str, w: Writer, first: Value, second: Value) -> Value:
     return select(w, _is_nan(w, first), second, select(w, _is_nan(w, second), first, extreme(w, name, first, second)))
 
 
-def _clip(w: Writer, a: Value, a_min: Value = None, a_max: Value = None) -> Value:
+def _clip(w: Writer, a: Value, a_min: Value = None, a_max: Value = None, **ends: Value) -> Value:
+    a_min, a_max = ends.pop("min", a_min), ends.pop("max", a_max)
+    if ends:
+        raise TypeError("unknown argument")
     raised = a if a_min is None else maximum(w, a, a_min)
     return raised if a_max is None else minimum(w, raised, a_max)
+
+
+def _log_of_sum(w: Writer, first: Value, second: Value) -> Value:
+    """log(exp(first) + exp(second)), which does not overflow. Equal infinities have no difference."""
+    gap = select(w, binary(w, operator.eq, first, second), 0.0, binary(w, operator.sub, first, second))
+    return binary(w, operator.add, maximum(w, first, second), _real("mc::log1p(mc::exp(-mc::abs({0})))")(w, gap))
 
 
 def _is_nan(w: Writer, x: Value) -> Value:
@@ -204,6 +214,7 @@ OF_ELEMENTS: dict[str, Function] = {
     "numpy.minimum": minimum,
     "numpy.fmax": partial(_ignoring_nan, "max"),
     "numpy.fmin": partial(_ignoring_nan, "min"),
+    "numpy.logaddexp": _log_of_sum,
     "numpy.clip": _clip,
     "numpy.where": select,
     "numpy.logical_and": partial(_logical, operator.and_),

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .source import is_library
 from .values import (
     Array,
     Closure,
@@ -16,6 +17,7 @@ from .values import (
     Generator,
     Marker,
     Method,
+    NotForPython,
     Random,
     Record,
     Refusal,
@@ -52,25 +54,36 @@ def is_known(w: Writer, *values: Value) -> bool:
     )
 
 
-def at_point(w: Writer, value: Value, point: int) -> Any:
-    """The Python object that a known value is there."""
+def at_point(w: Writer, value: Value, point: int, copies: list[Any] | None = None) -> Any:
+    """The Python object that a known value is there. What stands in for a record is added to `copies`."""
     if isinstance(value, Fixed):
         return value.at(point)
     if isinstance(value, tuple):
-        return remake_tuple(type(value), [at_point(w, item, point) for item in value])
+        return remake_tuple(type(value), [at_point(w, item, point, copies) for item in value])
     if isinstance(value, slice):
         return slice(*at_point(w, (value.start, value.stop, value.step), point))
     if isinstance(value, Sequence) and value.recipe is not None:
-        return value.recipe[0](*at_point(w, value.recipe[1], point))
+        return value.recipe[0](*at_point(w, value.recipe[1], point, copies))
     if not isinstance(value, Record):
         return value
-    items = {key: at_point(w, item, point) for key, item in w.items_of(value).items()}
-    if value.type in (list, dict):
-        return items if value.type is dict else list(items.values())
-    instance: Any = object.__new__(value.type)
-    for key, item in items.items():
-        object.__setattr__(instance, key, item)
-    return instance
+    items = {key: at_point(w, item, point, copies) for key, item in w.items_of(value).items()}
+    made: Any = (
+        items if value.type is dict else list(items.values()) if value.type is list else object.__new__(value.type)
+    )
+    for key, item in items.items() if value.type not in (list, dict) else ():
+        object.__setattr__(made, key, item)
+    if copies is not None:
+        copies.append(made)
+    return made
+
+
+def _holds_any(result: Any, copies: list[Any]) -> bool:
+    if any(result is each for each in copies):
+        return True
+    if dataclasses.is_dataclass(result) and not isinstance(result, type):
+        result = [getattr(result, each.name, None) for each in dataclasses.fields(result)]
+    items = result.values() if isinstance(result, dict) else result if isinstance(result, tuple | list) else ()
+    return any(_holds_any(item, copies) for item in items)
 
 
 def _identity(w: Writer, value: Value) -> Any:
@@ -144,9 +157,12 @@ def compute(
             if result is not None:
                 results.append(_Inherited(result.error))
                 continue
-            arguments = at_point(w, operands, point)
+            copies: list[Any] = []
+            arguments = at_point(w, operands, point, copies)
             try:
                 result = _settled((through or function)(*arguments))
+                if copies and _holds_any(result, copies):
+                    raise NotForPython("this gives back the model's own lists or objects; pick them out by a loop")
                 _note_what_is_made(w, function, arguments, result)
             except Refusal:
                 raise
@@ -218,6 +234,12 @@ def opened(w: Writer, value: Value) -> tuple[type, dict[Any, Value]] | None:
 def make_changeable(w: Writer, value: Value) -> None:
     """The model is about to change a known object. If it made that, the next pass makes it in the sampler."""
     sites = {w.lessons.made_at.get(id(_owner(each))) for each in examples(value)}
+    example = next(iter(examples(value)), None)
+    if not (is_library(example) or dataclasses.is_dataclass(example)):
+        raise Refusal(
+            f"{describe(value)} cannot be changed in a sampler. What changes belongs in variables, in a dataclass "
+            "that the model makes, or in a walk's or a chain's state"
+        )
     if None in sites or not sites or sites <= w.lessons.changed:
         raise Refusal(
             "a model cannot change its parameters or its globals, since all samples share them; change a copy, or keep "

@@ -1,5 +1,6 @@
 """A whole model as a sampler: its methods, its state, and the passes that it takes."""
 
+import itertools
 import linecache
 import types
 from collections.abc import Callable
@@ -14,11 +15,25 @@ from .draws import declare_tally, name_tally
 from .inputs import Transform, draw_inputs
 from .outputs import write_outputs
 from .sampler import Place, Sampler
-from .sharing import reached_from
+from .sharing import add_twins
 from .source import place_of
 from .statements import Frame
-from .values import CONTEXT, NOTHING, Array, Fixed, Kind, NeedsScalar, Refusal, Restart, Value, kind_of
-from .variables import Variables
+from .values import (
+    CONTEXT,
+    NOTHING,
+    Array,
+    Fixed,
+    Kind,
+    Mutable,
+    NeedsScalar,
+    Record,
+    Refusal,
+    Restart,
+    Value,
+    changed_part,
+    kind_of,
+)
+from .variables import Pair, Variables
 from .writer import Lessons, Writer
 
 Writing = Callable[[Writer], None]
@@ -121,8 +136,6 @@ class _Steps:
 
         value = self._call_with_state("step")
         if self.kind == "chain":
-            for each in reached_from([self.state], w.path.slots) if value is None else ():
-                w.note_read(each)
             self._keep(self.state if value is None else value)
             self._end("void step(State& state, auto& s)")
         else:
@@ -141,18 +154,42 @@ class _Steps:
     def _call_with_state(self, name: str) -> Value:
         self.w.begin_method()
         self.w.path.slots |= self.variables.slots | {(self, "state"): self.state}
+        parts = self._parts()
+        add_twins(self.w, self.w.path, {(parts[i], parts[j]) for i, j in self.w.lessons.state_twins})
         return _call(self.w, getattr(self.cls, name), [self.instance, CONTEXT, self.state], {})
+
+    def _parts(self) -> list[Mutable]:
+        return [changed_part(each) for each in self.variables.declared() if isinstance(each, Array | Record)]
+
+    def _note_twins(self, pairs: list[Pair]) -> None:
+        """Parts of the state that Python would have as one object are twins in every later call."""
+        w, parts = self.w, self._parts()
+        copies = [(changed_part(one), changed_part(other)) for one, other in pairs if isinstance(one, Array | Record)]
+        sources = [(copy, each if getattr(each, "known", None) is None else each.known) for copy, each in copies]
+        twins = set()
+        for (first, one), (second, other) in itertools.combinations(sources, 2):
+            if one is other or (isinstance(one, Mutable) and any(other is each for each in w.path.twins_of(one))):
+                twins.add((parts.index(first), parts.index(second)))
+        for _, source in sources:
+            if isinstance(source, Mutable):
+                w.note_read(source)
+        if not twins <= w.lessons.state_twins:
+            w.lessons.state_twins |= twins
+            raise Restart
 
     def _keep(self, value: Value, variables: Variables | None = None, target: Value = NOTHING) -> None:
         w, variables = self.w, variables or self.variables
         pairs = variables.pairs(self.state if target is NOTHING else target, value)
         if pairs is None:
             w.lessons.states.append((value, w.path.fork()))
+            w.lessons.state_twins.clear()
             # Say so now if the two can never be one type, while the line is that of the step.
             Variables(w, state="state").declare([*self.examples, w.lessons.states[-1]])
             raise Restart
         if target is not NOTHING and any(isinstance(each, Array) and each.store.in_scratch for each, _ in pairs):
             raise Refusal("a state that is pushed may hold only small arrays of constant length")
+        if target is NOTHING:
+            self._note_twins(pairs)
         variables.assign(pairs, at_once=True)
 
     def _end(self, heading: str, result: str = "") -> None:

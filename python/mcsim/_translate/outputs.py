@@ -28,6 +28,8 @@ def _control_table(name: str, mean: Any) -> dict[str, Any]:
 def _add_array(w: Writer, name: str, value: Value, spoil: str) -> None:
     array = to_array(w, value)
     sizes = [constant(size, f"the shape of {name}") for size in array.shape]
+    if 0 in sizes:
+        raise Refusal(f"the output {name} is an empty array")
     names = ["index"] if len(sizes) == 1 else ["row", "column"]
     axes = {axis: np.arange(size, dtype=float).data for axis, size in zip(names, sizes, strict=True)}
     handle = w.handle(

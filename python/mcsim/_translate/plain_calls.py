@@ -12,18 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from .source import is_library, outer_values
-from .values import Refusal
+from .source import Portrait, attributes_of, is_library, outer_values
+from .values import NotForPython, Refusal
 
 FROZEN = (
     "would be drawn once, and then be the same in every sample; take every draw from the model's s, as in s.normal() "
     "or s.uniform()"
 )
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator)
-
-
-class ChangesArgument(Refusal):
-    """The function works in place. What it changed has been put back."""
 
 
 def is_draw(function: Any) -> bool:
@@ -38,47 +34,56 @@ def is_draw(function: Any) -> bool:
     )
 
 
+def _contents(part: Any) -> Any:
+    """An array, a list, a dict, or the attributes of one of the user's own objects. None for anything else."""
+    if isinstance(part, list | dict) or (isinstance(part, np.ndarray) and part.ndim > 0):
+        return part
+    return None if is_library(part) or callable(part) else attributes_of(part)
+
+
 def _mutable_parts(value: Any, depth: int = 0) -> Iterator[Any]:
-    """Its arrays, lists and dicts, among which are the attributes of the user's own objects."""
-    if not is_library(value) and not callable(value):
-        value = getattr(value, "__dict__", None)
-    if isinstance(value, np.ndarray | list | dict):
+    if (contents := _contents(value)) is not None:
         yield value
-    if isinstance(value, tuple | list | dict) and depth < 4:
-        for item in value.values() if isinstance(value, dict) else value:
-            if not isinstance(item, int | float | str):
-                yield from _mutable_parts(item, depth + 1)
+    items = contents.values() if isinstance(contents, dict) else value if isinstance(value, tuple | list) else ()
+    for item in items if depth < 4 else ():
+        if not isinstance(item, int | float | str):
+            yield from _mutable_parts(item, depth + 1)
 
 
 def _restore(part: Any, before: Any) -> bool:
     """Returns whether it had changed."""
+    now = _contents(part)
     if isinstance(part, np.ndarray):
-        changed = part.tobytes() != before.tobytes()
+        changed = bool(part.tobytes() != before.tobytes())
     else:
-        items = [[*each, *each.values()] if isinstance(each, dict) else each for each in (part, before)]
+        items = [[*each, *each.values()] if isinstance(each, dict) else each for each in (now, before)]
         changed = list(map(id, items[0])) != list(map(id, items[1]))
-    if changed and isinstance(part, dict):
+    if changed and isinstance(part, np.ndarray | list):
+        part[:] = before
+    elif changed and isinstance(part, dict):
         part.clear()
         part.update(before)
     elif changed:
-        part[... if isinstance(part, np.ndarray) else slice(None)] = before
-    return bool(changed)
+        for name, value in before.items():
+            object.__setattr__(part, name, value)
+    return changed
 
 
-def _generator_states(function: Any, arguments: tuple[Any, ...]) -> bytes:
-    reached = outer_values(function).values() if isinstance(function, types.FunctionType) else ()
-    generators = [each for each in (*reached, *arguments) if isinstance(each, _GENERATORS)]
+def _generator_states(*things: Any) -> bytes:
+    """Of Python's and NumPy's own, and of those that these reach through the user's functions and objects."""
+    reached, waiting = {}, list(things)
+    while waiting:
+        thing = waiting.pop()
+        if id(thing) not in reached:
+            reached[id(thing)] = thing
+            if isinstance(thing, types.MethodType):
+                waiting += [thing.__func__, thing.__self__]
+            elif isinstance(thing, types.FunctionType) and not is_library(thing):
+                waiting += [*outer_values(thing).values(), *(thing.__defaults__ or ())]
+            elif not is_library(thing) and not isinstance(thing, types.ModuleType):
+                waiting += attributes_of(thing).values()
+    generators = [each for each in reached.values() if isinstance(each, _GENERATORS)]
     return pickle.dumps((random.getstate(), np.random.get_state(), generators))
-
-
-def _differ(first: Any, second: Any) -> bool:
-    if isinstance(first, tuple | list):
-        return len(first) != len(second) or any(map(_differ, first, second))
-    return (
-        isinstance(first, int | float | np.generic | np.ndarray)
-        and np.asarray(first).dtype != object
-        and (np.asarray(first).tobytes() != np.asarray(second).tobytes())
-    )
 
 
 def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
@@ -90,9 +95,12 @@ def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
         callee, arguments = (function, arguments) if function is not None else (arguments[0], arguments[1:])
         split = len(arguments) - len(names)
         keywords = dict(zip(names, arguments[split:], strict=True))
-        parts = [(part, copy.copy(part)) for part in _mutable_parts((getattr(callee, "__self__", None), *arguments))]
+        parts = [
+            (part, copy.copy(_contents(part)))
+            for part in _mutable_parts((getattr(callee, "__self__", None), *arguments))
+        ]
         # The user's own function is tried twice, at the first point only.
-        states = _generator_states(callee, arguments) if is_first and not is_library(callee) else None
+        states = _generator_states(callee, *arguments) if is_first and not is_library(callee) else None
         is_first = False
         try:
             result = callee(*arguments[:split], **keywords)
@@ -100,13 +108,13 @@ def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
             changes = [_restore(*each) for each in parts]
         name = getattr(callee, "__name__", "this")
         if any(changes):
-            raise ChangesArgument(
+            raise NotForPython(
                 f"{name} changes an array or a list in place; assign its items, or use what returns a new one"
             )
         if states is not None:
-            if states != _generator_states(callee, arguments) or _differ(
-                result, callee(*arguments[:split], **keywords)
-            ):
+            has_drawn = states != _generator_states(callee, *arguments)
+            again = result if isinstance(result, Iterator) else callee(*arguments[:split], **keywords)
+            if has_drawn or Portrait().of(result) != Portrait().of(again):
                 raise Refusal(f"{name} gives a new value each time, which {FROZEN}")
         return result
 

@@ -21,16 +21,19 @@ from .arrays import (
     item_at,
     pinned,
     put,
+    same_size,
     view,
 )
 from .flow import Join, Keep, branch, loop
 from .functions import extreme
-from .known import compute, constant, is_known, make_changeable, opened
+from .known import at_point, compute, constant, is_known, make_changeable, opened
 from .numbers import binary, select
+from .sharing import note_write
 from .values import (
     Array,
     Fixed,
     Generator,
+    Kind,
     Random,
     Record,
     Refusal,
@@ -47,6 +50,8 @@ from .writer import Writer
 # A loop with a constant count is written out up to so many turns, if that leaves no more than so many copies of a line.
 _MOST_TURNS, _MOST_COPIES = 8, 64
 
+Then = Callable[[Value], Value]
+
 GROWS = (
     "a list, a dict or a set cannot grow or shrink in a sampler; keep a running total, or make an array with "
     "np.zeros(n) and assign its items"
@@ -57,7 +62,7 @@ def _is_numbers(w: Writer, value: Value) -> bool:
     """Whether a known list or tuple is best taken as an array: it has numbers, or too many rows to write out."""
     if not is_known(w, value):
         return False
-    lists = examples(compute(w, _itself, value))
+    lists = [at_point(w, value, 0)] if isinstance(value, Record | tuple) else examples(value)
     return bool(lists) and all(
         isinstance(each, list | tuple)
         and (len(each) > MOST_LOCAL_ITEMS or all(kind_of_plain(x) is not None for x in each))
@@ -65,15 +70,18 @@ def _is_numbers(w: Writer, value: Value) -> bool:
     )
 
 
-def _itself(value: Any) -> Any:
+def itself(value: Any) -> Any:
     return value
 
 
-def _pick(w: Writer, key: Value, items: list[tuple[Any, Value]]) -> Value:
-    """The item that has this key, which one of them does."""
+def _pick(w: Writer, key: Value, items: list[tuple[Any, Value]], then: Then, rising: bool) -> Value:
+    """then(the item that has this key), which one of them does. Keys that are `rising` are searched by halves."""
     if len(items) == 1:
-        return items[0][1]
-    return branch(w, binary(w, operator.eq, key, items[0][0]), lambda: items[0][1], lambda: _pick(w, key, items[1:]))
+        return then(items[0][1])
+    middle = len(items) // 2 if rising else 1
+    is_early = binary(w, operator.lt, key, items[middle][0]) if rising else binary(w, operator.eq, key, items[0][0])
+    early, late = (partial(_pick, w, key, part, then, rising) for part in (items[:middle], items[middle:]))
+    return branch(w, is_early, early, late)
 
 
 def _checked_key(w: Writer, type: type, items: dict[Any, Value], key: Value) -> Value:
@@ -86,24 +94,43 @@ def _checked_key(w: Writer, type: type, items: dict[Any, Value], key: Value) -> 
     return key
 
 
-def get_item(w: Writer, container: Value, index: Value) -> Value:
-    is_own = isinstance(container, tuple | Record)
-    if is_known(w, container, index) and not (is_own and not isinstance(index, Fixed)):
-        return compute(w, operator.getitem, container, index)
-    if is_array(container) or (isinstance(index, Random) and _is_numbers(w, container)):
-        part = view(w, as_array(w, container), index)
-        return part if part.shape else get(w, part, ())
+def get_item(w: Writer, container: Value, index: Value, then: Then = itself) -> Value:
+    """then(container[index]). Where the run picks one of several objects, `then` is written for each, so that it has
+    the very object and not a copy."""
+    is_own = isinstance(container, tuple | Record) and not (isinstance(index, Fixed) and _is_numbers(w, container))
+    if is_known(w, container, index) and not is_own:
+        return then(compute(w, operator.getitem, container, index))
+    if is_array(container) or (not is_known(w, index) and _is_numbers(w, container)):
+        return then(_from_array(w, as_array(w, container), index))
     type, items = opened(w, container) or (object, {})
     if not issubclass(type, tuple | list | dict):
-        raise Refusal(f"{describe(container)} has no items")
+        raise Refusal(f"{describe(container)} cannot be indexed in a sampler; use an array, a tuple, a list or a dict")
     if isinstance(index, slice):
         ends = (constant(each, "a slice of a tuple or a list") for each in (index.start, index.stop, index.step))
         chosen = list(items.values())[slice(*ends)]
-        return w.new_record(list, dict(enumerate(chosen))) if type is list else tuple(chosen)
+        return then(w.new_record(list, dict(enumerate(chosen))) if type is list else tuple(chosen))
     if not items:
         raise Refusal("this is empty, and has no items")
     key = _checked_key(w, type, items, index)
-    return _pick(w, key, list(items.items())) if isinstance(key, Fixed | Random) else items[key]
+    if not isinstance(key, Fixed | Random):
+        return then(items[key])
+    pick = partial(_pick, w, key, list(items.items()), rising=type is not dict)
+    return then(pick(itself)) if all(kind_of(each) is not None for each in items.values()) else pick(then)
+
+
+def _from_array(w: Writer, array: Array, index: Value) -> Value:
+    if is_array(index) or (isinstance(index, Record) and index.type is list):
+        places = to_array(w, index)
+        if places.store.kind == Kind.INT and len(places.shape) + len(array.shape) <= 3:
+            count = len(places.shape)
+            return build(
+                w,
+                places.shape + array.shape[1:],
+                lambda at: get(w, view(w, array, get(w, places, at[:count])), at[count:]),
+            )
+    part = view(w, array, index)
+    # A slice of a list is a new list.
+    return get(w, part, ()) if not part.shape else copy_of(w, part) if part.is_list else part
 
 
 def set_item(w: Writer, container: Value, index: Value, value: Value) -> None:
@@ -118,7 +145,7 @@ def set_item(w: Writer, container: Value, index: Value, value: Value) -> None:
     if is_new_key or isinstance(index, slice):
         raise Refusal(GROWS + "; write a dict with all its keys at once" * is_new_key)
     key = _checked_key(w, container.type, items, index)
-    w.note_write(container)
+    note_write(w, container)
     if not isinstance(key, Fixed | Random):
         w.path.slots[container, key] = value
         return None
@@ -138,7 +165,7 @@ def _set_in_array(w: Writer, array: Array, index: Value, value: Value) -> None:
             raise Refusal("the array on the right has more dimensions than its place")
     shape = tuple(pinned(w, size) for size in target.shape)
     each_index(w, shape, lambda at: put(w, target, at, item_at(w, value, at), w.path.mask))
-    w.note_write(array.store)
+    note_write(w, array.store)
 
 
 def to_array(w: Writer, value: Value) -> Array:
@@ -215,8 +242,12 @@ def zip_of(w: Writer, *parts: Value, strict: Value = False) -> Sequence:
     sequences = [sequence_of(w, each) for each in parts]
     length = reduce(partial(extreme, w, "min"), [each.length for each in sequences])
     for each in sequences:
-        if strict or each.opening:
+        if each.opening and not (is_known(w, length) and same_size(w, each.length, length)):
+            raise Refusal("a loop over s.path() takes all its steps, so what is zipped with it must be as long")
+        if strict and is_known(w, each.length, length):
             compute(w, _must_be_equal, each.length, length)
+        elif strict:
+            w.check(binary(w, operator.ne, each.length, length), ValueError, "zip() has arguments of unequal lengths")
     unrolled = any(each.unrolled for each in sequences)
     if unrolled:
         length = constant(length, "the length of this zip")
@@ -258,7 +289,7 @@ def unpack(w: Writer, value: Value) -> list[Value]:
             items.append(item)
 
         copies, w.copies = w.copies, 0
-        value.run(take)
+        for_each(w, value, take, None)
         w.copies = copies
         return items
     sequence = sequence_of(w, value)
@@ -271,6 +302,9 @@ def unpack(w: Writer, value: Value) -> list[Value]:
 def for_each(w: Writer, iterable: Value, turn: Callable[[Value], None], keep: Keep) -> None:
     """`keep` is for the start of each turn."""
     if isinstance(iterable, Generator):
+        if iterable.is_spent:
+            raise Refusal("a generator can be run over only once; make it a list")
+        iterable.is_spent = True
         return iterable.run(turn)
     sequence = sequence_of(w, iterable)
     count = sequence.length
@@ -313,16 +347,39 @@ def fold(
     return w.path.slots.pop((total, 0))
 
 
-def changeable(w: Writer, value: Value) -> Value:
-    """A known array or container as one of the sampler's, with all that it holds."""
-    if is_array(value):
-        return copy_of(w, as_array(w, value))
+def changeable(w: Writer, value: Value, made: dict[int, Value] | None = None) -> Value:
+    """A known array or container as one of the sampler's, with all that it holds. What it holds twice is made once."""
+    made = {} if made is None else made
     example = next(iter(examples(value)), None)
-    if isinstance(example, list) and (getattr(value, "loose", False) or len(example) > MOST_LOCAL_ITEMS):
-        return replace(copy_of(w, as_array(w, value)), is_list=True)
-    if isinstance(value, Record) or (found := opened(w, value)) is None:
+    if isinstance(value, Record) or not (is_array(value) or isinstance(example, list) or opened(w, value)):
         return value
-    items = {key: changeable(w, item) for key, item in found[1].items()}
-    return (
-        remake_tuple(found[0], list(items.values())) if issubclass(found[0], tuple) else w.new_record(found[0], items)
-    )
+    if id(example) in made:
+        return made[id(example)]
+    result: Value
+    if is_array(value):
+        result = copy_of(w, as_array(w, value))
+    elif isinstance(example, list) and (getattr(value, "loose", False) or len(example) > MOST_LOCAL_ITEMS):
+        if any(kind_of_plain(item) is None for item in example):
+            raise Refusal(
+                "a long list, or one whose length a parameter decides, may hold only numbers; use np.zeros((n, m))"
+            )
+        result = replace(copy_of(w, as_array(w, value)), is_list=True)
+    else:
+        type, items = opened(w, value) or (tuple, {})
+        items = {key: changeable(w, item, made) for key, item in items.items()}
+        result = remake_tuple(type, list(items.values())) if issubclass(type, tuple) else w.new_record(type, items)
+    return made.setdefault(id(example), result)
+
+
+def deep_copy(w: Writer, value: Value, made: dict[Any, Value]) -> Value:
+    if isinstance(value, Array):
+        return made.get(value) or made.setdefault(value, copy_of(w, value))
+    if isinstance(value, tuple):
+        return remake_tuple(type(value), [deep_copy(w, item, made) for item in value])
+    if not isinstance(value, Record):
+        return value if kind_of(value) is not None else changeable(w, value)
+    if value not in made:
+        made[value] = w.new_record(
+            value.type, {key: deep_copy(w, item, made) for key, item in w.items_of(value).items()}
+        )
+    return made[value]

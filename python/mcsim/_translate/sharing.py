@@ -9,14 +9,15 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
-from .values import Array, Maybe, Method, Mutable, Record, Refusal, Value
+from .known import make_changeable
+from .values import Array, Maybe, Method, Mutable, Record, Refusal, Store, Value, changed_part
 from .writer import SHARED, Path, Writer
 
 # A copy, and its source.
 Copies = list[tuple[Mutable, Mutable]]
 
 
-def reached_from(values: Iterable[Value], slots: dict[tuple[Any, Any], Value]) -> set[Mutable]:
+def _reached_from(values: Iterable[Value], slots: dict[tuple[Any, Any], Value]) -> set[Mutable]:
     found: set[Mutable] = set()
     waiting = list(values)
     while waiting:
@@ -34,14 +35,33 @@ def reached_from(values: Iterable[Value], slots: dict[tuple[Any, Any], Value]) -
 
 
 def _reachable(path: Path) -> set[Mutable]:
-    return reached_from((value for key, value in path.slots.items() if not isinstance(key[0], Record)), path.slots)
+    return _reached_from((value for key, value in path.slots.items() if not isinstance(key[0], Record)), path.slots)
 
 
 def copies_among(pairs: list[tuple[Value, Value]]) -> Copies:
-    """Of variables and what they are assigned. A known array cannot change, so its copies do not count."""
-    mutable = [(copy, source) for copy, source in pairs if isinstance(copy, Array | Record)]
-    found: list[Any] = [[getattr(each, "store", each) for each in pair] for pair in mutable]
-    return [(copy, source) for copy, source in found if getattr(source, "known", None) is None]
+    """Of variables and what they are assigned. A known source is only noted, for note_write."""
+    copies = []
+    for variable, value in pairs:
+        if isinstance(variable, Array | Record):
+            copy, source = changed_part(variable), changed_part(value)
+            if isinstance(source, Mutable) and getattr(source, "known", None) is None:
+                copies.append((copy, source))
+            else:
+                copy.known_origins.append(source.known if isinstance(source, Store) else source)
+    return copies
+
+
+def note_write(w: Writer, thing: Mutable) -> None:
+    for each in (thing, *thing.origins):
+        each.last_written = next(w.clock)
+        # Python would change the known object itself.
+        for known in each.known_origins:
+            make_changeable(w, known)
+    for twin, since in w.path.twins_of(thing).items():
+        # An earlier line of this loop would read it in the next turn.
+        if any(since < began < twin.last_read for began, _ in w.loops):
+            raise Refusal(SHARED)
+        w.path.stale |= {twin}
 
 
 def _possibly_one(copies: Copies, path: Path, reachable: set[Mutable]) -> set[tuple[Mutable, Mutable]]:
@@ -52,7 +72,7 @@ def _possibly_one(copies: Copies, path: Path, reachable: set[Mutable]) -> set[tu
     return {(first, second) for first, second in pairs if first is not second}
 
 
-def _add_twins(w: Writer, path: Path, pairs: set[tuple[Mutable, Mutable]]) -> None:
+def add_twins(w: Writer, path: Path, pairs: set[tuple[Mutable, Mutable]]) -> None:
     now = next(w.clock)
     path.twins |= {(*pair, now) for pair in pairs} | {(*pair[::-1], now) for pair in pairs}
 
@@ -60,17 +80,20 @@ def _add_twins(w: Writer, path: Path, pairs: set[tuple[Mutable, Mutable]]) -> No
 def note_copies(w: Writer, copies: Copies, before: Path, after: Path) -> None:
     for copy, source in copies:
         copy.origins |= {source, *source.origins}
-    _add_twins(w, after, _possibly_one(copies, before, _reachable(after)))
+    add_twins(w, after, _possibly_one(copies, before, _reachable(after)))
 
 
-def note_next_turn(w: Writer, copies: Copies, end: Path, head: Path, began: int) -> None:
+def note_next_turn(w: Writer, assigned: list[tuple[Value, Value]], end: Path, head: Path, began: int) -> None:
     """What becomes twins at the end of a turn is so all through the next, and after the loop."""
-    carried = {copy for copy, _ in copies}
+    copies = copies_among(assigned)
+    carried = {changed_part(each) for each, _ in assigned if isinstance(each, Array | Record)}
     pairs = _possibly_one(copies, end, _reachable(head) - carried)
     head.stale |= end.stale - carried
+    for known in (known for copy in carried if copy.last_written > began for known in copy.known_origins):
+        make_changeable(w, known)
     for written, other in itertools.chain(pairs, (pair[::-1] for pair in pairs)):
         if written.last_written > began:
             if other.last_read > began:
                 raise Refusal(SHARED)
             head.stale |= {other}
-    _add_twins(w, head, pairs)
+    add_twins(w, head, pairs)

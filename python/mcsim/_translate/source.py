@@ -16,6 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from .._outputs import Tally
+
 Definition = ast.FunctionDef | ast.Lambda
 
 _imported_at = time.time()
@@ -46,7 +48,9 @@ def _parse(text: str) -> ast.Module | None:
 
 def _has_changed(code: types.CodeType, tree: ast.Module) -> bool:
     """Whether the file was edited after this code was made from it."""
-    if not os.path.isfile(code.co_filename) or os.path.getmtime(code.co_filename) < _imported_at:
+    # What a notebook's cell was read from has no time.
+    modified = (*linecache.cache.get(code.co_filename, ()), None, None)[1]
+    if modified is None or modified < _imported_at:
         return False
     return code not in _with_inner(compile(tree, code.co_filename, "exec", dont_inherit=True))
 
@@ -95,11 +99,17 @@ def place_of(function: types.FunctionType) -> tuple[str, int]:
     return function.__code__.co_filename, definition.lineno if definition else function.__code__.co_firstlineno
 
 
+@functools.lru_cache(maxsize=1024)
+def _globals_named(code: types.CodeType) -> list[str]:
+    instructions = (each for inner in _with_inner(code) for each in dis.get_instructions(inner))
+    # What is no identifier was put there by a tool, as by pytest for its assertions.
+    return sorted({each.argval for each in instructions if each.opname == "LOAD_GLOBAL" and each.argval.isidentifier()})
+
+
 def outer_values(function: types.FunctionType) -> dict[str, Any]:
     """The globals and the variables of enclosing functions that it names."""
-    instructions = (each for code in _with_inner(function.__code__) for each in dis.get_instructions(code))
-    names = {each.argval for each in instructions if each.opname == "LOAD_GLOBAL" and each.argval.isidentifier()}
-    values = {name: function.__globals__[name] for name in sorted(names) if name in function.__globals__}
+    names = _globals_named(function.__code__)
+    values = {name: function.__globals__[name] for name in names if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         try:
             values[name] = cell.cell_contents
@@ -111,6 +121,12 @@ def outer_values(function: types.FunctionType) -> dict[str, Any]:
 def names_in(function: types.FunctionType) -> set[str]:
     """Those of the globals and the attributes that it uses."""
     return {name for code in _with_inner(function.__code__) for name in code.co_names}
+
+
+def attributes_of(thing: object) -> dict[str, Any]:
+    slots = (name for base in type(thing).__mro__ for name in vars(base).get("__slots__", ()))
+    own = {name: getattr(thing, name) for name in slots if not name.startswith("__") and hasattr(thing, name)}
+    return own | dict(getattr(thing, "__dict__", {}))
 
 
 class Portrait:
@@ -136,15 +152,19 @@ class Portrait:
         """A line that tells the value from others. The user's functions among it join the text."""
         if isinstance(value, np.generic):
             value = value.item()
-        if value is None or isinstance(value, bool | int | float | complex | str | bytes | range):
+        if isinstance(value, str | os.PathLike):
+            return repr(os.fspath(value)) + _of_file(value)
+        if value is None or isinstance(value, bool | int | float | complex | bytes | range):
             return repr(value)
-        if isinstance(value, np.ndarray) and value.dtype != object:
+        if isinstance(value, np.ndarray) and value.dtype != object:  # A masked one is filled.
             return f"array of {value.dtype} {value.shape}, digest {_digest(value.tobytes())}"
         if isinstance(value, types.MethodType):
             return f"{self.of(value.__func__, depth)} of {self.of(value.__self__, depth + 1)}"
         if isinstance(value, types.FunctionType | type) and not is_library(value):
             self._add_code(value)
-        if hasattr(value, "__name__") or depth > 6:
+        if hasattr(value, "to_csv") and not isinstance(value, type):  # One of pandas' tables.
+            return f"{type(value).__name__}, digest {_digest(value.to_csv().encode())}"
+        if hasattr(value, "__name__") or depth > 8:
             return str(getattr(value, "__name__", "..."))
         if id(value) not in self._lines:
             self._lines[id(value)] = ("itself", value)
@@ -154,39 +174,72 @@ class Portrait:
         return self._lines[id(value)][0]
 
     def _contents(self, value: Any) -> list[tuple[str, object]]:
-        if isinstance(value, list | tuple):
-            return [("", item) for item in value]
+        if isinstance(value, list | tuple | np.ndarray | set | frozenset):
+            items = (
+                sorted(value, key=repr)
+                if isinstance(value, set | frozenset)
+                else np.ravel(value)
+                if isinstance(value, np.ndarray)
+                else value
+            )
+            return [("", item) for item in items]
         if isinstance(value, functools.partial):
             return [("", value.func), ("", value.args), ("", value.keywords)]
         if hasattr(value, "dist") and hasattr(value, "kwds"):  # One of SciPy's frozen distributions.
-            return [("", value.dist.name), ("", value.args), ("", value.kwds)]
-        if not isinstance(value, dict):
-            if is_library(value) and type(value).__name__ not in ("SimpleNamespace", "Tally"):
-                return [("", np.asarray(value))] if hasattr(value, "__array__") else []
+            return [("", value.dist.name), ("", value.args), ("", value.kwds), *self._arrays_in(value.dist)]
+        if isinstance(value, dict):
+            return [(f"{key}=", item) for key, item in value.items()]
+        if not is_library(value) or isinstance(value, types.SimpleNamespace | Tally):
             self.of(type(value))
-            value = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())} or getattr(
-                value, "__dict__", {}
-            )
-        return [(f"{key}=", item) for key, item in value.items()]
+            return [(f"{key}=", item) for key, item in attributes_of(value).items()]
+        # A library's object, such as a spline, has caches and helpers that say nothing of its value.
+        return [("", repr(value))] * (" at 0x" not in repr(value)) + self._arrays_in(value)
+
+    def _arrays_in(self, value: object, depth: int = 0) -> list[tuple[str, object]]:
+        found: list[tuple[str, object]] = []
+        for item in attributes_of(value).values():
+            if isinstance(item, np.ndarray):
+                found.append(("", item))
+            elif depth < 2 and type(item).__module__.startswith("scipy"):
+                found += self._arrays_in(item, depth + 1)
+        return found
 
     def _add_code(self, code: types.FunctionType | type) -> None:
         if any(code is seen for seen in self._seen):
             return
         self._seen.append(code)
         if isinstance(code, type):
-            for member in (member for base in code.__mro__ if not is_library(base) for member in vars(base).values()):
+            members = {
+                name: each for base in code.__mro__[::-1] if not is_library(base) for name, each in vars(base).items()
+            }
+            for name, member in members.items():
                 function = getattr(member, "fget", None) or getattr(member, "__func__", member)
                 if inspect.isfunction(function) and not is_library(function) and _find(function):
                     self._add_code(function)
+                elif not hasattr(member, "__get__") and not name.startswith(("__", "_abc")):
+                    self.add(f"{code.__name__}.{name}", member)
             return
         found = _find(code)
         self._parts.append(textwrap.dedent(found[1]).strip() if found else f"# {code.__name__} has no source")
+        if code.__defaults__ or code.__kwdefaults__:
+            self.add(f"the defaults of {code.__name__}", (code.__defaults__, code.__kwdefaults__))
+        for text in (each for inner in _with_inner(code.__code__) for each in inner.co_consts if isinstance(each, str)):
+            if _of_file(text):
+                self.add("a file", text)
         for name, value in outer_values(code).items():
             if isinstance(value, types.ModuleType) and not is_library(value):
                 for attribute in sorted(names_in(code) & vars(value).keys()):
                     self.add(f"{name}.{attribute}", getattr(value, attribute))
             elif not isinstance(value, types.ModuleType):
                 self.add(name, value)
+
+
+def _of_file(name: "str | os.PathLike[str]") -> str:
+    """The digest of the file that has this name, which a model may read. Empty if there is none."""
+    if "." not in os.fspath(name) or not os.path.isfile(name):
+        return ""
+    with open(name, "rb") as file:
+        return f", digest {hashlib.file_digest(file, 'sha256').hexdigest()[:32]}"
 
 
 def _digest(data: bytes) -> str:

@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import types
+from collections.abc import Callable
 from typing import Any
 
 from .draws import name_tally
@@ -136,9 +137,9 @@ class Frame(Expressions):
             case ast.Name():
                 self.write(target.id, value)
             case ast.Attribute():
-                self.set_attribute(self.evaluate(target.value), target.attr, value)
+                self.evaluate(target.value, lambda owner: self.set_attribute(owner, target.attr, value))
             case ast.Subscript():
-                set_item(w, self.evaluate(target.value), self.evaluate(target.slice), value)
+                self.evaluate(target.value, lambda whole: set_item(w, whole, self.evaluate(target.slice), value))
             case ast.Tuple() | ast.List():
                 items, count = unpack(w, value), len(target.elts)
                 for i, each in enumerate(target.elts):
@@ -200,19 +201,33 @@ class Frame(Expressions):
     def _update(self, node: ast.AugAssign) -> None:
         w, target, function = self.w, node.target, OPERATORS[type(node.op)]
         site, w.site = w.site, (*w.site, node)
+
+        def change(old: Value, put_back: Callable[[Value], None]) -> None:
+            if (new := self.operate_in_place(function, old, self.evaluate(node.value))) is not old:
+                put_back(new)
+
+        def change_part(whole: Value) -> None:
+            if isinstance(target, ast.Attribute):
+                change(self.attribute(whole, target.attr), lambda new: self.set_attribute(whole, target.attr, new))
+            elif isinstance(target, ast.Subscript):
+                index = self.evaluate(target.slice)
+                change(get_item(w, whole, index), lambda new: set_item(w, whole, index, new))
+
         if isinstance(target, ast.Name):
-            self.write(target.id, self.operate_in_place(function, self.read(target.id), self.evaluate(node.value)))
-        elif isinstance(target, ast.Attribute):
-            owner = self.evaluate(target.value)
-            old = self.attribute(owner, target.attr)
-            if (new := self.operate_in_place(function, old, self.evaluate(node.value))) is not old:
-                self.set_attribute(owner, target.attr, new)
+            self._refuse_if_shared(old := self.read(target.id), target.id, node)
+            change(old, lambda new: self.write(target.id, new))
         else:
-            container, index = self.evaluate(target.value), self.evaluate(target.slice)
-            old = get_item(w, container, index)
-            if (new := self.operate_in_place(function, old, self.evaluate(node.value))) is not old:
-                set_item(w, container, index, new)
+            self.evaluate(target.value, change_part)
         w.site = site
+
+    def _refuse_if_shared(self, value: Value, name: str, node: ast.stmt) -> None:
+        """In mc.propagate a number stands for an array, which `+=` changes under all its names."""
+        if self.w.lessons.vectorised and isinstance(value, Random):
+            for (frame, other), held in self.w.path.slots.items():
+                if held is value and (frame is not self or (other != name and other in self.liveness.after[node])):
+                    raise Refusal(
+                        f"NumPy would change {other} too, which is the same array; write {name} = {name} + ..."
+                    )
 
     def _loop(self, node: ast.For | ast.While) -> None:
         w, outer = self.w, self.exits

@@ -21,7 +21,8 @@ from .values import Array, Fixed, Marker, Method, Random, Record, Refusal, Seque
 
 _NEEDS_SOURCE = (
     "this function's source cannot be found, or its file has changed since it was imported. Without it, a condition, a "
-    "loop or a float() cannot depend on the draws. Define it in a file or a notebook, reload it, or use np.where"
+    "loop or a float() cannot depend on the draws. Define it in a file or in a cell without %%, reload it, or use "
+    "np.where"
 )
 
 

@@ -23,6 +23,10 @@ class Refusal(Exception):
     """The model is outside the subset. The message says what to write instead; its place is added later."""
 
 
+class NotForPython(Refusal):
+    """A call on known values must be translated all the same, if it can be. Whatever it did has been undone."""
+
+
 class Restart(BaseException):
     """The translation must begin again, with something that it has learnt. No handler of a model's errors sees it."""
 
@@ -87,6 +91,7 @@ class Mutable:
 
     # What it may be a copy of, where Python has the very object.
     origins: set["Mutable"] = field(default_factory=set)
+    known_origins: list[Value] = field(default_factory=list)
     # In ticks of the writer's clock.
     last_read: int = 0
     last_written: int = 0
@@ -121,7 +126,7 @@ class Array:
     strides: tuple[Value, ...]
     offset: Value = 0
     is_view: bool = False
-    # A list that is too long for a record, or whose length a parameter decides.
+    # A list of numbers that is too long for a record, or whose length a parameter decides.
     is_list: bool = False
 
 
@@ -144,6 +149,7 @@ class Generator:
     """A generator expression that depends on the draws. `run` writes its loops, and shows each item to its argument."""
 
     run: Callable[[Callable[[Value], None]], None]
+    is_spent: bool = False
 
 
 @dataclass(eq=False)
@@ -196,6 +202,16 @@ def examples(value: Value) -> list[Any]:
     return [each for each in value.values if not isinstance(each, Failed)] if isinstance(value, Fixed) else [value]
 
 
+def type_of(value: Value) -> type:
+    """Of a record or a known value, the type that it has in Python."""
+    return value.type if isinstance(value, Record) else type(next(iter(examples(value)), None))
+
+
+def changed_part(value: Value) -> Any:
+    """What changes when the value is changed in place: an array's store, or else the value."""
+    return value.store if isinstance(value, Array) else value
+
+
 def kind_of(value: Value) -> Kind | None:
     """None if it is no number. One that is missing at every point counts as a float."""
     if isinstance(value, Random):
@@ -211,7 +227,7 @@ def describe(value: Value) -> str:
     if isinstance(value, Random):
         name = value.kind.name.lower()
     elif isinstance(value, Array):
-        name = "array"
+        name = "list" if value.is_list else "array"
     elif isinstance(value, Record):
         name = value.type.__name__
     elif isinstance(value, Closure | Method):

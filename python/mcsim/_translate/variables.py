@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import allocate, as_array, copy_items, copy_of, is_array, item_type_for, same_size
+from .arrays import allocate, as_array, copy_items, copy_of, is_array, item_bytes_of, item_type_of, same_size
 from .known import at_point, is_known, opened
 from .numbers import grow_reach, select, widest
 from .values import (
@@ -100,15 +100,22 @@ class Variables:
 
     def _declare_differing(self, given: list[Example], present: list[Example]) -> Value:
         values = [value for value, _ in present]
-        if self.by_point and all(map(self._is_known, present)) and not all(isinstance(each, Record) for each in values):
-            if not all(isinstance(each, tuple) and len(each) == len(values[0]) for each in values):
-                return self._choose_by_point(present)
+        is_tuples = all(isinstance(each, tuple) and len(each) == len(values[0]) for each in values)
+        may_choose = self.by_point and all(map(self._is_known, present)) and not is_tuples
+        if may_choose and not any(isinstance(each, Record) for each in values):
+            return self._choose_by_point(present)
         if all(kind_of(each) is not None or self._is_missing(each) for each in values):
             return self._declare_number(present, len(present) < len(given))
+        # Names that mean one object on every path go on doing so. What a loop carries may yet part.
         key = tuple(map(id, values))
-        if key not in self._shared:
-            is_arrays = all(map(is_array, values))
-            self._shared[key] = self._declare_array(present) if is_arrays else self._declare_items(given, present)
+        if key not in self._shared or self.carried:
+            try:
+                is_arrays = all(map(is_array, values))
+                self._shared[key] = self._declare_array(present) if is_arrays else self._declare_items(given, present)
+            except Refusal:
+                if not may_choose:
+                    raise
+                return self._choose_by_point(present)
         return self._shared[key]
 
     def _is_missing(self, value: Value) -> bool:
@@ -162,19 +169,29 @@ class Variables:
         first, kind = arrays[0], max(each.store.kind for each in arrays)
         if not all(self._same_shape(first, each) for each in arrays):
             raise Refusal("a variable holds arrays of different shapes on different paths; give it one shape")
-        if self.state and first.store.in_scratch and not first.is_view and first.store.kind == kind:
-            array = first
+        if len({each.is_list for each in arrays}) > 1:
+            raise Refusal("a variable holds a list on one path and an array on another; make both arrays")
+        item_type = max(map(item_type_of, arrays), key=item_bytes_of) if kind == Kind.INT else ""
+        is_free = not first.is_view and all(first.store is not getattr(each, "store", None) for each in self.declared())
+        # A state takes over the scratch of its first value, where it can.
+        if (
+            self.state
+            and first.store.in_scratch
+            and is_free
+            and first.store.kind == kind
+            and item_type in ("", first.store.item_type)
+        ):
+            array = replace(first)
         else:
-            narrow = ""
-            if self.state and kind == first.store.kind == Kind.INT:
-                narrow = first.store.item_type or item_type_for(examples(first.store.known)[0].dtype)
-            array = allocate(
-                w, first.shape, kind, narrow, (self.state, f"m{len(self.members)}") if self.state else None
-            )
+            place = (self.state, f"m{len(self.members)}") if self.state else None
+            array = replace(allocate(w, first.shape, kind, item_type, place), is_list=first.is_list)
             if self.state and not array.store.in_scratch:
-                self._add_member(array.store.item_type, max(math.prod(max(size, 1) for size in array.shape), 1))
+                self._add_member(array.store.item_type, math.prod(max(size, 1) for size in array.shape))
         self._declared[id(array)] = array
         return array
+
+    def declared(self) -> list[Value]:
+        return list(self._declared.values())
 
     def _same_shape(self, first: Array, second: Array) -> bool:
         pairs = zip(first.shape, second.shape, strict=False)
@@ -237,9 +254,16 @@ class Variables:
             within = target.kind != Kind.INT or (target.low <= source.low and source.high <= target.high)
             return [(target, source)] if within and source.varies <= target.varies else None
         if isinstance(target, Array):
-            array = as_array(w, value) if is_array(value) else None
-            fits = array is not None and array.store.kind <= target.store.kind and self._same_shape(target, array)
-            return [(target, array)] if fits else None
+            if not is_array(value):
+                return None
+            array = as_array(w, value)
+            is_narrower = item_bytes_of(item_type_of(array)) <= item_bytes_of(item_type_of(target))
+            holds = array.store.kind <= target.store.kind and (target.store.kind != Kind.INT or is_narrower)
+            return (
+                [(target, array)]
+                if holds and array.is_list == target.is_list and self._same_shape(target, array)
+                else None
+            )
         items = (
             dict(enumerate(target))
             if isinstance(target, tuple)
@@ -249,7 +273,7 @@ class Variables:
         if given is None or given[0] is not getattr(target, "type", type(target)) or given[1].keys() != items.keys():
             return None
         found = self._all_pairs((item, given[1][key]) for key, item in items.items())
-        return found if found is None or not isinstance(value, Record) else [(target, value), *found]
+        return found if found is None or isinstance(target, tuple) else [(target, value), *found]
 
     def _all_pairs(self, parts: Iterable[Pair]) -> list[Pair] | None:
         found = [self.pairs(*part) for part in parts]
@@ -262,18 +286,14 @@ class Variables:
             (target, source) for target, source in pairs if not isinstance(target, Record) and not same(target, source)
         ]
         stores = [target.store for target, _ in pairs if isinstance(target, Array)]
+
+        def read(source: Value) -> Value:
+            if isinstance(source, Random):
+                return w.let(source)
+            return copy_of(w, source) if source.store in stores else source
+
         if at_once:
-            pairs = [
-                (
-                    target,
-                    w.let(source)
-                    if isinstance(source, Random)
-                    else copy_of(w, source)
-                    if source.store in stores
-                    else source,
-                )
-                for target, source in pairs
-            ]
+            pairs = [(target, read(source)) for target, source in pairs]
         for target, source in pairs:
             if isinstance(target, Array):
                 copy_items(w, target, source, mask)

@@ -73,6 +73,8 @@ class Lessons:
     changed: set[Any] = field(default_factory=set)
     # States that did not fit the type that the walk or the chain had so far, each with its path.
     states: list[tuple[Value, Path]] = field(default_factory=list)
+    # Which of the state's arrays and records may be twins, by their order.
+    state_twins: set[tuple[int, int]] = field(default_factory=set)
 
 
 def both(first: tuple[bool, ...], second: tuple[bool, ...]) -> tuple[bool, ...]:
@@ -298,19 +300,10 @@ class Writer:
             raise Refusal(SHARED)
         thing.last_read = next(self.clock)
 
-    def note_write(self, thing: Mutable) -> None:
-        for each in (thing, *thing.origins):
-            each.last_written = next(self.clock)
-        for twin, since in self.path.twins_of(thing).items():
-            # An earlier line of this loop would read it in the next turn.
-            if any(since < began < twin.last_read for began, _ in self.loops):
-                raise Refusal(SHARED)
-            self.path.stale |= {twin}
-
 
 SHARED = (
     "whether two names mean one array or object depends on the path taken, and it is changed in place through one of "
-    "them; assign a copy, or change each by its own name"
+    "them; assign a copy, or change each where it is, as in particles[i].x += 1"
 )
 
 
