@@ -341,6 +341,10 @@ class Counter:
         return self.total > 0.5
 
 
+def two_arrays():
+    return np.zeros(2), np.ones(2)
+
+
 def tick(counter):
     counter.total += 1
 
@@ -363,6 +367,10 @@ def sharing(s, n=5):
     for each in [each for each in fresh if each.total > 0]:
         each.history[0] = s.uniform()
     add_to(min(fresh, key=lambda each: each.total), s.uniform())
+    first, second = arrays = two_arrays()
+    others = [each for each in arrays]
+    others[0] = second
+    others[0][1] = first[0] = s.uniform()
     proposal = copy.deepcopy(fresh[0])
     proposal.history[0] += 10
     by_name = {"a": [0.0], "b": 1}
@@ -376,6 +384,7 @@ def sharing(s, n=5):
         "counters": [each.total + sum(each.history) for each in counters],
         "grid": np.array(grid),
         "fresh": [each.total + each.history[0] + 100 * bool(each) for each in fresh],
+        "made_by_python": arrays[0] + 2 * arrays[1],
         "by_name": by_name["a"][0] + list(values)[1],
         "long": sum(long) + long.index(max(long)),
     }

@@ -21,10 +21,10 @@ from .flow import branch
 from .functions import OF_ELEMENTS, OF_NUMBERS, Function
 from .known import compute, constant, is_known, make_changeable, opened
 from .numbers import COMPARISONS, binary, negation, select, truth_of, unary
+from .objects import is_library
 from .plain_calls import FROZEN, guarded, is_draw
 from .sequences import GROWS, changeable, deep_copy, enumerate_of, fold, get_item, sequence_of, set_item, unpack
 from .sharing import note_write
-from .source import is_library
 from .values import (
     CONTEXT,
     NOTHING,
@@ -250,6 +250,8 @@ class Caller(abc.ABC):
             function = functools.partial(_on_elements, OF_ELEMENTS[name])
         elif stem in OF_ELEMENTS:
             function = reduce_by(OF_ELEMENTS[stem])
+        elif name == "builtins.bool":
+            return self.truth(*arguments)
         elif name == "copy.deepcopy":
             return deep_copy(w, arguments[0], {})
         elif name == "copy.copy":

@@ -74,7 +74,7 @@ class Expressions(Caller):
         def finish(value: Value) -> Value:
             w.site = site
             if site in w.lessons.changed and is_known(w, value):
-                value = changeable(w, value)
+                value = changeable(w, value, site)
             w.place, w.site = place, outer
             return then(value)
 

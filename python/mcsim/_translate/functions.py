@@ -183,7 +183,6 @@ OF_NUMBERS: dict[str, Function] = {
     "builtins.round": _rounding(_rint, True),
     "builtins.int": to_int,
     "builtins.float": to_float,
-    "builtins.bool": truth_of,
 }
 
 # These work on each element of an array too. SciPy's special functions are NumPy's ufuncs.

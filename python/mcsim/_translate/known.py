@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .source import is_library
+from .objects import is_library, mutable_parts, owner_of
 from .values import (
     Array,
     Closure,
@@ -123,22 +123,20 @@ def _is_loose(function: Callable[..., Any], operands: tuple[Value, ...], fixed: 
 _ARITHMETIC = (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow, operator.neg)
 
 
-def _owner(value: Any) -> Any:
-    """What has the memory of an array."""
-    return value.base if isinstance(value, np.ndarray) and value.base is not None else value
-
-
 def _note_what_is_made(w: Writer, function: Callable[..., Any], arguments: Any, result: Any) -> None:
-    if not isinstance(result, np.ndarray | list | tuple | dict) and not dataclasses.is_dataclass(result):
+    """That is each part of the result which is no part of an argument."""
+    if function is getattr and not isinstance(getattr(type(arguments[0]), arguments[1], None), property):
         return
-    made_at = w.lessons.made_at
-    sources = [*arguments, getattr(function, "__self__", None)]
-    is_part = function in (getattr, operator.getitem) and not isinstance(arguments[1], slice)
-    if is_part and not isinstance(arguments[0], np.ndarray):
-        if id(arguments[0]) in made_at:
-            made_at.setdefault(id(_owner(result)), made_at[id(arguments[0])])
-    elif not any(_owner(result) is _owner(source) for source in sources):
-        made_at.setdefault(id(_owner(result)), w.site)
+    if parts := mutable_parts(result):
+        # A method that is called brings its object.
+        given = mutable_parts(*arguments, *(getattr(each, "__self__", None) for each in (function, *arguments[:1])))
+        for made in {id(owner_of(each)) for each in parts} - {id(owner_of(each)) for each in given}:
+            w.lessons.made_at.setdefault(made, w.site)
+
+
+def site_of(w: Writer, value: Value) -> set[Any]:
+    """Where a known object was made, at each point. None is for a parameter or a global."""
+    return {w.lessons.made_at.get(id(owner_of(each))) for each in examples(value)}
 
 
 def compute(
@@ -150,6 +148,8 @@ def compute(
     """
     key = (w.site, id(function), _identity(w, operands))
     if key not in w.lessons.computed:
+        if unknown := [each for each in operands if not is_known(w, each)]:
+            raise Refusal(f"this cannot take {describe(unknown[0])} that depends on the draws")
         fixed = [leaf for leaf in leaves(w, operands) if isinstance(leaf, Fixed)]
         results: list[Any] = []
         for point in range(max((len(each.values) for each in fixed), default=1)):
@@ -233,7 +233,7 @@ def opened(w: Writer, value: Value) -> tuple[type, dict[Any, Value]] | None:
 
 def make_changeable(w: Writer, value: Value) -> None:
     """The model is about to change a known object. If it made that, the next pass makes it in the sampler."""
-    sites = {w.lessons.made_at.get(id(_owner(each))) for each in examples(value)}
+    sites = site_of(w, value)
     example = next(iter(examples(value)), None)
     if not (is_library(example) or dataclasses.is_dataclass(example)):
         raise Refusal(

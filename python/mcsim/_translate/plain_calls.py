@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from .source import Portrait, attributes_of, is_library, outer_values
+from .objects import attributes_of, contents_of, is_library, mutable_parts
+from .source import Portrait, outer_values
 from .values import NotForPython, Refusal
 
 FROZEN = (
@@ -34,25 +35,9 @@ def is_draw(function: Any) -> bool:
     )
 
 
-def _contents(part: Any) -> Any:
-    """An array, a list, a dict, or the attributes of one of the user's own objects. None for anything else."""
-    if isinstance(part, list | dict) or (isinstance(part, np.ndarray) and part.ndim > 0):
-        return part
-    return None if is_library(part) or callable(part) else attributes_of(part)
-
-
-def _mutable_parts(value: Any, depth: int = 0) -> Iterator[Any]:
-    if (contents := _contents(value)) is not None:
-        yield value
-    items = contents.values() if isinstance(contents, dict) else value if isinstance(value, tuple | list) else ()
-    for item in items if depth < 4 else ():
-        if not isinstance(item, int | float | str):
-            yield from _mutable_parts(item, depth + 1)
-
-
 def _restore(part: Any, before: Any) -> bool:
     """Returns whether it had changed."""
-    now = _contents(part)
+    now = contents_of(part)
     if isinstance(part, np.ndarray):
         changed = bool(part.tobytes() != before.tobytes())
     else:
@@ -96,8 +81,8 @@ def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
         split = len(arguments) - len(names)
         keywords = dict(zip(names, arguments[split:], strict=True))
         parts = [
-            (part, copy.copy(_contents(part)))
-            for part in _mutable_parts((getattr(callee, "__self__", None), *arguments))
+            (part, copy.copy(contents_of(part)))
+            for part in mutable_parts(getattr(callee, "__self__", None), *arguments)
         ]
         # The user's own function is tried twice, at the first point only.
         states = _generator_states(callee, *arguments) if is_first and not is_library(callee) else None

@@ -1,5 +1,6 @@
 """Indexing, unpacking and running over tuples, lists, dicts, ranges and arrays."""
 
+import dataclasses
 import operator
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,7 +27,7 @@ from .arrays import (
 )
 from .flow import Join, Keep, branch, loop
 from .functions import extreme
-from .known import at_point, compute, constant, is_known, make_changeable, opened
+from .known import at_point, compute, constant, is_known, make_changeable, opened, site_of
 from .numbers import binary, select
 from .sharing import note_write
 from .values import (
@@ -347,11 +348,17 @@ def fold(
     return w.path.slots.pop((total, 0))
 
 
-def changeable(w: Writer, value: Value, made: dict[int, Value] | None = None) -> Value:
-    """A known array or container as one of the sampler's, with all that it holds. What it holds twice is made once."""
+def changeable(w: Writer, value: Value, site: Any = None, made: dict[int, Value] | None = None) -> Value:
+    """A known array or container as one of the sampler's, with all that it holds; or with a site, all that was made
+    there. What it holds twice is made once."""
     made = {} if made is None else made
     example = next(iter(examples(value)), None)
-    if isinstance(value, Record) or not (is_array(value) or isinstance(example, list) or opened(w, value)):
+    is_container = (
+        is_array(value) or isinstance(example, list | tuple | dict) or dataclasses.is_dataclass(type(example))
+    )
+    if not is_container or isinstance(value, Record) or not is_known(w, value):
+        return value
+    if site is not None and not isinstance(example, tuple) and site not in site_of(w, value):
         return value
     if id(example) in made:
         return made[id(example)]
@@ -365,9 +372,13 @@ def changeable(w: Writer, value: Value, made: dict[int, Value] | None = None) ->
             )
         result = replace(copy_of(w, as_array(w, value)), is_list=True)
     else:
-        type, items = opened(w, value) or (tuple, {})
-        items = {key: changeable(w, item, made) for key, item in items.items()}
-        result = remake_tuple(type, list(items.values())) if issubclass(type, tuple) else w.new_record(type, items)
+        own_type, items = opened(w, value) or (tuple, {})
+        items = {key: changeable(w, item, site, made) for key, item in items.items()}
+        result = (
+            remake_tuple(own_type, list(items.values()))
+            if issubclass(own_type, tuple)
+            else w.new_record(own_type, items)
+        )
     return made.setdefault(id(example), result)
 
 

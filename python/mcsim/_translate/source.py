@@ -7,7 +7,6 @@ import hashlib
 import inspect
 import linecache
 import os
-import sys
 import textwrap
 import time
 import types
@@ -17,18 +16,11 @@ from typing import Any
 import numpy as np
 
 from .._outputs import Tally
+from .objects import attributes_of, is_library
 
 Definition = ast.FunctionDef | ast.Lambda
 
 _imported_at = time.time()
-_LIBRARIES = {"numpy", "scipy", "pandas", "torch", "jax", "numba", "mcsim"} | sys.stdlib_module_names
-
-
-def is_library(thing: object) -> bool:
-    """Whether it comes from Python or a numerical package, whose insides are not for translating."""
-    owner = thing if isinstance(thing, types.FunctionType | types.MethodType | type) else type(thing)
-    module = thing.__name__ if isinstance(thing, types.ModuleType) else owner.__module__ or ""
-    return module.partition(".")[0] in _LIBRARIES
 
 
 def _with_inner(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -121,12 +113,6 @@ def outer_values(function: types.FunctionType) -> dict[str, Any]:
 def names_in(function: types.FunctionType) -> set[str]:
     """Those of the globals and the attributes that it uses."""
     return {name for code in _with_inner(function.__code__) for name in code.co_names}
-
-
-def attributes_of(thing: object) -> dict[str, Any]:
-    slots = (name for base in type(thing).__mro__ for name in vars(base).get("__slots__", ()))
-    own = {name: getattr(thing, name) for name in slots if not name.startswith("__") and hasattr(thing, name)}
-    return own | dict(getattr(thing, "__dict__", {}))
 
 
 class Portrait:

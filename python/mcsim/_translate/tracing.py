@@ -14,9 +14,10 @@ import numpy as np
 
 from .calls import Caller
 from .known import constant, is_known
+from .objects import is_library
 from .plain_calls import FROZEN
 from .sequences import get_item, set_item, unpack
-from .source import is_library, names_in, outer_values
+from .source import names_in, outer_values
 from .values import Array, Fixed, Marker, Method, Random, Record, Refusal, Sequence, Value, remake_tuple
 
 _NEEDS_SOURCE = (
