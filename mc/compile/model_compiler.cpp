@@ -148,8 +148,10 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
   // Zig's clang lacks this library's libstdc++, so it serves only samplers that need no standard header.
   const bool with_zig = compiler.empty() && source == Source::generated;
   if (with_zig) compiler = find_compiler("MCSIM_ZIG", {});
-  if (compiler.empty())
-    throw Error("this model needs a C++ compiler, and g++ was not found; install it or set MCSIM_CXX");
+  if (compiler.empty()) {
+    throw Error(fmt::format("this model needs a C++ compiler, and g++ was not found; install it or set MCSIM_CXX{}",
+                            with_zig ? ". The Python package's extra `compiler` brings one too" : ""));
+  }
   command_ = {compiler};
   if (with_zig) command_.insert(command_.end(), {"c++", "-nostdlib", "-nostdinc++", "-fno-threadsafe-statics", "-g0"});
   // A wrapper may have put -ffast-math first.
