@@ -84,11 +84,10 @@ def test_seeding(
         if options.keys() - {"backend"}:
             raise InputError("with a source of words, the only other option is backend")
         is_made = callable(source) or isinstance(source, np.random.BitGenerator | np.random.Generator)
-        words = (
-            _drawn_words(source, streams or _USUAL_STREAMS, draws or _USUAL_DRAWS)
-            if is_made
-            else _given_words(source, streams, draws)
-        )
+        if is_made:
+            words = _drawn_words(source, streams or _USUAL_STREAMS, draws or _USUAL_DRAWS)
+        else:
+            words = _given_words(source, streams, draws)
         (streams, draws), request["words"] = words.shape, words.data
     sizes = {name: value for name, value in (("streams", streams), ("draws", draws)) if value is not None}
     return SeedingReport(Conversation().ask("seeding", options=options | sizes, **request))

@@ -94,8 +94,10 @@ def data_frame(results: "Results", csv: IO[str]) -> Any:
     import pandas
 
     texts = ["output", "doubts", *(key for key, values in results.sweep.items() if isinstance(values[0], str))]
+    # Rows are picked by comparing with a swept value, and before 3.1 pandas may misread a float's last digit.
+    exact = {key: float for key, values in results.sweep.items() if isinstance(values[0], float)}
     frame = pandas.read_csv(
-        csv, float_precision="round_trip", keep_default_na=False, na_values=[""], dtype=dict.fromkeys(texts, str)
+        csv, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(texts, str), converters=exact
     )
     for column in texts:
         # The apostrophe was for spreadsheets.

@@ -73,23 +73,12 @@ class PythonModel(Model):
         sampler, target = translation.sampler, translation.target
         if target["gpu"]:
             how = "on the GPU"
+        elif sampler.lanes:
+            how = "on the CPU, in SIMD lanes"
         else:
-            how = (
-                "on the CPU, in SIMD lanes"
-                if sampler.lanes
-                else f"on the CPU, without SIMD lanes, because of\n{sampler.why_scalar}"
-            )
-        return _Text(
-            "\n".join(
-                [
-                    f"{self.name} runs {how}",
-                    *translation.cautions,
-                    f"compiler: {target['compiler']}",
-                    "",
-                    sampler.code(),
-                ]
-            )
-        )
+            how = f"on the CPU, without SIMD lanes, because of\n{sampler.why_scalar}"
+        lines = [f"{self.name} runs {how}", *translation.cautions, f"compiler: {target['compiler']}"]
+        return _Text("\n".join([*lines, "", sampler.code()]))
 
     def replay(self, sample: int = 0, *, point: int = 0, **options: Any) -> Any:
         """Runs the model as plain Python on the draws of one sample of a run with these options, and returns its value.

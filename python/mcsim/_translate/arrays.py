@@ -10,7 +10,7 @@ import numpy as np
 
 from .functions import CONVERSIONS
 from .known import compute, constant, is_known, per_point
-from .numbers import binary, select, whole
+from .numbers import select, whole
 from .values import (
     GREATEST,
     INT_RANGE,
@@ -18,7 +18,6 @@ from .values import (
     Array,
     Fixed,
     Kind,
-    NeedsScalar,
     Random,
     Refusal,
     Store,
@@ -146,7 +145,7 @@ def as_array(w: Writer, value: Value) -> Array:
     return _whole_array(Store(kind, "", known=known), sizes)
 
 
-def _offset(w: Writer, array: Array, indices: Shape) -> Value:
+def offset_of(w: Writer, array: Array, indices: Shape) -> Value:
     known, terms = array.offset if is_known(w, array.offset) else 0, []
     if isinstance(array.offset, Random):
         terms.append(array.offset.code)
@@ -175,11 +174,9 @@ def _from_table(w: Writer, store: Store, offset: Random) -> Random:
     arrays = [
         each if isinstance(each, np.ndarray) else np.zeros(1) for each in getattr(store.known, "values", [store.known])
     ]
-    magnitude = (
-        max(max(-int(each.min(initial=0)), int(each.max(initial=0))) for each in arrays)
-        if store.kind != Kind.FLOAT
-        else math.inf
-    )
+    magnitude = math.inf
+    if store.kind != Kind.FLOAT:
+        magnitude = max(max(-int(each.min(initial=0)), int(each.max(initial=0))) for each in arrays)
     type = {Kind.BOOL: "bool", Kind.INT: "int" if magnitude <= INT_RANGE[1] else "i64", Kind.FLOAT: "Real"}[store.kind]
     dtype = w.sampler.dtype(type)
 
@@ -196,11 +193,11 @@ def _from_table(w: Writer, store: Store, offset: Random) -> Random:
 
 def get(w: Writer, array: Array, indices: Shape) -> Value:
     """The indices are within the shape."""
-    store, offset = array.store, _offset(w, array, indices)
+    store, offset = array.store, offset_of(w, array, indices)
     if store.known is not None:
-        return (
-            _from_table(w, store, offset) if isinstance(offset, Random) else compute(w, _flat_item, store.known, offset)
-        )
+        if isinstance(offset, Random):
+            return _from_table(w, store, offset)
+        return compute(w, _flat_item, store.known, offset)
     w.note_read(store)
     code = f"{store.code}[{w.lift_whole(offset, 'an index').code}]"
     if store.kind == Kind.INT:
@@ -218,7 +215,7 @@ def put(w: Writer, array: Array, indices: Shape, value: Value, mask: Random | No
     item = w.lift(CONVERSIONS[store.kind](w, value), store.kind)
     if mask is not None:
         item = select(w, mask, item, get(w, array, indices))
-    offset = w.lift_whole(_offset(w, array, indices), "an index")
+    offset = w.lift_whole(offset_of(w, array, indices), "an index")
     w.line(f"{store.code}[{offset.code}] = {item.code};")
 
 
@@ -271,97 +268,6 @@ def copy_of(w: Writer, source: Array) -> Array:
 
 def _first_item(array: np.ndarray[Any, Any]) -> Any:
     return (array if array.size else np.zeros(1, array.dtype)).item(0)
-
-
-def _known_index(index: int, size: int) -> int:
-    if not -size <= operator.index(index) < size:
-        raise IndexError(f"index {index} is out of range for a length of {size}")
-    return int(index % size)
-
-
-def checked_index(w: Writer, index: Value, size: Value) -> Value:
-    """From 0 to size - 1. One that is out of range fails the sample, and counts as 0."""
-    if is_known(w, index):
-        w.lift_whole(next(iter(examples(index)), 0) or 0, "an index")
-        return compute(w, _known_index, index, size)
-    at = w.lift_whole(index, "an index")
-    if at.varies:
-        raise NeedsScalar("an index depends on the draws")
-    bounded = at.below is not None and all(examples(compute(w, operator.le, at.below, size)))
-    if (bounded and all(examples(compute(w, operator.gt, size, 0)))) or (
-        isinstance(size, int) and 0 <= at.low and at.high < size
-    ):
-        return at
-    end = w.lift_whole(size, "a size").code
-    if at.low < 0:
-        at = whole(w, f"{at.code} < 0 ? {at.code} + {end} : {at.code}", at.low, max(at.high, INT_RANGE[1]))
-    outside = w.truth(f"u64({at.code}) >= u64({end})")
-    w.check(outside, IndexError, "an index is out of range")
-    return whole(
-        w, f"{outside.code} ? 0 : int({at.code})", 0, size - 1 if isinstance(size, int) and size else INT_RANGE[1]
-    )
-
-
-def _sliced(size: int, part: slice, what: int) -> int:
-    chosen = range(size)[part]
-    return (chosen.start if chosen else 0, chosen.step, len(chosen))[what]
-
-
-def view(w: Writer, array: Array, index: Value) -> Array:
-    """array[index]. For a single item, the view has no dimensions."""
-    parts = list(index) if isinstance(index, tuple) else [index]
-    parts = [slice(None)] * len(array.shape) if len(parts) == 1 and parts[0] is Ellipsis else parts
-    if (given := sum(part is not None for part in parts)) > len(array.shape):
-        raise Refusal(f"the array has {len(array.shape)} dimensions, and is given {given} indices")
-    parts += [slice(None)] * (len(array.shape) - given)
-    starts, axes, own = [], [], zip(array.shape, array.strides, strict=True)
-    for part in parts:
-        if part is None:
-            axes.append((1, 0))
-            continue
-        size, stride = next(own)
-        if is_array(part) or (not isinstance(part, slice) and kind_of(part) is None):
-            raise Refusal("an index here is a whole number or a slice; in place of a mask, use np.where")
-        if not isinstance(part, slice):
-            starts.append(checked_index(w, part, size))
-        elif not is_known(w, part):
-            raise Refusal("the ends of a slice cannot depend on the draws or on a loop; write a loop over its items")
-        elif part == slice(None):
-            starts.append(0)
-            axes.append((size, stride))
-        else:
-            start, step, length = (compute(w, _sliced, size, part, what) for what in range(3))
-            starts.append(start)
-            axes.append((length, stride if part.step is None else binary(w, operator.mul, stride, step)))
-    if len(axes) > 2:
-        raise Refusal("an array that meets the draws may have one or two dimensions")
-    shape, strides = tuple(size for size, _ in axes), tuple(stride for _, stride in axes)
-    return Array(array.store, shape, strides, _offset(w, array, tuple(starts)), True, array.is_list)
-
-
-def broadcast_shape(w: Writer, shapes: list[Shape]) -> Shape:
-    """NumPy's rule. Only a size that is 1 at every point is stretched."""
-    result = []
-    for axis in range(-max(map(len, shapes)), 0):
-        sizes = [pinned(w, shape[axis]) for shape in shapes if len(shape) >= -axis]
-        longer = [size for size in sizes if not (isinstance(size, int) and size == 1)] or [1]
-        for size in longer[1:]:
-            compute(w, _must_agree, longer[0], size)
-        result.append(next((size for size in longer if isinstance(size, int)), longer[0]))
-    return tuple(result)
-
-
-def _must_agree(first: int, second: int) -> None:
-    if first != second:
-        raise TypeError(f"arrays of lengths {first} and {second} do not go together")
-
-
-def item_at(w: Writer, operand: Value, indices: Shape) -> Value:
-    """Of an operand that is broadcast to a shape with these indices."""
-    if not isinstance(operand, Array):
-        return operand
-    own = zip(indices[len(indices) - len(operand.shape) :], operand.shape, strict=True)
-    return get(w, operand, tuple(0 if isinstance(one := pinned(w, size), int) and one == 1 else at for at, size in own))
 
 
 def build(w: Writer, shape: Shape, item: Callable[[Shape], Value], least: Kind = Kind.BOOL) -> Array:

@@ -12,13 +12,14 @@ import numpy as np
 
 from .._draws import Direction2, Direction3, Draws
 from .._outputs import Tally
-from .array_functions import elementwise
-from .arrays import broadcast_shape, build, item_at, shape_from
+from .arrays import build, shape_from
 from .functions import OF_ELEMENTS
 from .known import compute, constant, is_known, per_point
 from .numbers import binary, whole
 from .sequences import to_array
 from .values import GREATEST, Array, Kind, NeedsScalar, Random, Refusal, Sequence, Value, describe, examples, kind_of
+from .views import broadcast_shape, item_at
+from .whole_arrays import elementwise
 from .writer import Writer, type_for
 
 

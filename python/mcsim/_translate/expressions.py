@@ -12,13 +12,14 @@ from typing import Any, Self
 
 from .arrays import MOST_LOCAL_ITEMS, build
 from .calls import Caller
+from .copies import changeable
 from .draws import name_tally
 from .flow import branch
 from .known import compute, constant, is_known, opened
 from .liveness import names_read, names_written
 from .numbers import negation
 from .plain_calls import guarded
-from .sequences import GROWS, Then, changeable, for_each, get_item, itself, sequence_of, unpack
+from .sequences import GROWS, Then, for_each, get_item, itself, sequence_of, unpack
 from .source import outer_values
 from .values import (
     NOTHING,
@@ -174,9 +175,10 @@ class Expressions(Caller):
     def _evaluate_all(self, nodes: list[ast.expr]) -> list[Value]:
         values = []
         for node in nodes:
-            values += (
-                unpack(self.w, self.evaluate(node.value)) if isinstance(node, ast.Starred) else [self.evaluate(node)]
-            )
+            if isinstance(node, ast.Starred):
+                values += unpack(self.w, self.evaluate(node.value))
+            else:
+                values.append(self.evaluate(node))
         return values
 
     def _evaluate_pairs(self, pairs: list[tuple[ast.expr | str | None, ast.expr]]) -> dict[Any, Value]:

@@ -162,11 +162,9 @@ def draw_inputs(w: Writer, inputs: dict[str, list[Transform]], factor: Any) -> d
                     " + ".join(f"{member([factor[row, i]]).code} * {each.code}" for i, each in enumerate(normals)), z
                 )
             shape = member([each.shape for each in transforms]).code if "{shape}" in form else ""
-            table = (
-                w.handle(None, "Array<Real>", [_table_of(w, each) for each in transforms].copy)
-                if "{table}" in form
-                else ""
-            )
+            table = ""
+            if "{table}" in form:
+                table = w.handle(None, "Array<Real>", [_table_of(w, each) for each in transforms].copy)
             x = w.real(form.format(z=z.code, shape=shape, table=table), z)
         offset, scale = member([each.offset for each in transforms]), member([each.scale for each in transforms])
         values[name] = w.real(heard(w, f"{offset.code} + {scale.code} * {x.code}"), x)

@@ -39,9 +39,8 @@ class Liveness:
     def _before_one(self, node: ast.stmt, live: Names, loop: ast.stmt | None) -> Names:
         match node:
             case ast.If():
-                return (
-                    names_read(node.test) | self._before(node.body, live, loop) | self._before(node.orelse, live, loop)
-                )
+                in_branches = self._before(node.body, live, loop) | self._before(node.orelse, live, loop)
+                return names_read(node.test) | in_branches
             case ast.While():
                 return self._before_loop(node, names_read(node.test), frozenset(), loop)
             case ast.For():

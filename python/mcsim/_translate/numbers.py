@@ -184,11 +184,10 @@ def _whole_arithmetic(w: Writer, function: Operator, a: Random, b: Random) -> Ra
         return _checked(w, _CHECKED[function], a, b, low >= 0)
     if steps and any(x.low == LEAST or x.high == GREATEST for x in (a, b)):
         low, high = _opened(low, high)
-    magnitude = (
-        (a.magnitude * b.magnitude if a.magnitude and b.magnitude else 0)
-        if symbol == "*"
-        else a.magnitude + b.magnitude
-    )
+    if symbol == "*":
+        magnitude = a.magnitude * b.magnitude if a.magnitude and b.magnitude else 0
+    else:
+        magnitude = a.magnitude + b.magnitude
     first = f"i64({a.code})" if whole_type(low, high) == "i64" and a.type == b.type == "int" else a.code
     return whole(w, f"{first} {symbol} {b.code}", low, high, magnitude)
 
@@ -266,11 +265,10 @@ def _power(w: Writer, base: Value, power: Value) -> Value:
     """A whole number to a power that may be negative is a float."""
     plain = kind_of_plain(power) is not None
     if common_kind(base, power) != Kind.FLOAT:
-        least = (
-            w.lift(power, Kind.INT).low
-            if isinstance(power, Random)
-            else min((x or 0 for x in examples(power)), default=0)
-        )
+        if isinstance(power, Random):
+            least = w.lift(power, Kind.INT).low
+        else:
+            least = min((x or 0 for x in examples(power)), default=0)
         if plain and 0 <= power <= 4:
             result: Value = 1 if power == 0 else w.lift(base, Kind.INT)
             for _ in range(int(power) - 1):

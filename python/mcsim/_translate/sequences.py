@@ -1,6 +1,5 @@
 """Indexing, unpacking and running over tuples, lists, dicts, ranges and arrays."""
 
-import dataclasses
 import operator
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,25 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import (
-    MOST_LOCAL_ITEMS,
-    as_array,
-    broadcast_shape,
-    build,
-    checked_index,
-    copy_of,
-    each_index,
-    get,
-    is_array,
-    item_at,
-    pinned,
-    put,
-    same_size,
-    view,
-)
+from .arrays import MOST_LOCAL_ITEMS, as_array, build, copy_of, each_index, get, is_array, pinned, put, same_size
 from .flow import Join, Keep, branch, loop
 from .functions import extreme
-from .known import at_point, compute, constant, is_known, make_changeable, opened, site_of
+from .known import at_point, compute, constant, is_known, make_changeable, opened
 from .numbers import binary, select
 from .sharing import note_write
 from .values import (
@@ -44,8 +28,8 @@ from .values import (
     examples,
     kind_of,
     kind_of_plain,
-    remake_tuple,
 )
+from .views import broadcast_shape, checked_index, item_at, view
 from .writer import Writer
 
 # A loop with a constant count is written out up to so many turns, if that leaves no more than so many copies of a line.
@@ -182,11 +166,9 @@ def to_array(w: Writer, value: Value) -> Array:
 
 
 def _pick_row(w: Writer, arrays: tuple[Array, ...], at: tuple[Value, ...]) -> Value:
-    return (
-        get_item(w, tuple(item_at(w, each, at[1:]) for each in arrays), at[0])
-        if isinstance(at[0], Random)
-        else item_at(w, arrays[at[0]], at[1:])
-    )
+    if isinstance(at[0], Random):
+        return get_item(w, tuple(item_at(w, each, at[1:]) for each in arrays), at[0])
+    return item_at(w, arrays[at[0]], at[1:])
 
 
 def sequence_of(w: Writer, value: Value) -> Sequence:
@@ -346,51 +328,3 @@ def fold(
     end.arrive()
     end.finish()
     return w.path.slots.pop((total, 0))
-
-
-def changeable(w: Writer, value: Value, site: Any = None, made: dict[int, Value] | None = None) -> Value:
-    """A known array or container as one of the sampler's, with all that it holds; or with a site, all that was made
-    there. What it holds twice is made once."""
-    made = {} if made is None else made
-    example = next(iter(examples(value)), None)
-    is_container = (
-        is_array(value) or isinstance(example, list | tuple | dict) or dataclasses.is_dataclass(type(example))
-    )
-    if not is_container or isinstance(value, Record) or not is_known(w, value):
-        return value
-    if site is not None and not isinstance(example, tuple) and site not in site_of(w, value):
-        return value
-    if id(example) in made:
-        return made[id(example)]
-    result: Value
-    if is_array(value):
-        result = copy_of(w, as_array(w, value))
-    elif isinstance(example, list) and (getattr(value, "loose", False) or len(example) > MOST_LOCAL_ITEMS):
-        if any(kind_of_plain(item) is None for item in example):
-            raise Refusal(
-                "a long list, or one whose length a parameter decides, may hold only numbers; use np.zeros((n, m))"
-            )
-        result = replace(copy_of(w, as_array(w, value)), is_list=True)
-    else:
-        own_type, items = opened(w, value) or (tuple, {})
-        items = {key: changeable(w, item, site, made) for key, item in items.items()}
-        result = (
-            remake_tuple(own_type, list(items.values()))
-            if issubclass(own_type, tuple)
-            else w.new_record(own_type, items)
-        )
-    return made.setdefault(id(example), result)
-
-
-def deep_copy(w: Writer, value: Value, made: dict[Any, Value]) -> Value:
-    if isinstance(value, Array):
-        return made.get(value) or made.setdefault(value, copy_of(w, value))
-    if isinstance(value, tuple):
-        return remake_tuple(type(value), [deep_copy(w, item, made) for item in value])
-    if not isinstance(value, Record):
-        return value if kind_of(value) is not None else changeable(w, value)
-    if value not in made:
-        made[value] = w.new_record(
-            value.type, {key: deep_copy(w, item, made) for key, item in w.items_of(value).items()}
-        )
-    return made[value]

@@ -161,13 +161,9 @@ class Portrait:
 
     def _contents(self, value: Any) -> list[tuple[str, object]]:
         if isinstance(value, list | tuple | np.ndarray | set | frozenset):
-            items = (
-                sorted(value, key=repr)
-                if isinstance(value, set | frozenset)
-                else np.ravel(value)
-                if isinstance(value, np.ndarray)
-                else value
-            )
+            items = np.ravel(value) if isinstance(value, np.ndarray) else value
+            if isinstance(value, set | frozenset):
+                items = sorted(value, key=repr)
             return [("", item) for item in items]
         if isinstance(value, functools.partial):
             return [("", value.func), ("", value.args), ("", value.keywords)]

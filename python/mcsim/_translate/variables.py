@@ -246,11 +246,10 @@ class Variables:
         if isinstance(target, Random):
             if (kind := kind_of(value)) is None or (kind > target.kind and not self._is_missing(value)):
                 return None
-            source = (
-                w.lift_whole(value, "")
-                if target.kind == Kind.INT
-                else w.lift(value if kind <= target.kind else False, target.kind)
-            )
+            if target.kind == Kind.INT:
+                source = w.lift_whole(value, "")
+            else:
+                source = w.lift(value if kind <= target.kind else False, target.kind)
             within = target.kind != Kind.INT or (target.low <= source.low and source.high <= target.high)
             return [(target, source)] if within and source.varies <= target.varies else None
         if isinstance(target, Array):
@@ -259,16 +258,12 @@ class Variables:
             array = as_array(w, value)
             is_narrower = item_bytes_of(item_type_of(array)) <= item_bytes_of(item_type_of(target))
             holds = array.store.kind <= target.store.kind and (target.store.kind != Kind.INT or is_narrower)
-            return (
-                [(target, array)]
-                if holds and array.is_list == target.is_list and self._same_shape(target, array)
-                else None
-            )
-        items = (
-            dict(enumerate(target))
-            if isinstance(target, tuple)
-            else {key: self.slots[target, key] for key in target.keys}
-        )
+            fits = holds and array.is_list == target.is_list and self._same_shape(target, array)
+            return [(target, array)] if fits else None
+        if isinstance(target, tuple):
+            items = dict(enumerate(target))
+        else:
+            items = {key: self.slots[target, key] for key in target.keys}
         given = opened(w, value)
         if given is None or given[0] is not getattr(target, "type", type(target)) or given[1].keys() != items.keys():
             return None
