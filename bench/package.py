@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -28,45 +28,45 @@ ONE_CORE = {"backend": "cpu", "threads": 1}
 GPU = {"backend": "cuda"}
 
 
-class Timer:
-    """Times whole warm calls of `run`, translation included, of about so many seconds."""
+def samples_for(model: mc.Model, options: dict[str, Any], seconds: float = 0.3) -> int:
+    """So many that sampling takes at least this long."""
+    samples = 4 * options.get("chains", 4096)
+    while (taken := model.run(samples=samples, **options).seconds) < seconds:
+        samples = int(samples * min(1.2 * seconds / taken, 64))
+    return int(samples)
 
-    def __init__(self, name: str, model: mc.Model, exact: float, options: dict[str, Any], seconds: float = 0.4) -> None:
-        self.name, self.model, self.exact, self.options = name, model, exact, options
-        self.samples = 4 * options.get("chains", 4096)
-        while (taken := model.run(samples=self.samples, **options).seconds) < seconds / 8:
-            self.samples *= 4
-        self.samples = int(self.samples * seconds / taken)
 
-    def rate(self) -> float:
-        start = time.perf_counter()
-        results = self.model.run(samples=self.samples, **self.options)
-        output = next(iter(results.values()))
-        seconds = time.perf_counter() - start
-        table.check(self.name, output.mean, output.stderr, self.exact)
-        return float(results.samples / seconds)
+def checked_run(name: str, model: mc.Model, exact: float, options: dict[str, Any]) -> mc.Results:
+    results = model.run(**options)
+    output = next(iter(results.values()))
+    table.check(name, output.mean, output.stderr, exact)
+    return results
 
 
 def beside_cpp(where: dict[str, Any], folder: Path) -> None:
-    """The pair of runs with the median ratio, of five."""
+    """The pair of runs with the median ratio. Each is timed by its `seconds`, which leaves out finding its code."""
     on_gpu = where["backend"] == "cuda"
-    unit = 1e9 if on_gpu else 1e6
+    unit, count = (1e9, 3) if on_gpu else (1e6, 9)
     table.heading(f"{'GPU, 1e9' if on_gpu else 'One core, 1e6'} samples a second", "Python", "C++")
     for number, (name, job) in enumerate(JOBS.items()):
         (path := folder / f"job{number}.hpp").write_text(job.cpp)
         for precision in ("single", "double"):
             options = where | job.options | {"precision": precision}
-            options |= {"chains": 2**18 if on_gpu else 64} if name == "chain" else {}
-            timers = [Timer(name, model, job.exact, options) for model in (job.python, mc.load(path))]
-            pairs = sorted(
-                ([timer.rate() / unit for timer in timers] for _ in range(5)), key=lambda pair: pair[0] / pair[1]
-            )
-            table.row(f"{name}, {precision}", pairs[2][0], pairs[2][1], 0.95)
+            options |= {"chains": 2**16 if on_gpu else 64} if name == "chain" else {}
+            options["samples"] = samples_for(job.python, options)
+            pairs = []
+            for _ in range(count):
+                runs = [checked_run(name, model, job.exact, options) for model in (job.python, mc.load(path))]
+                pairs.append([float(each.samples / each.seconds) / unit for each in runs])
+            python, cpp = sorted(pairs, key=lambda pair: pair[0] / pair[1])[count // 2]
+            table.row(f"{name}, {precision}", python, cpp, 0.95)
 
 
 def steps_a_second(options: dict[str, Any]) -> float:
-    timer = Timer("asian", asian, table.EXACT["asian"], options)
-    return max(timer.rate() for _ in range(3)) * peers.STEPS
+    """The best of three whole warm calls of `run`, translation included."""
+    options = options | {"samples": samples_for(asian, options)}
+    seconds = min(timeit.repeat(lambda: checked_run("asian", asian, table.EXACT["asian"], options), number=1, repeat=3))
+    return float(options["samples"] * peers.STEPS / seconds)
 
 
 def beside_cpu_peers() -> None:

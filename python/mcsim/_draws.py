@@ -74,7 +74,7 @@ class Draws:
         return self._shaped(self._whole, size, n)
 
     def discrete(self, weights: ArrayLike, *, size: Size = None) -> Any:
-        """An index, by weights that depend on no draw. They need not add up to 1."""
+        """An index, by weights that need not add up to 1. Those that depend on no draw get a table, and are quicker."""
         return self._shaped(self._whole, size)
 
     def circle(self) -> Direction2:

@@ -47,8 +47,10 @@ class Model(abc.ABC):
     def sweep(self, keys: Mapping[str, Any] | list[Mapping[str, Any]] | None = None, /, **more: Any) -> Self:
         """The model at every combination of these values, the last key running fastest.
 
-        A dict may give keys that are no Python names. A list of dicts gives chosen points in place of a grid.
+        A dict may give keys that are no Python names. A list of dicts, or a DataFrame, gives chosen points.
         """
+        if keys is not None and hasattr(keys, "columns"):
+            keys = keys.to_dict("records")  # type: ignore[union-attr]
         swept = ({"points": keys} if isinstance(keys, list) else dict(keys or {})) | more
         changed = copy.copy(self)
         changed._swept = self._swept | {name: self._checked_sweep(name, values) for name, values in swept.items()}

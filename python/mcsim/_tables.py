@@ -1,5 +1,6 @@
 """Results as xarray's and pandas' tables, and as a notebook's."""
 
+import csv
 import html
 import itertools
 import math
@@ -66,19 +67,15 @@ def dataset(results: "Results") -> Any:
     for name, output in results.items():
         dimensions = sweep + tuple(dimension(axis, along, name) for axis, along in coordinates_of(output).items())
         variables[name] = (dimensions, output.mean)
-        variables |= {
-            f"{name}_{field}": (dimensions, output[field])
-            for field in _PLAIN
-            if field in output and f"{name}_{field}" not in results
-        }
+        variables |= {free(f"{name}_{field}"): (dimensions, output[field]) for field in _PLAIN if field in output}
         doubts = np.reshape([" ".join(each) for each in _doubts_of(output).flat], np.shape(output.mean))
-        variables[f"{name}_doubts"] = (dimensions, doubts)
+        variables[free(f"{name}_doubts")] = (dimensions, doubts)
         for group, along in _GROUPS.items():
             for field, values in output.get(group, {}).items():
                 own = (dimension(along, output[group].p.reshape(-1, values.shape[-1])[0], name),) if along else ()
                 if field != "p":
                     suffix = "" if field in ("mean", "value") else f"_{field}"
-                    variables[f"{name}_{group}{suffix}"] = (dimensions + own, values)
+                    variables[free(f"{name}_{group}{suffix}")] = (dimensions + own, values)
     variables.setdefault("samples", (sweep, results.samples))
     attributes = {"model": results.model, "seed": results.seed, "warnings": "\n".join(results.warnings)}
     return xarray.Dataset(variables, coordinates, attributes)
@@ -90,18 +87,21 @@ def _doubts_of(output: "Output") -> Any:
     return np.fromiter([doubts], object).reshape(()) if isinstance(doubts, list) else doubts
 
 
-def data_frame(results: "Results", csv: IO[str]) -> Any:
+def data_frame(results: "Results", text: IO[str]) -> Any:
     import pandas
 
-    texts = ["output", "doubts", *(key for key, values in results.sweep.items() if isinstance(values[0], str))]
-    # Rows are picked by comparing with a swept value, and before 3.1 pandas may misread a float's last digit.
-    exact = {key: float for key, values in results.sweep.items() if isinstance(values[0], float)}
+    own = next(csv.reader(text))[len(results.sweep) :]
+    sweep = {f"{key}_" if key in own else key: set(map(type, values)) for key, values in results.sweep.items()}
+    texts = ["output", "doubts", *(key for key, types in sweep.items() if str in types)]
+    reals = {*own, *(key for key, types in sweep.items() if types == {float})} - {"samples", *texts}
+    # Before 3.1, pandas' own reader may miss a float's last digit.
+    exact = dict.fromkeys(reals, lambda cell: float(cell or "nan"))
     frame = pandas.read_csv(
-        csv, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(texts, str), converters=exact
+        text, names=[*sweep, *own], keep_default_na=False, dtype=dict.fromkeys(texts, str), converters=exact
     )
     for column in texts:
         # The apostrophe was for spreadsheets.
-        frame[column] = frame[column].fillna("").str.replace(r"^'(?= *[-=+@\t\r\n])", "", regex=True)
+        frame[column] = frame[column].str.replace(r"^'(?= *[-=+@\t\r\n])", "", regex=True)
     return frame
 
 

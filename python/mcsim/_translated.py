@@ -2,6 +2,7 @@
 
 import abc
 import inspect
+import sys
 import types
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -65,6 +66,14 @@ class PythonModel(Model):
         super().__init__(name if name.isidentifier() and name.lower() != "formula" else "model")
         self.__doc__ = subject.__doc__
         self._subject, self._defaults = subject, defaults
+
+    def __getstate__(self) -> object:
+        """Pickle finds a function by its name, which a decorator has given to the model."""
+        subject = self._subject
+        named = getattr(sys.modules.get(subject.__module__), subject.__qualname__, None)
+        if isinstance(named, PythonModel) and named._subject is subject:
+            subject.__qualname__ += "._subject"
+        return vars(self)
 
     def explain(self, **options: Any) -> str:
         """How it would run with these options: in SIMD lanes or why not, by which compiler, and as what C++."""
@@ -316,7 +325,7 @@ def propagate(function: Callable[..., Any], inputs: Mapping[str, Any], *, correl
     """Makes a model of a function of NumPy's arrays, which is called by the names of `inputs`.
 
     An input is one of SciPy's distributions, or else a parameter. `correlations` are those of a Gaussian copula: a
-    dict from pairs of names, or a matrix over the distributions in their order.
+    dict from pairs of names, a DataFrame with their names, or a matrix over the distributions in their order.
 
     >>> import scipy.stats as st
     >>> area = propagate(lambda a, b: a * b, dict(a=st.uniform(0, 4), b=st.norm(3, 0.1)))

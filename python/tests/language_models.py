@@ -407,6 +407,45 @@ def numpys_ways(s, data=np.arange(70.0) ** 2):  # noqa: B008
     }
 
 
+@dataclass
+class Debt:
+    amount: float = 0.0
+
+    def __abs__(self):
+        return 2 * abs(self.amount)
+
+
+@mc.model
+def in_place(s, n=3):
+    short, long, grid = s.normal(size=6), s.normal(size=70), s.normal(size=(3, 4))
+    censored = np.where(long > 0.5, np.nan, long)
+    ordered = np.sort(censored)
+    short[1:5].sort()
+    long.sort()
+    hits, plain, order = np.zeros(5), np.array([3.0, 1.0, 2.0]), np.array([2, 0, 1]) + 0 * s.integer(2)
+    plain.sort()
+    plain[[0, 2]] *= 10
+    # An index that comes twice counts once, and of two values for one place the last stays.
+    hits[s.integer(5, size=4)] += 1
+    hits[[0, -1, 0]] = short[:3]
+    order[order] = order + 5
+    grid[[2, 0]] -= short[:4]
+    grid[:, [3, 1]] = grid[:, [0, 3]]
+    grid[s.integer(3, size=2), s.integer(4, size=2)] *= -1
+    grid[1, [0, 2]] += grid[[[0], [2]], [1, 3]].sum()
+    debts = [Debt() for _ in range(n)]
+    for debt in debts:
+        debt.amount += s.normal()
+    return {
+        "sorted": short + long[::12] + ordered[:6] + np.isnan(ordered[40::5]),
+        "nan": np.searchsorted(ordered, censored[:8]) + 100 * np.searchsorted(ordered, censored[:8], side="right"),
+        "hits": hits,
+        "plain": plain + order,
+        "grid": grid,
+        "debts": sum(abs(debt) for debt in debts) + hits[s.discrete(abs(short[:5]))],
+    }
+
+
 @mc.chain
 class Lagged:
     n = 3

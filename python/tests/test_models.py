@@ -2,9 +2,11 @@
 
 import itertools
 import math
+import multiprocessing
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -251,6 +253,7 @@ DISTRIBUTIONS = {
     "triangle": st.triang(0.3),
     "newer": st.truncate(st.Normal(), lb=-1, ub=3),
     "poisson": st.poisson(4),
+    "zipf": st.zipf(4),
     "listed": st.rv_discrete(values=([1, 2.5, 10], [0.5, 0.3, 0.2])),
 }
 
@@ -287,6 +290,30 @@ def test_numpy_code_is_propagated_with_correlations_and_sweeps():
     assert_near(results["failed"], st.norm.cdf((6 * safety - [10, 11]) / np.sqrt(1 + 4 * safety**2 - 2 * safety)))
 
 
+def test_tables_of_correlations_and_of_points_go_by_their_labels():
+    correlations = pd.DataFrame([[1, 0, 0], [0, 1, 0.8], [0, 0.8, 1]], list("cab"), list("cab"))
+    model = mc.propagate(
+        lambda a, b, c, k=1, m=0: k * a * b + m, dict.fromkeys("abc", st.norm()), correlations=correlations
+    )
+    assert_near(run(model.sweep(pd.DataFrame({"m": [5, 0], "k": [1, 2]})), samples=1e5)["value"], [5.8, 1.6])
+
+
+def test_weights_that_are_drawn_are_followed():
+    @mc.model
+    def two_steps(s, moves=((1, 0, 3), (2, 2, 0), (0, 1, 9))):
+        state = s.discrete(np.array(moves)[s.discrete([1, 1, 0])])
+        return np.arange(3) == state
+
+    assert_near(run(two_steps, samples=1e5)["value"], [3 / 8, 1 / 4, 3 / 8])
+
+
+def test_a_decorated_model_can_be_sent_to_another_process():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        for model in (asian(steps=4).sweep(vol=[0.1, 0.2]), language_models.Cascade):
+            theirs = pool.submit(run, model).result()
+            assert all(np.array_equal(theirs[name].mean, output.mean) for name, output in run(model).items())
+
+
 @pytest.mark.parametrize(
     ("inputs", "correlations", "message"),
     [
@@ -296,6 +323,7 @@ def test_numpy_code_is_propagated_with_correlations_and_sweeps():
         ({"x": 1}, None, "no input is a distribution"),
         ({"z": st.norm()}, None, "unknown argument 'z'"),
         ({"x": st.norm(), "y": st.norm()}, {("x", "y"): 1.5}, "positive definite"),
+        ({"x": st.norm(), "y": st.norm()}, pd.DataFrame(np.eye(2), ["x", "z"], ["x", "z"]), "no row and column for y"),
         ({"x": st.norm()}, {("x", "y"): 0.5}, "not a pair of the random inputs"),
     ],
 )

@@ -1,9 +1,8 @@
-"""What cannot become a sampler is refused with its line and a way out. What goes wrong in a sample is an exception."""
+"""What cannot become a sampler is refused with its line and a way out."""
 
+import functools
 import inspect
-import math
 import random
-import re
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,13 @@ import scipy.special
 import scipy.stats as st
 
 import mcsim as mc
-from support import BACKEND, assert_near, run
+from support import run
 
 DATA = np.array([1.0, 2.0, 3.0])
 SERIES = pd.Series([0.1, 0.2], index=[1, 2])
 GENERATOR = np.random.default_rng(1)
+DENSITY, SOBOL = st.gaussian_kde(DATA), st.qmc.Sobol(1, rng=1)
+NEARLY_NEVER = functools.partial(GENERATOR.binomial, 1, 1e-9)
 REFUSED = []
 
 
@@ -130,6 +131,38 @@ def fresh_draw_in_a_helper(s):
 
 
 @refused("take every draw from the model's s")
+def scipys_draw_by_another_name(s):
+    return s.normal() + DENSITY.resample(1)[0, 0]  # here
+
+
+@refused("take every draw from the model's s")
+def quasi_random_point(s):
+    return s.normal() + SOBOL.random(1)[0, 0]  # here
+
+
+@refused("take every draw from the model's s")
+def draw_in_a_partial(s):
+    return s.normal() + NEARLY_NEVER()  # here
+
+
+@refused("take every draw from the model's s")
+def draw_in_a_map(s):
+    return s.normal() + sum(map(GENERATOR.normal, DATA))  # here
+
+
+@refused("have a function outside the model make it")
+def changed_in_place_and_then_given_to_numpy(s):
+    matrix = np.full((2, 2), 0.5)
+    matrix[0, 0] = matrix[1, 1] = 1
+    return np.linalg.cholesky(matrix) @ s.normal(size=2)  # here
+
+
+@refused("give it a key")
+def least_tuple(s):
+    return min((s.normal(), 0), (s.normal(), 1))  # here
+
+
+@refused("take every draw from the model's s")
 def draw_in_a_comprehension(s):
     return sum([random.random() for _ in range(3)])  # here
 
@@ -217,9 +250,9 @@ def sharing_what_python_made(s):
 
 
 @refused("np.zeros((n, m))")
-def rows_by_a_parameter(s, n=3):
-    grid = [[0.0] * n for _ in range(n)]  # here
-    grid[s.integer(n)][0] = 1
+def many_rows(s, n=65):
+    grid = [[0.0] * n for _ in range(n)]
+    grid[s.integer(n)][0] = 1  # here
     return grid[0][0]
 
 
@@ -316,144 +349,3 @@ def test_a_state_or_an_input_that_is_shared_is_not_changed_in_place():
         run(Best)
     with pytest.raises(mc.TranslationError, match="NumPy would change a too"):
         run(mc.propagate(total, {"a": st.norm(), "b": st.norm()}))
-
-
-@mc.model
-def faulty(s, fault=0, data=DATA):
-    rare = s.uniform() < 1e-3
-    if fault == 1:
-        return data[3 * rare]
-    if fault == 2:
-        local = np.zeros(200)
-        local[-(10**12) * rare] = 1
-    if fault == 3:
-        return 1 // (1 - rare)
-    if fault == 4:
-        return (s.word() + 2**32) ** (1 + rare)
-    if fault == 5 and rare:
-        raise ArithmeticError(f"fault {fault} was asked for")
-    if fault == 6:
-        i = 0
-        while data[i] < 1 + 9 * rare:
-            i += 1
-    if fault == 7:
-        if not rare:
-            late = 1
-        return late
-    if fault == 8:
-        return s.poisson(1 - 2 * rare)
-    if fault == 9 and rare:
-        return math.log(9 - fault)
-    assert fault != 10 or not rare
-    return 0
-
-
-FAULTS = [IndexError, IndexError, ZeroDivisionError, OverflowError, ArithmeticError, IndexError, UnboundLocalError]
-FAULTS += [ValueError, ValueError, AssertionError]
-
-
-@pytest.mark.parametrize(("fault", "exception"), list(enumerate(FAULTS, 1)))
-def test_a_sample_that_fails_raises_pythons_exception(fault, exception):
-    with pytest.raises(exception, match=re.escape(__file__) + r":\d+: ") as caught:
-        run(faulty(fault=fault), samples=1e5)
-    # The sample that it names fails in plain Python too, unless Python's numbers are wider or its draws unchecked.
-    sample = int(re.search(r"replay\((\d+)", caught.value.__notes__[0])[1])
-    if fault not in (4, 8):
-        with pytest.raises(exception):
-            faulty(fault=fault).replay(sample)
-
-
-def test_a_fault_is_not_skipped_and_one_that_is_never_reached_is_none():
-    with pytest.raises(IndexError):
-        run(faulty(fault=1), samples=1e5, on_nonfinite="skip")
-    assert run(faulty)["value"].mean == 0
-
-
-def test_a_fault_stops_lanes_a_walk_and_a_warm_up():
-    @mc.model
-    def summed(s, n=4):
-        total = 0
-        for i in range(n):
-            z = s.normal()
-            if z > 3:
-                total += DATA[i]
-        return total
-
-    @mc.walk
-    class Endless:
-        def start(self, s):
-            return 0
-
-        def step(self, s, i):
-            return i + 1, DATA[i] > 0
-
-        def measure(self, s, i):
-            return i
-
-    @mc.chain
-    class Early:
-        def init(self, s):
-            return 3
-
-        def step(self, s, i):
-            return int(DATA[i]) - 1
-
-        def measure(self, s, i):
-            return i
-
-    assert_near(run(summed(n=3), samples=1e6)["value"], 6 * st.norm.sf(3))
-    for model in (summed, Endless, Early):
-        with pytest.raises(IndexError, match="out of range"):
-            run(model, samples=1e5)
-
-
-def test_parameters_raise_only_where_python_would():
-    @mc.model
-    def scaled(s, width=1.0, weights=None):
-        if width < 0:
-            raise ValueError(f"width is {width}")
-        total = s.uniform() * (1 / width if width > 0 else 4)
-        if weights is not None:
-            total += weights[0] / len(weights) + math.sqrt(1 - width)
-        return total
-
-    assert_near(run(scaled.sweep(width=[0, 2]), samples=1e5)["value"], [2, 0.25])
-    with pytest.raises(ValueError, match="width is -3"):
-        run(scaled.sweep(width=[1, -3]))
-    with pytest.raises(ValueError, match="math domain|nonnegative") as caught:
-        run(scaled(width=2, weights=[1]))
-    assert "math.sqrt(1 - width)" in caught.value.__notes__[0]
-
-
-def test_a_nan_names_its_sample():
-    root = mc.model(lambda s: math.sqrt(s.normal() + 3))
-    with pytest.raises(mc.Error, match=r"sample \d+ gave NaN") as caught:
-        run(root, samples=1e5)
-    with pytest.raises(ValueError, match="math domain|nonnegative"):
-        root.replay(int(re.search(r"\d+", str(caught.value))[0]))
-    assert 80 < run(root, samples=1e5, on_nonfinite="skip").skipped < 200
-
-
-@pytest.mark.parametrize(
-    ("attempt", "message"),
-    [
-        (lambda: faulty(falt=1), "did you mean 'fault'"),
-        (lambda: faulty(fault="1"), "must be a number"),
-        (lambda: faulty.sweep(fault=3), "must be a list"),
-        (lambda: faulty.sweep(fault=range(400), data=[[1.0]] * 400).run(), "limit is 100000"),
-        (lambda: faulty.run(sample=5), "did you mean 'samples'"),
-        (lambda: faulty.run(samples=1.5), "run.samples: must be a whole number"),
-        (lambda: faulty.run(shard=(2, 2), backend=BACKEND), "no shard 2 of 2"),
-        (lambda: mc.model(lambda s, rate: rate).run(), "rate has no default"),
-        (lambda: mc.model(lambda rate=1: rate), "source of its draws first"),
-        (lambda: mc.walk(int), "start"),
-        (lambda: mc.load("hestn"), "did you mean 'heston'"),
-        (lambda: mc.load("missing.toml"), "there is no file"),
-        (lambda: mc.load("heston")(kapa=1).run(), 'did you mean "kappa"'),
-        (lambda: mc.open(__file__), "test_refusals.py"),
-        (lambda: mc.Tally(x=[1, 0]), "rising"),
-    ],
-)
-def test_bad_input_says_why(attempt, message):
-    with pytest.raises(mc.InputError, match=message):
-        attempt()

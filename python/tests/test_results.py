@@ -100,6 +100,18 @@ def test_xarray_and_pandas_have_them_too(results):
     assert points["y"].dims == ("point",) and points["power"].values.tolist() == [1, 4]
 
 
+def test_a_name_that_is_taken_gets_an_underscore():
+    @mc.model
+    def fit(s, mean=0.0):
+        return {"slope": s.normal(mean, 1), "slope_stderr": 5 + s.uniform(), "slope_doubts": s.uniform()}
+
+    results = run(fit.sweep(mean=[0.1 + 0.2, 3]))
+    data, table = results.to_xarray(), results.to_pandas().query("output == 'slope'")
+    assert all(np.array_equal(data[name], output.mean) for name, output in results.items())
+    assert np.array_equal(data["slope_stderr_"], results["slope"].stderr)
+    assert table["mean_"].tolist() == [0.1 + 0.2, 3] and np.array_equal(table["mean"], results["slope"].mean)
+
+
 def test_plots_show_the_means(results):
     lines = run(shape.sweep(power=[1, 2]), samples=1e4)
     drawn = lines["y"].plot(plt.subplots()[1])

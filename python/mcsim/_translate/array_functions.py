@@ -17,8 +17,8 @@ from .arrays import (
     shape_from,
 )
 from .functions import OF_ELEMENTS, Function, extreme
-from .known import compute, constant, per_point
-from .numbers import binary, select
+from .known import compute, constant, is_known, per_point
+from .numbers import binary, negation, select
 from .reductions import (
     REDUCTIONS,
 )
@@ -74,6 +74,8 @@ def _lookup_table(xp: Any, fp: Any) -> dict[str, Any]:
 
 
 def _interp(w: Writer, x: Value, xp: Value, fp: Value, left: Value = None, right: Value = None) -> Value:
+    if not is_known(w, xp, fp):
+        raise Refusal("the table of np.interp cannot depend on the draws; find the interval with np.searchsorted")
     tables = per_point(w, _lookup_table, _lookup_table([0], [0]), xp, fp)
     handle = w.handle(None, "Lookup<Real>", lambda: tables)
 
@@ -102,13 +104,20 @@ def _sorted(w: Writer, a: Value) -> Array:
     result = copy_of(w, whole_array(w, a))
     if len(result.shape) > 1:
         raise Refusal("only an array of one dimension can be sorted")
-    w.line(f"mc::sort({result.store.code}, {w.lift_whole(result.shape[0], 'a size').code});")
+    order = "[](auto a, auto b) { return a < b || (a == a && b != b); }"
+    w.line(f"mc::sort({result.store.code}, {w.lift_whole(result.shape[0], 'a size').code}, {order});")
     return result
+
+
+def _sorts_before(w: Writer, a: Value, b: Value) -> Value:
+    """NumPy's order, which has NaN last."""
+    only_b_is_nan = binary(w, operator.and_, binary(w, operator.eq, a, a), binary(w, operator.ne, b, b))
+    return binary(w, operator.or_, binary(w, operator.lt, a, b), only_b_is_nan)
 
 
 def _search_sorted(w: Writer, a: Value, v: Value, side: Value = "left") -> Value:
     """By halves: `found` counts the items that are known to come before the value."""
-    array, comes_before = whole_array(w, a), operator.lt if constant(side, "the side") == "left" else operator.le
+    array, is_left = whole_array(w, a), constant(side, "the side") == "left"
     (size,) = array.shape
     levels = reversed_of(w, range_of(w, compute(w, int.bit_length, size)))
 
@@ -116,7 +125,8 @@ def _search_sorted(w: Writer, a: Value, v: Value, side: Value = "left") -> Value
         def step(found: Value, level: Value) -> Value:
             trial = binary(w, operator.add, found, binary(w, operator.lshift, 1, level))
             item = get_item(w, array, binary(w, operator.sub, extreme(w, "min", trial, size), 1))
-            passes = binary(w, operator.and_, binary(w, operator.le, trial, size), binary(w, comes_before, item, value))
+            comes_before = _sorts_before(w, item, value) if is_left else negation(w, _sorts_before(w, value, item))
+            passes = binary(w, operator.and_, binary(w, operator.le, trial, size), comes_before)
             return select(w, passes, trial, found)
 
         return fold(w, levels, 0, step)

@@ -31,6 +31,10 @@ from .writer import Writer
 # An array of up to so many items is a local variable, if its length is constant, and its loops are written out.
 # Any other lies in scratch memory.
 MOST_LOCAL_ITEMS = 64
+ONLY_NUMBERS = (
+    f"an array that meets the draws, or a list of over {MOST_LOCAL_ITEMS} items, may hold only numbers; keep an "
+    "array for each field, or one of two dimensions"
+)
 
 Shape = tuple[Value, ...]
 _KINDS = {"b": Kind.BOOL, "i": Kind.INT, "u": Kind.INT, "f": Kind.FLOAT}
@@ -119,6 +123,8 @@ def item_bytes_of(item_type: str) -> int:
 
 
 def kind_of_dtype(dtype: Any) -> Kind:
+    if np.dtype(dtype) == object:
+        raise Refusal(ONLY_NUMBERS)
     if (kind := _KINDS.get(np.dtype(dtype).kind)) is None:
         raise Refusal(f"an array that meets the draws holds floats, whole numbers or truths, not {np.dtype(dtype)}")
     return kind

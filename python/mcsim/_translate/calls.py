@@ -24,7 +24,7 @@ from .objects import is_library
 from .operators import Operators, is_generated
 from .plain_calls import FROZEN, guarded, is_draw
 from .reductions import reduce_by
-from .sequences import GROWS, enumerate_of, fold, get_item, unpack
+from .sequences import GROWS, enumerate_of, fold, get_item, set_item, unpack
 from .sharing import note_write
 from .values import (
     CONTEXT,
@@ -78,6 +78,8 @@ class Caller(Operators):
         w = self.w
         if owner is CONTEXT:
             if name not in draws.NAMES:
+                if name == "choice":
+                    raise Refusal("s has no choice; index the items by s.integer(n) or s.discrete(weights)")
                 near = difflib.get_close_matches(name, draws.NAMES, 1)
                 raise Refusal(
                     f"s has no {name}; " + (f"did you mean {near[0]}?" if near else f"it has {', '.join(draws.NAMES)}")
@@ -144,7 +146,7 @@ class Caller(Operators):
                     return compute(w, operator.call, callee, *given, through=guarded(None, tuple(keywords)))
                 return compute(w, callee, *given, through=guarded(callee, tuple(keywords)))
             except NotForPython:
-                if name_of(functions[0]) == "numpy.fill":
+                if name_of(functions[0]) in ("numpy.fill", "numpy.sort"):
                     make_changeable(w, compute(w, getattr, callee, "__self__"))
                 if is_library(functions[0]) and name_of(functions[0]) not in (*_TAKE_RECORDS, *OF_ARRAYS):
                     raise
@@ -205,6 +207,8 @@ class Caller(Operators):
 
     def _call_by_name(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         w, stem = self.w, name.removesuffix(".reduce")
+        if name.startswith("builtins.") and arguments and (own := self._special(arguments[0], name.partition(".")[2])):
+            return self.inline(own, arguments, keywords)
         function: Function | None = OF_NUMBERS.get(name) or OF_ARRAYS.get(name)
         if name in OF_ELEMENTS:
             function = functools.partial(_on_elements, OF_ELEMENTS[name])
@@ -267,6 +271,9 @@ class Caller(Operators):
             return self._index_in(owner, *arguments)
         if name == "copy" and isinstance(owner, Array):
             return copy_of(w, owner)
+        if name == "sort" and is_array(owner):
+            # It alone of an array's methods does in place what NumPy's function of its name does to a copy.
+            return set_item(w, owner, ..., self._call_by_name("numpy.sort", [owner, *arguments], keywords))
         if isinstance(owner, Random) or is_array(owner):
             return self._call_by_name(f"numpy.{name}", [owner, *arguments], keywords)
         own_type, items = opened(w, owner) or (object, {})

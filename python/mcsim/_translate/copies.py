@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import replace
 from typing import Any
 
-from .arrays import MOST_LOCAL_ITEMS, as_array, copy_of, is_array
+from .arrays import MOST_LOCAL_ITEMS, ONLY_NUMBERS, as_array, copy_of, is_array
 from .known import is_known, opened, site_of
 from .values import (
     Array,
@@ -33,14 +33,14 @@ def changeable(w: Writer, value: Value, site: Any = None, made: dict[int, Value]
         return value
     if id(example) in made:
         return made[id(example)]
+    is_long = isinstance(example, list) and len(example) > MOST_LOCAL_ITEMS
+    is_numbers = isinstance(example, list) and all(kind_of_plain(item) is not None for item in example)
     result: Value
     if is_array(value):
         result = copy_of(w, as_array(w, value))
-    elif isinstance(example, list) and (getattr(value, "loose", False) or len(example) > MOST_LOCAL_ITEMS):
-        if any(kind_of_plain(item) is None for item in example):
-            raise Refusal(
-                "a long list, or one whose length a parameter decides, may hold only numbers; use np.zeros((n, m))"
-            )
+    elif is_long or (is_numbers and getattr(value, "loose", False)):
+        if not is_numbers:
+            raise Refusal(ONLY_NUMBERS)
         result = replace(copy_of(w, as_array(w, value)), is_list=True)
     else:
         own_type, items = opened(w, value) or (tuple, {})

@@ -16,7 +16,8 @@ from .arrays import build, shape_from
 from .functions import OF_ELEMENTS
 from .known import compute, constant, is_known, per_point
 from .numbers import binary, whole
-from .sequences import to_array
+from .reductions import REDUCTIONS
+from .sequences import get_item, to_array
 from .values import GREATEST, Array, Kind, NeedsScalar, Random, Refusal, Sequence, Value, describe, examples, kind_of
 from .views import broadcast_shape, item_at
 from .whole_arrays import elementwise
@@ -92,12 +93,31 @@ def _at_least_one(n: int) -> None:
 def _weights_table(weights: Any) -> dict[str, Any]:
     given = np.array(weights, float)
     if given.ndim != 1 or not (0 < given.sum() < np.inf and given.min() >= 0):
-        raise ValueError("the weights of s.discrete must be a list of finite numbers, not negative, and not all zero")
+        raise ValueError(_BAD_WEIGHTS)
     return {"kind": "discrete", "weights": given.data}
+
+
+_BAD_WEIGHTS = "the weights of s.discrete must be a list of finite numbers, not negative, and not all zero"
+
+
+def _search_weights(w: Writer, weights: Value) -> Random:
+    """The first index whose running sum reaches a uniform share of the total, which a weight of 0 never is."""
+    sums = REDUCTIONS["numpy.cumsum"](w, weights)
+    total, least = w.lift(get_item(w, sums, -1), Kind.FLOAT), w.lift(REDUCTIONS["numpy.min"](w, weights), Kind.FLOAT)
+    is_bad = w.truth(f"!({total.code} > 0 && {total.code} < Real(infinity) && {least.code} >= 0)")
+    w.check(is_bad, ValueError, _BAD_WEIGHTS)
+    share = binary(w, operator.mul, take(w, "s.uniform()"), total)
+    short = elementwise(w, partial(binary, w, operator.gt, share), sums)
+    index = w.lift_whole(REDUCTIONS["numpy.count_nonzero"](w, short), "")
+    return whole(w, heard(w, index.code), 0, index.high)
 
 
 def _discrete(w: Writer, weights: Value, size: Value) -> Value:
     w.needs_scalars("s.discrete gives a whole number")
+    if not is_known(w, weights):
+        if len((array := to_array(w, weights)).shape) != 1:
+            raise Refusal(_BAD_WEIGHTS)
+        return _shaped(w, partial(_search_weights, w, array), size)
     tables = per_point(w, _weights_table, _weights_table([1]), weights)
     handle, count = w.handle(None, "Discrete", lambda: tables), compute(w, len, weights)
     high = max(w.lift_whole(count, "").high - 1, 0)
@@ -141,6 +161,8 @@ def _path(w: Writer, steps: Value, factors: Value, correlations: Value) -> Seque
     count = constant(factors, "the number of factors")
     if not 1 <= count <= 16:
         raise Refusal("s.path has from 1 to 16 factors")
+    if not is_known(w, steps, correlations):
+        raise Refusal("the steps and correlations of s.path cannot depend on the draws; take s.normal() in a loop")
     tables = per_point(w, _motion_table, _motion_table(0, count, None), steps, count, correlations)
     handle, normals = w.handle(None, f"Brownian<Real, {count}>", lambda: tables), [w.name("z") for _ in range(count)]
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
-from .arrays import MOST_LOCAL_ITEMS, build
+from .arrays import MOST_LOCAL_ITEMS, ONLY_NUMBERS, build
 from .calls import Caller
 from .copies import changeable
 from .draws import name_tally
@@ -302,7 +302,7 @@ class Expressions(Caller):
             def item(at: tuple[Value, ...]) -> Value:
                 frame.assign(clause.target, items.item(at[0]))
                 if kind_of(value := frame.evaluate(node.elt)) is None:
-                    raise NotForPython("a long list may hold only numbers; use an array of two dimensions")
+                    raise NotForPython(ONLY_NUMBERS)
                 return value
 
             try:

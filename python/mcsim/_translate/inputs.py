@@ -4,6 +4,8 @@ As in a formula, each is a rising function of one draw, so correlations, antithe
 """
 
 import functools
+import time
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +20,7 @@ from .writer import Writer
 _KNOTS_A_UNIT = 128
 _KNOTS = np.arange(-1104, 1105) / _KNOTS_A_UNIT
 _LEAST_PROBABILITY, _MOST_VALUES = 1e-16, 4_000_000
+_SECONDS_UNANNOUNCED = 20
 
 
 def is_distribution(value: Any) -> bool:
@@ -44,10 +47,13 @@ def _quantile_table(distribution: Any) -> Transform:
     """A value and a slope at each knot. Each tail comes from the function that keeps its digits."""
     from scipy.special import ndtr
 
-    lower, upper = _KNOTS[_KNOTS <= 0], _KNOTS[_KNOTS > 0]
-    x = np.concatenate(
-        [_method(distribution, "ppf", "icdf")(ndtr(lower)), _method(distribution, "isf", "iccdf")(ndtr(-upper))]
-    )
+    from_below, from_above = _method(distribution, "ppf", "icdf"), _method(distribution, "isf", "iccdf")
+    from_below(0.5)  # A first call may set things up.
+    began = time.monotonic()
+    from_below([1e-4, 0.1])
+    if (seconds := (time.monotonic() - began) / 2 * len(_KNOTS)) > _SECONDS_UNANNOUNCED:
+        warnings.warn(f"SciPy needs {seconds:.0f} s or more for an input's table of quantiles", RuntimeWarning, 1)
+    x = np.concatenate([from_below(ndtr(_KNOTS[_KNOTS <= 0])), from_above(ndtr(-_KNOTS[_KNOTS > 0]))])
     sound = np.abs(x) < 1e36
     if not np.all(sound[np.abs(_KNOTS) <= 5]):
         raise InputError("its quantiles are not finite; check its parameters")
@@ -77,7 +83,12 @@ def _step_table(distribution: Any) -> Transform:
                 raise InputError(f"it has over {_MOST_VALUES:,} likely values, or bad parameters; use a continuous one")
         low, high = distribution.support()
         values = np.arange(max(middle - reach, low), min(middle + reach, high) + 1)
-    ends = np.where(below(values) < 0.5, ndtri(below(values)), -ndtri(above(values)))
+    # Sums of the masses come first, since for some distributions SciPy takes such a sum anew for each value.
+    masses = distribution.pmf(values)
+    at_most, more = np.cumsum(masses), np.append(np.cumsum(masses[:0:-1])[::-1], 0)
+    if not abs(masses.sum() - 1) < 1e-12:
+        at_most, more = below(values), above(values)
+    ends = np.where(at_most < 0.5, ndtri(at_most), -ndtri(more))
     return Transform("look_up({table}, {z})", table=np.column_stack([values, ends]))
 
 
@@ -116,7 +127,7 @@ def transform_of(name: str, distribution: Any) -> Transform:
 
 
 def cholesky_factor(names: list[str], correlations: Any) -> Any:
-    """Of a matrix over the inputs in their order, or of a dict from pairs of names."""
+    """Of a matrix over the inputs in their order, a DataFrame with their names, or a dict from pairs of names."""
     matrix = np.eye(len(names))
     if isinstance(correlations, dict):
         for pair, value in correlations.items():
@@ -126,6 +137,10 @@ def cholesky_factor(names: list[str], correlations: Any) -> Any:
                 raise InputError(f"correlations: {pair!r} is given twice, with different values")
             first, second = map(names.index, pair)
             matrix[first, second] = matrix[second, first] = value
+    elif any(isinstance(label, str) for label in getattr(correlations, "columns", ())):
+        if missing := [name for name in names if name not in correlations.columns or name not in correlations.index]:
+            raise InputError(f"correlations: the table has no row and column for {', '.join(missing)}")
+        matrix = np.array(correlations.loc[names, names], float)
     else:
         matrix = np.array(correlations, float)
     if matrix.shape != (len(names),) * 2 or not np.allclose(matrix, matrix.T) or not np.allclose(np.diag(matrix), 1):

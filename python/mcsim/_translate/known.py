@@ -97,7 +97,7 @@ def _identity(w: Writer, value: Value) -> Any:
     return id(value)
 
 
-def _settled(result: Any) -> Any:
+def settled(result: Any) -> Any:
     """An iterator could be read only once."""
     if not isinstance(result, Iterator):
         return result
@@ -160,7 +160,7 @@ def compute(
             copies: list[Any] = []
             arguments = at_point(w, operands, point, copies)
             try:
-                result = _settled((through or function)(*arguments))
+                result = settled((through or function)(*arguments))
                 if copies and _holds_any(result, copies):
                     raise NotForPython("this gives back the model's own lists or objects; pick them out by a loop")
                 _note_what_is_made(w, function, arguments, result)
@@ -204,8 +204,6 @@ def constant(value: Value, what: str) -> Any:
 
 def per_point(w: Writer, function: Callable[..., dict[str, Any]], spare: dict[str, Any], *operands: Value) -> list[Any]:
     """The tables of a handle. A point that fails to make one never reaches it, and gets the spare."""
-    if not is_known(w, *operands):
-        raise Refusal("this may depend on the parameters, but not on the draws")
     tables = compute(w, function, *operands)
     return [
         spare if isinstance(each, Failed) else each
@@ -240,10 +238,12 @@ def make_changeable(w: Writer, value: Value) -> None:
             f"{describe(value)} cannot be changed in a sampler. What changes belongs in variables, in a dataclass "
             "that the model makes, or in a walk's or a chain's state"
         )
-    if None in sites or not sites or sites <= w.lessons.changed:
+    if None in sites or not sites:
         raise Refusal(
             "a model cannot change its parameters or its globals, since all samples share them; change a copy, or keep "
             "what changes in the state"
         )
+    if sites <= w.lessons.changed:
+        raise Refusal("this cannot be changed in place; have the model make it as an array, as by np.zeros((n, m))")
     w.lessons.changed |= sites
     raise Restart

@@ -39,6 +39,10 @@ from .writer import Lessons, Writer
 Writing = Callable[[Writer], None]
 
 _MOST_PASSES = 200
+_CHANGED_IN_PLACE = (
+    ". An array or a list that the model changes in place counts as depending on them; if it does not, have a function "
+    "outside the model make it"
+)
 
 
 def at_line(place: Place, text: str) -> str:
@@ -59,7 +63,8 @@ def translate(write: Writing, lessons: Lessons, in_lanes: bool) -> Sampler:
         except Restart:
             continue
         except Refusal as reason:
-            raise TranslationError(at_line(w.place, str(reason))) from None
+            hint = _CHANGED_IN_PLACE if lessons.changed and "the draws" in str(reason) else ""
+            raise TranslationError(at_line(w.place, f"{reason}{hint}")) from None
         except Exception as error:
             error.add_note(at_line(w.place, "while the model was translated"))
             raise

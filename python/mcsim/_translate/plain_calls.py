@@ -4,14 +4,17 @@ Such a call happens once, and not once a sample. So it may not draw from NumPy o
 """
 
 import copy
+import functools
 import pickle
 import random
+import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from .known import settled
 from .objects import attributes_of, contents_of, is_library, mutable_parts
 from .source import Portrait, outer_values
 from .values import NotForPython, Refusal
@@ -61,14 +64,30 @@ def _generator_states(*things: Any) -> bytes:
         thing = waiting.pop()
         if id(thing) not in reached:
             reached[id(thing)] = thing
-            if isinstance(thing, types.MethodType):
-                waiting += [thing.__func__, thing.__self__]
+            if isinstance(thing, functools.partial):
+                waiting += [thing.func, *thing.args, *thing.keywords.values()]
+            elif isinstance(thing, np.vectorize):
+                waiting.append(thing.pyfunc)
+            elif hasattr(thing, "__self__"):
+                waiting += [getattr(thing, "__func__", None), thing.__self__]
             elif isinstance(thing, types.FunctionType) and not is_library(thing):
                 waiting += [*outer_values(thing).values(), *(thing.__defaults__ or ())]
             elif not is_library(thing) and not isinstance(thing, types.ModuleType):
                 waiting += attributes_of(thing).values()
     generators = [each for each in reached.values() if isinstance(each, _GENERATORS)]
     return pickle.dumps((random.getstate(), np.random.get_state(), generators))
+
+
+def _never_draws(thing: Any) -> bool:
+    """That is so of data, and of NumPy's and Python's own functions. SciPy's and others may draw under any name."""
+    if not callable(thing) or isinstance(thing, np.ufunc):
+        return True
+    if is_draw(thing) or isinstance(thing, functools.partial | np.vectorize):
+        return False
+    package = (getattr(thing, "__module__", None) or type(thing).__module__).partition(".")[0]
+    # SciPy integrates a normal of several dimensions with random points, which moves only its last digits.
+    is_integral = package == "scipy" and getattr(thing, "__name__", "") in ("cdf", "logcdf")
+    return package in ("numpy", "mcsim") or package in sys.stdlib_module_names or is_integral
 
 
 def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
@@ -84,11 +103,12 @@ def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
             (part, copy.copy(contents_of(part)))
             for part in mutable_parts(getattr(callee, "__self__", None), *arguments)
         ]
-        # The user's own function is tried twice, at the first point only.
-        states = _generator_states(callee, *arguments) if is_first and not is_library(callee) else None
+        # A call that might draw is tried twice, at the first point only.
+        is_tried = is_first and not all(map(_never_draws, (callee, *arguments)))
+        states = _generator_states(callee, *arguments) if is_tried else None
         is_first = False
         try:
-            result = callee(*arguments[:split], **keywords)
+            result = settled(callee(*arguments[:split], **keywords))
         finally:
             changes = [_restore(*each) for each in parts]
         name = getattr(callee, "__name__", "this")
@@ -98,7 +118,7 @@ def guarded(function: Any, names: tuple[str, ...] = ()) -> Callable[..., Any]:
             )
         if states is not None:
             has_drawn = states != _generator_states(callee, *arguments)
-            again = result if isinstance(result, Iterator) else callee(*arguments[:split], **keywords)
+            again = settled(callee(*arguments[:split], **keywords))
             if has_drawn or Portrait().of(result) != Portrait().of(again):
                 raise Refusal(f"{name} gives a new value each time, which {FROZEN}")
         return result

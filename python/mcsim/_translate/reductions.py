@@ -113,7 +113,12 @@ def _best(better: Function, w: Writer, items: Value) -> Value:
 
 
 def _python_extreme(name: str, w: Writer, *items: Value) -> Value:
-    return _best(lambda w, a, b: extreme(w, name, a, b), w, items if len(items) > 1 else items[0])
+    def better(w: Writer, a: Value, b: Value) -> Value:
+        if isinstance(a, tuple):
+            raise Refusal(f"{name} cannot compare tuples of draws; give it a key, such as key=lambda pair: pair[0]")
+        return extreme(w, name, a, b)
+
+    return _best(better, w, items if len(items) > 1 else items[0])
 
 
 def _place_of(holds: Function) -> Function:

@@ -18,7 +18,6 @@ from .values import (
     Array,
     Fixed,
     Generator,
-    Kind,
     Random,
     Record,
     Refusal,
@@ -29,7 +28,7 @@ from .values import (
     kind_of,
     kind_of_plain,
 )
-from .views import broadcast_shape, checked_index, item_at, view
+from .views import broadcast_shape, checked_index, item_at, parts_of, picked, picks_items, view
 from .writer import Writer
 
 # A loop with a constant count is written out up to so many turns, if that leaves no more than so many copies of a line.
@@ -103,16 +102,15 @@ def get_item(w: Writer, container: Value, index: Value, then: Then = itself) -> 
     return then(pick(itself)) if all(kind_of(each) is not None for each in items.values()) else pick(then)
 
 
+def _with_arrays(w: Writer, index: Value) -> list[Value]:
+    """The parts of an index, with each list among them as an array."""
+    return [to_array(w, part) if picks_items(part) else part for part in parts_of(index)]
+
+
 def _from_array(w: Writer, array: Array, index: Value) -> Value:
-    if is_array(index) or (isinstance(index, Record) and index.type is list):
-        places = to_array(w, index)
-        if places.store.kind == Kind.INT and len(places.shape) + len(array.shape) <= 3:
-            count = len(places.shape)
-            return build(
-                w,
-                places.shape + array.shape[1:],
-                lambda at: get(w, view(w, array, get(w, places, at[:count])), at[count:]),
-            )
+    if picks_items(index):
+        shape, locate = picked(w, array, _with_arrays(w, index))
+        return build(w, shape, lambda at: get(w, locate(at), ()))
     part = view(w, array, index)
     # A slice of a list is a new list.
     return get(w, part, ()) if not part.shape else copy_of(w, part) if part.is_list else part
@@ -142,14 +140,18 @@ def set_item(w: Writer, container: Value, index: Value, value: Value) -> None:
 def _set_in_array(w: Writer, array: Array, index: Value, value: Value) -> None:
     if array.store.known is not None:
         make_changeable(w, array.store.known)
-    target = view(w, array, index)
+
+    def apart(operand: Value) -> Value:
+        """What is read while the array is written must not lie in it."""
+        return copy_of(w, operand) if isinstance(operand, Array) and operand.store is array.store else operand
+
+    shape, locate = picked(w, array, [apart(part) for part in _with_arrays(w, index)])
     if kind_of(value) is None:
-        value = to_array(w, value)
-        value = copy_of(w, value) if value.store is array.store else value
-        if len(broadcast_shape(w, [target.shape, value.shape])) > len(target.shape):
+        value = apart(to_array(w, value))
+        if len(broadcast_shape(w, [shape, value.shape])) > len(shape):
             raise Refusal("the array on the right has more dimensions than its place")
-    shape = tuple(pinned(w, size) for size in target.shape)
-    each_index(w, shape, lambda at: put(w, target, at, item_at(w, value, at), w.path.mask))
+    shape = tuple(pinned(w, size) for size in shape)
+    each_index(w, shape, lambda at: put(w, locate(at), (), item_at(w, value, at), w.path.mask))
     note_write(w, array.store)
 
 

@@ -7,6 +7,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from .arrays import as_array, copy_of, is_array
 from .draws import name_tally
 from .expressions import OPERATORS, Expressions
 from .flow import Join, branch, loop
@@ -16,6 +17,7 @@ from .sequences import for_each, get_item, set_item, unpack
 from .source import Definition, definition_of, place_of
 from .tracing import trace
 from .values import NOTHING, Closure, Kind, Random, Refusal, Value, examples
+from .views import picks_items
 
 _REFUSED = {
     ast.Try: "a sampler has no exceptions; in place of try, test for the case with if",
@@ -211,7 +213,13 @@ class Frame(Expressions):
                 change(self.attribute(whole, target.attr), lambda new: self.set_attribute(whole, target.attr, new))
             elif isinstance(target, ast.Subscript):
                 index = self.evaluate(target.slice)
-                change(get_item(w, whole, index), lambda new: set_item(w, whole, index, new))
+                old = get_item(w, whole, index)
+                if is_array(whole) and picks_items(index):
+                    # They are a copy, which is changed and then written back.
+                    change(items := copy_of(w, as_array(w, old)), lambda new: None)
+                    set_item(w, whole, index, items)
+                else:
+                    change(old, lambda new: set_item(w, whole, index, new))
 
         if isinstance(target, ast.Name):
             self._refuse_if_shared(old := self.read(target.id), target.id, node)

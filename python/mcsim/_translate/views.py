@@ -1,6 +1,8 @@
 """Parts of arrays: indices, slices and broadcasting."""
 
 import operator
+from collections.abc import Callable
+from dataclasses import replace
 
 from .arrays import Shape, get, is_array, offset_of, pinned
 from .known import compute, is_known
@@ -8,11 +10,13 @@ from .numbers import binary, whole
 from .values import (
     INT_RANGE,
     Array,
+    Kind,
     NeedsScalar,
     Refusal,
     Value,
     examples,
     kind_of,
+    type_of,
 )
 from .writer import Writer
 
@@ -51,9 +55,18 @@ def _sliced(size: int, part: slice, what: int) -> int:
     return (chosen.start if chosen else 0, chosen.step, len(chosen))[what]
 
 
+def parts_of(index: Value) -> list[Value]:
+    return list(index) if isinstance(index, tuple) else [index]
+
+
+def picks_items(index: Value) -> bool:
+    """Whether an array or a list is among its parts. What such an index reads is a copy, and no view."""
+    return any(is_array(part) or type_of(part) in (list, range) for part in parts_of(index))
+
+
 def view(w: Writer, array: Array, index: Value) -> Array:
     """array[index]. For a single item, the view has no dimensions."""
-    parts = list(index) if isinstance(index, tuple) else [index]
+    parts = parts_of(index)
     parts = [slice(None)] * len(array.shape) if len(parts) == 1 and parts[0] is Ellipsis else parts
     if (given := sum(part is not None for part in parts)) > len(array.shape):
         raise Refusal(f"the array has {len(array.shape)} dimensions, and is given {given} indices")
@@ -81,6 +94,27 @@ def view(w: Writer, array: Array, index: Value) -> Array:
         raise Refusal("an array that meets the draws may have one or two dimensions")
     shape, strides = tuple(size for size, _ in axes), tuple(stride for _, stride in axes)
     return Array(array.store, shape, strides, offset_of(w, array, tuple(starts)), True, array.is_list)
+
+
+def picked(w: Writer, array: Array, parts: list[Value]) -> tuple[Shape, Callable[[Shape], Array]]:
+    """The shape of array[parts], and a function from indices within that to a view of their item."""
+    pickers = [part for part in parts if isinstance(part, Array)]
+    if not pickers:
+        part = view(w, array, tuple(parts))
+        return part.shape, lambda at: replace(part, shape=(), strides=(), offset=offset_of(w, part, at))
+    if any(each.store.kind != Kind.INT for each in pickers) or any(part is None for part in parts):
+        raise Refusal("an array of indices holds whole numbers; in place of a mask, use np.where")
+    # The other parts are taken first. What is left has the axes that are picked from, and at most one more.
+    rest = view(w, array, tuple(slice(None) if isinstance(part, Array) else part for part in parts))
+    shape = broadcast_shape(w, [each.shape for each in pickers])
+    before = rest.shape[:1] if isinstance(parts[0], slice) else ()
+    after = rest.shape[len(before) + len(pickers) :]
+
+    def locate(at: Shape) -> Array:
+        first, end = len(before), len(before) + len(shape)
+        return view(w, rest, (*at[:first], *(item_at(w, each, at[first:end]) for each in pickers), *at[end:]))
+
+    return before + shape + after, locate
 
 
 def broadcast_shape(w: Writer, shapes: list[Shape]) -> Shape:
