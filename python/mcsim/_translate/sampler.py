@@ -53,8 +53,17 @@ class Sampler:
         layout = [(name, self.dtype(type), (length or 1,)) for type, name, length in self.state]
         return max(np.dtype(layout, align=True).itemsize, 1)
 
+    def _state_and_methods(self) -> tuple[str, str]:
+        methods = "".join(self.methods)
+        match self.state:
+            case [("Real", name, None)]:
+                # GCC keeps a struct of one float in an integer register as well, which slows a short step by a tenth.
+                return "  using State = Real;\n", methods.replace(f".{name}", "")
+        members = "".join(f"    {type} {name}{f'[{length}]' if length else ''};\n" for type, name, length in self.state)
+        return f"  struct State {{\n{members}  }};\n" if self.kind != "sample" else "", methods
+
     def code(self) -> str:
-        state = "".join(f"    {type} {name}{f'[{length}]' if length else ''};\n" for type, name, length in self.state)
+        state, methods = self._state_and_methods()
         handles = "".join(f"  {each.type} h{i};\n" for i, each in enumerate(self.handles) if each.type)
         numbers = "".join(
             f"  {'alignas(8) ' if i == 0 else ''}{each.type} p{i};\n" for i, each in enumerate(self._numbers())
@@ -63,8 +72,7 @@ class Sampler:
         return (
             "#include <mc/formula/translated.hpp>\nnamespace mc::detail {\ntemplate <class Real>\nstruct Generated {\n"
             f"  static constexpr Hints hints{{{hints}}};\n"
-            + (f"  struct State {{\n{state}  }};\n" if self.kind != "sample" else "")
-            + f"{handles}{numbers}{''.join(self.methods)}}};\n}}\n"
+            f"{state}{handles}{numbers}{methods}}};\n}}\n"
         )
 
     def description(self, source: str) -> dict[str, Any]:
