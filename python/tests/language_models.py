@@ -407,6 +407,19 @@ def numpys_ways(s, data=np.arange(70.0) ** 2):  # noqa: B008
     }
 
 
+@mc.model
+def early_exits(s, step=1.5):
+    """Only the outer loop's next turn keeps `step` alive past the `if`."""
+    x = 0.0
+    while s.uniform() < 0.7:
+        for _ in range(s.integer(3)):
+            x += step
+            if s.uniform() < 0.5:
+                x = -x
+            break
+    return x + sum(range(3))
+
+
 @dataclass
 class Debt:
     amount: float = 0.0

@@ -17,6 +17,7 @@ CASES = {
     "large_arrays": (models.large_arrays.sweep(n=[30, 100]), False),
     "sharing": (models.sharing, False),
     "numpys_ways": (models.numpys_ways, False),
+    "early_exits": (models.early_exits, False),
     "in_place": (models.in_place, False),
     "cascade": (models.Cascade.sweep(least=[0.2, 0.1]), False),
 }

@@ -61,6 +61,8 @@ class Liveness:
 
     def _before_loop(self, node: ast.While | ast.For, read: Names, written: Names, outer: ast.stmt | None) -> Names:
         head = read | self._before(node.orelse, self.after[node], outer)
+        # The body is gone through at least once, since an outer loop may have added to what is live after it.
+        self.at_head.pop(node, None)
         while head != self.at_head.get(node):
             self.at_head[node] = head
             head |= self._before(node.body, head, node) - written
