@@ -67,6 +67,7 @@ def test_a_file_resumes(name):
     assert_same(run(model, file=file, resume=True, **longer), run(model, **longer))
 
 
+@pytest.mark.filterwarnings("ignore:the parts came from different back ends, builds or processors")
 def test_a_shard_merges():
     model, options = CASES["sample_shard"]
     run(model, file="new.h5", backend="cpu", **options | {"shard": (1, 2)})
