@@ -138,11 +138,7 @@ def main(wanted: list[str], folder: Path) -> int:
     }
     if has_gpu:
         sections |= {"gpu": partial(beside_cpp, GPU, folder), "gpu_peers": beside_gpu_peers}
-    if unknown := set(wanted) - set(sections):
-        sys.exit(f"no section {', '.join(unknown)} here; there are {', '.join(sections)}")
-    for name in wanted or sections:
-        sections[name]()
-    return 1 if table.wrong else 0
+    return table.run_sections(sections, wanted)
 
 
 if __name__ == "__main__":

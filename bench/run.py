@@ -4,7 +4,6 @@ usage: run.py BIN [SECTION...]    BIN is the build's folder of programs
 """
 
 import importlib.util
-import pipes
 import shutil
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from pathlib import Path
 import commands
 import generated
 import peers
+import pipes
 import table
 
 
@@ -108,11 +108,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
     ):
         sections[section.__name__] = partial(section, program)
 
-    if unknown := set(wanted) - set(sections):
-        sys.exit(f"no section {', '.join(unknown)} here; there are {', '.join(sections)}")
-    for name in wanted or sections:
-        sections[name]()
-    return 1 if table.wrong else 0
+    return table.run_sections(sections, wanted)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
 """The table that every benchmark prints, in the form of table.cpp."""
 
+import sys
+from collections.abc import Callable, Mapping
+
 # Everything that gave a wrong answer; the benchmark fails at its end if there is any.
 wrong: list[str] = []
 
@@ -24,3 +27,12 @@ def row(job: str, ours: float, other: float, target: float = 0, smaller_is_bette
     ratio = other / ours if smaller_is_better else ours / other
     verdict = f"{target:g}{'' if ratio >= target else ', missed'}" if target else ""
     print(f"| {job:<46} | {ours:>10.4g} | {other:>10.4g} | {ratio:>8.2f} | {verdict:<14} |", flush=True)
+
+
+def run_sections(sections: Mapping[str, Callable[[], object]], wanted: list[str]) -> int:
+    """Those that are wanted, or else all. Returns the exit status."""
+    if unknown := set(wanted) - set(sections):
+        sys.exit(f"no section {', '.join(unknown)} here; there are {', '.join(sections)}")
+    for name in wanted or sections:
+        sections[name]()
+    return 1 if wrong else 0

@@ -100,24 +100,28 @@ def _weights_table(weights: Any) -> dict[str, Any]:
 _BAD_WEIGHTS = "the weights of s.discrete must be a list of finite numbers, not negative, and not all zero"
 
 
-def _search_weights(w: Writer, weights: Value) -> Random:
+def _by_drawn_weights(w: Writer, weights: Array, size: Value) -> Value:
     """The first index whose running sum reaches a uniform share of the total, which a weight of 0 never is."""
+    if len(weights.shape) != 1:
+        raise Refusal(_BAD_WEIGHTS)
     sums = REDUCTIONS["numpy.cumsum"](w, weights)
     total, least = w.lift(get_item(w, sums, -1), Kind.FLOAT), w.lift(REDUCTIONS["numpy.min"](w, weights), Kind.FLOAT)
     is_bad = w.truth(f"!({total.code} > 0 && {total.code} < Real(infinity) && {least.code} >= 0)")
     w.check(is_bad, ValueError, _BAD_WEIGHTS)
-    share = binary(w, operator.mul, take(w, "s.uniform()"), total)
-    short = elementwise(w, partial(binary, w, operator.gt, share), sums)
-    index = w.lift_whole(REDUCTIONS["numpy.count_nonzero"](w, short), "")
-    return whole(w, heard(w, index.code), 0, index.high)
+
+    def draw() -> Random:
+        share = binary(w, operator.mul, take(w, "s.uniform()"), total)
+        short = elementwise(w, partial(binary, w, operator.gt, share), sums)
+        index = w.lift_whole(REDUCTIONS["numpy.count_nonzero"](w, short), "")
+        return whole(w, heard(w, index.code), 0, index.high)
+
+    return _shaped(w, draw, size)
 
 
 def _discrete(w: Writer, weights: Value, size: Value) -> Value:
     w.needs_scalars("s.discrete gives a whole number")
     if not is_known(w, weights):
-        if len((array := to_array(w, weights)).shape) != 1:
-            raise Refusal(_BAD_WEIGHTS)
-        return _shaped(w, partial(_search_weights, w, array), size)
+        return _by_drawn_weights(w, to_array(w, weights), size)
     tables = per_point(w, _weights_table, _weights_table([1]), weights)
     handle, count = w.handle(None, "Discrete", lambda: tables), compute(w, len, weights)
     high = max(w.lift_whole(count, "").high - 1, 0)

@@ -67,11 +67,13 @@ def at_point(w: Writer, value: Value, point: int, copies: list[Any] | None = Non
     if not isinstance(value, Record):
         return value
     items = {key: at_point(w, item, point, copies) for key, item in w.items_of(value).items()}
-    made: Any = items if value.type is dict else list(items.values())
-    if value.type not in (dict, list):
+    made: Any
+    if value.type in (dict, list):
+        made = items if value.type is dict else list(items.values())
+    else:
         made = object.__new__(value.type)
-    for key, item in items.items() if value.type not in (list, dict) else ():
-        object.__setattr__(made, key, item)
+        for key, item in items.items():
+            object.__setattr__(made, key, item)
     if copies is not None:
         copies.append(made)
     return made
