@@ -23,12 +23,13 @@ include(cmake/targets.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 
-# mcsim::mcsim runs models. Of Boost it uses only headers, and only in its own files.
+# mcsim::mcsim runs models. Of Boost and Eigen it uses only headers, and only in its own files.
 file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp rng/*/*.cpp kernels/*/*.cpp kernels/*/*.cu mc/*.cpp mc/settings/*.cpp
                                     mc/expression/*.cpp mc/model/*.cpp mc/plan/*.cpp mc/stats/*.cpp mc/spread/*.cpp
-                                    mc/derived/*.cpp mc/doubts/*.cpp mc/estimate/*.cpp mc/pilot/*.cpp mc/run/*.cpp
-                                    mc/seeding/*.cpp)
+                                    mc/derived/*.cpp mc/doubts/*.cpp mc/estimate/*.cpp mc/pilot/*.cpp
+                                    mc/importance/*.cpp mc/methods/*.cpp mc/run/*.cpp mc/seeding/*.cpp)
 if(MCSIM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()
@@ -37,6 +38,7 @@ else()
 endif()
 mcsim_library(mcsim ${sources})
 target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads PRIVATE $<$<BOOL:${MCSIM_HAS_CUDA}>:CUDA::cudart_static>)
+target_link_libraries(mcsim_mcsim PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(mcsim_mcsim PRIVATE MCSIM_VERSION="${PROJECT_VERSION}")
 mcsim_public_headers(mcsim_mcsim)
 

@@ -7,6 +7,7 @@ dependencies:
   - gcc
   - gxx
   - fmt
+  - eigen
   - libboost-devel
   - hdf5
   - tomlplusplus

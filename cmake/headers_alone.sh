@@ -4,8 +4,9 @@ set -euo pipefail
 headers() { git ls-files --cached --others --exclude-standard "$@"; }
 each() { xargs -P "$(nproc)" -I{} "$@"; }
 
-# Debian keeps HDF5's headers in a folder of their own.
-host=(g++ -std=c++20 -fsyntax-only -Wno-psabi -isystem /usr/include/hdf5/serial -include {} -xc++ /dev/null)
+# Debian keeps HDF5's and Eigen's headers in folders of their own.
+host=(g++ -std=c++20 -fsyntax-only -Wno-psabi -isystem /usr/include/hdf5/serial -isystem /usr/include/eigen3
+  -include {} -xc++ /dev/null)
 headers '*.hpp' | grep -E '^(rng|kernels|mc|models)/' | grep -vE '^(kernels/cuda/|mc/curand.hpp)' | each "${host[@]}"
 
 nvcc=$(command -v nvcc /usr/local/cuda/bin/nvcc | head -1) || true

@@ -22,6 +22,14 @@ struct Progress {
   double mean = 0, error = 0;
 };
 
+/// Importance sampling, as docs/importance.md describes it. It is off unless an output is named.
+struct Importance {
+  /// The output that the proposal is trained for; and for a rare event, one that is 0 or less where that counts.
+  std::string output{}, score{};
+  /// The most evaluations that training may take at each sweep point. 0 chooses them from the model's size.
+  std::uint64_t pilot = 0;
+};
+
 /// Designated initialisers follow this order, so new members only ever go at the end.
 struct Options {
   std::uint64_t samples = 1'000'000;
@@ -70,6 +78,8 @@ struct Options {
 
   /// Sweeps: one of these may name a scalar output, to find the point at which its mean is least, or greatest.
   std::string minimize{}, maximize{};
+
+  Importance importance{};
 };
 
 }  // namespace mc

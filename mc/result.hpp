@@ -25,6 +25,9 @@ struct Histogram {
   std::vector<double> edges;
   std::vector<std::uint64_t> counts;
   std::uint64_t below = 0, above = 0;
+  /// If samples have weights: the sums of those. The counts are the same, rounded.
+  std::vector<double> weights{};
+  double weight_below = 0, weight_above = 0;
 };
 
 struct Estimate {
@@ -33,7 +36,8 @@ struct Estimate {
   double error = detail::not_a_number, low = detail::not_a_number, high = detail::not_a_number;
   /// Of a single sample.
   double variance = detail::not_a_number;
-  /// Chains: the steps that count as one independent sample, and the number of those.
+  /// Chains: the steps that count as one independent sample, and the number of those. With weights, the latter is how
+  /// many equal ones they are worth.
   double autocorrelation_time = detail::not_a_number, effective_samples = detail::not_a_number;
   /// How many times more evaluations of the model plain sampling would need for this error.
   double variance_reduction = detail::not_a_number;
@@ -127,6 +131,21 @@ struct Result {
   std::string backend;
   /// The time spent sampling.
   double seconds = 0;
+
+  /// The calls of the model: with both halves of each pair, the chains' warm-up, and the pilots that train or fit.
+  std::uint64_t evaluations = 0;
+  /// If samples have weights: those of the raw samples that the estimates keep.
+  std::vector<double> sample_weights{};
+
+  /// Importance sampling: a draw that the proposal changes.
+  struct Driver {
+    /// A formula's input; or as "draw 0", for a sample's first.
+    std::string input;
+    /// Its part of all that change, and how many standard deviations its normal is moved.
+    double share, shift;
+  };
+  /// The greatest share first.
+  std::vector<Driver> drivers{};
 
   /// Throws InputError if there is no such output.
   [[nodiscard]] const Output& output(const std::string& name) const;

@@ -48,6 +48,11 @@ template <class Source>
 concept MakesAngles = requires(Source& source) {
   source.angle();
 };
+/// Those of weighing.hpp.
+template <class Source>
+concept WeighsSamples = Source::weighs;
+template <class Source>
+concept SteersDraws = Source::steers;
 
 /// From gamma() on, a parameter outside its domain gives NaN, which stops the run and names the sample.
 /// Counts come as double, which is exact up to 2^53.
@@ -59,7 +64,13 @@ class Distributions {
   friend struct FineDraws;
 
   /// In (0, 1), never at either end.
-  MC_INLINE Value uniform() { return to_uniform<Value>(source_.bits()); }
+  MC_INLINE Value uniform() {
+    if constexpr (SteersDraws<Source>) {
+      return source_.uniform();
+    } else {
+      return to_uniform<Value>(source_.bits());
+    }
+  }
   MC_INLINE Value uniform(const Value& low, const Value& high) { return low + (high - low) * uniform(); }
 
   MC_INLINE Value normal() { return source_.normal(); }
@@ -77,7 +88,7 @@ class Distributions {
   /// exp(normal(mu, sigma)).
   MC_INLINE Value lognormal(const Value& mu, const Value& sigma) { return mc::exp(normal(mu, sigma)); }
 
-  MC_INLINE auto bernoulli(const Value& p) { return to_fine_uniform<Value>(source_.bits()) < p || p >= 1; }
+  MC_INLINE auto bernoulli(const Value& p) { return fine_uniform() < p || p >= 1; }
 
   MC_INLINE Direction2<Value> circle() {
     const SinCos<Value> turn = angle();
@@ -100,7 +111,9 @@ class Distributions {
   /// Uniform on 0 ... n - 1 in the type of n, or 0 if n is below 1. A value's probability is off by less than 2^-64.
   template <class Whole>
   MC_INLINE Whole integer(Whole n) {
-    const u64 bits = wide_bits(), count = n > 0 ? static_cast<u64>(n) : 0;
+    const u64 count = n > 0 ? static_cast<u64>(n) : 0;
+    // A steered draw has too few digits to pick evenly among many.
+    const u64 bits = !SteersDraws<Source> || count > 1024 ? wide_bits() : ranked_bits();
 #ifdef __CUDA_ARCH__
     return static_cast<Whole>(__umul64hi(bits, count));
 #else
@@ -111,7 +124,7 @@ class Distributions {
   /// An index, with the weights that Setup::discrete was given.
   template <class Table>
   MC_INLINE u32 discrete(const Table& table) {
-    const u64 bits = wide_bits();
+    const u64 bits = ranked_bits();
     u32 low = 0;
     for (u32 high = static_cast<u32>(table.ends.size()); low < high;) {
       const u32 middle = (low + high) / 2;
@@ -183,7 +196,25 @@ class Distributions {
     return is_single<Real> ? first << 32 | source_.bits() : first;
   }
 
-  MC_INLINE double wide_uniform() { return to_uniform<double>(wide_bits()); }
+  /// The same, for a use that only compares them with thresholds.
+  MC_INLINE u64 ranked_bits() {
+    if constexpr (SteersDraws<Source>) {
+      needs_scalars();
+      return source_.ranked_bits();
+    } else {
+      return wide_bits();
+    }
+  }
+
+  MC_INLINE double wide_uniform() { return to_uniform<double>(ranked_bits()); }
+
+  MC_INLINE Value fine_uniform() {
+    if constexpr (SteersDraws<Source>) {
+      return source_.uniform();
+    } else {
+      return to_fine_uniform<Value>(source_.bits());
+    }
+  }
 
   /// Marsaglia and Tsang's method, for shapes from 1.
   MC_HD Real large_gamma(Real shape) {

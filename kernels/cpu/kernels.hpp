@@ -16,14 +16,17 @@ class TracedSource : public BufferedSource<Real, 1> {
 
   __attribute__((noinline)) auto bits() {
     const auto draw = Base::bits();
-    call_->listen(call_->listener, Heard::uniform, draw, to_uniform<Real>(draw));
+    if (heard_) call_->listen(call_->listener, Heard::uniform, draw, to_uniform<Real>(draw));
     return draw;
   }
   __attribute__((noinline)) Real normal() {
     const Real draw = Base::normal();
-    call_->listen(call_->listener, Heard::normal, 0, draw);
+    if (heard_) report_normal(draw);
     return draw;
   }
+  /// A sampler that wraps another hides its own draws, and reports what it makes of them.
+  void be_heard(bool heard) { heard_ = heard; }
+  void report_normal(double value) { call_->listen(call_->listener, Heard::normal, 0, value); }
   void report_variate(u64 bits, double value) { call_->listen(call_->listener, Heard::variate, bits, value); }
   // Every draw goes through bits(), to be reported.
   void exponential() = delete;
@@ -31,6 +34,7 @@ class TracedSource : public BufferedSource<Real, 1> {
 
  private:
   const HostCall* call_;
+  bool heard_ = true;
 };
 
 /// A collector with a single piece of a stream to record.

@@ -89,7 +89,7 @@ void CpuWorker<Real>::for_each_group(const Streams& streams, const StreamRun& ru
       points[lane] = streams.first_point(stream);
     }
     buffer_->open(states, points);
-    call_.lanes_wanted = wanted;
+    call_.around.lanes_wanted = wanted;
     body(first, wanted);
   }
 }
@@ -201,6 +201,7 @@ void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, co
   select_point(point, nullptr);
   std::vector<double>& values = raw.values;
   call_.truths = &raw.truths;
+  call_.around.probe = work.probe;
   const u64 length = layout_.chain ? work.measurements(job_.rules.warmup) : run.samples;
   const u64 measured_before = layout_.chain ? work.first_step - std::min(work.first_step, job_.rules.warmup) : 0;
   const u32 columns = layout_.sampled();

@@ -31,6 +31,11 @@ RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, s
   const u32 measurements = low_half(work.measurements(job.rules.warmup));
   Launch launch = launcher_.describe({.first = point}, streams);
   if (chain) launch.streams.samples_per_stream = std::max(1U, measurements);
+  launch.probe = work.probe;
+  if (work.probe.points != nullptr) {
+    launch.probe.points =
+        probed_.assign(work.probe.points, work.probe.count * work.probe_dimensions, launcher_.stream());
+  }
   RawSamples raw;
   for (const Work& piece : launcher_.pieces(launch, work, 1, Purpose::inspect)) {
     launcher_.prepare(launch, piece, 1, Purpose::inspect);

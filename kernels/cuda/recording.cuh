@@ -28,6 +28,7 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
     started_ = feed_.next();
     if (!started_) return false;
     const u32 first_point = feed_.template start<Engine>(this->driver(), launch_.contiguous_scratch);
+    this->driver().around().probe = launch_.probe;
     const std::size_t size = launch_.slots.size();
     const std::size_t per_point = size * launch_.rules.layout.columns() * launch_.streams.samples_per_stream;
     this->record_into(static_cast<Real*>(launch_.values) + blockIdx.y * per_point + feed_.slot(), size, 0,

@@ -53,7 +53,7 @@ class Inspector {
   void fetch(const Launch& launch, RawSamples& raw);
 
   Launcher& launcher_;
-  DeviceBuffer notes_, by_slot_, by_chain_;
+  DeviceBuffer notes_, probed_, by_slot_, by_chain_;
   PinnedBuffer host_notes_, host_values_;
 };
 

@@ -7,6 +7,23 @@
 
 namespace mc::detail {
 
+/// What an inspection asks of a weighted sampler.
+struct Probe {
+  enum class Shows {
+    /// The columns that a run sums.
+    sums,
+    /// The same with the outputs and controls as the model gave them, without their weight.
+    values,
+    /// In the first two columns, how many steered draws the sample took, and how many of those were uniforms.
+    draws
+  };
+
+  Shows shows = Shows::sums;
+  /// If set, the normals of `count` samples, in place of the proposal's: [dimension][sample]. Each stream has one.
+  const double* points = nullptr;
+  u64 first_sample = 0, count = 0;
+};
+
 /// What surrounds the sample in hand.
 struct Surroundings {
   u64 index = 0;
@@ -17,6 +34,9 @@ struct Surroundings {
   std::size_t output_stride = 1;
   /// How many secondaries of a walk wait to be followed, and the first cell of their stack.
   u32 waiting = 0, stack_cell = 0;
+  /// The SIMD lanes that have a stream of their own.
+  int lanes_wanted = 1;
+  Probe probe;
 };
 
 /// A float stays one, which is cheaper to score and no less exact. Any other number counts as a double.
@@ -31,6 +51,15 @@ MC_INLINE void store_value(T* to, const V& value) {
     value.store(to);
   } else {
     *to = value;
+  }
+}
+
+template <class V, class T>
+MC_INLINE V load_value(const T* from) {
+  if constexpr (is_lanes<V>) {
+    return V::load(from);
+  } else {
+    return *from;
   }
 }
 
@@ -143,11 +172,14 @@ class Context : public Distributions<Source> {
   MC_INLINE void add(const Outputs& outputs, u32 i, const Value& value) {
     if (i >= outputs.size) return;
     Real* output = static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride;
-    if constexpr (is_lanes<Value>) {
-      store_value(output, Value::load(output) + value);
-    } else {
-      *output += value;
-    }
+    store_value(output, load_value<Value>(output) + value);
+  }
+
+  /// Multiplies the sample's weight, which starts at 1. Its outputs count with the weight that it ends with, and a
+  /// score with the weight so far.
+  MC_INLINE void weight(const Value& factor) {
+    static_assert(WeighsSamples<Source>, "a sampler that calls s.weight() needs `weighted` in its hints");
+    this->source_.multiply_weight(factor);
   }
 
   /// Numbers go by value, since device code cannot take a reference to a constant at namespace scope.
@@ -155,7 +187,7 @@ class Context : public Distributions<Source> {
   MC_INLINE void score(const Tally<1>& tally, X x, Weight weight) {
     this->needs_scalars();
     check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
-    around_.scores.add(tally.first_bin + tally.axis[0].bin(float_or_double(x)), float_or_double(weight));
+    around_.scores.add(tally.first_bin + tally.axis[0].bin(float_or_double(x)), with_sample_weight(weight));
   }
 
   template <class X = double, class Y = double, class Weight = double>
@@ -168,7 +200,7 @@ class Context : public Distributions<Source> {
     u32 bin = row * columns + column;
     if (column >= columns) bin = rows * columns + 3 - columns + column;
     if (row >= rows) bin = rows * columns - rows + row;
-    around_.scores.add(tally.first_bin + bin, float_or_double(weight));
+    around_.scores.add(tally.first_bin + bin, with_sample_weight(weight));
   }
 
   template <class X = double, class Y = double, class Z = double, class Weight = double>
@@ -184,7 +216,7 @@ class Context : public Distributions<Source> {
     for (int axis = 2; axis >= 0; --axis) {
       if (along[axis] >= tally.axis[axis].bins) bin = bins + 3 * axis + along[axis] - tally.axis[axis].bins;
     }
-    around_.scores.add(tally.first_bin + bin, float_or_double(weight));
+    around_.scores.add(tally.first_bin + bin, with_sample_weight(weight));
   }
 
   /// The thread's cuRAND state, in a sampler that asks for one (see <mc/curand.hpp>).
@@ -195,6 +227,15 @@ class Context : public Distributions<Source> {
   Surroundings around_;
 
  private:
+  template <class Weight>
+  MC_INLINE auto with_sample_weight(Weight weight) {
+    if constexpr (WeighsSamples<Source>) {
+      return float_or_double(weight) * this->source_.weight_of_score();
+    } else {
+      return float_or_double(weight);
+    }
+  }
+
   /// The path takes the next steps * Factors dimensions, and whatever its body draws comes after those.
   template <int Factors, class Step>
   MC_INLINE void bridged_path(const Brownian<Real, Factors>& brownian, const Step& take_step) {
@@ -230,6 +271,12 @@ class Driver : public Context<Source> {
   MC_INLINE Source& source() { return this->source_; }
   MC_INLINE Surroundings& around() { return this->around_; }
 };
+
+/// A context is always part of a driver.
+template <class Source>
+MC_INLINE Driver<Source>& driver_of(Context<Source>& s) {
+  return static_cast<Driver<Source>&>(s);
+}
 
 }  // namespace mc::detail
 

@@ -62,6 +62,7 @@ struct Launch {
   void* values = nullptr;
   /// If set, receives each slot's.
   StreamNotes* notes = nullptr;
+  Probe probe;
   u64* scratch = nullptr;
   u32 scratch_cells = 0;
   /// Where each point's scratch holds structs; null if none does.
@@ -121,8 +122,6 @@ struct HostCall {
   Surroundings around;
   void* values = nullptr;
   u64 first = 0, end = 0;
-  /// The SIMD lanes that have a stream of their own.
-  int lanes_wanted = 1;
   u64* chain_state = nullptr;
   /// If set, loses the bit of each returned output that was not always a truth.
   u32* truths = nullptr;

@@ -3,6 +3,7 @@
 
 #include "../../rng/antithetic.hpp"
 #include "../../rng/block_source.hpp"
+#include "../../rng/weighing.hpp"
 #include "context.hpp"
 #include "variant.hpp"
 
@@ -18,6 +19,8 @@ struct Hints {
   bool gpu_only = false;
   /// The code takes pointers into its scratch, so the GPU must keep each thread's items side by side.
   bool contiguous_scratch = false;
+  /// The code calls s.weight().
+  bool weighted = false;
 };
 
 namespace detail {
@@ -110,6 +113,13 @@ inline constexpr Hints hints_of = [] {
   return Hints{};
 }();
 
+/// A generated sampler may say that every sample takes just so many draws. Otherwise this is 0.
+template <class Sampler>
+inline constexpr u32 fixed_draws_of = [] {
+  if constexpr (requires { Sampler::generated_fixed_draws; }) return Sampler::generated_fixed_draws;
+  return 0U;
+}();
+
 /// A sampler that needs a real cuRAND state names its own engine.
 template <class Sampler>
 concept OwnsEngine = requires {
@@ -128,7 +138,9 @@ struct OwnEngineOr<Sampler, Otherwise> {
 /// The context with which a sampler's types are found out. It is that of a recording kernel, or nvcc would warn of an
 /// unused function in a model that has internal linkage.
 template <class S, class Real, class Plain = BlockSource<Real, typename OwnEngineOr<S, PhiloxEngine<u64>>::Type, false>>
-using ContextOf = Context<std::conditional_t<OwnsEngine<S>, Plain, Mirrorable<Plain>>>;
+using UnweightedSourceOf = std::conditional_t<OwnsEngine<S>, Plain, Mirrorable<Plain>>;
+template <class S, class Real, class Source = UnweightedSourceOf<S, Real>>
+using ContextOf = Context<std::conditional_t<hints_of<S>.weighted, Weighing<Source>, Source>>;
 template <class S, class Real>
 using WalkState = decltype(std::declval<const S&>().start(std::declval<ContextOf<S, Real>&>()));
 template <class S, class Real>
@@ -219,6 +231,9 @@ struct SamplerFacts {
   u32 group = 1;
   u32 sampler_bytes = 0, state_bytes = 0;
   bool contiguous_scratch = false;
+  /// Whether it calls s.weight(), and fixed_draws_of.
+  bool weighs = false;
+  u32 fixed_draws = 0;
 
   constexpr bool operator==(const SamplerFacts&) const = default;
 };
@@ -237,6 +252,8 @@ MC_INLINE constexpr SamplerFacts gather_facts() {
   facts.sampler_bytes = sizeof(Sampler);
   facts.state_bytes = sizeof(typename Types::State);
   facts.contiguous_scratch = hints_of<Sampler>.contiguous_scratch;
+  facts.weighs = hints_of<Sampler>.weighted;
+  facts.fixed_draws = fixed_draws_of<Sampler>;
   return facts;
 }
 

@@ -72,6 +72,9 @@ struct Work {
   u64 streams_to_come = 0;
   /// The points start here, and are as many as the partials that go with the work.
   std::size_t first_point = 0;
+  /// Only for an inspection. Its points are in host memory, with so many numbers each.
+  Probe probe{};
+  u32 probe_dimensions = 0;
 
   /// Steps [first_step, end_step) of so many chains.
   static Work of_chains(u64 first_chain, u64 chains, u64 first_step, u64 end_step) {
@@ -81,7 +84,7 @@ struct Work {
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
     const u32 last = end == streams ? last_samples : samples_per_stream;
-    return {first_stream + begin, end - begin, last, first_step, end_step, 0, first_point};
+    return {first_stream + begin, end - begin, last, first_step, end_step, 0, first_point, probe, probe_dimensions};
   }
 
   /// How many of a chain's steps are measured.

@@ -37,6 +37,10 @@ struct KernelTable : SamplerFacts {
   /// The leanest first. The unused ones have no address.
   DeviceKernel device[most_device_kernels]{};
 
+  /// The same for Weighted samplers that wrap this one, or null: with the model's own weights, and with a proposal too.
+  /// A sampler that weighs has no code but theirs.
+  const KernelTable *weighted = nullptr, *steered = nullptr;
+
   [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
 };
 
@@ -51,7 +55,10 @@ enum Build : unsigned {
   build_gpu = 16,
   /// Or those for one job, whose Variant's code is in the higher bits.
   build_gpu_job = 32,
-  build_job_unit = 64
+  /// The code for importance sampling too, or only that.
+  build_steered = 64,
+  build_only_steered = 128,
+  build_job_unit = 256
 };
 
 }  // namespace mc::detail

@@ -63,6 +63,14 @@ constexpr VariantList usual_variants(const SamplerFacts& sampler) {
   return list;
 }
 
+/// For importance sampling of such a model, which most never use.
+constexpr VariantList steered_variants(const SamplerFacts& sampler) {
+  VariantList list{sampler};
+  list.add({EngineKind::philox, Variant::controls});
+  for (const EngineKind engine : {EngineKind::keyed_philox, EngineKind::sobol}) list.add({engine, Variant::recording});
+  return list;
+}
+
 /// For a model that is compiled for one job. Pilots are recorded with Philox.
 constexpr VariantList job_variants(const SamplerFacts& sampler, const Variant& job) {
   VariantList list{sampler};

@@ -45,6 +45,7 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
     const KernelTable*& kernels = caches->kernels[translation.sampler.code];
     if (kernels == nullptr) kernels = &compiler.load(translation.sampler);
     BoundModel bound{{kernels, {}, {}}, parameters, "", {}, translation.traits};
+    bound.draw_names = translation.draw_names;
     for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
     translation.sampler = {};
     bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup,
@@ -143,7 +144,7 @@ PlannedConfig plan_config(const Catalogue& catalogue, const Config& config, Mode
   const FoundModel model = find_model(catalogue, config, use);
   std::vector<Network> networks;
   const auto collect_network = [&](const BoundModel& bound) {
-    if (!bound.instance.network || !model.precompiled || use != ModelUse::run) return;
+    if (!bound.instance.network || !model.precompiled || use != ModelUse::run || steers_draws(config.options)) return;
     Declarations unused({}, false);
     Setup setup(unused);
     networks.push_back(bound.instance.network(setup));

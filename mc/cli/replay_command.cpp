@@ -14,6 +14,7 @@ int replay_command(const Program& program, const Arguments& arguments) {
     if (config.random_seed)
       throw InputError("rng.seed", "is \"random\"; give the seed of the run, which `show --config` prints");
     simulation.emplace(plan_config(program.catalogue, config, ModelUse::trace).planner, hardware);
+    simulation->take_stages();
   } catch (const InputError& error) {
     throw config.located(error);
   }

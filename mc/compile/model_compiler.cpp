@@ -10,6 +10,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/kernel_choice.hpp"
 #include "../../kernels/work/variants.hpp"
 #include "../plan/plan.hpp"
@@ -61,7 +62,7 @@ Needs needs_of(const Options& options) {
           .one_key = options.seeding == Seeding::subsequence,
           .antithetic = options.antithetic,
           .controls = options.control,
-          .histograms = keeps_histograms(options),
+          .histograms = keeps_histograms(options) && !steers_draws(options),
           .covariance = options.covariance};
 }
 
@@ -98,7 +99,7 @@ void* entry_of(const Compiled& compiled) {
 }  // namespace
 
 ModelCompiler::ModelCompiler(Source source, const Options& options, bool traced)
-    : variant_(variant_for(needs_of(options))) {
+    : variant_(variant_for(needs_of(options))), steers_(steers_draws(options)) {
   std::string ignored;
   std::set<int> architectures;
   for (const int device : choose_devices(options, nullptr, ignored)) {
@@ -140,6 +141,7 @@ std::string ModelCompiler::choose_gpu_compiler(Source source, const std::set<int
         fmt::format("--generate-code=arch=compute_{0},code={1}_{0}", nearest, nearest == number ? "sm" : "compute"));
   }
   build_ = build_gpu_job + build_job_unit * variant_.code();
+  if (steers_) build_ |= build_only_steered;
   return "";
 }
 
@@ -175,6 +177,7 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
       break;
   }
   if (traced) build_ |= build_traced;
+  if (steers_) build_ |= build_only_steered;
   if (source == Source::generated) {
     command_.insert(command_.end(), {"-DMC_STANDALONE", "-nostdinc", "-fno-math-errno"});
   } else if (traced) {
@@ -200,7 +203,8 @@ extern "C" __attribute__((visibility("default"))) const mc::detail::KernelTable*
 
 const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sampler) const {
   struct Loaded {
-    KernelTable table;
+    /// The table of the sampler, and of what runs: that again, or a Weighted one that wraps it.
+    KernelTable own, table;
     std::string compiler;
     std::vector<std::string> cubins;
   };
@@ -209,15 +213,18 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   static std::mutex lock;
   const std::lock_guard guard(lock);
   const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_), " "));
-  const std::string key = target + kernel_source(sampler, variant_);
+  // A chain has no weighted code, and the planner says why.
+  const bool steers = steers_ && sampler.facts.kind != Kind::chain, wrapped = steers || sampler.facts.weighs;
+  const SamplerFacts facts = wrapped ? weighted_facts(sampler.facts, steers) : sampler.facts;
+  const std::string key = target + kernel_source(sampler, variant_, steers);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
-    return found->second.table;
+    return found->second.own;
 
-  const VariantList variants = job_variants(sampler.facts, variant_);
+  const VariantList variants = job_variants(facts, variant_);
   std::vector<std::future<std::string>> cubins;
   cubins.reserve(variants.size);
   for (u32 i = 0; i < variants.size; ++i) {
-    cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i])] {
+    cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i], steers)] {
       return make_cached(target + source,
                          [&](const fs::path& headers) { return nvrtc_->compile(source, headers, architecture_); });
     }));
@@ -226,10 +233,12 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   loaded.compiler = nvrtc_->name();
   loaded.cubins.clear();
   for (auto& cubin : cubins) loaded.cubins.push_back(cubin.get());
-  KernelTable table{sampler.facts, loaded.compiler.c_str()};
+  KernelTable table{facts, loaded.compiler.c_str()};
   for (u32 i = 0; i < variants.size; ++i) load_cubin(device_, loaded.cubins[i], variants.item[i], table);
   loaded.table = table;
-  return loaded.table;
+  loaded.own = wrapped ? KernelTable{sampler.facts} : table;
+  if (wrapped) (steers ? loaded.own.steered : loaded.own.weighted) = &loaded.table;
+  return loaded.own;
 }
 
 LoadedModel ModelCompiler::load_file(const fs::path& path, bool single) const {

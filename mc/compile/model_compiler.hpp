@@ -41,6 +41,8 @@ class ModelCompiler {
 
   /// The GPU kernel that the run's options call for.
   Variant variant_;
+  /// Whether they ask for importance sampling, which then is all that is compiled.
+  bool steers_;
   /// One of the GPUs that the run will use.
   int device_ = 0;
   /// Either NVRTC and its architecture, or a compiler's command and the Build that it is to make.

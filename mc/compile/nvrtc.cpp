@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "../../kernels/work/executor.hpp"
+#include "../../kernels/sampler/weighted.hpp"
 #include "../system/process.hpp"
 #include "cache.hpp"
 
@@ -91,23 +92,25 @@ std::string sampler_source(const GeneratedSampler& sampler) {
 using Real = {};
 using Sampler = mc::detail::Generated<Real>;
 static_assert(mc::detail::facts_of<Sampler, Real> ==
-              mc::detail::SamplerFacts{{mc::detail::Kind({}), {}, {}, {}, {}, {}, {}, {}}});
+              mc::detail::SamplerFacts{{mc::detail::Kind({}), {}, {}, {}, {}, {}, {}, {}, false, {}, {}}});
 )",
                      sampler.code, facts.single ? "float" : "double", static_cast<int>(facts.kind), facts.single,
-                     facts.lanes, facts.outputs, facts.controls, facts.group, facts.sampler_bytes, facts.state_bytes);
+                     facts.lanes, facts.outputs, facts.controls, facts.group, facts.sampler_bytes, facts.state_bytes,
+ facts.weighs, facts.fixed_draws);
 }
 
-std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant) {
+std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, bool steers) {
   const bool records = variant.has(Variant::recording);
-  const int block = largest_block(sampler.facts, variant);
+  const bool wrapped = steers || sampler.facts.weighs;
+  const int block = largest_block(wrapped ? weighted_facts(sampler.facts, steers) : sampler.facts, variant);
   return fmt::format(R"(#include <kernels/cuda/{}.cuh>
-{}
+{}{}
 extern "C" __global__ void __launch_bounds__({}, {}) mcsim_kernel(const __grid_constant__ mc::detail::Launch launch) {{
-  mc::detail::{}_streams<Sampler, Real, {}>(launch);
+  mc::detail::{}_streams<{}, Real, {}>(launch);
 }}
 )",
-                     records ? "recording" : "summing", sampler_source(sampler), block, block > 0 ? 1 : 0,
-                     records ? "record" : "sum", variant.code());
+                     records ? "recording" : "summing", wrapped ? "#include <kernels/sampler/weighted.hpp>\n" : "", sampler_source(sampler), block, block > 0 ? 1 : 0,
+                     records ? "record" : "sum", wrapped ? fmt::format("mc::detail::Weighted<Sampler, Real, {}>", steers) : "Sampler", variant.code());
 }
 
 }  // namespace mc::detail

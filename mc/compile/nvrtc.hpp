@@ -42,7 +42,7 @@ class Nvrtc {
 /// A sampler's code, then lines that name it Sampler and have the compiler confirm its facts.
 std::string sampler_source(const GeneratedSampler& sampler);
 
-/// The source of one of a sampler's kernels.
-std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant);
+/// The source of one of a sampler's kernels. With `steers`, it is for importance sampling.
+std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, bool steers = false);
 
 }  // namespace mc::detail

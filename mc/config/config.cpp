@@ -23,7 +23,7 @@ class LocatedError : public InputError {
   LocatedError(const std::string& key, const std::string& message) : InputError(message) { set_key(key); }
 };
 
-/// Reads [run], [rng] and [output] from `root` into the config, and returns them as they then stand.
+/// Reads [run], [rng], [output] and [importance] from `root` into the config, and returns them as they then stand.
 Setting describe_tables(const Setting& root, Config& config) {
   Setting resolved;
   Fields run(root.find("run"), "run"), rng(root.find("rng"), "rng"), output(root.find("output"), "output");
@@ -38,6 +38,12 @@ Setting describe_tables(const Setting& root, Config& config) {
   describe_output(config.options, output);
   Description(output).parameter("file", config.output_file, "");
   resolved.set("output", output.finish());
+
+  Fields importance(root.find("importance"), "importance");
+  if (root.find("importance") != nullptr && root.find("importance")->items.empty())
+    importance.need("output", "the name of the output to train for");
+  describe_importance(config.options, importance);
+  resolved.set("importance", importance.finish());
   return resolved;
 }
 
@@ -67,7 +73,7 @@ void override_key(Config& config, const std::string& key, const Setting& value) 
 void read_root(Config& config) {
   const Setting& root = config.source.written;
   Fields top(&root, "");
-  for (const char* table : {"parameters", "run", "rng", "sweep", "output"}) top.take(table);
+  for (const char* table : {"parameters", "run", "rng", "sweep", "output", "importance"}) top.take(table);
   for (const char* section : formula_sections) top.take(section);
   config.model =
       read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
@@ -191,6 +197,7 @@ Setting resolved_config(const Plan& plan, bool whole) {
   config.options = plan.options;
   const Setting usual = describe_tables({}, defaults);
   for (Setting& table : describe_tables({}, config).items) {
+    if (table.key == "importance" && !steers_draws(plan.options)) continue;
     std::erase_if(table.items, [&](const Setting& item) {
       const bool always =
           item.key == "samples" || item.key == "precision" || (table.key == "rng" && item.key != "common");

@@ -30,5 +30,10 @@ Doubts examine_difference(const Batches& batches, const Series& difference, doub
 Doubts examine_quantile(const Distribution& distribution, double p, const Estimate& estimate);
 Doubts examine_shortfall(const Distribution& distribution, const UpperTail& tail, const Estimate& estimate);
 Doubts examine_shortest(const Distribution& distribution, const Shortest& shortest);
+/// The same when samples have weights. The series are those of WeightedDistribution.
+Doubts examine_weighted_quantile(const PointSums& sums, u32 value, const Quantile& quantile, const Series& tail);
+Doubts examine_weighted_shortfall(const PointSums& sums, u32 value, const Estimate::Shortfall& shortfall,
+                                  const Series& excess);
+Doubts examine_weighted_shortest(const PointSums& sums, const Estimate::Interval& interval);
 
 }  // namespace mc::detail

@@ -29,6 +29,11 @@ Verdict near_rounding(const PointSums& sums, u32 column, const Estimate& estimat
 Verdict tied_replicates(const Series& series);
 Verdict hidden_jump(const PointSums& sums, const Series& series, double error, double leap, double comparisons);
 
+// weights.cpp: under importance sampling.
+Verdict failed_proposal(const PointSums& sums);
+Verdict served_by_chance(const PointSums& sums, u32 value);
+Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate);
+
 // chains.cpp. Those of the first kind are about the chains themselves, and so bear on their tallies too.
 Doubts examine_mixing(const PointSums& sums, u32 column);
 Verdict carried_by_few_excursions(const PointSums& sums, u32 column);

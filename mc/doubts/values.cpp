@@ -124,7 +124,12 @@ Doubts examine_value(const PointSums& sums, u32 column, const Estimate& estimate
     if (doubts.empty() && of_mixing.empty()) note(doubts, carried_by_few_excursions(sums, column));
     doubts.insert(doubts.end(), of_mixing.begin(), of_mixing.end());
   }
-  note(doubts, near_rounding(sums, column, estimate));
+  Verdict rounded = near_rounding(sums, column, estimate);
+  if (steers_draws(sums.plan.options)) {
+    note(doubts, served_by_chance(sums, column));
+    if (!rounded) rounded = coarse_uniforms(sums, estimate);
+  }
+  note(doubts, std::move(rounded));
   return doubts;
 }
 

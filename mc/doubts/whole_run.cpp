@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "doubts.hpp"
+#include "rules.hpp"
 
 namespace mc::detail {
 namespace {
@@ -36,6 +36,7 @@ std::string counted(const Plan& plan, u64 count) { return plan.points.size() > 1
 Doubts examine_events(const PointSums& sums, Output::Kind kind) {
   const Counters& counters = sums.partial.counters;
   Doubts doubts;
+  note(doubts, failed_proposal(sums));
   if (counters.capped_walks > 0) {
     doubts.push_back(
         {codes::capped_walks,

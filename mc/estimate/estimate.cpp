@@ -30,6 +30,31 @@ void warn_of_events(const PointSums& sums, u64 skipped, WarningList& warnings) {
   for (const Warning& doubt : examine_events(sums, Output::Kind::tally)) warnings.add("", sums.point, doubt);
 }
 
+/// The few samples that only size a run, or look at it, are not counted: their number depends on how it was split.
+u64 evaluations_of(const PointSums& sums) {
+  using namespace pilot_sizes;
+  const Plan& plan = sums.plan;
+  const PlanPoint& found = plan.points[sums.point];
+  auto samples = static_cast<u64>(sums.attempts.total());
+  if (sums.chains) samples += sums.chains->size() * std::min(sums.run.steps, plan.options.warmup);
+  const bool fits = plan.values > 0 && (plan.counts_values() || !plan.controls.empty());
+  if (fits && sums.point + plan.pilot.points_left < plan.points.size()) {
+    samples += plan.chain() ? pilot_chains * usual_units(plan) : u64{usual_streams} * stream_length;
+  }
+  return samples * (plan.options.antithetic ? 2 : 1) + found.training.evaluations;
+}
+
+void add_weights(const PointSums& sums, Result& result) {
+  const Plan& plan = sums.plan;
+  for (const auto& [draw, share, shift] : plan.points[sums.point].training.influences) {
+    const std::string input = draw < plan.draw_names.size() ? plan.draw_names[draw] : fmt::format("draw {}", draw);
+    result.drivers.push_back({input, share, shift});
+  }
+  if (sums.run.kept.empty()) return;
+  const std::vector<double>& kept = sums.run.kept[sums.point];
+  for (std::size_t i = plan.values; i < kept.size(); i += plan.kept_values()) result.sample_weights.push_back(kept[i]);
+}
+
 /// `first` is the first point's sums, if differences from it are wanted.
 Result result_of(PointEstimator& estimator, const std::optional<PointSums>& first, WarningList& warnings) {
   const PointSums& sums = estimator.sums();
@@ -42,6 +67,8 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
   result.stop_reason = sums.run.stop_reason;
   result.backend = sums.run.backend;
   result.seconds = sums.run.seconds;
+  result.evaluations = evaluations_of(sums);
+  if (plan.weighted) add_weights(sums, result);
   pass_on_doubts(estimator, warnings);
   warn_of_events(sums, result.skipped, warnings);
   if (!first) return result;
@@ -55,6 +82,10 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
 /// What a run without samples has done.
 std::string how_far(const Run& run) {
   const Plan& plan = run.plan;
+  if (plan.stages_left > 0) {
+    return fmt::format(": the pilot, which prepares the weights, has done {} of {} points",
+                       plan.points.size() - plan.stages_left, plan.points.size());
+  }
   if (plan.pilot.points_left > 0) {
     return fmt::format(": the pilot, which sizes histograms and controls, is {:.0f}% done",
                        std::floor(100 * pilot_share_done(plan, plan.pilot, plan.points.size())));

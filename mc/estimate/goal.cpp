@@ -15,6 +15,7 @@ namespace {
 
 bool watched(const Plan& plan, const OutputInfo& info) {
   if (!plan.options.watch.empty()) return std::ranges::count(plan.options.watch, info.name) > 0;
+  if (steers_draws(plan.options)) return info.name == plan.options.importance.output;
   return !binned(info) || (plan.values == 0 && followed_outputs(plan).empty());
 }
 

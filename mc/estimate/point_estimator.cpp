@@ -6,6 +6,7 @@
 #include "../derived/element_series.hpp"
 #include "../doubts/derived.hpp"
 #include "../spread/quantiles.hpp"
+#include "../spread/weighted_distribution.hpp"
 #include "../stats/halves.hpp"
 
 namespace mc::detail {
@@ -95,11 +96,16 @@ void PointEstimator::fill_values(const OutputInfo& info, Output& output) {
     Estimate& element = output.elements.emplace_back(estimate_value(sums_, column));
     if (sums_.batches.total() > 0) {
       raise(name, examine_value(sums_, column, element), element);
-      add_efficiency(sums_, element);
+      add_efficiency(sums_, column, element);
       if (sums_.chains) element.r_hat = Halves(*sums_.chains, column).r_hat();
     }
     add_samples(column, element);
-    if (sums_.plan.keeps_spread(info)) add_distribution(column, name, element);
+    if (!sums_.plan.keeps_spread(info)) continue;
+    if (sums_.plan.weighted) {
+      add_weighted_distribution(column, name, element);
+    } else {
+      add_distribution(column, name, element);
+    }
   }
   const Doubts of_controls = examine_controls(sums_);
   tell(info.name, of_controls);
@@ -137,7 +143,7 @@ void PointEstimator::fill_derived(const OutputInfo& info, Output& output) {
 void PointEstimator::add_samples(u32 column, Estimate& estimate) const {
   if (sums_.run.kept.empty()) return;
   const std::vector<double>& kept = sums_.run.kept[sums_.point];
-  for (std::size_t i = column; i < kept.size(); i += sums_.plan.values) estimate.samples.push_back(kept[i]);
+  for (std::size_t i = column; i < kept.size(); i += sums_.plan.kept_values()) estimate.samples.push_back(kept[i]);
 }
 
 void PointEstimator::add_distribution(u32 column, const std::string& name, Estimate& estimate) {
@@ -157,6 +163,26 @@ void PointEstimator::add_distribution(u32 column, const std::string& name, Estim
     const Shortest shortest = shortest_interval(distribution, options.shortest_interval);
     estimate.shortest_interval = shortest.interval;
     raise(name, examine_shortest(distribution, shortest), estimate);
+  }
+}
+
+void PointEstimator::add_weighted_distribution(u32 column, const std::string& name, Estimate& estimate) {
+  const Options& options = sums_.plan.options;
+  const WeightedDistribution distribution(sums_, column);
+  if (options.histogram) estimate.histogram = distribution.histogram();
+  for (const double p : options.quantiles) {
+    const auto [quantile, tail] = distribution.quantile(p);
+    estimate.quantiles.push_back(quantile);
+    raise(name, examine_weighted_quantile(sums_, column, quantile, tail), estimate);
+  }
+  for (const double p : options.expected_shortfall) {
+    const auto [shortfall, excess] = distribution.shortfall(p);
+    estimate.expected_shortfall.push_back(shortfall);
+    raise(name, examine_weighted_shortfall(sums_, column, shortfall, excess), estimate);
+  }
+  if (options.shortest_interval > 0) {
+    estimate.shortest_interval = distribution.shortest_interval(options.shortest_interval);
+    raise(name, examine_weighted_shortest(sums_, estimate.shortest_interval), estimate);
   }
 }
 

@@ -40,6 +40,7 @@ class PointEstimator {
   void fill_derived(const OutputInfo& info, Output& output);
   void add_samples(u32 column, Estimate& estimate) const;
   void add_distribution(u32 column, const std::string& name, Estimate& estimate);
+  void add_weighted_distribution(u32 column, const std::string& name, Estimate& estimate);
   /// Keeps the doubts' sentences under a name.
   void tell(const std::string& name, const Doubts& doubts);
   /// That, and gives an estimate their codes.

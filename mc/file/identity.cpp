@@ -87,7 +87,7 @@ std::string plan_difference(const Plan& was, const Plan& is) {
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
   if (without_built_ins(was.source) != without_built_ins(is.source)) return "the model's source has changed";
-  const auto outputs = [](const Plan& plan) { return std::tie(plan.kind, plan.outputs, plan.controls); };
+  const auto outputs = [](const Plan& plan) { return std::tie(plan.kind, plan.outputs, plan.controls, plan.weighted); };
   // Only a chain's state is stored.
   const bool same_state = !is.chain() || (was.state_bytes == is.state_bytes && was.scratch_cells == is.scratch_cells);
   return outputs(was) == outputs(is) && same_state ? "" : "the model's outputs or state have changed";

@@ -71,6 +71,7 @@ void write_key(h5::Writer& file, const std::string& path, const h5::Dimension& d
 DimensionNames::DimensionNames(const Plan& plan) {
   std::set<std::string> taken(std::begin(names_in_outputs), std::end(names_in_outputs));
   taken.insert(std::begin(other_names), std::end(other_names));
+  if (plan.weighted) taken.insert({"sample_weights", "importance", "driver", "input", "share", "shift"});
   for (const OutputInfo& output : plan.outputs) {
     taken.insert(output.name);
     for (const Axis& axis : output.axes) taken.insert(axis.name);
@@ -79,6 +80,11 @@ DimensionNames::DimensionNames(const Plan& plan) {
   if (plan.sweep.grid) return;
   taken.insert(plan.sweep.keys.begin(), plan.sweep.keys.end());
   points_ = take_name("point", taken);
+}
+
+std::string DimensionNames::beside_keys(const std::string& name) const {
+  std::set<std::string> taken(keys_.begin(), keys_.end());
+  return take_name(name, taken);
 }
 
 std::string DimensionNames::within_output(const std::string& name, std::set<std::string>& taken) const {

@@ -17,6 +17,8 @@ class DimensionNames {
   [[nodiscard]] const std::string& of_key(std::size_t key) const { return keys_[key]; }
   /// That of a sweep that is a list of points.
   [[nodiscard]] const std::string& of_points() const { return points_; }
+  /// That of a dataset of the root which the format gained after a key could have its name. The key keeps it.
+  [[nodiscard]] std::string beside_keys(const std::string& name) const;
   /// `name` is that of an axis, or one that is made from it; `taken` has those of its group so far, and gains it.
   [[nodiscard]] std::string within_output(const std::string& name, std::set<std::string>& taken) const;
 

@@ -41,8 +41,10 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   const std::string difference = plan_difference(first.plan, other.plan);
   refuse_if(!difference.empty(), "from the first to the second, " + difference);
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
-  refuse_if(!std::ranges::equal(first.plan.points, other.plan.points, {}, &PlanPoint::histogram_cores,
-                                &PlanPoint::histogram_cores),
+  const auto same = [&](const auto& part) { return std::ranges::equal(first.plan.points, other.plan.points, {}, part, part); };
+  refuse_if(!same([](const PlanPoint& point) -> const Proposal& { return point.training.proposal; }),
+            "their pilots found different proposals; use shards of one seed, on the same back end");
+  refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),
             "their histograms have different bins; run them on the same back end");
   if (first.backend == other.backend) {
     const std::string change =
@@ -57,7 +59,7 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
 
 Run read_part(const std::string& path) {
   Run run = read_result(path);
-  if (run.plan.pilot.points_left > 0 && !has_begun(run))
+  if (run.plan.has_pilot_left() && !has_begun(run))
     throw RemediableError(path + " has no samples, since it stopped in its pilot; finish it", Remedy::resume);
   return run;
 }

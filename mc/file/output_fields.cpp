@@ -18,9 +18,10 @@ std::vector<Field> fields_of(const Plan& plan, const OutputInfo& output) {
     fields.push_back({"autocorrelation_time", [](E e) { return e.autocorrelation_time; }});
     fields.push_back({"effective_samples", [](E e) { return e.effective_samples; }});
     fields.push_back({"r_hat", [](E e) { return e.r_hat; }});
-  } else if (plan.options.antithetic || plan.options.control || plan.quasi()) {
+  } else if (plan.options.antithetic || plan.options.control || plan.quasi() || plan.weighted) {
     fields.push_back({"variance_reduction", [](E e) { return e.variance_reduction; }});
   }
+  if (plan.weighted) fields.push_back({"effective_samples", [](E e) { return e.effective_samples; }});
   return fields;
 }
 

@@ -97,17 +97,27 @@ class OutputWriter {
             [](const Estimate& e) { return e.samples; });
   }
 
-  void write_distribution() {
-    const Estimate& first = first_element();
-    if (plan_.options.histogram) {
-      dataset("histogram/edges", {group_.dimension("histogram/edge", first.histogram.edges.size())},
-              [](const Estimate& e) { return e.histogram.edges; });
-      dataset("histogram/counts", {group_.dimension("histogram/bin", first.histogram.counts.size())},
-              [](const Estimate& e) { return e.histogram.counts; });
-      dataset("histogram/outside", {group_.scale("histogram/side", {"under", "over"})}, [](const Estimate& e) {
-        return std::vector{e.histogram.below, e.histogram.above};
+  void write_histogram() {
+    const Histogram& first = first_element().histogram;
+    dataset("histogram/edges", {group_.dimension("histogram/edge", first.edges.size())},
+            [](const Estimate& e) { return e.histogram.edges; });
+    const Dimensions bins{group_.dimension("histogram/bin", first.counts.size())};
+    const Dimensions sides{group_.scale("histogram/side", {"under", "over"})};
+    const auto write_as = [&](auto Histogram::*inside, auto Histogram::*below, auto Histogram::*above) {
+      dataset("histogram/counts", bins, [&](const Estimate& e) { return e.histogram.*inside; });
+      dataset("histogram/outside", sides, [&](const Estimate& e) {
+        return std::vector{e.histogram.*below, e.histogram.*above};
       });
+    };
+    if (plan_.weighted) {
+      write_as(&Histogram::weights, &Histogram::weight_below, &Histogram::weight_above);
+    } else {
+      write_as(&Histogram::counts, &Histogram::below, &Histogram::above);
     }
+  }
+
+  void write_distribution() {
+    if (plan_.options.histogram) write_histogram();
     write_list("quantiles/", plan_.options.quantiles, &Estimate::quantiles,
                {{"value", &Quantile::value}, {"low", &Quantile::low}, {"high", &Quantile::high}});
   }

@@ -9,14 +9,15 @@
 
 namespace mc::detail {
 
-inline constexpr int format_version = 1;
+/// The newest that can be read. A file has the oldest that can hold it: 2 if its samples have weights, and otherwise 1.
+inline constexpr int format_version = 2;
 
 /// The config that runs it again, with a comment if that takes more.
 std::string rerun_config(const Run& run);
 
 /// Writes the root attributes that every mcsim file has. `content` is "run" or "seeding", and `version` is that of
 /// the mcsim which computed it.
-void write_header(h5::Writer& writer, const std::string& content, const std::string& version);
+void write_header(h5::Writer& writer, const std::string& content, const std::string& version, int format = 1);
 
 /// The file's bytes.
 std::string encode(const Run& run, const Report& report);

@@ -7,6 +7,7 @@
 #include "../config/config.hpp"
 #include "../config/toml.hpp"
 #include "../plan/enum_names.hpp"
+#include "importance_writer.hpp"
 #include "output_writer.hpp"
 #include "result_file.hpp"
 #include "run_text.hpp"
@@ -75,9 +76,9 @@ std::string rerun_config(const Run& run) {
              : config;
 }
 
-void write_header(h5::Writer& writer, const std::string& content, const std::string& version) {
+void write_header(h5::Writer& writer, const std::string& content, const std::string& version, int format) {
   writer.attribute("/", "format", "mcsim");
-  writer.attribute("/", "format_version", format_version);
+  writer.attribute("/", "format_version", format);
   writer.attribute("/", "mcsim_version", version);
   writer.attribute("/", "content", content);
   writer.attribute("/", "written", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))));
@@ -86,7 +87,7 @@ void write_header(h5::Writer& writer, const std::string& content, const std::str
 std::string encode(const Run& run, const Report& report) {
   const Plan& plan = run.plan;
   h5::Writer file;
-  write_header(file, "run", run.version);
+  write_header(file, "run", run.version, plan.weighted ? 2 : 1);
   file.attribute("/", "model", plan.model);
   file.attribute("/", "backend", run.backend);
   file.attribute("/", "stop_reason", name_of(run.stop_reason));
@@ -97,11 +98,13 @@ std::string encode(const Run& run, const Report& report) {
   file.group("/device");
   for (const auto& [name, value] : run.facts) file.attribute("/device", name, value);
 
-  std::vector<u64> samples, skipped;
-  std::vector<double> covariance;
+  std::vector<u64> samples, skipped, evaluations;
+  std::vector<double> covariance, sample_weights;
   for (const Result& point : report.points) {
     samples.push_back(point.samples);
     skipped.push_back(point.skipped);
+    evaluations.push_back(point.evaluations);
+    sample_weights.insert(sample_weights.end(), point.sample_weights.begin(), point.sample_weights.end());
     covariance.insert(covariance.end(), point.covariance.begin(), point.covariance.end());
   }
   write_sweep(file, plan.sweep);
@@ -109,6 +112,10 @@ std::string encode(const Run& run, const Report& report) {
   LabelledGroup root(file, "/", plan.sweep, dimension_names);
   root.write("samples", {}, samples);
   root.write("skipped", {}, skipped);
+  root.write(dimension_names.beside_keys("evaluations"), {}, evaluations);
+  if (!sample_weights.empty())
+    root.write("sample_weights", {root.dimension("sample", sample_weights.size() / samples.size())}, sample_weights);
+  if (steers_draws(plan.options)) write_importance(file, plan, report, dimension_names);
   if (plan.options.covariance) {
     std::vector<std::string> values;
     values.reserve(plan.values);

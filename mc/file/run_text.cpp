@@ -93,6 +93,18 @@ bool sizes_fit(const Plan& plan, const std::vector<std::vector<double>>& bin_siz
   return true;
 }
 
+bool weighting_fits(const Plan& plan, const PlanPoint& point) {
+  const Proposal& proposal = point.training.proposal;
+  const std::size_t components = proposal.shares.size();
+  const auto axis_fits = [](const WeightedAxis& axis) {
+    return axis.edges.size() < WeightedBins::bins && std::ranges::is_sorted(axis.edges);
+  };
+  return proposal.dimensions <= 10'000 && proposal.means.size() == components * proposal.dimensions &&
+         proposal.factors.size() == components * proposal.layout().triangle() && proposal.plain_share() > 0 &&
+         (point.weighted_axes.empty() || point.weighted_axes.size() == plan.values) &&
+         std::ranges::all_of(point.weighted_axes, axis_fits);
+}
+
 /// Text that was edited, or written by something else, must not send the estimators outside their arrays.
 void check_fit(const Run& run) {
   const Plan& plan = run.plan;
@@ -100,13 +112,14 @@ void check_fit(const Run& run) {
                              plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000) &&
                              (plan.chain_blocks == 0 || (plan.chain_blocks >= 2 && plan.chain_blocks <= 1024));
   const bool complete = plan.points.size() == plan.sweep.size() && !plan.outputs.empty() &&
-                        plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count;
+                        plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count &&
+                        plan.stages_left <= plan.points.size() && (plan.weighted || !steers_draws(plan.options));
   const auto point_fits = [&](const PlanPoint& point) {
     const auto none_or_all = [&](const auto& items) { return items.empty() || items.size() == plan.values; };
     return sizes_fit(plan, point.bin_sizes) && point.control_means.size() == plan.controls.size() &&
            none_or_all(point.supports) && none_or_all(point.sobol_looks) &&
-           point.slopes.size() == plan.controls.size() * plan.values &&
-           point.histogram_cores.size() == (keeps_histograms(plan.options) ? plan.values : 0);
+           point.slopes.size() == plan.controls.size() * plan.summed_values() &&
+           point.histogram_cores.size() == (plan.counts_values() ? plan.values : 0) && weighting_fits(plan, point);
   };
   if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
       !std::ranges::all_of(plan.outputs, [&](const OutputInfo& output) { return output_fits(plan, output); })) {
@@ -151,6 +164,37 @@ void members(auto& archive, ValueTraits& traits) {
   archive("fine", traits.fine);
 }
 
+void members(auto& archive, Proposal& proposal) {
+  archive.required("dimensions", proposal.dimensions);
+  archive.required("correlated", proposal.correlated);
+  archive.required("shares", proposal.shares);
+  archive.required("means", proposal.means);
+  archive.required("factors", proposal.factors);
+}
+
+void members(auto& archive, Influence& influence) {
+  archive.required("draw", influence.draw);
+  archive.required("share", influence.share);
+  archive.required("shift", influence.shift);
+}
+
+void members(auto& archive, Training& training) {
+  archive.required("proposal", training.proposal);
+  archive.required("evaluations", training.evaluations);
+  archive.required("doubted", training.doubted);
+  archive.required("influences", training.influences);
+  archive.required("highest_shift", training.highest_shift);
+  archive.required("served", training.served);
+  archive.required("rising", training.rising);
+  archive.required("falling", training.falling);
+}
+
+void members(auto& archive, WeightedAxis& axis) {
+  archive.required("edges", axis.edges);
+  archive.required("low", axis.low);
+  archive.required("width", axis.width);
+}
+
 void members(auto& archive, PlanPoint& point) {
   archive.required("control_means", point.control_means);
   archive.required("slopes", point.slopes);
@@ -159,6 +203,10 @@ void members(auto& archive, PlanPoint& point) {
   archive("sobol_looks", point.sobol_looks);
   archive("heavy_bins", point.heavy_bins);
   archive("bin_sizes", point.bin_sizes);
+  // A sweep may have very many points, and most runs have no weights.
+  if (!archive.loads && point.training.evaluations == 0) return;
+  archive("training", point.training);
+  archive("weighted_axes", point.weighted_axes);
 }
 
 void members(auto& archive, Span& span) {
@@ -204,6 +252,9 @@ void members(auto& archive, Plan& plan) {
   archive("pilot_points_left", plan.pilot.points_left);
   archive("pilot_units", plan.pilot.units);
   archive("faults", plan.faults);
+  archive("weighted", plan.weighted);
+  archive("stages_left", plan.stages_left);
+  archive("draw_names", plan.draw_names);
 }
 
 void members(auto& archive, Run& run) {
@@ -223,8 +274,8 @@ void members(auto& archive, Run& run) {
 std::string write_run(const Run& run) {
   Setting root;
   for (const Setting& table : resolved_config(run.plan, true).items) {
-    if (table.key == "run" || table.key == "rng" || table.key == "output" || table.key == "sweep")
-      root.set(table.key, table);
+    constexpr std::string_view stored[] = {"run", "rng", "output", "sweep", "importance"};
+    if (std::ranges::count(stored, table.key) > 0) root.set(table.key, table);
   }
   root.set("plan", Storer::store(run.plan));
   root.set("state", Storer::store(run));

@@ -92,6 +92,7 @@ std::vector<Column> further_columns(const Plan& plan) {
     add("may_be_best",
         [](E e) { return std::isnan(e.standing.behind) ? not_a_number : static_cast<double>(e.standing.may_be_best); });
   }
+  if (plan.weighted) add("effective_samples", [](E e) { return e.effective_samples; });
   return columns;
 }
 

@@ -68,10 +68,10 @@ void add_spread(const Output& output, Json& json) {
   }
   if (!first.histogram.counts.empty()) {
     add("histogram", [](const Estimate& e) {
-      return Json{{"edges", e.histogram.edges},
-                  {"counts", e.histogram.counts},
-                  {"below", e.histogram.below},
-                  {"above", e.histogram.above}};
+      const Histogram& h = e.histogram;
+      if (!h.weights.empty())
+        return Json{{"edges", h.edges}, {"counts", h.weights}, {"below", h.weight_below}, {"above", h.weight_above}};
+      return Json{{"edges", h.edges}, {"counts", h.counts}, {"below", h.below}, {"above", h.above}};
     });
   }
   if (!first.samples.empty()) add("samples", [](const Estimate& e) { return Json(e.samples); });
@@ -111,7 +111,12 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
   Json json{{"parameters", to_json(plan.parameters_at(point))},
             {"samples", result.samples},
             {"skipped", result.skipped},
+            {"evaluations", result.evaluations},
             {"stop_reason", name_of(result.stop_reason)}};
+  if (!result.sample_weights.empty()) json["sample_weights"] = result.sample_weights;
+  if (steers_draws(plan.options)) json["drivers"] = Json::array();
+  for (const auto& [input, share, shift] : result.drivers)
+    json["drivers"].push_back({{"input", input}, {"share", share}, {"shift", shift}});
   for (const Setting& item : plan.parameters.items) {
     if (plan.model == "formula" && is_formula_section(item)) json["parameters"].erase(item.key);
   }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "../../kernels/sampler/weighted.hpp"
 #include "model_text.hpp"
 #include "text_output.hpp"
 
@@ -19,6 +20,7 @@ std::string outputs_text(const Plan& plan, const Layout& layout, const double* v
   }
   for (u32 i = 0; i < plan.controls.size(); ++i)
     rows.emplace_back(plan.controls[i], fmt::format("{}", values[layout.column(Role::control, i)]));
+  if (plan.weighted) rows.emplace_back("(weight)", fmt::format("{}", values[WeightedColumns{plan.values}.weight()]));
   return facts_text(rows);
 }
 

@@ -138,6 +138,19 @@ TitledRows array_spread_table(const Output& output) {
   return {"the spread of " + output.name, rows};
 }
 
+TitledRows driver_table(const Plan& plan, const Result& result) {
+  if (result.drivers.empty()) return {};
+  TextRows rows{{"input", "share", "shift in standard deviations"}};
+  double rest = 1;
+  for (const auto& [input, share, shift] : result.drivers) {
+    if (rows.size() > most_columns || (share < 0.005 && rows.size() > 1)) break;
+    rows.push_back({input, fmt::format("{:.1f}%", 100 * share), fmt::format("{:+.2f}", shift)});
+    rest -= share;
+  }
+  if (rest >= 0.005) rows.push_back({"the others", fmt::format("{:.1f}%", 100 * rest), ""});
+  return {"what drives " + plan.options.importance.output, rows};
+}
+
 std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
   std::vector<TitledRows> tables{{"", mean_rows(plan, report)}};
   if (const std::optional<Ranking> ranking = ranking_of(plan, report))

@@ -86,7 +86,7 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
                                  is_logarithmic(histogram) ? ", on a logarithmic axis" : "", table_text(rows));
   if (histogram.counts.empty()) return text;
   return text +
-         plot({histogram.counts.begin(), histogram.counts.end()}, histogram.edges.front(), histogram.edges.back());
+         plot(heights_of(histogram), histogram.edges.front(), histogram.edges.back());
 }
 
 std::string limited(TextRows rows) {
@@ -126,6 +126,12 @@ std::string point_text(const Result& result) {
     details += "\n" + table_text(matrix);
   }
   return limited(rows) + details;
+}
+
+std::string training_text(const Plan& plan) {
+  u64 evaluations = 0;
+  for (const PlanPoint& point : plan.points) evaluations += point.training.evaluations;
+  return steers_draws(plan.options) ? fmt::format(", after a pilot of {},", with_commas(evaluations)) : "";
 }
 
 const char* ending_text(StopReason reason) {
@@ -169,8 +175,14 @@ bool is_logarithmic(const Histogram& histogram) {
   return edges.size() > 2 && edges.front() > 0 && edges.back() - edges[edges.size() - 2] > 1.5 * (edges[1] - edges[0]);
 }
 
+std::vector<double> heights_of(const Histogram& histogram) {
+  if (!histogram.weights.empty()) return histogram.weights;
+  return {histogram.counts.begin(), histogram.counts.end()};
+}
+
 Histogram without_empty_end(Histogram histogram) {
-  while (histogram.counts.size() > 2 && histogram.counts.back() == 0) {
+  while (histogram.counts.size() > 2 && heights_of(histogram).back() == 0) {
+    if (!histogram.weights.empty()) histogram.weights.pop_back();
     histogram.counts.pop_back();
     histogram.edges.pop_back();
   }
@@ -183,27 +195,32 @@ std::string element_name(const Output& output, std::size_t element) {
 }
 
 std::string gain_text(const Estimate& e) {
-  if (std::isfinite(e.variance_reduction)) {
-    const double gain = e.variance_reduction;
-    if (gain < 1 && gain > 0) return fmt::format("variance raised {:.3g} times", 1 / gain);
-    return fmt::format(
+  std::vector<std::string> parts;
+  if (const double gain = e.variance_reduction; gain < 1 && gain > 0) {
+    parts.push_back(fmt::format("variance raised {:.3g} times", 1 / gain));
+  } else if (std::isfinite(gain)) {
+    parts.push_back(fmt::format(
         fmt::runtime(gain < 1000 || gain > 1e9 ? "variance reduced {:.3g} times" : "variance reduced {:.0f} times"),
-        gain);
+        gain));
   }
-  if (!std::isfinite(e.effective_samples)) return "";
-  return fmt::format("autocorrelation time {:.3g}, effective samples {:.3g}{}", e.autocorrelation_time,
-                     e.effective_samples, std::isnan(e.r_hat) ? "" : fmt::format(", R-hat {:.3f}", e.r_hat));
+  if (std::isfinite(e.effective_samples)) {
+    if (!std::isnan(e.autocorrelation_time))
+      parts.push_back(fmt::format("autocorrelation time {:.3g}", e.autocorrelation_time));
+    parts.push_back(fmt::format("effective samples {:.3g}", e.effective_samples));
+    if (!std::isnan(e.r_hat)) parts.push_back(fmt::format("R-hat {:.3f}", e.r_hat));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 std::string headline(const Run& run) {
   const Plan& plan = run.plan;
   return fmt::format(
-      "{}: {} {}{}{} in {} on {}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
+      "{}: {} {}{}{}{} in {} on {}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
       plan.options.antithetic ? "antithetic pairs" : "samples",
       plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.bare_job().chain_cells().size)
                    : "",
       plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.points.size())),
-      duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
+      training_text(plan), duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
       run.shard.count > 1 ? fmt::format(", as shard {} of {}", run.shard.index, run.shard.count) : "",
       ending_text(run.stop_reason));
 }
@@ -211,7 +228,8 @@ std::string headline(const Run& run) {
 std::string summary_text(const Run& run, const Report& report) {
   std::string text = headline(run) + "\n";
   if (samples_of(run) == 0) return text;
-  if (run.plan.sweep.keys.empty()) return text + "\n" + point_text(report.points[0]);
+  if (run.plan.sweep.keys.empty())
+    return text + "\n" + point_text(report.points[0]) + titled_text(driver_table(run.plan, report.points[0]));
   for (const TitledRows& table : sweep_tables(run.plan, report)) text += titled_text(table);
   return text + (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's bins\n" : "");
 }

@@ -36,7 +36,8 @@ std::string headline(const Run& run);
 std::string element_name(const Output& output, std::size_t element);
 /// Whether its bins grow.
 bool is_logarithmic(const Histogram& histogram);
-/// For drawing.
+/// For drawing. The heights are its weights, or else its counts.
+std::vector<double> heights_of(const Histogram& histogram);
 Histogram without_empty_end(Histogram histogram);
 /// What variance reduction gained, or autocorrelation cost; empty if neither applies.
 std::string gain_text(const Estimate& estimate);
@@ -68,6 +69,8 @@ struct TitledRows {
 std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report);
 /// The quantiles of each element of an array; without rows if there are none.
 TitledRows array_spread_table(const Output& output);
+/// The inputs that importance sampling changes most; without rows if there are none.
+TitledRows driver_table(const Plan& plan, const Result& result);
 
 std::string summary_text(const Run& run, const Report& report);
 std::string json_text(const Run& run, const Report& report);

@@ -46,33 +46,32 @@ std::vector<double> in_bands(const std::vector<std::vector<double>>& factor, std
 InputWriter::InputWriter(const Setting& inputs, const Setting& correlations, const NamedNumbers& parameters,
                          InputCache& cache, SamplerWriter& writer)
     : writer_(writer) {
-  std::vector<std::string> names;
   std::vector<bool> repeated;
   for (const Setting& input : inputs.items) {
-    names.push_back(input.key);
+    names_.push_back(input.key);
     inputs_.push_back(cached_input(input, parameters, cache));
     repeated.push_back(inputs_.back()->repeated);
   }
-  const Correlations given(correlations, names, parameters);
+  const Correlations given(correlations, names_, parameters);
   repeated_ = given.copula(repeated);
   repeated.flip();
   once_ = given.copula(repeated);
-  check_rows(names);
+  check_rows();
 }
 
-void InputWriter::check_rows(const std::vector<std::string>& names) const {
+void InputWriter::check_rows() const {
   std::map<std::string, std::size_t> first_of_row;
   for (std::size_t i = 0; i < size(); ++i) {
     const InputDistribution& input = *inputs_[i];
     if (input.row.empty()) continue;
     const std::size_t first = first_of_row.try_emplace(input.row, i).first->second;
-    const std::string key = "inputs." + names[i];
+    const std::string key = "inputs." + names_[i];
     if (input.table.size() != inputs_[first]->table.size()) {
       throw InputError(key, fmt::format("has {} values, and {}, which shares its row, has {}", input.table.size(),
-                                        names[first], inputs_[first]->table.size()));
+                                        names_[first], inputs_[first]->table.size()));
     }
     if (input.repeated != inputs_[first]->repeated)
-      throw InputError(key, fmt::format("shares its row with {}, so both must be repeated or neither", names[first]));
+      throw InputError(key, fmt::format("shares its row with {}, so both must be repeated or neither", names_[first]));
     if (std::ranges::count((input.repeated ? repeated_ : once_).members, i) > 0)
       throw InputError(key, "takes its ties from its row, so it cannot be in [correlations] too");
   }
@@ -160,12 +159,26 @@ std::string InputWriter::value_at(std::size_t input, const std::string& draw) {
                                     fmt::arg("b", numbers[1]), fmt::arg("c", numbers[2]), fmt::arg("t", table)));
 }
 
+/// Correlated inputs that are drawn in bulk come first, and fill whole bands.
+void InputWriter::name_draws(const std::set<std::size_t>& wanted, bool in_bulk) {
+  if (in_bulk) {
+    for (const std::size_t input : once_.members) draw_names_.push_back(names_[input]);
+    draw_names_.resize(divide_up<std::size_t>(draw_names_.size(), band_rows) * band_rows, "(unused)");
+  }
+  for (const std::size_t input : wanted) {
+    const bool correlated = std::ranges::count(once_.members, input) > 0;
+    if (correlated ? !in_bulk : inputs_[input]->draw != InputDistribution::Draw::row)
+      draw_names_.push_back(names_[input]);
+  }
+}
+
 std::map<std::size_t, std::string> InputWriter::draw(std::set<std::size_t> wanted) {
   if (wanted.empty()) return {};
   const Copula& copula = inputs_[*wanted.begin()]->repeated ? repeated_ : once_;
   const bool correlated = std::ranges::any_of(copula.members, [&](std::size_t i) { return wanted.contains(i); });
   if (correlated) wanted.insert(copula.members.begin(), copula.members.end());
   const std::string bulk = correlated && copula.members.size() > most_written_out ? draw_in_bulk(copula) : "";
+  if (&copula == &once_) name_draws(wanted, !bulk.empty());
 
   std::map<std::size_t, std::string> values, looped;
   std::map<std::string, std::string> rows;

@@ -26,8 +26,13 @@ class InputWriter {
   /// repeated, or none. If one is correlated, the others that are come too.
   std::map<std::size_t, std::string> draw(std::set<std::size_t> wanted);
 
+  /// The input that each of a sample's draws is for, as far as those come before any sum. Rows of data are left out,
+  /// since importance sampling cannot steer them.
+  [[nodiscard]] const std::vector<std::string>& draw_names() const { return draw_names_; }
+
  private:
-  void check_rows(const std::vector<std::string>& names) const;
+  void check_rows() const;
+  void name_draws(const std::set<std::size_t>& wanted, bool in_bulk);
   std::string table_of(std::size_t input);
   std::string draw_in_bulk(const Copula& copula);
   std::map<std::size_t, std::string> draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted,
@@ -38,6 +43,7 @@ class InputWriter {
 
   SamplerWriter& writer_;
   std::vector<std::shared_ptr<const InputDistribution>> inputs_;
+  std::vector<std::string> names_, draw_names_;
   Copula once_, repeated_;
   /// The code that reads each input's table, once it has been kept.
   std::map<std::size_t, std::string> tables_;

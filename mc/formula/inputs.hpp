@@ -15,12 +15,12 @@ inline constexpr double table_reach = 1104.0 / knots_a_unit;
 struct FineDraws {
   template <class Source, class V = typename Source::Value>
   static MC_INLINE V uniform(Distributions<Source>& s) {
-    return to_fine_uniform<V>(s.source_.bits());
+    return s.fine_uniform();
   }
 
   template <class Source, class V = typename Source::Value>
   static MC_INLINE V exponential(Distributions<Source>& s) {
-    if constexpr (is_single<V>) {
+    if constexpr (is_single<V> && !SteersDraws<Source>) {
       // The complement's uniform is v = 1 - u, and -log(1 - v) = v + v^2 / 2 + v^3 / 3 + ...
       const auto bits = s.source_.bits();
       const V v = to_fine_uniform<V>(bits ^ ~0U);

@@ -84,7 +84,7 @@ class NetworkLanes {
     time_.v[lane] = 0;
     until_.v[lane] = sampler_.times[0];
     next_[lane] = 0;
-    const bool wanted = lane < call_.lanes_wanted && history_[lane] < call_.end;
+    const bool wanted = lane < call_.around.lanes_wanted && history_[lane] < call_.end;
     last_step_.v[lane] = wanted ? step + static_cast<double>(call_.rules.max_steps) : 0;
     if (!wanted) --running_;
   }

@@ -97,12 +97,6 @@ MC_INLINE i64 checked_shift(i64 a, i64 bits, bool& overflow) {
   return shifted;
 }
 
-/// A context is always part of a driver.
-template <class Source>
-MC_INLINE Driver<Source>& driver_of(Context<Source>& s) {
-  return static_cast<Driver<Source>&>(s);
-}
-
 /// `failed` is the number of the first fault that the sample met, or 0.
 template <class Source, class V>
 MC_INLINE void raise_fault(Context<Source>& s, const V& failed) {

@@ -71,6 +71,7 @@ class Translator {
     }
     writer_.add_line(fmt::format("return mc::values({}).with_controls({});", fmt::join(output_values, ", "),
                                  fmt::join(control_values, ", ")));
+    result_.draw_names = inputs.draw_names();
     finish_sampler(formulas, single);
     return std::move(result_);
   }
@@ -165,11 +166,14 @@ class Translator {
     const bool long_samples = formulas.has_sums || result_.draws > 8 || writer_.lines() > 200;
     // The streams in SIMD lanes must take their draws together, and have no tally of their own.
     const bool lanes = !formulas.has_random_count && tallies == 0;
+    // A proposal's normals then stay in registers.
+    const u32 fixed_draws = !formulas.has_sums && result_.draw_names.size() <= 16 ? result_.draw_names.size() : 0;
     result_.sampler.code = fmt::format(R"(#include <mc/formula/inputs.hpp>
 namespace mc::detail {{
 template <class Real>
 struct Generated {{
   static constexpr Hints hints{{.lanes = {}, .long_samples = {}}};
+  static constexpr u32 generated_fixed_draws = {};
   Array<Real> t[{}];
   {}
   Real p[{}];
@@ -178,7 +182,7 @@ struct Generated {{
 {}  }}
 }};
 }})",
-                                       lanes, long_samples, result_.tables.size(),
+                                       lanes, long_samples, fixed_draws, result_.tables.size(),
                                        tallies > 0 ? fmt::format("Tally<1> h[{}];", tallies) : "",
                                        result_.numbers.size(), writer_.statements());
     const std::size_t bytes = result_.tables.size() * sizeof(Array<double>) + tallies * sizeof(Tally<1>) +
@@ -189,7 +193,8 @@ struct Generated {{
                              .controls = low_half(result_.controls.size()),
                              .group = long_samples ? 1U : 4U,
                              .sampler_bytes = divide_up(low_half(bytes), 8U) * 8,
-                             .state_bytes = 1};
+                             .state_bytes = 1,
+.fixed_draws = fixed_draws};
   }
 
   const Setting& config_;

@@ -23,6 +23,8 @@ struct Translation {
   std::vector<FormulaTally> tallies;
   std::vector<double> numbers;
   double draws = 0;
+  /// As InputWriter::draw_names().
+  std::vector<std::string> draw_names;
   /// The outputs that the sampler returns, those that are derived, and each control's name and mean.
   NamedFormulas outputs, derived;
   NamedNumbers controls;

@@ -6,22 +6,43 @@
 #include <cmath>
 
 namespace mc::detail {
+namespace {
 
-std::vector<std::vector<double>> cholesky_factor(std::size_t size,
-                                                 const std::function<double(std::size_t, std::size_t)>& correlation) {
-  std::vector<std::vector<double>> factor;
+/// An entry, less what the first so many columns of two rows of the factor give it.
+double unexplained(double entry, const std::vector<double>& a, const std::vector<double>& b, std::size_t columns) {
+  for (std::size_t k = 0; k < columns; ++k) entry -= a[k] * b[k];
+  return entry;
+}
+
+}  // namespace
+
+LowerTriangle cholesky_factor(std::size_t size, const MatrixEntry& entry, double least_pivot) {
+  LowerTriangle factor;
   for (std::size_t i = 0; i < size; ++i) {
     std::vector<double> row;
-    for (std::size_t j = 0; j <= i; ++j) {
-      const std::vector<double>& other = i == j ? row : factor[j];
-      double rest = i == j ? 1 : correlation(i, j);
-      for (std::size_t k = 0; k < j; ++k) rest -= row[k] * other[k];
-      const double own_pivot = rest > 1e-12 ? std::sqrt(rest) : 0;
-      const double pivot = i == j ? own_pivot : other[j];
-      if (pivot == 0 && std::abs(rest) > (i == j ? 1e-10 : 1e-6)) return factor;
-      row.push_back(pivot > 0 ? rest / pivot : 0);
+    for (std::size_t j = 0; j < i; ++j) {
+      const double rest = unexplained(entry(i, j), row, factor[j], j);
+      row.push_back(factor[j][j] > 0 ? rest / factor[j][j] : 0);
     }
+    const double own = entry(i, i), rest = unexplained(own, row, row, i);
+    // The root by way of a quotient, as every other entry is made: draws depend on its last bit.
+    row.push_back(rest > least_pivot * own && std::isfinite(rest) ? rest / std::sqrt(rest) : 0);
     factor.push_back(std::move(row));
+  }
+  return factor;
+}
+
+LowerTriangle correlation_factor(std::size_t size, const MatrixEntry& correlation) {
+  const auto entry = [&](std::size_t i, std::size_t j) { return i == j ? 1 : correlation(i, j); };
+  LowerTriangle factor = cholesky_factor(size, entry, 1e-12);
+  // Where a pivot is 0, the earlier columns must explain every entry of its own.
+  for (std::size_t i = 0; i < factor.size(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      if (factor[j][j] > 0 || std::abs(unexplained(entry(i, j), factor[i], factor[j], j)) <= (i == j ? 1e-10 : 1e-6))
+        continue;
+      factor.resize(i);
+      return factor;
+    }
   }
   return factor;
 }

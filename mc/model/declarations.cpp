@@ -156,7 +156,7 @@ u32 Declarations::reserve(std::size_t size, std::size_t item_bytes, std::size_t 
 std::vector<double> Declarations::mixing(const std::vector<std::vector<double>>& correlations, u32 factors) const {
   if (const std::string fault = correlation_fault(correlations, factors); !fault.empty())
     throw InputError("the correlation matrix of a Brownian motion " + fault);
-  const auto factor = cholesky_factor(factors, [&](std::size_t i, std::size_t j) { return correlations[i][j]; });
+  const auto factor = correlation_factor(factors, [&](std::size_t i, std::size_t j) { return correlations[i][j]; });
   if (factor.size() < factors)
     throw InputError("no Brownian motions can have these correlations: the matrix is not positive semidefinite");
   std::vector<double> triangle;

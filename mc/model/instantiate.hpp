@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../kernels/cpu/kernels.hpp"
+#include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/kernel_table.hpp"
 
 #ifdef __CUDACC__
@@ -16,9 +17,9 @@ namespace mc::detail {
 /// Every template that leads to kernel_table takes this as an argument. A model used from both a .cu and a .cpp file
 /// so has two sets of names, and the linker cannot keep the CPU-only one for both.
 #ifdef __CUDACC__
-inline constexpr unsigned default_build = build_cpu | build_gpu;
+inline constexpr unsigned default_build = build_cpu | build_gpu | build_steered;
 #else
-inline constexpr unsigned default_build = build_cpu;
+inline constexpr unsigned default_build = build_cpu | build_steered;
 #endif
 
 #ifndef __CUDA_ARCH__
@@ -66,6 +67,8 @@ constexpr VariantList variants_of() {
     return own_engine_variants(facts_of<Sampler, Real>, Sampler::CurandEngine::generator);
   } else if constexpr ((Wanted & build_gpu_job) != 0) {
     return job_variants(facts_of<Sampler, Real>, Variant::from(Wanted / build_job_unit));
+  } else if constexpr ((Wanted & build_only_steered) != 0) {
+    return steered_variants(facts_of<Sampler, Real>);
   } else {
     return usual_variants(facts_of<Sampler, Real>);
   }
@@ -96,6 +99,26 @@ void add_device_kernels(KernelTable& table) {
 #endif
 
 template <class Sampler, class Real, unsigned Wanted>
+void add_kernels(KernelTable& table) {
+  if constexpr (!hints_of<Sampler>.gpu_only && !OwnsEngine<Sampler>) add_host_kernels<Sampler, Real, Wanted>(table);
+#ifdef __CUDACC__
+  if constexpr ((Wanted & (build_gpu | build_gpu_job)) != 0) add_device_kernels<Sampler, Real, Wanted>(table);
+#endif
+}
+
+template <class Sampler, class Real, unsigned Wanted, bool Steers>
+const KernelTable& weighted_table() {
+  using Wrapper = Weighted<Sampler, Real, Steers>;
+  static_assert(sizeof(Wrapper) == weighted_facts(facts_of<Sampler, Real>, Steers).sampler_bytes);
+  static const KernelTable table = [] {
+    KernelTable made{facts_of<Wrapper, Real>, MC_COMPILER};
+    add_kernels<Wrapper, Real, Steers ? Wanted | build_only_steered : Wanted>(made);
+    return made;
+  }();
+  return table;
+}
+
+template <class Sampler, class Real, unsigned Wanted>
 const KernelTable& kernel_table() {
   constexpr bool known = SampleSampler<Sampler, Real> || WalkSampler<Sampler, Real> || ChainSampler<Sampler, Real>;
   static_assert(
@@ -117,10 +140,13 @@ const KernelTable& kernel_table() {
                     "step() must take its state as `State&`, to change it");
       static_cast<SamplerFacts&>(made) = facts_of<Sampler, Real>;
       made.compiler = MC_COMPILER;
-      if constexpr (!hints_of<Sampler>.gpu_only && !OwnsEngine<Sampler>) add_host_kernels<Sampler, Real, Wanted>(made);
-#ifdef __CUDACC__
-      if constexpr ((Wanted & (build_gpu | build_gpu_job)) != 0) add_device_kernels<Sampler, Real, Wanted>(made);
-#endif
+      constexpr bool chain = kind_of<Sampler, Real> == Kind::chain, weighs = hints_of<Sampler>.weighted;
+      static_assert(!chain || !weighs, "a chain's steps cannot have weights; give the weight as an output, and derive");
+      if constexpr ((Wanted & (build_steered | build_only_steered)) != 0 && !chain && !OwnsEngine<Sampler>)
+        made.steered = &weighted_table<Sampler, Real, Wanted, true>();
+      if constexpr ((Wanted & build_only_steered) == 0 && !weighs) add_kernels<Sampler, Real, Wanted>(made);
+      if constexpr ((Wanted & build_only_steered) == 0 && weighs && !chain)
+        made.weighted = &weighted_table<Sampler, Real, Wanted, false>();
     }
     return made;
   }();

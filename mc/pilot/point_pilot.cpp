@@ -83,14 +83,14 @@ struct PilotColumns {
 }  // namespace
 
 void schedule_point_pilot(Plan& plan) {
-  const bool histograms = keeps_histograms(plan.options);
+  const bool histograms = plan.counts_values();
   const PlanPoint& first = plan.points.front();
   // A plan from a file has its cores and slopes, but may be from before there were supports.
   const bool lacking = (histograms && first.supports.empty()) || (!plan.controls.empty() && first.slopes.empty());
   if (plan.pilot.points_left > 0 || plan.values == 0 || !lacking) return;
   plan.pilot.points_left = plan.points.size();
   for (PlanPoint& point : plan.points) {
-    point.slopes.resize(plan.controls.size() * plan.values);
+    point.slopes.resize(plan.controls.size() * plan.summed_values());
     point.histogram_cores.resize(histograms ? plan.values : 0);
   }
 }

@@ -122,7 +122,7 @@ void look_at_tallies(const Job& job, Executor& executor, Plan& plan) {
   // It costs at most what the run does, and a quarter of what 64 of its streams do.
   const u64 length = std::min<u64>({plan.options.samples_per_stream / 4, 256, plan.options.samples / batches});
   const bool may_end_with_few = plan.streams() < batches || plan.has_goal();
-  if (job.tally_bins == 0 || plan.chain() || plan.quasi() || !may_end_with_few || length < 2 ||
+  if (plan.tally_bins == 0 || plan.chain() || plan.quasi() || !may_end_with_few || length < 2 ||
       point_bytes(job) * static_cast<double>(job.points.size()) > 0x1p28)
     return;
 

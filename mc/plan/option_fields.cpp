@@ -141,12 +141,26 @@ void describe_output(Options& options, Fields& fields) {
   d.parameter("maximize", options.maximize, "or greatest");
 }
 
+void describe_importance(Options& options, Fields& fields) {
+  Importance& importance = options.importance;
+  Description d(fields);
+  d.parameter("output", importance.output, "the output to train a proposal for");
+  d.parameter("score", importance.score, "for a rare event: an output that falls to 0 or less where that one counts");
+  d.parameter("pilot", importance.pilot, "the most evaluations for training; 0 for automatic", between(0, 1e9));
+  if (importance.pilot > 0 && importance.pilot < 10'000)
+    throw InputError(fields.path_of("pilot"), "must be at least 10000, or 0 for the usual number");
+  if (importance.output.empty() && (!importance.score.empty() || importance.pilot > 0))
+    throw InputError(fields.path_of("output"), "is missing; name the output to train for");
+}
+
 void validate(Options options) {
   // Every run of a session pays for this.
   Fields run = Fields::for_checking("run"), rng = Fields::for_checking("rng"), output = Fields::for_checking("output");
   describe_run(options, run);
   describe_rng(options, rng);
   describe_output(options, output);
+  Fields importance = Fields::for_checking("importance");
+  describe_importance(options, importance);
 }
 
 }  // namespace mc::detail

@@ -13,6 +13,7 @@ inline constexpr double most_samples = 9e15;
 void describe_run(Options& options, Fields& fields);
 void describe_rng(Options& options, Fields& fields);
 void describe_output(Options& options, Fields& fields);
+void describe_importance(Options& options, Fields& fields);
 
 /// Seconds from a number, or from text such as "90s", "10m", "1h30m" or "1:30:00".
 void describe_duration(const std::string& name, double& seconds, const std::string& help, Fields& fields);

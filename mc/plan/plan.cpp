@@ -5,6 +5,8 @@
 #include <cassert>
 #include <cmath>
 
+#include "../../kernels/sampler/weighted.hpp"
+
 namespace mc::detail {
 
 std::vector<std::size_t> Sweep::shape() const {
@@ -52,6 +54,16 @@ bool Plan::keeps_spread(const OutputInfo& output) const {
          (options.spread_of.empty() || std::ranges::count(options.spread_of, output.name) > 0);
 }
 
+std::vector<u32> Plan::spread_values() const {
+  std::vector<u32> numbers;
+  for (const OutputInfo& output : outputs) {
+    for (u32 i = 0; keeps_spread(output) && i < output.size(); ++i) numbers.push_back(output.first + i);
+  }
+  return numbers;
+}
+
+u32 Plan::summed_values() const { return weighted ? WeightedColumns{values}.size() : values; }
+
 std::vector<double> Plan::bin_sizes(std::size_t point, const OutputInfo& tally) const {
   if (!tally.per_size) return {};
   const auto& given = points[points[point].bin_sizes.empty() ? 0 : point].bin_sizes;
@@ -82,8 +94,8 @@ Job Plan::bare_job() const {
                  .seed = options.seed,
                  .samples_per_stream = low_half(options.samples_per_stream)};
   if (quasi()) job.streams.batches = options.replicates;
-  Layout layout{.returned = returned,
-                .outputs = values,
+  Layout layout{.returned = weighted ? WeightedColumns{returned}.size() : returned,
+                .outputs = summed_values(),
                 .controls = low_half(controls.size()),
                 .antithetic = options.antithetic,
                 .residuals = !controls.empty(),
@@ -101,7 +113,14 @@ Job Plan::bare_job() const {
   for (const OutputInfo& output : outputs) {
     if (output.kind == Output::Kind::tally)
       job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside(output.axes.size())});
-    for (u32 i = 0; keeps_spread(output) && i < output.size(); ++i) job.histograms.push_back(output.first + i);
+  }
+  for (const u32 value : spread_values()) {
+    if (weighted) {
+      job.tallies.push_back({job.tally_bins, WeightedBins::tally_bins});
+      job.tally_bins += WeightedBins::tally_bins;
+    } else {
+      job.histograms.push_back(value);
+    }
   }
   job.has_faults = !faults.empty();
   job.chains = chain() ? options.chains : 0;

@@ -10,6 +10,7 @@
 #include "pilot_progress.hpp"
 #include "support.hpp"
 #include "warning.hpp"
+#include "weighting.hpp"
 
 namespace mc::detail {
 
@@ -48,6 +49,8 @@ inline bool keeps_histograms(const Options& options) {
          options.shortest_interval > 0;
 }
 
+inline bool steers_draws(const Options& options) { return !options.importance.output.empty(); }
+
 /// The output whose best point is wanted, or "".
 inline const std::string& ranked_output(const Options& options) {
   return options.minimize.empty() ? options.maximize : options.minimize;
@@ -77,6 +80,9 @@ struct PlanPoint {
   std::vector<u32> heavy_bins{};
   /// By output, the sizes that the model gave a tally's bins. A point that has the first point's leaves this empty.
   std::vector<std::vector<double>> bin_sizes{};
+  /// If samples have weights. The axes are one for each output value, or none.
+  Training training{};
+  std::vector<WeightedAxis> weighted_axes{};
 };
 
 struct Plan {
@@ -90,7 +96,12 @@ struct Plan {
   Setting parameters;
   Sweep sweep;
   std::vector<PlanPoint> points;
+  /// The method's pilot stages that are still to take. They come before the pilot of cores and slopes.
+  u64 stages_left = 0;
   PilotProgress pilot;
+  /// Whether samples have weights; and under importance sampling, the inputs that a sample's first draws are for.
+  bool weighted = false;
+  std::vector<std::string> draw_names;
 
   std::vector<OutputInfo> outputs;
   /// Empty unless they are used.
@@ -124,6 +135,15 @@ struct Plan {
   [[nodiscard]] std::string value_name(u32 value) const;
   /// Whether an output gets the quantiles, tails and histogram that the options ask for.
   [[nodiscard]] bool keeps_spread(const OutputInfo& output) const;
+  /// The values of those outputs, in rising order.
+  [[nodiscard]] std::vector<u32> spread_values() const;
+  /// Whether those are counted in equal bins. With weights they are scored in tally bins, after the model's own.
+  [[nodiscard]] bool counts_values() const { return keeps_histograms(options) && !weighted; }
+  /// The columns that the sampler yields as outputs.
+  [[nodiscard]] u32 summed_values() const;
+  /// The numbers that are kept of a raw sample: its output values, and then any weight.
+  [[nodiscard]] u32 kept_values() const { return values + (weighted ? 1 : 0); }
+  [[nodiscard]] bool has_pilot_left() const { return stages_left > 0 || pilot.points_left > 0; }
   /// What each of a tally's bins is divided by; empty if it is given as weights.
   [[nodiscard]] std::vector<double> bin_sizes(std::size_t point, const OutputInfo& tally) const;
   /// A full stop and a sentence with the reason of a fault; or nothing.

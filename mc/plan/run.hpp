@@ -43,7 +43,7 @@ struct Run {
   std::vector<Partial> partials;
   /// [point], or empty: a short last stream, kept apart so that a longer run can do it again in full.
   std::vector<PackedPartial> tails;
-  /// [point][sample][value]: the first raw samples.
+  /// [point][sample][Plan::kept_values()]: the first raw samples.
   std::vector<std::vector<double>> kept;
 
   std::vector<HistoryEntry> history;

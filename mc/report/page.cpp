@@ -100,7 +100,7 @@ std::string tally_table(const Result& result) {
   return rows.size() > 1 ? table(rows) : "";
 }
 
-std::string estimates(const Result& result) {
+std::string estimates(const Plan& plan, const Result& result) {
   TextRows rows{{"output", "mean ± standard error", "95% for the mean", "sd of a sample", "doubts", ""}};
   TextRows quantiles{{"output", "quantile", "value", "95% for the quantile"}}, tails{{"output", "", "value"}};
   for (const Output& output : result.outputs) {
@@ -118,16 +118,18 @@ std::string estimates(const Result& result) {
       add_spread_rows(rows.back()[0], e, quantiles, tails);
     }
   }
+  const TitledRows drivers = driver_table(plan, result);
   return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "") +
-         tally_table(result);
+         tally_table(result) + (drivers.rows.empty() ? "" : element("h3", drivers.title) + table(drivers.rows));
 }
 
 /// The point that was asked for; or else all, or some from end to end. Each opens when it is clicked.
-std::string point_sections(const Sweep& sweep, const Report& report, std::optional<std::size_t> wanted) {
+std::string point_sections(const Plan& plan, const Report& report, std::optional<std::size_t> wanted) {
+  const Sweep& sweep = plan.sweep;
   const auto point_section = [&](std::size_t point, bool open) {
     const Result& result = report.points[point];
     return (open ? "<details open>" : "<details>") +
-           element("summary", fmt::format("Point {}: {}", point, sweep.label(point))) + estimates(result) +
+           element("summary", fmt::format("Point {}: {}", point, sweep.label(point))) + estimates(plan, result) +
            section("", point_charts(result)) + "</details>\n";
   };
   std::string html = point_section(wanted.value_or(0), true);
@@ -162,11 +164,11 @@ std::string run_page(const Run& run, const std::string& file, std::optional<std:
   if (samples_of(run) == 0) return page(file, body + provenance(run, file));
   body += section("The sweep, with 95% intervals", sweep_charts(run.plan, report)) + element("h2", "Estimates");
   if (sweep.keys.empty()) {
-    body += estimates(report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
+    body += estimates(run.plan, report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
   } else {
     for (const auto& [title, rows] : sweep_tables(run.plan, report))
       body += (title.empty() ? "" : element("h3", title)) + table(rows);
-    body += point_sections(sweep, report, point);
+    body += point_sections(run.plan, report, point);
   }
   body += section("Convergence" + sweep.at(0) + ", with the 95% band", convergence_charts(run, report.points[0]));
   return page(file, body + provenance(run, file));

@@ -13,7 +13,7 @@
 namespace mc::detail {
 namespace {
 
-constexpr u32 most_covariance_values = 64;
+constexpr u32 most_covariance_values = 64, most_weighted_histograms = 200;
 constexpr double most_state_bytes = 0x1p33;
 
 void refuse_if(bool wrong, const std::string& key, const std::string& reason) {
@@ -59,6 +59,27 @@ void check_derived(const Plan& plan) {
         formula.uses_tallies() && formula.uses_values(), "run.chains",
         fmt::format("must be at least {}, since {} combines tallies with other outputs", enough_batches, output.name));
   }
+}
+
+void check_weights(const Plan& plan) {
+  const Options& options = plan.options;
+  for (const auto& [key, name] : {std::pair{"importance.output", options.importance.output},
+                                  {"importance.score", options.importance.score}}) {
+    if (name.empty()) continue;
+    const OutputInfo& output = named_output(plan, name, key);
+    refuse_if(output.kind != Output::Kind::value || !output.axes.empty(), key,
+              "must name an output that is one number in each sample, and not an array, a tally or a derived value");
+  }
+  refuse_if(steers_draws(options) && options.importance.score == options.importance.output, "importance.score",
+            "must be another output: one that falls towards the event, and is 0 or less there");
+  if (!plan.weighted) return;
+  refuse_if(options.covariance, "output.covariance",
+            "is not kept for samples with weights; give the product as an output, and derive the covariance");
+  refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
+            "leaving out samples that have weights would bias the others; make the model give a number everywhere");
+  refuse_if(plan.spread_values().size() > most_weighted_histograms, "output.spread_of",
+            fmt::format("with weights, at most {} output values can have quantiles or histograms; name those that do",
+                        most_weighted_histograms));
 }
 
 void check_seeding(Plan& plan) {
@@ -123,6 +144,7 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   check_derived(plan);
   refuse_if(options.differences && plan.sweep.keys.empty(), "output.differences", "needs a [sweep]");
   check_names(plan);
+  check_weights(plan);
   check_seeding(plan);
 }
 

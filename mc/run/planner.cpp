@@ -101,7 +101,7 @@ void Planner::add(const BoundModel& model) {
 
   if (plan.points.empty()) {
     start_plan(model, declared);
-  } else if (declared.outputs != plan.outputs || &kernels != job.kernels) {
+  } else if (declared.outputs != plan.outputs || &kernels != model_) {
     throw InputError("sweep",
                      "every point must have the same outputs, with the same axes; run these points separately");
   }
@@ -135,7 +135,10 @@ void Planner::add(const BoundModel& model) {
 /// Takes from the first point what all the points share.
 void Planner::start_plan(const BoundModel& model, const Declarations& declared) {
   const KernelTable& kernels = *model.instance.kernels;
-  job.kernels = &kernels;
+  model_ = &kernels;
+  job.kernels = &kernels_for(plan.options, kernels);
+  plan.weighted = job.kernels != model_;
+  if (steers_draws(plan.options)) plan.draw_names = model.draw_names;
   job.gpu_needs_scratch = false;
   job.contiguous_scratch = kernels.contiguous_scratch;
   plan.kind = kernels.kind;
@@ -149,16 +152,22 @@ void Planner::start_plan(const BoundModel& model, const Declarations& declared) 
   plan.tally_bins = declared.tally_bins;
   plan.state_bytes = kernels.state_bytes;
   plan.traits = model.traits;
+  // An indicator times a weight is none.
+  for (ValueTraits& traits : plan.traits) traits.indicator = traits.indicator && !plan.weighted;
   // From eight chains on, the sums that every record keeps are blocks enough.
   if (plan.chain() && plan.options.chains < 8) plan.chain_blocks = low_half(1024 / std::bit_ceil(plan.options.chains));
   draws_per_sample_ = declared.draws_per_sample;
   if (plan.options.control) plan.controls = declared.controls;
-  check_combination(plan, kernels, declared.controls.size());
+  check_combination(plan, *job.kernels, declared.controls.size());
 }
 
 /// Every point gets as much scratch as the one that needs the most.
 void Planner::add_scratch(const Declarations& declared) {
   if (declared.secondary_bytes > 0) {
+    if (plan.weighted) {
+      throw InputError(steers_draws(plan.options) ? "importance" : "",
+                       "a history with secondaries cannot have one weight; carry a weight in each particle's state");
+    }
     if (plan.kind != Kind::walk || declared.secondary_bytes != job.kernels->state_bytes)
       throw InputError("secondaries are for a walk, and must have the type that its start() returns");
     follows_secondaries = true;
@@ -187,6 +196,7 @@ void Planner::inherit(const Plan& earlier) {
   inherited_ = true;
   plan.words = earlier.words;
   plan.points = earlier.points;
+  plan.stages_left = earlier.stages_left;
   plan.pilot = earlier.pilot;
   plan.options.samples_per_stream = earlier.options.samples_per_stream;
 }
@@ -248,6 +258,9 @@ void Planner::warn_if_out_of_step(Executor& executor) {
 }
 
 void Planner::finish(Executor& executor, bool on_gpu) {
+  // The brief pilots see the samplers as they are before any stage, so a resumed run finds the same.
+  method = wrap_job(plan, *model_, job);
+  if (!inherited_) plan.stages_left = method->stages(plan);
   if (on_gpu) choose_scratch_layout(executor);
   if (!inherited_) find_words(executor);
   if (plan.options.samples_per_stream == 0)
@@ -260,6 +273,7 @@ void Planner::finish(Executor& executor, bool on_gpu) {
   adopt_findings(plan.points, job);
   warn_if_out_of_step(executor);
   look_at_tallies(job, executor, plan);
+  method->adopt(plan, job);
 }
 
 }  // namespace mc::detail

@@ -1,6 +1,7 @@
 // From models and options to a plan and its job.
 #pragma once
 
+#include "../methods/method.hpp"
 #include "../model/declarations.hpp"
 #include "../model/instance.hpp"
 #include "../plan/plan.hpp"
@@ -19,6 +20,7 @@ struct BoundModel {
   std::vector<ValueTraits> traits{};
   /// As Plan has it.
   bool faults_stop = false;
+  std::vector<std::string> draw_names{};
 };
 
 /// Sets the model's parameters from `given`, which may be null.
@@ -38,11 +40,13 @@ class Planner {
   void round_samples();
 
   /// Refuses what is past a limit, and runs the brief pilots on the executor. That must then load a job before it is
-  /// used. The pilot of cores and slopes is left to do.
+  /// used. The method's stages, and the pilot of cores and slopes, are left to do.
   void finish(Executor& executor, bool on_gpu);
 
   Plan plan;
   Job job;
+  /// Set by finish().
+  std::shared_ptr<const Method> method;
   bool wants_fingerprint = false, follows_secondaries = false;
 
  private:
@@ -54,6 +58,8 @@ class Planner {
   void warn_if_out_of_step(Executor& executor);
   void update_job();
 
+  /// The model's own code. The job has that which wraps it for the method.
+  const KernelTable* model_ = nullptr;
   double draws_per_sample_ = 0;
   bool inherited_ = false;
 };

@@ -7,6 +7,7 @@
 #include <cassert>
 #include <cmath>
 
+#include "../../kernels/sampler/weighted.hpp"
 #include "../pilot/pilot.hpp"
 #include "../pilot/point_pilot.hpp"
 #include "../pilot/second_looks.hpp"
@@ -34,6 +35,12 @@ bool some_value_stuck(const Run& run, const Job& job, std::size_t point, u32 val
   return false;
 }
 
+/// The same work, with each sample's values apart from any weight.
+Work unweighted(Work work) {
+  work.probe.shows = Probe::Shows::values;
+  return work;
+}
+
 }  // namespace
 
 Simulation::Simulation(Planner planner, Hardware& hardware, Run start)
@@ -44,6 +51,7 @@ Simulation::Simulation(Planner planner, Hardware& hardware, Run start)
   run_.version = program_version();
   follows_secondaries_ = planner.follows_secondaries;
   job_ = std::move(planner.job);
+  method_ = std::move(planner.method);
   schedule_ = schedule_for(run_.plan, run_.shard);
   executor_->load(job_);
 }
@@ -61,7 +69,7 @@ void Simulation::advance(const Supervision& supervision) {
   const double limit = run_.plan.options.time_limit;
   const double deadline = limit > 0 ? seconds_now() + limit - supervision.seconds_spent : infinity;
   begin_or_reopen();
-  if (!finish_pilot(supervision, deadline)) {
+  if (!finish_stages(supervision, deadline) || !finish_pilot(supervision, deadline)) {
     run_.stop_reason = supervision.cancel() ? StopReason::interrupted : StopReason::time_limit;
     return;
   }
@@ -81,6 +89,25 @@ void Simulation::advance(const Supervision& supervision) {
   if (supervision.cancel()) return;
   look_at_sobol_points(false);
   find_indicators();
+}
+
+void Simulation::take_stages() { finish_stages({}, infinity); }
+
+/// Returns false if it was stopped first. A stage is never cut short by the deadline, so resuming always gets somewhere.
+bool Simulation::finish_stages(const Supervision& supervision, double deadline) {
+  Plan& plan = run_.plan;
+  if (plan.stages_left == 0) return true;
+  const auto stages = static_cast<double>(method_->stages(plan));
+  do {
+    const double before = seconds_now();
+    method_->take_stage(plan, *executor_, supervision.cancel());
+    run_.seconds += seconds_now() - before;
+    if (plan.stages_left > 0 && supervision.piloting)
+      supervision.piloting(1 - static_cast<double>(plan.stages_left) / stages);
+  } while (plan.stages_left > 0 && !supervision.cancel() && seconds_now() < deadline);
+  method_->adopt(plan, job_);
+  executor_->load(job_);
+  return plan.stages_left == 0;
 }
 
 /// Returns false if it was stopped first. It goes on for a moment whatever the deadline, so that resuming always gets
@@ -118,7 +145,9 @@ void Simulation::look_at_sobol_points(bool all) {
   };
   for (std::size_t point = 0; point < job_.points.size(); ++point) {
     std::vector<SobolLook>& looks = run_.plan.points[point].sobol_looks;
-    if (looks.empty() && (all || needs_look(point))) looks = look_at_sobol(job_, point, *executor_);
+    if (!looks.empty() || (!all && !needs_look(point))) continue;
+    looks = look_at_sobol(job_, point, *executor_);
+    looks.resize(run_.plan.values);
   }
 }
 
@@ -126,7 +155,7 @@ void Simulation::look_at_sobol_points(bool all) {
 void Simulation::find_indicators() {
   Plan& plan = run_.plan;
   // A sum over secondaries is no truth, though the few histories that are asked may have none.
-  const u32 known = follows_secondaries_ ? 0 : std::min(plan.returned, 32U);
+  const u32 known = follows_secondaries_ || plan.weighted ? 0 : std::min(plan.returned, 32U);
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
     if (!some_value_stuck(run_, job_, point, known)) continue;
     const u32 truths = pilot_truths(job_, point, *executor_);
@@ -141,13 +170,17 @@ std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
   const Layout& layout = job_.rules.layout;
   const SamplePlace place = schedule_->place_of(error.sample);
   if (place.before > 10'000'000 / layout.sampled()) return "";
-  const RawSamples raw = executor_->inspect(error.point, job_.streams_of(error.point), place.through, {}, never);
+  const RawSamples raw =
+      executor_->inspect(error.point, job_.streams_of(error.point), unweighted(place.through), {}, never);
   const auto row = std::span(raw.values).last(layout.sampled());
   std::vector<std::string> names;
   for (u32 column = 0; column < layout.evaluated() && names.size() < 8; ++column) {
     if (std::isfinite(row[column]) && (!layout.antithetic || std::isfinite(row[layout.mirror_of(column)]))) continue;
-    names.push_back(column < layout.outputs ? run_.plan.value_name(column)
-                                            : "the control " + run_.plan.controls[column - layout.outputs]);
+    const Plan& plan = run_.plan;
+    if (column < plan.values) names.push_back(plan.value_name(column));
+    if (column >= layout.outputs) names.push_back("the control " + plan.controls[column - layout.outputs]);
+    if (plan.weighted && column == WeightedColumns{plan.values}.weight())
+      names.emplace_back("its weight, which must be finite, not negative, and first set before any score");
   }
   return names.empty() ? "" : fmt::format(" in {}", fmt::join(names, ", "));
 }
@@ -156,17 +189,20 @@ std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
 void Simulation::keep_samples(const std::atomic<bool>& cancel) {
   const Layout& layout = job_.rules.layout;
   const u64 wanted = std::min(run_.plan.options.keep_samples, schedule_->most_kept());
-  if (!run_.kept.empty() && run_.kept.front().size() == wanted * layout.outputs) return;
+  const Plan& plan = run_.plan;
+  if (!run_.kept.empty() && run_.kept.front().size() == wanted * plan.kept_values()) return;
   run_.kept.clear();
-  if (wanted == 0 || layout.outputs == 0) return;
+  if (wanted == 0 || plan.values == 0) return;
 
   std::vector<std::vector<double>> kept(job_.points.size());
   for (std::size_t point = 0; point < kept.size(); ++point) {
     const RawSamples raw =
-        executor_->inspect(point, job_.streams_of(point), schedule_->first_samples(wanted), {}, cancel);
+        executor_->inspect(point, job_.streams_of(point), unweighted(schedule_->first_samples(wanted)), {}, cancel);
     if (cancel) return;
-    for (auto row = raw.values.begin(); row != raw.values.end(); row += layout.sampled())
-      kept[point].insert(kept[point].end(), row, row + layout.outputs);
+    for (auto row = raw.values.begin(); row != raw.values.end(); row += layout.sampled()) {
+      kept[point].insert(kept[point].end(), row, row + plan.values);
+      if (plan.weighted) kept[point].push_back(row[WeightedColumns{plan.values}.weight()]);
+    }
   }
   run_.kept = std::move(kept);
 }
@@ -201,13 +237,14 @@ void Simulation::restart_with(std::vector<State> states) {
 }
 
 ReplayedSample Simulation::replay(std::size_t point, u64 sample, const DrawListener& listener, bool from_start) const {
+  assert(run_.plan.stages_left == 0);
   assert(point < job_.points.size() && sample < run_.plan.options.samples && job_.kernels->traced != nullptr);
   const SamplePlace place = schedule_->place_of(sample);
   // The sample's draws are those that its stream takes beyond the samples before it.
   u64 earlier_draws = 0, draws = 0;
   if (place.before > 0 && !from_start)
     trace(job_, point, place.up_to, [&](Heard /*what*/, u64 /*bits*/, double /*value*/) { ++earlier_draws; });
-  const RawSamples raw = trace(job_, point, place.through, [&](Heard what, u64 bits, double value) {
+  const RawSamples raw = trace(job_, point, unweighted(place.through), [&](Heard what, u64 bits, double value) {
     ++draws;
     if (draws > earlier_draws) listener(what, bits, value);
   });

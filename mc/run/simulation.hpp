@@ -13,7 +13,7 @@ namespace mc::detail {
 /// One sample, drawn again.
 struct ReplayedSample {
   SamplePlace place;
-  /// In the columns that Layout::sampled() counts.
+  /// In the columns that Layout::sampled() counts. Outputs and controls are without their weight.
   std::vector<double> values;
 };
 
@@ -29,6 +29,9 @@ class Simulation {
   /// Runs the pilot, then samples until the run is finished, out of time or stopped. It may be called again,
   /// unless it threw.
   void advance(const Supervision& supervision = {});
+
+  /// Takes the method's stages that are left, as advance() would. A replay needs them.
+  void take_stages();
 
   /// These need advance() to have been called, or an earlier run to start from.
   [[nodiscard]] Report estimates() const { return estimate(run_); }
@@ -63,6 +66,7 @@ class Simulation {
 
  private:
   void begin_or_reopen();
+  bool finish_stages(const Supervision& supervision, double deadline);
   bool finish_pilot(const Supervision& supervision, double deadline);
   void keep_samples(const std::atomic<bool>& cancel);
   void look_at_sobol_points(bool all);
@@ -71,6 +75,7 @@ class Simulation {
 
   Run run_;
   Job job_;
+  std::shared_ptr<const Method> method_;
   bool follows_secondaries_ = false;
   std::unique_ptr<Schedule> schedule_;
   std::shared_ptr<Executor> executor_;

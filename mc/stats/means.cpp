@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "replicates.hpp"
+#include "weights.hpp"
 
 namespace mc::detail {
 namespace {
@@ -113,12 +114,12 @@ Estimate estimate_value(const PointSums& sums, u32 column) {
     error = std::max(error, spacing_at(mean));
   }
   set_interval(estimate, mean, error, sums.bound(degrees));
-  estimate.variance = plain_covariance(sums, column, column);
+  estimate.variance = sums.plan.weighted ? weighted_variance(sums, column) : plain_covariance(sums, column, column);
   mend_interval_of_indicator(sums, column, estimate);
   return estimate;
 }
 
-void add_efficiency(const PointSums& sums, Estimate& estimate) {
+void add_efficiency(const PointSums& sums, u32 column, Estimate& estimate) {
   const Layout& layout = sums.layout;
   const double count = sums.batches.total();
   // So many independent samples would give this error.
@@ -126,9 +127,10 @@ void add_efficiency(const PointSums& sums, Estimate& estimate) {
   if (sums.plan.chain()) {
     estimate.effective_samples = worth;
     estimate.autocorrelation_time = count / worth;
-  } else if (layout.antithetic || layout.controls > 0 || sums.plan.quasi()) {
+  } else if (layout.antithetic || layout.controls > 0 || sums.plan.quasi() || sums.plan.weighted) {
     estimate.variance_reduction = worth / (count * (layout.antithetic ? 2 : 1));
   }
+  if (sums.plan.weighted) estimate.effective_samples = effective_samples(sums, column);
 }
 
 // A pair's two evaluations are its mean plus and minus h, half their difference. Over both halves the cross terms

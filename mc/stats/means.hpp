@@ -14,7 +14,7 @@ bool squares_fit(const PointSums& sums, u32 column);
 bool never_hit(const PointSums& sums, u32 column);
 
 /// Adds what the error is worth in independent samples: a chain's effective size, or the variance reduction.
-void add_efficiency(const PointSums& sums, Estimate& estimate);
+void add_efficiency(const PointSums& sums, u32 column, Estimate& estimate);
 
 /// The covariance of two outputs in single evaluations of the model.
 double plain_covariance(const PointSums& sums, u32 a, u32 b);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cmath>
 #include <numeric>
+
+#include "../model/cholesky.hpp"
 
 namespace mc::detail {
 namespace {
@@ -14,18 +15,11 @@ double squared_length(const std::vector<double>& x) { return std::inner_product(
 
 Regression::Regression(u32 first_control, u32 controls, Product product)
     : first_control_(first_control), controls_(controls), product_(std::move(product)) {
-  for (u32 row = 0; row < controls; ++row) {
-    std::vector<double> entries = products_with(first_control + row);
-    const double own = entries[row];
-    entries.resize(row);
-    entries = whiten(entries);
-    // What is left of the control's squares after regressing it on the earlier ones.
-    const double rest = own - squared_length(entries);
-    const bool useful = rest > 1e-10 * own && std::isfinite(rest);
-    entries.push_back(useful ? std::sqrt(rest) : 0);
-    rank_ += useful ? 1 : 0;
-    factor_.push_back(entries);
-  }
+  const auto entry = [&](std::size_t i, std::size_t j) {
+    return product_(first_control + low_half(i), first_control + low_half(j));
+  };
+  factor_ = cholesky_factor(controls, entry, 1e-10);
+  for (const std::vector<double>& row : factor_) rank_ += row.back() > 0 ? 1 : 0;
 }
 
 std::vector<double> Regression::products_with(u32 column) const {

@@ -169,7 +169,8 @@ Setting Conversation::replay(const Setting& request) {
   const Config config = config_of(request);
   if (config.random_seed) throw InputError("rng.seed", "is \"random\"; give the seed that the results have");
   Hardware hardware;
-  const Simulation simulation(plan_config(catalogue_of(request), config, ModelUse::trace).planner, hardware);
+  Simulation simulation(plan_config(catalogue_of(request), config, ModelUse::trace).planner, hardware);
+  simulation.take_stages();
   const Plan& plan = simulation.plan();
   const auto number_below = [&](const char* key, u64 end) {
     return read_whole(part(request, key), key, between(0, static_cast<double>(end - 1)));

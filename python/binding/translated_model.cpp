@@ -137,7 +137,8 @@ SamplerFacts facts_in(const Setting& description, bool single) {
           .controls = low_half(unused.controls.size()),
           .group = number("group"),
           .sampler_bytes = low_half(bytes),
-          .state_bytes = number("state_bytes")};
+          .state_bytes = number("state_bytes"),
+.weighs = number("weighs") != 0};
 }
 
 /// The swept values among some parameters, as text that names a point.
@@ -167,6 +168,7 @@ FoundModel translated_model(const Setting& description, const Config& config, Mo
       bytes.copy(static_cast<char*>(sampler), bytes.size());
     };
     BoundModel bound{{&kernels, {}, prepare}, parameters, "", {}, {}, true};
+    bound.draw_names = read_texts(part(description, "draw_names"), "draw_names");
     for (const Setting& output : part(description, "outputs").items) {
       bound.outputs.push_back({part(output, "name").text, ""});
       bound.traits.push_back({.indicator = part(output, "indicator").integer != 0});

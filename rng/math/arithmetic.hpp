@@ -94,6 +94,27 @@ MC_INLINE V each_lane(const Function& function, const V& x, const More&... more)
   }
 }
 
+/// A scalar has one lane.
+template <class V>
+MC_INLINE RealOf<V> lane_of(const V& x, [[maybe_unused]] int lane) {
+  if constexpr (is_lanes<V>) {
+    return x.v[lane];
+  } else {
+    return x;
+  }
+}
+
+/// The value whose lanes are number(0), number(1) and so on.
+template <class V, class Number>
+MC_INLINE V from_lanes(const Number& number) {
+  V result = number(0);
+  if constexpr (is_lanes<V>) {
+    MC_ALWAYS_UNROLL
+    for (int lane = 1; lane < Traits<V>::width; ++lane) result.v[lane] = number(lane);
+  }
+  return result;
+}
+
 template <class Truth>
 MC_INLINE bool any(const Truth& truth) {
   if constexpr (std::is_same_v<Truth, bool>) {

@@ -1,0 +1,101 @@
+// Hasofer and Lind's search, from many starts. With the score g and its gradient at z, a step goes to the point nearest
+// the origin at which g would be 0 if it were linear: (gradient . z - g) gradient / |gradient|^2.
+#include <algorithm>
+
+#include "searches.hpp"
+
+namespace mc::detail {
+namespace {
+
+constexpr Index most_starts = 100, most_steps = 12;
+constexpr std::size_t most_design_points = 64;
+/// One unit Gaussian serves points that are nearer than this.
+constexpr double same_place = 1.5;
+
+struct Search {
+  Vector point, last_move;
+  /// Halved whenever a move turns back, as moves do on a surface that curves sharply.
+  double damping = 1;
+  /// How far the last evaluated point was from where the score is 0.
+  double off_surface = infinity;
+  bool moving = true;
+
+  /// From the score at the point, and a small distance along each axis.
+  void step(const Numbers& scores, double distance) {
+    constexpr double longest_move = 10;
+    const Vector gradient = (scores.tail(point.size()) - scores[0]) / distance;
+    const double slope = gradient.norm();
+    moving = slope > 0 && slope < infinity;
+    off_surface = moving ? std::abs(scores[0]) / slope : infinity;
+    if (!moving) return;
+    const Vector move = (gradient.dot(point) - scores[0]) / slope / slope * gradient - point;
+    if (last_move.size() > 0 && move.dot(last_move) < 0) damping /= 2;
+    // The first move also sheds all of the start that does not matter, which in many dimensions is long.
+    point += (last_move.size() > 0 ? std::min(damping, longest_move / move.norm()) : 1) * move;
+    if (point.norm() > 40) point *= longest_move / point.norm();
+    last_move = move;
+    moving = move.norm() > 0.05;
+  }
+};
+
+bool near_any(const std::vector<Vector>& points, const Vector& point, double distance) {
+  return std::ranges::any_of(points, [&](const Vector& other) { return (other - point).norm() < distance; });
+}
+
+/// Takes the searches on side by side, until each has settled or has come to a point that is known.
+void follow(Prober& prober, std::vector<Search>& searches, const std::vector<Vector>& known, double budget) {
+  const Index size = prober.dimensions();
+  const double distance = prober.single() ? 1e-2 : 1e-4;
+  for (Index step = 0; step < most_steps; ++step) {
+    const Rows moving = rows_where(std::ssize(searches), [&](Index i) { return searches[i].moving; });
+    const Index evaluations = std::ssize(moving) * (size + 1);
+    if (moving.empty() || !prober.affords(evaluations, budget)) return;
+    Matrix points(evaluations, size);
+    for (Index i = 0; i < std::ssize(moving); ++i) {
+      points.middleRows(i * (size + 1), size + 1).rowwise() = searches[moving[i]].point.transpose();
+      points.middleRows(i * (size + 1) + 1, size).diagonal().array() += distance;
+    }
+    const Numbers scores = prober.evaluate(std::move(points)).scores;
+    for (Index i = 0; i < std::ssize(moving); ++i) {
+      Search& search = searches[moving[i]];
+      search.step(scores.segment(i * (size + 1), size + 1), distance);
+      if (near_any(known, search.point, same_place / 3)) search = {search.point, {}, 1, infinity, false};
+    }
+  }
+}
+
+}  // namespace
+
+Mixture find_design_points(Prober& prober) {
+  constexpr double budget = 0.25;
+  // In many dimensions a search is dear, so they end once so many in a row have found nothing new.
+  constexpr Index patience = 24;
+  const Index size = prober.dimensions(), together = std::clamp<Index>(400 / (size + 1), 1, most_starts);
+  std::vector<Vector> found;
+  for (Index started = 0, in_vain = 0; started < most_starts && in_vain < patience; started += together) {
+    const Matrix starts = prober.normals(together);
+    std::vector<Search> searches(together);
+    for (Index i = 0; i < together; ++i)
+      searches[i].point = starts.row(i) * ((started + i) % 2 == 1 && size <= most_correlated ? 3 : 1);
+    follow(prober, searches, found, budget);
+    std::ranges::stable_sort(searches, {}, [](const Search& search) { return search.point.norm(); });
+    in_vain += together;
+    for (const Search& search : searches) {
+      if (search.off_surface > 0.3 || near_any(found, search.point, same_place)) continue;
+      found.push_back(search.point);
+      in_vain = 0;
+    }
+  }
+
+  // The probability beyond a design point goes as exp(-|z|^2 / 2).
+  std::ranges::stable_sort(found, {}, [](const Vector& point) { return point.norm(); });
+  Mixture mixture;
+  for (const Vector& point : found) {
+    const double share = mc::exp((found.front().squaredNorm() - point.squaredNorm()) / 2);
+    if (share > 1e-5 && mixture.size() < most_design_points) mixture.push_back(Gaussian::round(point, 1, share));
+  }
+  set_total_share(mixture, 1);
+  return mixture;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,159 @@
+// The pilot for an output f that has no score. A mixture follows |f|^b times the standard normal while b is raised from
+// 0 to 1, and chains that climb f from starts of their own look for any peak that it lost on the way.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "fitting.hpp"
+#include "searches.hpp"
+
+namespace mc::detail {
+namespace {
+
+/// Gives each component a wider twin, with this part of its share. In many dimensions a twin that was much wider would
+/// never come near.
+Mixture with_twins(Mixture mixture, double twins_share, double least_share) {
+  set_total_share(mixture, 1, least_share);
+  Mixture twins = mixture;
+  for (Gaussian& twin : twins)
+    twin.factor *= std::sqrt(1 + std::min(2.0, 4 / std::sqrt(static_cast<double>(twin.mean.size()))));
+  set_total_share(twins, twins_share);
+  set_total_share(mixture, 1 - plain_share - twins_share);
+  twins.insert(twins.end(), mixture.begin(), mixture.end());
+  return twins;
+}
+
+/// While training, more is spent on looking around, and on small components.
+Mixture for_exploring(Mixture mixture) { return with_twins(std::move(mixture), 7.0 / 32, 0.3); }
+Mixture for_sampling(Mixture mixture) { return with_twins(std::move(mixture), 3.0 / 32, 0.02); }
+
+/// A batch's weights for the density |f|^power.
+class Tempering {
+ public:
+  explicit Tempering(const Batch& batch)
+      : weights_((batch.values > 0).select(batch.weights, 0)),
+        logs_((batch.values > 0).select(log_of(batch.values / batch.values.maxCoeff()).max(-1500), 0)) {}
+
+  [[nodiscard]] Numbers weights(double power) const { return weights_ * exp_of((power * logs_).max(-300)); }
+
+  /// The highest, from `power` up to 1, that leaves so many effective points, or half of those at `power`.
+  [[nodiscard]] double next_power(double power, double size) const {
+    const double wanted = std::min(size, effective_size(weights(power)) / 2);
+    if (effective_size(weights(1)) >= wanted) return 1;
+    double low = std::max(power, 1e-4), high = 1;
+    for (int halving = 0; halving < 7; ++halving) {
+      const double middle = std::sqrt(low * high);
+      (effective_size(weights(middle)) >= wanted ? low : high) = middle;
+    }
+    return low;
+  }
+
+ private:
+  Numbers weights_, logs_;
+};
+
+class PeakSearch {
+ public:
+  explicit PeakSearch(Prober& prober)
+      : prober_(prober),
+        round_(prober.part_of_budget(1.0 / 24)),
+        mixture_{Gaussian::round(Vector::Zero(prober.dimensions()), 1, 1)} {}
+
+  Found run() {
+    const Batch plain = sample_plainly();
+    if (plain.size() == 0) return {};
+    const bool tempered = temper(plain);
+    train(round_, round_ / 2);
+    const Batch scouts = scout(plain);
+    train(round_, round_ / 2);
+    train(2 * round_, 2 * round_);
+    const Batch unseen = prober_.sample(for_exploring(mixture_), 2 * round_);
+    if (unseen.hits() == 0 || latest_.hits() == 0) return {mixture_, for_sampling(mixture_), true, true};
+    mixture_ = simplest(mixture_, target_, unseen, for_sampling, 1.01);
+
+    latest_.add_hits(unseen);
+    const Target all = target_of(latest_, latest_.values * latest_.weights, 4 * round_);
+    for (int step = 0; step < (mixture_.size() > 1 ? 3 : 1); ++step) refit(mixture_, all);
+    const Mixture proposal = for_sampling(mixture_);
+    const double answer = estimate_of(latest_);
+    const Numbers ratios = all.values / answer * weights_under(proposal, all.points);
+    if (plain_does_as_well(plain, (ratios * all.weights).sum())) return {{}, {}, true, false};
+
+    const double worst = (scouts.values / answer * weights_under(proposal, scouts.points)).maxCoeff();
+    // A few hits can easily miss a whole region.
+    return {mixture_, proposal, true, !tempered || plain.size() < 30 || worst > unseen_ratio};
+  }
+
+ private:
+  /// Returns those at which the output is not 0. If that is rare, it takes more.
+  Batch sample_plainly() {
+    Batch plain;
+    for (int rounds = 0; rounds < 4 || (rounds < 12 && plain.size() < 50); ++rounds)
+      plain.add_hits(prober_.sample({}, round_));
+    return plain;
+  }
+
+  /// Returns whether the power reached 1 while there was budget for the rest.
+  bool temper(Batch batch) {
+    for (double power = 0;;) {
+      if (batch.hits() > 0) {
+        const Tempering tempering(batch);
+        power = tempering.next_power(power, 0.15 * static_cast<double>(round_));
+        adapt(mixture_, target_of(batch, tempering.weights(power), round_ / 2));
+        answer_ = estimate_of(batch);
+      }
+      if (power == 1 || !prober_.affords(round_, 14.0 / 24)) return power == 1;
+      batch = prober_.sample(for_exploring(mixture_), round_);
+    }
+  }
+
+  /// Draws so many, and fits the output itself to at most so many of them.
+  void train(Index count, Index fitted) {
+    Batch batch = prober_.sample(for_exploring(mixture_), count);
+    if (batch.hits() == 0) return;
+    latest_ = std::move(batch);
+    answer_ = estimate_of(latest_);
+    target_ = target_of(latest_, latest_.values * latest_.weights, fitted);
+    adapt(mixture_, target_);
+  }
+
+  /// Returns where the scouts ended. One that the mixture does not cover gets a component, as wide as its steps.
+  Batch scout(const Batch& plain) {
+    constexpr double uncovered_ratio = 8;
+    constexpr std::size_t most_peaks = 32;
+    Rows first(std::min(plain.size(), std::max<Index>(round_ / 32, 16)));
+    std::iota(first.begin(), first.end(), 0);
+    const Scouts scouts = send_scouts(prober_, plain.rows(first), std::min<Index>(4 * round_ / std::ssize(first), 400));
+    // No scout gets two.
+    Numbers sizes = scouts.ends.values / answer_;
+    while (mixture_.size() < most_peaks) {
+      const Numbers ratios = sizes * weights_under(for_exploring(mixture_), scouts.ends.points);
+      Index worst = 0;
+      if (!(ratios.maxCoeff(&worst) > uncovered_ratio)) break;
+      const double sd = std::min(scouts.steps[worst] * std::sqrt(static_cast<double>(prober_.dimensions())), 1.0);
+      mixture_.push_back(Gaussian::round(scouts.ends.points.row(worst), sd, 0.05));
+      sizes[worst] = 0;
+    }
+    return scouts.ends;
+  }
+
+  /// Weights have a variance of their own, which an output that is nearly flat does better without.
+  static bool plain_does_as_well(const Batch& plain, double mean_square) {
+    const double size = effective_size(plain.values);
+    return plain.drawn / size <= std::max(mean_square, 1.01) && size > plain.drawn / 4;
+  }
+
+  Prober& prober_;
+  Index round_;
+  Mixture mixture_;
+  /// The last batch that was trained on, its target, and its estimate.
+  Batch latest_;
+  Target target_;
+  double answer_ = 0;
+};
+
+}  // namespace
+
+Found find_peaks(Prober& prober) { return PeakSearch(prober).run(); }
+
+}  // namespace mc::detail
