@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 import cpu_peers
+import importance
 import mcsim as mc
 import peers
 import table
@@ -134,10 +135,13 @@ def main(wanted: list[str], folder: Path) -> int:
     sections: dict[str, Callable[[], None]] = {
         "cpu": partial(beside_cpp, ONE_CORE, folder),
         "cpu_peers": beside_cpu_peers,
+        "peaks": importance.beside_vegas,
+        "rare": importance.beside_openturns,
         "first": partial(first_results, ["cpu", "cuda"] if has_gpu else ["cpu"]),
     }
     if has_gpu:
         sections |= {"gpu": partial(beside_cpp, GPU, folder), "gpu_peers": beside_gpu_peers}
+        sections |= {"gpu_importance": importance.on_the_gpu}
     return table.run_sections(sections, wanted)
 
 

@@ -56,7 +56,7 @@ class BufferedSource {
   [[nodiscard]] bool quasi() const { return block_size_ == 1; }
 
   void seek_point(u32 sample) {
-    buffer_->seek_point(sample);
+    buffer_->seek_point(sample, position_);
     position_ = 0;
   }
 

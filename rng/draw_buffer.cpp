@@ -37,12 +37,36 @@ MC_HOST_INLINE Wide pack(const Wide& low, const Wide& high) {
   return (low & 0xffffffffU) | (high << 32);
 }
 
+/// normal_quantile() of so many draws and up to a vector more, in short loops, which overlap better in the processor.
+template <class V, class Bits, class Real>
+MC_HOST_INLINE void make_quantiles(const Bits* bits, Real* normals, int count) {
+  using Parts = QuantileParts<V>;
+  constexpr int width = Traits<V>::width;
+  const auto uniform = [&](int entry) { return to_uniform<V>(Lanes<Bits, width>::load(bits + entry)); };
+  for (int entry = 0; entry < count; entry += width) Parts::inner(uniform(entry)).store(normals + entry);
+  for (int entry = 0; entry < count; entry += width) Parts::argument(V::load(normals + entry)).store(normals + entry);
+  int entry = 0;
+  const auto finish = [&]<int Vectors>(std::integral_constant<int, Vectors> /*count*/) {
+    for (; entry + (Vectors - 1) * width < count; entry += Vectors * width) {
+      V t[Vectors];
+      MC_ALWAYS_UNROLL
+      for (int i = 0; i < Vectors; ++i) t[i] = V::load(normals + entry + i * width);
+      Parts::evaluate(t);
+      MC_ALWAYS_UNROLL
+      for (int i = 0; i < Vectors; ++i) ((2 * uniform(entry + i * width) - 1) * t[i]).store(normals + entry + i * width);
+    }
+  };
+  finish(std::integral_constant<int, 4>());
+  finish(std::integral_constant<int, 1>());
+}
+
 }  // namespace
 
 template <class Real>
 void DrawBuffer<Real>::open(const State* states, const u32* first_points) {
   first = end = normals_end = position = at_end_.block = 0;
   kept_block_ = ~u64{0};
+  known_scrambles_ = 0;
   std::copy_n(states, lanes_, at_end_.states);
   std::copy_n(first_points, lanes_, first_points_);
   if (generator_ != Generator::philox) return;
@@ -122,33 +146,44 @@ void DrawBuffer<Real>::fill_sequential(u64 block) {
 
 template <class Real>
 void DrawBuffer<Real>::fill_sobol() {
-  // A sample's length is unknown, so the fills grow with it.
-  end = first +
-        std::clamp<u64>(first, most_lanes / lanes_, entries / lanes_) / (most_lanes / lanes_) * (most_lanes / lanes_);
+  // A sample is likely to be as long as the last. Past that its length is unknown, so the fills grow with it.
+  const u64 likely = usual_dimensions_ > first ? usual_dimensions_ - first : std::max<u64>(first, most_lanes / lanes_);
+  end = first + std::min<u64>(likely, entries / lanes_);
+  const int count = static_cast<int>(end - first) * lanes_, whole_runs = divide_up(count, most_lanes) * most_lanes;
+  const auto key = [&](int lane) { return Sobol::key(at_end_.states[lane]); };
+
+  // Those of a sample's first dimensions serve all of the stream.
+  int known = first == 0 ? known_scrambles_ : 0;
+  for (; known < count; known += lanes_) {
+    for (int lane = 0; lane < lanes_; ++lane)
+      scrambles_[known + lane] = Sobol::scramble(key(lane), low_half(first) + known / lanes_);
+  }
+  known_scrambles_ = first == 0 ? known : 0;
+
   const u32* table = Sobol::table();
-  u32 reversed[entries], dimensions[entries];
-  u64 keys[entries];
-  int count = 0;
+  u32 reversed[entries];
+  std::fill(reversed + count, reversed + whole_runs, 0);
+  int entry = 0;
   for (u32 dimension = low_half(first); dimension < end; ++dimension) {
-    for (int lane = 0; lane < lanes_; ++lane, ++count) {
+    for (int lane = 0; lane < lanes_; ++lane, ++entry) {
       const bool same_point = lane > 0 && first_points_[lane] == first_points_[lane - 1];
-      reversed[count] = same_point ? reversed[count - 1]
+      reversed[entry] = same_point ? reversed[entry - 1]
                                    : Sobol::reversed_coordinate(table, std::min(dimension, Sobol::dimensions - 1),
                                                                 first_points_[lane] + sample_);
-      dimensions[count] = dimension;
-      keys[count] = Sobol::key(at_end_.states[lane]);
     }
   }
   with_isa(isa_, [&](auto /*bytes*/) {
-    for (int run = 0; run < count; run += most_lanes) {
-      for (int i = run; i < run + most_lanes; ++i) {
-        bits[0][i] = Sobol::as_draw<Bits>(Sobol::scramble(keys[i], dimensions[i])(reversed[i]));
-      }
+    for (int run = 0; run < whole_runs; run += most_lanes) {
+      Bits draws[most_lanes];
+      for (int i = 0; i < most_lanes; ++i) draws[i] = Sobol::as_draw<Bits>(scrambles_[run + i](reversed[run + i]));
+      std::copy_n(draws, most_lanes, &bits[0][run]);
     }
   });
-  for (int i = count - 1; i >= 0 && dimensions[i] >= Sobol::dimensions; --i) {
-    const int lane = i % lanes_;
-    bits[0][i] = Sobol::as_draw<Bits>(Sobol::padding(keys[i], dimensions[i], first_points_[lane] + sample_));
+  for (u64 dimension = std::max<u64>(first, Sobol::dimensions); dimension < end; ++dimension) {
+    for (int lane = 0; lane < lanes_; ++lane) {
+      bits[0][(dimension - first) * lanes_ + lane] =
+          Sobol::as_draw<Bits>(Sobol::padding(key(lane), low_half(dimension), first_points_[lane] + sample_));
+    }
   }
 }
 
@@ -158,12 +193,7 @@ void DrawBuffer<Real>::make_normals() {
     constexpr int width = bytes / sizeof(Real);
     using V = Lanes<Real, width>;
     using Draws = Lanes<Bits, width>;
-    if (quasi()) {
-      for (u64 entry = 0; entry < (end - first) * lanes_; entry += width) {
-        normal_quantile(to_uniform<V>(Draws::load(&bits[0][entry]))).store(&normals[0][entry]);
-      }
-      return;
-    }
+    if (quasi()) return make_quantiles<V>(bits[0], normals[0], static_cast<int>(end - first) * lanes_);
     // Radii, then angles: two short loops overlap better in the processor than one long one.
     for (int row = 0; row < rows; row += 2) {
       for (int entry = 0; entry < entries; entry += width) {

@@ -42,8 +42,9 @@ class DrawBuffer {
   /// Starts a stream in each lane.
   void open(const State* states, const u32* first_points);
 
-  /// Under Sobol, moves every lane to the first dimension of its sample with this number.
-  void seek_point(u32 sample) {
+  /// Under Sobol, moves every lane to the first dimension of its sample with this number. The last took `used`.
+  void seek_point(u32 sample, u64 used) {
+    usual_dimensions_ = used;
     sample_ = sample;
     first = end = normals_end = 0;
   }
@@ -76,6 +77,10 @@ class DrawBuffer {
   int lanes_;
   u32 sample_ = 0;
   u32 first_points_[most_lanes]{};
+  /// Under Sobol: the dimensions that the last sample took; and the scrambles of the first entries, so many of them.
+  u64 usual_dimensions_ = 0;
+  Sobol::Scramble scrambles_[entries]{};
+  int known_scrambles_ = 0;
   u64 kept_block_ = ~u64{0};
   /// XORWOW and MRG32k3a only run forward: their states at the buffer's end, at its start, and before the kept block.
   /// Philox and Sobol keep their opening states in the first.

@@ -69,7 +69,7 @@ class Steered : public Weighing<Source> {
 
   MC_INLINE Value normal() {
     const u32 number = this->weight_.draws++;
-    if (!Normals::holds_all && number >= normals_.size()) return Source::normal();
+    if (number >= normals_.size()) return Source::normal();
     if constexpr (ReportsNormals<Source>) this->report_normal(normals_[number]);
     return normals_[number];
   }

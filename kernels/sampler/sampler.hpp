@@ -113,7 +113,7 @@ inline constexpr Hints hints_of = [] {
   return Hints{};
 }();
 
-/// A generated sampler may say that every sample takes just so many draws. Otherwise this is 0.
+/// A generated sampler may say that no sample takes more than these few draws. Otherwise this is 0.
 template <class Sampler>
 inline constexpr u32 fixed_draws_of = [] {
   if constexpr (requires { Sampler::generated_fixed_draws; }) return Sampler::generated_fixed_draws;

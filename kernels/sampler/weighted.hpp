@@ -44,7 +44,6 @@ MC_INLINE constexpr SamplerFacts weighted_facts(SamplerFacts facts, bool steers)
 /// A proposal's normals: in registers if the sampler says how many it takes, and otherwise in scratch.
 template <class V, u32 Size>
 struct HeldNormals {
-  static constexpr bool holds_all = true;
   V item[Size];
 
   MC_INLINE HeldNormals(const WeightRules& /*rules*/, const ThreadScratch& /*scratch*/) {}
@@ -53,8 +52,6 @@ struct HeldNormals {
 };
 template <class V>
 struct HeldNormals<V, 0> : ScratchView<V> {
-  static constexpr bool holds_all = false;
-
   MC_INLINE HeldNormals(const WeightRules& rules, const ThreadScratch& scratch)
       : ScratchView<V>(scratch.view<V>(rules.first_cell, rules.proposal.dimensions)) {}
 };

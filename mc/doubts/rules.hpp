@@ -30,6 +30,8 @@ Verdict tied_replicates(const Series& series);
 Verdict hidden_jump(const PointSums& sums, const Series& series, double error, double leap, double comparisons);
 
 // weights.cpp: under importance sampling.
+/// Whether the proposal was trained for a value, or for one that it follows.
+bool is_served(const PointSums& sums, u32 value);
 Verdict failed_proposal(const PointSums& sums);
 Verdict served_by_chance(const PointSums& sums, u32 value);
 Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate);

@@ -83,7 +83,10 @@ Verdict carried_by_one_sample(const PointSums& sums, u32 column) {
   const u32 judged = sums.judged_column(column);
   if (sums.columns.constant(judged)) return {};
   const Extremes extremes(sums, judged);
-  const bool carried = extremes.largest_share() * least_hits > 1 && !extremes.light_tail() && !extremes.light_hits();
+  // The weights of a good proposal are often skewed, and its pilot has looked at their tail from the other side.
+  const bool checked = is_served(sums, column) && extremes.hits() >= 10 * least_hits;
+  const double most_share = checked ? 0.15 : 1 / least_hits;
+  const bool carried = extremes.largest_share() > most_share && !extremes.light_tail() && !extremes.light_hits();
   // The pilot's slopes leave far more than the run's own only if it met a hit that the run has no match for.
   const bool outdone = sums.layout.controls > 0 && sums.independent() &&
                        sums.regression.residual(column) < sums.columns.product(judged, judged) / 4;
@@ -91,7 +94,7 @@ Verdict carried_by_one_sample(const PointSums& sums, u32 column) {
   return Warning{outdone || extremes.hits() < least_hits ? codes::few_hits : codes::heavy_tails,
                  fmt::format("one sample carries over {:.0f}% of the {}variance (few hits, or heavy tails), "
                              "so the error bar may be too small; use more samples",
-                             100 / least_hits, sums.layout.controls > 0 ? "residual " : "")};
+                             100 * most_share, sums.layout.controls > 0 ? "residual " : "")};
 }
 
 Verdict near_rounding(const PointSums& sums, u32 column, const Estimate& estimate) {

@@ -36,6 +36,10 @@ Warning untrained(const PointSums& sums, const std::string& what) {
 
 }  // namespace
 
+bool is_served(const PointSums& sums, u32 value) {
+  return !training_of(sums).proposal.shares.empty() && among(training_of(sums).served, value);
+}
+
 Verdict failed_proposal(const PointSums& sums) {
   if (!training_of(sums).doubted) return {};
   return Warning{codes::poor_proposal,

@@ -23,17 +23,34 @@ Matrix shared_weights(const Mixture& mixture, const Target& target) {
   return parts;
 }
 
-/// Changes of many parameters, each measured with this standard error, less what is likely to be noise. One that stands
-/// out is kept. The others are drawn to their median, as James and Stein did: all the way if noise explains them.
-Numbers shrunk(const Numbers& changes, double error) {
-  const auto count = static_cast<double>(changes.size());
-  const double median = ranked_value(changes, changes.size() / 2);
-  const double centre = std::abs(median) > 2.5 * error / std::sqrt(count) ? median : 0;
-  const Numbers deviations = changes - centre;
-  const auto ordinary = deviations.abs() < 3.5 * error;
-  const double spread = ordinary.select(deviations.square(), 0).sum() / static_cast<double>(ordinary.count());
-  const double trust = std::max(0.0, 1 - error * error * (1 + std::sqrt(2 / count)) / spread);
-  return centre + ordinary.select(trust * deviations, deviations);
+/// Estimates of many parameters, less what is likely to be noise.
+struct Shrunk {
+  Numbers values;
+  /// The mean square by which they differed from the guess, in errors, without what they share and what stands out.
+  double misfit;
+};
+
+/// Draws the estimates towards a guess, as James and Stein did: all the way, if their errors explain the differences. A
+/// difference that they all share is kept, and so is one that stands out.
+Shrunk shrunk(const Numbers& estimates, const Numbers& guess, const Numbers& errors) {
+  constexpr double outstanding = 3.5;
+  const auto count = static_cast<double>(estimates.size());
+  Numbers differences = (estimates - guess) / errors;
+  const double median = ranked_value(differences, differences.size() / 2);
+  if (std::abs(median) > 2.5 / std::sqrt(count)) differences -= median;
+  const auto ordinary = differences.abs() < outstanding;
+  const double misfit = differences.abs().min(outstanding).square().mean();
+  const double spread = ordinary.select(differences.square(), 0).sum() / static_cast<double>(ordinary.count());
+  const double noise = std::min(1.0, (1 + std::sqrt(2 / count)) / spread);
+  return {estimates - ordinary.select(noise * differences * errors, 0), misfit};
+}
+
+/// The guess is the last estimates, or else that all are alike, whichever fits better.
+Numbers denoised(const Numbers& estimates, const Numbers& last, const Numbers& errors) {
+  if (estimates.size() <= most_correlated) return estimates;
+  const Shrunk by_last = shrunk(estimates, last, errors);
+  const Shrunk alike = shrunk(estimates, Numbers::Zero(estimates.size()), errors);
+  return alike.misfit < by_last.misfit ? alike.values : by_last.values;
 }
 
 /// `weights` add up to 1, and are worth `size` points.
@@ -52,38 +69,43 @@ void refit_one(Gaussian& part, const Matrix& points, const Numbers& weights, dou
     part.set_covariance(covariance / (size + old_size));
     return;
   }
-  const Numbers old_sds = part.factor;
+  const Numbers old = part.variances();
   Numbers variances(points.cols());
   for (Index i = 0; i < points.cols(); ++i) variances[i] = (weights * (points.col(i).array() - mean[i]).square()).sum();
-  // The old variances count as four points.
-  const Numbers growth = (size * variances / old_sds.square() + 4) / (size + 3);
-  const bool many = points.cols() > most_correlated;
-  const Numbers log_growth = many ? shrunk(log_of(growth), std::sqrt(2 / size)) : log_of(growth);
-  part.set_covariance(old_sds.square() * exp_of(log_growth));
-  const Numbers sds = part.factor, moves = (mean - part.mean).array() / sds;
-  part.mean.array() += sds * (many ? shrunk(moves, 1 / std::sqrt(size)) : moves);
+  // The old variances count as four points, and the mean takes one.
+  variances = (size * variances + 4 * old) / (size + 3);
+  variances = exp_of(denoised(log_of(variances), log_of(old), Numbers::Constant(old.size(), std::sqrt(2 / size))));
+  part.set_covariance(variances);
+  part.mean = denoised(mean, part.mean, (variances / size).sqrt());
 }
 
 /// The direction in which a component's points spread most, as long as their standard deviation along it. Without
-/// correlations there is none unless that is more than chance gives (Marchenko and Pastur's edge).
-std::optional<Vector> longest_axis(const Gaussian& part, const Matrix& points, const Numbers& weights, double size) {
+/// correlations there is none unless they spread well beyond the component itself.
+std::optional<Vector> longest_axis(const Gaussian& part, const Matrix& points, const Numbers& weights) {
   if (part.correlated()) {
     const Eigen::SelfAdjointEigenSolver<Matrix> axes(part.covariance());
     return axes.eigenvectors().rightCols(1) * std::sqrt(axes.eigenvalues().maxCoeff());
   }
-  // By the power method, in units of the component's own standard deviations.
   const Numbers sds = part.factor;
-  Vector axis = (points.row(0).transpose() - part.mean).array() / sds;
-  double variance = 0;
-  for (int step = 0; step < 8; ++step) {
-    const Vector direction = axis.normalized().array() / sds;
-    const Vector along = ((points * direction).array() - direction.dot(part.mean)) * weights;
-    axis = (points.transpose() * along - along.sum() * part.mean).array() / sds;
-    variance = axis.norm();
+  if (points.cols() == 1) return sds;
+  // By the power method, in units of the component's own standard deviations. In many dimensions chance alone gives a
+  // long axis, so it is found from every other point, and measured on the rest.
+  Numbers finding = weights;
+  for (Index i = 0; i < finding.size(); i += 2) finding[i] = 0;
+  const Numbers measuring = weights - finding;
+  const Vector mean = points.transpose() * weights.matrix();
+  const auto along = [&](const Vector& axis) -> Numbers {
+    const Vector direction = axis.array() / sds;
+    return (points * direction).array() - direction.dot(mean);
+  };
+  Vector axis = (points.row(0).transpose() - mean).array() / sds;
+  for (int step = 0; step < 6; ++step) {
+    const Vector pulls = along(axis) * finding;
+    axis = ((points.transpose() * pulls - pulls.sum() * mean).array() / sds).matrix().normalized();
   }
-  const double edge = 1 + std::sqrt(static_cast<double>(points.cols()) / size);
-  if (points.cols() > 1 && !(variance > 1.5 * edge * edge)) return {};
-  return axis.normalized().array() * sds * std::sqrt(variance);
+  const double variance = (along(axis).square() * measuring).sum() / measuring.sum();
+  if (!(variance > 1.1 + 4 * std::sqrt(2 / effective_size(measuring)))) return {};
+  return axis.array() * sds * std::sqrt(variance);
 }
 
 /// Splits those of the widest first. Returns whether it split any.
@@ -97,7 +119,7 @@ bool split(Mixture& mixture, const Target& target) {
     const double size = effective_size(weights.col(c));
     if (size < least_size) continue;
     Gaussian& part = mixture[c];
-    const std::optional<Vector> axis = longest_axis(part, target.points, weights.col(c) / weights.col(c).sum(), size);
+    const std::optional<Vector> axis = longest_axis(part, target.points, weights.col(c) / weights.col(c).sum());
     if (!axis) continue;
     // Together the halves keep the mean, and with correlations the covariance.
     const Vector offset = 0.7 * *axis;

@@ -156,7 +156,8 @@ class RareEventSearch {
   /// Adds components for the points that have these weights. Those are of a few chains, and so say nothing of the width.
   void cover(const Batch& population, const Numbers& weights, double share) {
     Mixture more{Gaussian::round(Vector::Zero(prober_.dimensions()), 1, 1)};
-    adapt(more, target_of(population, weights, 200));
+    // In many dimensions, too few of them are independent to show several clusters.
+    (prober_.dimensions() <= most_correlated ? adapt : refit)(more, target_of(population, weights, 200));
     share = std::clamp(share, 0.2, 0.8);
     restore_correlations();
     set_total_share(mixture_, 1 - share);

@@ -14,12 +14,18 @@
 
 namespace mc::detail {
 
+#ifdef MC_NO_IMPORTANCE
+inline constexpr unsigned default_methods = 0;
+#else
+inline constexpr unsigned default_methods = build_steered;
+#endif
+
 /// Every template that leads to kernel_table takes this as an argument. A model used from both a .cu and a .cpp file
 /// so has two sets of names, and the linker cannot keep the CPU-only one for both.
 #ifdef __CUDACC__
-inline constexpr unsigned default_build = build_cpu | build_gpu | build_steered;
+inline constexpr unsigned default_build = build_cpu | build_gpu | default_methods;
 #else
-inline constexpr unsigned default_build = build_cpu | build_steered;
+inline constexpr unsigned default_build = build_cpu | default_methods;
 #endif
 
 #ifndef __CUDA_ARCH__

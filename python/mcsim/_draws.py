@@ -104,6 +104,10 @@ class Draws:
     def score(self, tally: Tally, *place: float, weight: float = 1.0) -> None:
         """Adds the weight to the bin at these coordinates. The weight may also follow them."""
 
+    def weight(self, factor: float) -> None:
+        """Multiplies the sample's weight, which starts at 1. Its outputs count with the weight that it ends with, and a
+        score with the weight so far."""
+
     def push(self, state: Any, *, room: int = 64) -> None:
         """In a walk: this state is followed too, later in the same history. So many may wait at once."""
         self._waiting.append(copy.deepcopy(state))

@@ -24,9 +24,13 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
 def changes_for(options: Mapping[str, Any]) -> dict[str, Any]:
     """Each option under its key in a config, such as run.samples. None leaves one at its default."""
     keys = {key: f"{table}.{key}" for table in ("run", "rng", "output") for key in about()["options"][table]}
+    keys["importance"] = "importance"
     for name in options.keys() - keys.keys():
         raise unknown_name("option", name, keys)
-    return {keys[name]: value for name, value in options.items() if value is not None}
+    changes = {keys[name]: value for name, value in options.items() if value is not None}
+    if isinstance(changes.get("importance"), str):
+        changes["importance"] = {"output": changes["importance"]}
+    return changes
 
 
 class Model(abc.ABC):
@@ -68,6 +72,8 @@ class Model(abc.ABC):
         **options: Any,
     ) -> Results:
         """Runs it. The options are the keys of a config's [run], [rng] and [output], such as samples and seed.
+
+        `importance` is a dict with the keys of [importance], or only the name of its output.
 
         `file` is the result file and the checkpoint, and `shard=(i, n)` runs part i of n. After Ctrl-C it returns what
         it has. `progress` shows or hides the bar. A function there is called with the share that is done, and returns

@@ -49,7 +49,8 @@ class Results(Mapping[str, Output]):
     """All that a result file holds. It maps each output's name to its `Output`.
 
     Its attributes are the JSON's: `warnings`, `model`, `backend`, `seed`, `seconds` and `best`; and over the sweep,
-    `parameters`, `samples`, `skipped`, `stop_reason` and `covariance`. Read the warnings.
+    `parameters`, `samples`, `skipped`, `evaluations`, `stop_reason`, `covariance`, `sample_weights` and `drivers`. Read
+    the warnings.
     """
 
     def __init__(self, conversation: Conversation, outline: dict[str, Any], notes: list[str]) -> None:
@@ -82,6 +83,8 @@ class Results(Mapping[str, Output]):
         if name == "parameters":
             swept = {key: gather_objects([each[name][key] for each in points], self.shape) for key in self.sweep}
             return points[0][name] | {key: _tables.plainest(values) for key, values in swept.items()}
+        if name == "drivers" and points and name in points[0]:
+            return gather_objects([each[name] for each in points], self.shape)
         if points and name in points[0] and name != "results":
             return gather([each[name] for each in points], self.shape)
         if points and name in self._json:

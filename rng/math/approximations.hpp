@@ -196,8 +196,48 @@ MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const typename Traits<V>::Bit
 inline __device__ __noinline__ double far_normal_quantile(double u) { return normcdfinv(u); }
 #endif
 
+#ifndef __CUDA_ARCH__
+/// On the CPU the normal quantile is one formula without a branch: (2u - 1) P(t), where t is a multiple of
+/// log(6 - log(4u(1 - u))) less a constant. These are its parts, so that a loop can take several at once.
+template <class V>
+struct QuantileParts {
+  using Real = RealOf<V>;
+
+  static MC_HOST_INLINE V inner(const V& u) { return 6 - plain_log<1, V>(4 * u * (1 - u)); }
+  static MC_HOST_INLINE V argument(const V& inner) { return (plain_log<1, V>(inner) - Real(2.5625)) * Real(1.28125); }
+
+  /// Those of P, the constant term first.
+  static constexpr int terms = is_single<V> ? 14 : 26;
+  static constexpr double in_single[] = {3.49849862, 2.68543331, 0.198356911, 0.00948767249, 0.178388459, -0.170809611,
+                                    0.0230798839, 0.12310551, -0.0971121289, -0.030204214, 0.0619686133, -0.00749136124,
+                                    -0.0147739896, 0.00461624757};
+  static constexpr double in_double[] = {3.4984978815224004, 2.6854342533302624, 0.1984311603832992, 0.009398705593932506,
+                      0.17717840701248933, -0.16932799828827458, 0.030388286367099584, 0.11351015800962616,
+                      -0.11739884081901007, 0.0005983478816610635, 0.08717997479216104, -0.06120221599000032,
+                      -0.018171801066288032, 0.05514562786499606, -0.028057324836501536, -0.019819388781530785,
+                      0.036618201939002164, -0.007539858924686506, -0.023878366016408258, 0.014453128370252937,
+                      0.009716559822333383, -0.009053301469388509, -0.002357652861316389, 0.002956955276771079,
+                      0.00026285274737239395, -0.00041893265905669334};
+
+  /// Replaces each t with P(t). One sum waits on its own last step, so several take no longer than one.
+  template <int Count>
+  static MC_HOST_INLINE void evaluate(V (&t)[Count]) {
+    const double* coefficients = is_single<V> ? in_single : in_double;
+    V sums[Count];
+    MC_ALWAYS_UNROLL
+    for (V& sum : sums) sum = coefficients[terms - 1];
+    for (int term = terms - 2; term >= 0; --term) {
+      const V coefficient = coefficients[term];
+      MC_ALWAYS_UNROLL
+      for (int i = 0; i < Count; ++i) sums[i] = multiply_add(sums[i], t[i], coefficient);
+    }
+    MC_ALWAYS_UNROLL
+    for (int i = 0; i < Count; ++i) t[i] = sums[i];
+  }
+};
+#endif
+
 /// The standard normal's quantile at u, for u at least 2^-33 from 0 and 1.
-/// On the CPU it is one formula without a branch: (2u - 1) P(log(6 - log(4u(1 - u)))).
 template <class V>
 MC_INLINE V normal_quantile(const V& u) {
 #ifdef __CUDA_ARCH__
@@ -208,22 +248,10 @@ MC_INLINE V normal_quantile(const V& u) {
     return w < 6.25 ? (2 * u - 1) * polynomial(w - 3.125, double_fits().quantile) : far_normal_quantile(u);
   }
 #else
-  using Real = RealOf<V>;
-  const V t = (plain_log<1, V>(6 - plain_log<1, V>(4 * u * (1 - u))) - Real(2.5625)) * Real(1.28125);
-  if constexpr (is_single<V>) {
-    return (2 * u - 1) * polynomial(t, 3.49849862, 2.68543331, 0.198356911, 0.00948767249, 0.178388459, -0.170809611,
-                                    0.0230798839, 0.12310551, -0.0971121289, -0.030204214, 0.0619686133, -0.00749136124,
-                                    -0.0147739896, 0.00461624757);
-  } else {
-    return (2 * u - 1) *
-           polynomial(t, 3.4984978815224004, 2.6854342533302624, 0.1984311603832992, 0.009398705593932506,
-                      0.17717840701248933, -0.16932799828827458, 0.030388286367099584, 0.11351015800962616,
-                      -0.11739884081901007, 0.0005983478816610635, 0.08717997479216104, -0.06120221599000032,
-                      -0.018171801066288032, 0.05514562786499606, -0.028057324836501536, -0.019819388781530785,
-                      0.036618201939002164, -0.007539858924686506, -0.023878366016408258, 0.014453128370252937,
-                      0.009716559822333383, -0.009053301469388509, -0.002357652861316389, 0.002956955276771079,
-                      0.00026285274737239395, -0.00041893265905669334);
-  }
+  using Parts = QuantileParts<V>;
+  V t[] = {Parts::argument(Parts::inner(u))};
+  Parts::evaluate(t);
+  return (2 * u - 1) * t[0];
 #endif
 }
 

@@ -53,16 +53,21 @@ def _normal(w: Writer, mean: Value, sd: Value) -> Value:
     return _scaled(w, mean, sd, take(w, heard(w, "s.normal()")))
 
 
+def _varies(w: Writer, name: str) -> None:
+    w.needs_scalars(f"s.{name} takes a varying number of draws")
+    w.counts_all_draws = False
+
+
 def _of_reals(name: str, w: Writer, *parameters: Value) -> Random:
     if name != "bernoulli":
-        w.needs_scalars(f"s.{name} takes a varying number of draws")
+        _varies(w, name)
     code = heard(w, f"s.{name}({', '.join(w.lift(each, Kind.FLOAT).code for each in parameters)})")
     return take(w, code, Kind.BOOL, 0, 1, 1) if name == "bernoulli" else take(w, code)
 
 
 def _count(name: str, w: Writer, *parameters: Value) -> Random:
     """It comes as a double in either precision, and is NaN for a bad parameter."""
-    w.needs_scalars(f"s.{name} takes a varying number of draws")
+    _varies(w, name)
     w.draws += 1
     drawn = w.let(
         Random(f"s.{name}({', '.join(w.lift(each, Kind.INT).code for each in parameters)})", Kind.FLOAT, "double")
@@ -130,6 +135,7 @@ def _discrete(w: Writer, weights: Value, size: Value) -> Value:
 
 def _direction(like: Any, name: str, w: Writer) -> Value:
     drawn = take(w, f"s.{name}()")
+    w.counts_all_draws &= name != "sphere"
     w.block.items[-1].type = f"{like.__name__}<V>"  # type: ignore[union-attr]
     return like(*(w.real(heard(w, f"{drawn.code}.{axis}"), drawn) for axis in like._fields))
 
@@ -213,6 +219,17 @@ def _score(w: Writer, tally: Value, place: tuple[Value, ...], weight: Value) -> 
     w.line(f"s.score({handle}, {', '.join(w.lift(each, Kind.FLOAT).code for each in numbers)});")
 
 
+def _weight(w: Writer, factor: Value) -> None:
+    if w.sampler.kind == "chain":
+        raise Refusal("a chain's steps cannot have weights; measure the weight as an output, and derive a ratio")
+    if kind_of(factor) is None:
+        raise Refusal(f"s.weight needs one number, and has {describe(factor)}")
+    if w.path.mask is not None:
+        raise NeedsScalar("whether the weight changes depends on the draws")
+    w.sampler.weighs = True
+    w.line(f"s.weight({w.lift(factor, Kind.FLOAT).code});")
+
+
 def _push(w: Writer, state: Value, room: Value) -> None:
     if w.sampler.kind != "walk" or not is_known(w, room):
         raise Refusal("s.push is for a walk's start and step, and its room cannot depend on the draws")
@@ -238,6 +255,7 @@ _OTHERS: dict[str, Callable[..., Value]] = {
     "index": partial(_whole, "index", GREATEST),
     "path": _path,
     "score": _score,
+    "weight": _weight,
     "push": _push,
 }
 NAMES = [*_VARIATES, *_OTHERS]

@@ -72,6 +72,8 @@ def translate(write: Writing, lessons: Lessons, in_lanes: bool) -> Sampler:
             w.sampler.why_scalar = why_scalar
             # This decides which draws a sample gets, so it must never change.
             w.sampler.long_samples = w.draws > 8 or w.drawing_loops > 0
+            if w.sampler.kind == "sample" and w.counts_all_draws and w.drawing_loops == 0 and w.draws <= 16:
+                w.sampler.fixed_draws = w.draws
             return w.sampler
     raise TranslationError(at_line(w.place, "the state changes its type or its shape with every step"))
 
@@ -115,6 +117,7 @@ def propagation(
 ) -> Writing:
     def write(w: Writer) -> None:
         w.lessons.vectorised = True
+        w.sampler.draw_names = list(inputs)
         returned = _call(w, function, [], parameters | draw_inputs(w, inputs, factor))
         _end_method(w, "auto operator()(auto& s)", write_outputs(w, returned))
 

@@ -41,6 +41,10 @@ class Sampler:
     # The name of each value that it returns, and whether that is a truth.
     outputs: list[tuple[str, bool]] = field(default_factory=list)
     long_samples: bool = False
+    # Whether it calls s.weight; the most draws that a sample takes, if they are few; and the inputs that they are for.
+    weighs: bool = False
+    fixed_draws: int = 0
+    draw_names: list[str] = field(default_factory=list)
     # Why it does not run in SIMD lanes, with the place.
     why_scalar: str = ""
 
@@ -68,10 +72,12 @@ class Sampler:
         numbers = "".join(
             f"  {'alignas(8) ' if i == 0 else ''}{each.type} p{i};\n" for i, each in enumerate(self._numbers())
         )
-        hints = f".lanes = {self.lanes}, .long_samples = {self.long_samples}".lower()
+        hints = f".lanes = {self.lanes}, .long_samples = {self.long_samples}, .gpu_only = false"
+        hints = f"{hints}, .contiguous_scratch = false, .weighted = {self.weighs}".lower()
         return (
             "#include <mc/formula/translated.hpp>\nnamespace mc::detail {\ntemplate <class Real>\nstruct Generated {\n"
             f"  static constexpr Hints hints{{{hints}}};\n"
+            f"  static constexpr u32 generated_fixed_draws = {self.fixed_draws};\n"
             f"{state}{handles}{numbers}{methods}}};\n}}\n"
         )
 
@@ -94,6 +100,9 @@ class Sampler:
             "lanes": self.lanes,
             "group": 4 if self.kind == "sample" and not self.long_samples else 1,
             "state_bytes": self.state_bytes(),
+            "weighs": self.weighs,
+            "fixed_draws": self.fixed_draws,
+            "draw_names": self.draw_names,
             "outputs": [{"name": name, "indicator": truth} for name, truth in self.outputs],
             "faults": [f"of line {each.place[1]}: {each.message}" for each in self.faults],
             "handles": [each.values for each in self.handles],

@@ -102,6 +102,8 @@ class Writer:
         self.clock = itertools.count(1)
         self.names = self.labels = 0
         self.draws = self.drawing_loops = self.checks = 0
+        # False if some draw is made of more than one of the generator's.
+        self.counts_all_draws = True
         # A bound on every whole number that lanes carry round a loop.
         self.reach = 0.0
         # The lengths of parameters that the code has come to depend on.
