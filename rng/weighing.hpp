@@ -9,8 +9,9 @@ namespace mc::detail {
 template <class V>
 struct Weight {
   V value = 1;
-  /// Its steered draws, and those of them that were uniforms.
-  u32 draws = 0, uniforms = 0;
+  /// Its steered draws, and the highest normal that any uniform among them was made of.
+  u32 draws = 0;
+  V highest_uniform = 0;
 };
 
 /// Has the draws of the source that it wraps, and keeps the sample's weight.
@@ -76,8 +77,8 @@ class Steered : public Weighing<Source> {
 
   /// Never 0 or 1. It keeps all its digits near 0.
   MC_INLINE Value uniform() {
-    ++this->weight_.uniforms;
     const Value z = normal(), tail = tail_beyond(z);
+    this->weight_.highest_uniform = mc::max(this->weight_.highest_uniform, z);
     return mc::select(z < 0, tail, mc::min(1 - tail, Real(is_single<Real> ? 1 - 0x1p-24 : 1 - 0x1p-53)));
   }
 

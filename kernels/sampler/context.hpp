@@ -14,7 +14,7 @@ struct Probe {
     sums,
     /// The same with the outputs and controls as the model gave them, without their weight.
     values,
-    /// In the first two columns, how many steered draws the sample took, and how many of those were uniforms.
+    /// In the first two columns, Weight::draws and Weight::highest_uniform.
     draws
   };
 

@@ -35,7 +35,7 @@ MC_INLINE constexpr SamplerFacts weighted_facts(SamplerFacts facts, bool steers)
   facts.outputs = WeightedColumns{facts.outputs}.size();
   if (steers && facts.fixed_draws == 0) facts.group = 1;
   facts.sampler_bytes = sizeof(WeightRules) + divide_up(facts.sampler_bytes, 16U) * 16;
-  if (facts.kind == Kind::walk) facts.state_bytes = 16 + divide_up(facts.state_bytes, 16U) * 16;
+  if (facts.kind == Kind::walk) facts.state_bytes = (facts.single ? 16 : 32) + divide_up(facts.state_bytes, 16U) * 16;
   facts.weighs = false;
   facts.fixed_draws = 0;
   return facts;
@@ -133,8 +133,8 @@ struct WeightedParts : SameEngine<Sampler> {
     }
     if (around.probe.shows == Probe::Shows::draws) {
       columns.item[0] = fixed_draws_inside > 0 ? fixed_draws_inside : weight.draws;
-      if constexpr (yielded > 1) columns.item[1] = weight.uniforms;
-      if (yielded == 1 && rules.set_values > 0) store_value(cell(around, 1), V(weight.uniforms));
+      if constexpr (yielded > 1) columns.item[1] = weight.highest_uniform;
+      if (yielded == 1 && rules.set_values > 0) store_value(cell(around, 1), weight.highest_uniform);
     }
     return columns;
   }

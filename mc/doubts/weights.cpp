@@ -64,7 +64,7 @@ Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate) {
   const double step = sums.plan.single ? 0x1p-24 : 0x1p-53, shift = training_of(sums).highest_shift;
   if (shift == 0 || step / normal_tail(shift) < estimate.error / std::abs(estimate.mean) / 2) return {};
   return Warning{codes::rounding,
-                 fmt::format("the proposal may take a uniform so near 1 that its rounding matters; {}use 1 - u, an "
+                 fmt::format("the proposal takes a uniform so near 1 that its rounding matters; {}use 1 - u, an "
                              "exponential or a normal in its place",
                              sums.plan.single ? R"(use precision = "double", or )" : "")};
 }

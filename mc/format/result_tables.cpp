@@ -75,6 +75,20 @@ TextRows mean_rows(const Plan& plan, const Report& report) {
   return rows;
 }
 
+/// The first few of each point.
+TitledRows drivers_by_point(const Plan& plan, const Report& report) {
+  TextRows rows = key_rows(plan.sweep);
+  rows[0].emplace_back("inputs, and their shares");
+  for (std::size_t point = 0; point < report.points.size(); ++point) {
+    std::vector<std::string> parts;
+    for (const Result::Driver& driver : report.points[point].drivers) {
+      if (parts.size() < 3) parts.push_back(fmt::format("{} {:.0f}%", driver.input, 100 * driver.share));
+    }
+    rows[point + 1].push_back(fmt::format("{}", fmt::join(parts, ", ")));
+  }
+  return {"what drives " + plan.options.importance.output, rows};
+}
+
 /// The points that may be the best, and the nearest few that are not.
 TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& ranking) {
   const std::string& name = ranked_output(plan.options);
@@ -173,6 +187,7 @@ std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
       add_spread(report.points[point].outputs[i].elements.back(), rows, point + 1);
     tables.push_back({"the spread of " + element_name(first, first.elements.size() - 1), rows});
   }
+  if (steers_draws(plan.options)) tables.push_back(drivers_by_point(plan, report));
   if (plan.tally_bins > 0) tables.push_back({"the weight a sample in each tally's bins, and outside them", tallies});
   return tables;
 }

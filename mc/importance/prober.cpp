@@ -71,14 +71,22 @@ Numbers Prober::exponentials(Index count) {
   return pairs.rowwise().squaredNorm() / 2;
 }
 
-Batch Prober::evaluate(Matrix points) {
-  const auto count = static_cast<u64>(points.rows());
+RawSamples Prober::inspect(const double* points, u64 count, Probe::Shows shows) {
   Work work{.first_stream = spent_ + 1, .streams = count, .last_samples = 1};
-  work.probe = {Probe::Shows::values, points.data(), work.first_stream, count};
+  work.probe = {shows, points, work.first_stream, count};
   work.probe_dimensions = task_.dimensions;
-  const RawSamples raw = task_.executor.inspect(0, streams_, work, {}, task_.cancel);
+  RawSamples raw = task_.executor.inspect(0, streams_, work, {}, task_.cancel);
   if (task_.cancel) throw PilotStopped{};
+  spent_ += count;
+  return raw;
+}
 
+double Prober::highest_uniform_at(const Vector& point) { return inspect(point.data(), 1, Probe::Shows::draws).values[1]; }
+
+Batch Prober::evaluate(Matrix points) {
+  const bool first = spent_ == 0;
+  const Index count = points.rows();
+  const RawSamples raw = inspect(points.data(), count, Probe::Shows::values);
   Batch batch{std::move(points), Numbers(count), Numbers(count)};
   for (Index i = 0; i < batch.size(); ++i) {
     const double* row = &raw.values[i * task_.job.rules.layout.sampled()];
@@ -90,8 +98,7 @@ Batch Prober::evaluate(Matrix points) {
     met_nonfinite_ = met_nonfinite_ || !finite;
     if (finite) compare_outputs(row);
   }
-  if (spent_ == 0 && task_.score) compare_with_score(raw, batch.scores);
-  spent_ += count;
+  if (first && task_.score) compare_with_score(raw, batch.scores);
   return batch;
 }
 

@@ -48,6 +48,8 @@ class Prober {
   /// Draws points and evaluates them. Throws InputError if the score is plainly not that of the output.
   Batch sample(const Mixture& mixture, Index count);
 
+  /// The highest of a point's normals that the model makes a uniform of, or 0.
+  double highest_uniform_at(const Vector& point);
   [[nodiscard]] bool met_nonfinite() const { return met_nonfinite_; }
   /// Sets which of the other outputs the proposal serves, from all that was evaluated.
   void judge_outputs(Training& training) const;
@@ -59,6 +61,7 @@ class Prober {
     bool always_equal = true;
   };
 
+  RawSamples inspect(const double* points, u64 count, Probe::Shows shows);
   void fill_with_normals(double* numbers, Index count);
   void compare_outputs(const double* row);
   void compare_with_score(const RawSamples& raw, const Numbers& scores);

@@ -53,22 +53,21 @@ u64 usual_budget(const TrainingTask& task) {
 
 std::optional<Training> train(const TrainingTask& task) {
   Prober prober(task, task.budget > 0 ? task.budget : usual_budget(task));
-  Found found;
   try {
-    found = task.score ? find_rare_event(prober) : find_peaks(prober);
+    const Found found = task.score ? find_rare_event(prober) : find_peaks(prober);
+    if (!found.any_hit) refuse_empty(task, found, prober.spent());
+    Training training{as_proposal(found.proposal, task.dimensions), 0, found.doubted,
+                      influences_of(found.fitted, task.dimensions)};
+    for (const Gaussian& part : found.fitted) {
+      if (part.share > 0.01)
+        training.highest_shift = std::max(training.highest_shift, prober.highest_uniform_at(part.mean));
+    }
+    training.evaluations = prober.spent();
+    prober.judge_outputs(training);
+    return training;
   } catch (const PilotStopped&) {
     return {};
   }
-  if (!found.any_hit) refuse_empty(task, found, prober.spent());
-
-  Training training{as_proposal(found.proposal, task.dimensions), prober.spent(), found.doubted,
-                    influences_of(found.fitted, task.dimensions)};
-  for (const Gaussian& part : found.fitted) {
-    if (task.takes_uniforms && part.share > 0.01)
-      training.highest_shift = std::max(training.highest_shift, part.mean.maxCoeff());
-  }
-  prober.judge_outputs(training);
-  return training;
 }
 
 }  // namespace mc::detail

@@ -14,7 +14,6 @@ struct TrainingTask {
   Executor& executor;
   const std::atomic<bool>& cancel;
   u32 dimensions;
-  bool takes_uniforms;
   /// How many output values the model has; the one to train for; and for a rare event, its score.
   u32 values, output;
   std::optional<u32> score;

@@ -138,11 +138,10 @@ class Weighting final : public Method {
     work.probe.shows = Probe::Shows::draws;
     const RawSamples raw = executor.inspect(0, pilot_streams(job, 1), work, {}, cancel);
     if (cancel) return {};
-    double fewest = infinity, most = 0, uniforms = 0;
+    double fewest = infinity, most = 0;
     for (auto row = raw.values.begin(); row != raw.values.end(); row += job.rules.layout.sampled()) {
       fewest = std::min(fewest, row[0]);
       most = std::max(most, row[0]);
-      uniforms += row[1];
     }
     if (most == 0) {
       throw InputError("importance", "the model takes no draw that can be steered; s.word() and s.integer() of over "
@@ -159,7 +158,6 @@ class Weighting final : public Method {
                .executor = executor,
                .cancel = cancel,
                .dimensions = dimensions,
-               .takes_uniforms = uniforms > 0,
                .values = plan.values,
                .output = value_named(plan, asked.output),
                .score = asked.score.empty() ? std::nullopt : std::optional(value_named(plan, asked.score)),

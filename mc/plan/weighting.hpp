@@ -38,7 +38,7 @@ struct Training {
   bool doubted = false;
   /// The greatest first.
   std::vector<Influence> influences{};
-  /// If the model takes uniforms, the highest that any normal is moved; and otherwise 0.
+  /// The highest that the normal behind any uniform is moved, or 0.
   double highest_shift = 0;
   /// The output values that were never large where the trained one was small; and those that rose with the score, and
   /// that fell with it.

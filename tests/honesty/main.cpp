@@ -4,7 +4,7 @@
 //
 // It fails if a problem misses its 95% interval with no doubt in over 7% of runs, or if a sound one is doubted in over
 // 5%. A rate from so many seeds is itself unsure, so it fails only when a rate is more than three of its errors past
-// its limit.
+// its limit. The problems for importance sampling take far longer, and get a tenth of the seeds.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -68,6 +68,7 @@ class Suite {
   /// Prints a row for each problem, in percent. Returns whether all are within their limits.
   [[nodiscard]] bool run(std::vector<Problem> problems, bool sound) const {
     std::erase_if(problems, [&](const Problem& problem) { return problem.name.find(filter_) == std::string::npos; });
+    if (problems.empty()) return true;
     const std::vector<Rates> rates = measure_all(problems);
     fmt::print(
         "\n| {} problem | Misses | Doubted | Misses in silence | With a goal: stops | Doubted | Misses in silence |\n"
@@ -131,10 +132,14 @@ int main(int count, char** words) try {
   const std::vector<std::string> arguments(words + 1, words + count);
   if (arguments.size() < 2 || (arguments[1] != "cpu" && arguments[1] != "cuda"))
     throw mc::InputError("usage: honesty SEEDS cpu|cuda [PART OF A NAME]");
-  const honesty::Suite suite(std::stoull(arguments[0]), arguments[1] == "cpu" ? mc::Backend::cpu : mc::Backend::cuda,
-                             arguments.size() > 2 ? arguments[2] : "");
-  const bool hard = suite.run(honesty::hard_problems(), false), sound = suite.run(honesty::sound_problems(), true);
-  return hard && sound ? 0 : 1;
+  const std::uint64_t seeds = std::stoull(arguments[0]);
+  const mc::Backend backend = arguments[1] == "cpu" ? mc::Backend::cpu : mc::Backend::cuda;
+  const std::string filter = arguments.size() > 2 ? arguments[2] : "";
+  const honesty::Suite suite(seeds, backend, filter), slow_suite(std::max<std::uint64_t>(seeds / 10, 1), backend, filter);
+  const bool passed[] = {suite.run(honesty::hard_problems(), false), suite.run(honesty::sound_problems(), true),
+                         slow_suite.run(honesty::hard_importance_problems(), false),
+                         slow_suite.run(honesty::sound_importance_problems(), true)};
+  return std::ranges::count(passed, false) == 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "honesty: %s\n", error.what());
   return 2;

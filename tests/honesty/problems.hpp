@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "models.hpp"
+#include "sought.hpp"
 
 namespace honesty {
 
 struct Problem {
   std::string name;
-  std::variant<Samples, Chains> model;
+  std::variant<Samples, Chains, Sought> model;
   mc::Options options;
   /// The exact value of the output's last element: its quantile or its shortfall if the options ask for one, and
   /// otherwise its mean.
@@ -27,5 +28,8 @@ mc::Result run(mc::Session& session, const Problem& problem, const mc::Options& 
 
 std::vector<Problem> hard_problems();
 std::vector<Problem> sound_problems();
+/// Each of their runs has a pilot of its own.
+std::vector<Problem> hard_importance_problems();
+std::vector<Problem> sound_importance_problems();
 
 }  // namespace honesty

@@ -4,7 +4,14 @@
 namespace honesty {
 
 mc::Result run(mc::Session& session, const Problem& problem, const mc::Options& options) {
-  return std::visit([&](const auto& model) { return session.run(model, options); }, problem.model);
+  // Each model is compiled only for the way in which it is run, which saves a minute.
+  using namespace mc::detail;
+  const auto run_model = [&]<class Model>(const Model& model) {
+    constexpr unsigned build =
+        std::is_same_v<Model, Sought> ? default_build | build_only_steered : default_build & ~build_steered;
+    return session.run<void, Model, build>(model, options);
+  };
+  return std::visit(run_model, problem.model);
 }
 
 }  // namespace honesty

@@ -9,7 +9,7 @@
 #include "../../mc/file/run_text.hpp"
 #include "../../mc/plan/enum_names.hpp"
 #include "../../mc/run/simulation.hpp"
-#include "../support/command.hpp"
+#include "../importance/cases.hpp"
 
 namespace test {
 namespace {
@@ -75,7 +75,10 @@ const std::vector<Classed> classed_keys{
     {"output.spread_of", "vega", Effect::changes_sums, "european", {"output.histogram=true"}},
     {"output.minimize", "price", Effect::none, "european", {"sweep.strike=[90, 100]"}},
     {"output.maximize", "price", Effect::none, "european", {"sweep.strike=[90, 100]"}},
-    {"output.file", "a.h5", Effect::none}};
+    {"output.file", "a.h5", Effect::none},
+    {"importance.output", "price", Effect::changes_sums},
+    {"importance.score", "g", Effect::changes_sums, tail_config(), {"parameters.b=1", "importance.score=''"}},
+    {"importance.pilot", "2e4", Effect::changes_sums, "european", {"importance.output=price"}}};
 
 struct Ran {
   detail::Plan plan;
@@ -112,8 +115,9 @@ TEST(OptionClasses, EveryOptionIsAKey) {
                                antithetic, control, replicates, chains, warmup, max_steps, on_nonfinite, quantiles,
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
                                blocks, progress, common, differences, expected_shortfall, shortest_interval, spread_of,
-                               minimize, maximize] = mc::Options();
-  constexpr std::size_t members = 33;
+                               minimize, maximize, importance] = mc::Options();
+[[maybe_unused]] const auto [output, score, pilot] = importance;
+  constexpr std::size_t members = 33 + 3;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
   // `progress` has no key, and precision, checkpoint_every and file have no member.
@@ -128,7 +132,9 @@ TEST(OptionClasses, AreTrueOfTheSums) {
     ASSERT_FALSE(was.sums.empty());
     const std::string difference = plan_difference(was.plan, is.plan);
     if (row.effect == Effect::changes_sums) {
-      EXPECT_THAT(difference, HasSubstr(row.key == "output.quantiles" ? "output.histogram" : row.key));
+      // A plain run has no table [importance] at all.
+      const std::string named = row.key == "importance.output" ? "importance" : row.key;
+      EXPECT_THAT(difference, HasSubstr(named == "output.quantiles" ? "output.histogram" : named));
     } else {
       EXPECT_EQ(difference, "");
     }
