@@ -16,12 +16,12 @@ for name in "$@"; do
   flags=()
   case $name in
     oldest)
-      packages=(cmake=3.25 ninja gcc=12 gxx=12 fmt=9 libboost-devel=1.82 hdf5=1.10 tomlplusplus=3.3 nlohmann_json=3.10
+      packages=(cmake=3.25 ninja gcc=12 gxx=12 fmt=9 libboost-devel=1.82 hdf5=1.10 tomlplusplus=3.3 nlohmann_json=3.10 eigen=3.4
         cuda-version=12.0 cuda-nvcc cuda-cudart-static mpich)
       ;;
     newest) packages=(--file environment.yml openmpi) ;;
     clang)
-      packages=(cmake ninja clang clangxx fmt libboost-devel hdf5=1.14 tomlplusplus nlohmann_json)
+      packages=(cmake ninja clang clangxx fmt libboost-devel hdf5=1.14 tomlplusplus nlohmann_json eigen)
       flags=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DMCSIM_CUDA=OFF -DMCSIM_MPI=OFF)
       ;;
     *) echo "There is no toolchain $name; there are oldest, newest and clang." >&2 && exit 1 ;;

@@ -3,6 +3,7 @@
 
 #include "conversions.hpp"
 #include "generators.hpp"
+#include "probabilities.hpp"
 
 namespace mc {
 
@@ -21,23 +22,6 @@ struct Direction3 {
 }  // namespace mc
 
 namespace mc::detail {
-
-/// log(k!) less Stirling's (k + 1/2) log(k) - k + log(2 pi) / 2, for k >= 1.
-MC_INLINE double stirling_error(double k) {
-  if (k < 16) {
-    double factorial = 1;
-    for (int i = 2; i <= static_cast<int>(k); ++i) factorial *= i;
-    return mc::log(factorial) - (k + 0.5) * mc::log(k) + k - 0.9189385332046728;
-  }
-  return polynomial(1 / (k * k), 1. / 12, -1. / 360, 1. / 1260, -1. / 1680) / k;
-}
-
-/// The log of the Poisson probability of k, in Loader's form, which does not cancel at large rates.
-MC_OUTLINE inline double log_poisson(double k, double rate) {
-  if (k == 0) return -rate;
-  const double deviance = k * mc::log1p((k - rate) / rate) - (k - rate);
-  return -deviance - stirling_error(k) - 0.5 * mc::log(6.283185307179586 * k);
-}
 
 // These are named since nvcc 12.0 takes any requirement on a member of `this` to be met.
 template <class Source>
@@ -162,6 +146,10 @@ class Distributions {
   MC_HD double poisson(double rate) {
     if (!(rate >= 0 && rate <= 1e15)) return not_a_number;
     if (rate < 10) return invert(mc::exp(-rate), [rate](double k) { return rate / k; });
+    if constexpr (SteersDraws<Source>) {
+      if (rate <= most_inverted_variance)
+        return count_at_normal(rate, 0, mc::floor(rate), mc::exp(log_poisson(mc::floor(rate), rate)), normal());
+    }
     const double b = 0.931 + 2.53 * mc::sqrt(rate);
     const Hat hat{-0.059 + 0.02483 * b, b, rate + 0.43, 1.1239 + 1.1328 / (b - 3.4), 0.9277 - 3.6224 / (b - 2)};
     return reject(hat, infinity, [rate](double k) { return log_poisson(k, rate); });
@@ -220,6 +208,9 @@ class Distributions {
   MC_HD Real large_gamma(Real shape) {
     needs_scalars();
     if (!(shape < Real(infinity))) return Real(not_a_number);
+    if constexpr (SteersDraws<Source>) {
+      if (shape <= Real(most_inverted_variance)) return static_cast<Real>(gamma_at_normal(shape, normal()));
+    }
     const double d = shape - 1. / 3;
     const double c = 1 / mc::sqrt(9 * d);
     for (;;) {
@@ -278,6 +269,10 @@ class Distributions {
     // A binomial probability is proportional to a product of two Poisson ones.
     const auto weight = [=](double k) { return log_poisson(k, n * p) + log_poisson(n - k, n * q); };
     const double mode = mc::floor((n + 1) * p);
+    if constexpr (SteersDraws<Source>) {
+      if (sd * sd <= most_inverted_variance)
+        return count_at_normal((n + 1) * p / q, p / q, mode, mc::exp(weight(mode) - log_poisson(n, n)), normal());
+    }
     return reject(hat, n, [&](double k) { return weight(k) - weight(mode); });
   }
 };

@@ -53,7 +53,8 @@ MC_HOST_INLINE void make_quantiles(const Bits* bits, Real* normals, int count) {
       for (int i = 0; i < Vectors; ++i) t[i] = V::load(normals + entry + i * width);
       Parts::evaluate(t);
       MC_ALWAYS_UNROLL
-      for (int i = 0; i < Vectors; ++i) ((2 * uniform(entry + i * width) - 1) * t[i]).store(normals + entry + i * width);
+      for (int i = 0; i < Vectors; ++i)
+        ((2 * uniform(entry + i * width) - 1) * t[i]).store(normals + entry + i * width);
     }
   };
   finish(std::integral_constant<int, 4>());

@@ -1,8 +1,8 @@
 // A sampler that wraps another, and gives each of its samples a weight w: the product of the model's own factors, and
 // under importance sampling of the proposal's.
 //
-// For a model with n output values y it yields 2n + 1: each w y, each w y^2, and w. Controls and scores are multiplied by
-// w. The loops and the sums so need to know nothing of weights.
+// For a model with n output values y it yields 2n + 1: each w y, each w y^2, and w. Controls and scores are multiplied
+// by w. The loops and the sums so need to know nothing of weights.
 #pragma once
 
 #include "proposal.hpp"

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "../../kernels/work/executor.hpp"
 #include "../../kernels/sampler/weighted.hpp"
+#include "../../kernels/work/executor.hpp"
 #include "../system/process.hpp"
 #include "cache.hpp"
 
@@ -96,7 +96,7 @@ static_assert(mc::detail::facts_of<Sampler, Real> ==
 )",
                      sampler.code, facts.single ? "float" : "double", static_cast<int>(facts.kind), facts.single,
                      facts.lanes, facts.outputs, facts.controls, facts.group, facts.sampler_bytes, facts.state_bytes,
- facts.weighs, facts.fixed_draws);
+                     facts.weighs, facts.fixed_draws);
 }
 
 std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, bool steers) {
@@ -109,8 +109,10 @@ extern "C" __global__ void __launch_bounds__({}, {}) mcsim_kernel(const __grid_c
   mc::detail::{}_streams<{}, Real, {}>(launch);
 }}
 )",
-                     records ? "recording" : "summing", wrapped ? "#include <kernels/sampler/weighted.hpp>\n" : "", sampler_source(sampler), block, block > 0 ? 1 : 0,
-                     records ? "record" : "sum", wrapped ? fmt::format("mc::detail::Weighted<Sampler, Real, {}>", steers) : "Sampler", variant.code());
+                     records ? "recording" : "summing", wrapped ? "#include <kernels/sampler/weighted.hpp>\n" : "",
+                     sampler_source(sampler), block, block > 0 ? 1 : 0, records ? "record" : "sum",
+                     wrapped ? fmt::format("mc::detail::Weighted<Sampler, Real, {}>", steers) : "Sampler",
+                     variant.code());
 }
 
 }  // namespace mc::detail

@@ -23,8 +23,8 @@ bool among(const std::vector<u32>& values, u32 value) { return std::ranges::coun
 /// Whether a tail of this probability is one that the proposal was made for, or that plain samples reach.
 bool tail_is_sampled(const PointSums& sums, u32 value, double probability, bool upper) {
   const Training& training = training_of(sums);
-  return training.proposal.shares.empty() || probability * plain_samples(sums) >= 10 ||
-         among(training.served, value) || among(upper ? training.falling : training.rising, value);
+  return training.proposal.shares.empty() || probability * plain_samples(sums) >= 10 || among(training.served, value) ||
+         among(upper ? training.falling : training.rising, value);
 }
 
 Warning untrained(const PointSums& sums, const std::string& what) {
@@ -42,10 +42,11 @@ bool is_served(const PointSums& sums, u32 value) {
 
 Verdict failed_proposal(const PointSums& sums) {
   if (!training_of(sums).doubted) return {};
-  return Warning{codes::poor_proposal,
-                 fmt::format("the pilot could not find a proposal that covers all of {}, so the results may miss a "
-                             "part of it, whatever their error bars say; raise importance.pilot, or give a better score",
-                             sums.plan.options.importance.output)};
+  return Warning{
+      codes::poor_proposal,
+      fmt::format("the pilot could not find a proposal that covers all of {}, so the results may miss a "
+                  "part of it, whatever their error bars say; raise importance.pilot, or give a better score",
+                  sums.plan.options.importance.output)};
 }
 
 // Plain samples would give a value m^2 / E[y^2] hits each. If those that the proposal leaves have few, and it is light

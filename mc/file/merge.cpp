@@ -41,7 +41,9 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   const std::string difference = plan_difference(first.plan, other.plan);
   refuse_if(!difference.empty(), "from the first to the second, " + difference);
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
-  const auto same = [&](const auto& part) { return std::ranges::equal(first.plan.points, other.plan.points, {}, part, part); };
+  const auto same = [&](const auto& part) {
+    return std::ranges::equal(first.plan.points, other.plan.points, {}, part, part);
+  };
   refuse_if(!same([](const PlanPoint& point) -> const Proposal& { return point.training.proposal; }),
             "their pilots found different proposals; use shards of one seed, on the same back end");
   refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),

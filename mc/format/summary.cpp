@@ -85,8 +85,7 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
   std::string text = fmt::format("\n  the spread of {}{}\n{}", name,
                                  is_logarithmic(histogram) ? ", on a logarithmic axis" : "", table_text(rows));
   if (histogram.counts.empty()) return text;
-  return text +
-         plot(heights_of(histogram), histogram.edges.front(), histogram.edges.back());
+  return text + plot(heights_of(histogram), histogram.edges.front(), histogram.edges.back());
 }
 
 std::string limited(TextRows rows) {

@@ -83,8 +83,8 @@ Copula Correlations::copula(const std::vector<bool>& among) const {
     }
   }
   const std::vector<std::size_t>& members = copula.members;
-  copula.factor = correlation_factor(members.size(),
-                                  [&](std::size_t i, std::size_t j) { return between_inputs(members[i], members[j]); });
+  copula.factor = correlation_factor(
+      members.size(), [&](std::size_t i, std::size_t j) { return between_inputs(members[i], members[j]); });
   if (copula.factor.size() < members.size()) {
     throw InputError(
         "correlations",

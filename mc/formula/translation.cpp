@@ -194,7 +194,7 @@ struct Generated {{
                              .group = long_samples ? 1U : 4U,
                              .sampler_bytes = divide_up(low_half(bytes), 8U) * 8,
                              .state_bytes = 1,
-.fixed_draws = fixed_draws};
+                             .fixed_draws = fixed_draws};
   }
 
   const Setting& config_;

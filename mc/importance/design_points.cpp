@@ -7,7 +7,7 @@
 namespace mc::detail {
 namespace {
 
-constexpr Index most_starts = 100, most_steps = 12;
+constexpr Index most_starts = 2000, most_steps = 12;
 constexpr std::size_t most_design_points = 64;
 /// One unit Gaussian serves points that are nearer than this.
 constexpr double same_place = 1.5;
@@ -68,11 +68,11 @@ void follow(Prober& prober, std::vector<Search>& searches, const std::vector<Vec
 
 Mixture find_design_points(Prober& prober) {
   constexpr double budget = 0.25;
-  // In many dimensions a search is dear, so they end once so many in a row have found nothing new.
-  constexpr Index patience = 24;
-  const Index size = prober.dimensions(), together = std::clamp<Index>(400 / (size + 1), 1, most_starts);
+  const Index size = prober.dimensions(), together = std::clamp<Index>(400 / (size + 1), 1, 100);
   std::vector<Vector> found;
-  for (Index started = 0, in_vain = 0; started < most_starts && in_vain < patience; started += together) {
+  // They end once so many in a row have found nothing new. Of n points that are alike, one is then lost 1 time in 400.
+  const auto patience = [&] { return std::max<Index>(24, 6 * (std::ssize(found) + 1)); };
+  for (Index started = 0, in_vain = 0; started < most_starts && in_vain < patience(); started += together) {
     const Matrix starts = prober.normals(together);
     std::vector<Search> searches(together);
     for (Index i = 0; i < together; ++i)

@@ -31,7 +31,9 @@ void Gaussian::set_covariance(const Matrix& covariance) {
     factor = cholesky.matrixL();
 }
 
-double Gaussian::log_volume() const { return log_of(correlated() ? Numbers(factor.diagonal()) : Numbers(factor)).sum(); }
+double Gaussian::log_volume() const {
+  return log_of(correlated() ? Numbers(factor.diagonal()) : Numbers(factor)).sum();
+}
 
 Matrix Gaussian::inverse() const {
   if (!correlated()) return factor.cwiseInverse();
@@ -123,7 +125,8 @@ std::vector<double> proposal_table(const Proposal& proposal) {
   double share_so_far = 0;
   const auto add_triangle = [&](const Matrix& triangle) {
     for (Index row = 0; row < size; ++row) {
-      for (Index column = 0; column <= (proposal.correlated ? row : 0); ++column) table.push_back(triangle(row, column));
+      for (Index column = 0; column <= (proposal.correlated ? row : 0); ++column)
+        table.push_back(triangle(row, column));
     }
   };
   const auto add = [&](const Gaussian& part) {

@@ -1,5 +1,5 @@
 // The pilot for an output f that has no score. A mixture follows |f|^b times the standard normal while b is raised from
-// 0 to 1, and chains that climb f from starts of their own look for any peak that it lost on the way.
+// 0 to 1. Chains then climb f from the plain samples that lie on no known peak's slopes, to find any that it lost.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -56,7 +56,7 @@ class PeakSearch {
  public:
   explicit PeakSearch(Prober& prober)
       : prober_(prober),
-        round_(prober.part_of_budget(1.0 / 24)),
+        round_(prober.part_of_budget(1.0 / 40)),
         mixture_{Gaussian::round(Vector::Zero(prober.dimensions()), 1, 1)} {}
 
   Found run() {
@@ -87,23 +87,28 @@ class PeakSearch {
  private:
   /// Returns those at which the output is not 0. If that is rare, it takes more.
   Batch sample_plainly() {
+    // The more there are, the smaller the slopes that one lands on. In many dimensions no number would be enough.
+    const int usual = prober_.dimensions() > most_correlated ? 2 : 10;
     Batch plain;
-    for (int rounds = 0; rounds < 4 || (rounds < 12 && plain.size() < 50); ++rounds)
+    for (int rounds = 0; rounds < usual || (rounds < 20 && plain.size() < 50); ++rounds)
       plain.add_hits(prober_.sample({}, round_));
     return plain;
   }
 
   /// Returns whether the power reached 1 while there was budget for the rest.
   bool temper(Batch batch) {
+    const Index for_the_rest = batch.size() + 12 * round_;
+    // Many dimensions take more steps, and each fit has fewer numbers to find in each dimension.
+    const Index size = prober_.dimensions() > most_correlated ? round_ / 4 : round_ * 2 / 3;
     for (double power = 0;;) {
       if (batch.hits() > 0) {
         const Tempering tempering(batch);
-        power = tempering.next_power(power, 0.15 * static_cast<double>(round_));
-        adapt(mixture_, target_of(batch, tempering.weights(power), round_ / 2));
+        power = tempering.next_power(power, 0.15 * static_cast<double>(size));
+        adapt(mixture_, target_of(batch, tempering.weights(power), size / 2));
         answer_ = estimate_of(batch);
       }
-      if (power == 1 || !prober_.affords(round_, 14.0 / 24)) return power == 1;
-      batch = prober_.sample(for_exploring(mixture_), round_);
+      if (power == 1 || !prober_.affords(size + for_the_rest)) return power == 1;
+      batch = prober_.sample(for_exploring(mixture_), size);
     }
   }
 
@@ -117,13 +122,64 @@ class PeakSearch {
     adapt(mixture_, target_);
   }
 
-  /// Returns where the scouts ended. One that the mixture does not cover gets a component, as wide as its steps.
+  /// As columns.
+  [[nodiscard]] Matrix component_means() const {
+    Matrix means(prober_.dimensions(), mixture_.size());
+    for (Index c = 0; c < means.cols(); ++c) means.col(c) = mixture_[c].mean;
+    return means;
+  }
+
+  /// From each point to each mean, squared, and less the point's own square.
+  static Matrix distances_to(const Matrix& means, const Matrix& points) {
+    return (-2 * points * means).rowwise() + means.colwise().squaredNorm();
+  }
+
+  /// For each of the points, whether the output is lower half way to the nearest component.
+  Numbers beyond_a_valley(const Batch& batch) {
+    const Matrix means = component_means(), distances = distances_to(means, batch.points);
+    Rows nearest(batch.size());
+    for (Index i = 0; i < batch.size(); ++i) distances.row(i).minCoeff(&nearest[i]);
+    const Batch between = prober_.evaluate((batch.points + means(Eigen::indexing::all, nearest).transpose()) / 2);
+    return (between.values < batch.values).cast<double>();
+  }
+
+  /// At most so many of the points, from which the output falls on a short step towards the nearest component. While
+  /// those are too many, the next nearest are tried too. Of the rest, it takes the highest.
+  Rows off_known_slopes(const Batch& plain, Index most) {
+    const Matrix means = component_means();
+    Matrix distances = distances_to(means, plain.points);
+    Rows left(plain.size());
+    std::iota(left.begin(), left.end(), 0);
+    const u64 limit = prober_.spent() + plain.size() + round_;
+    for (Index tried = 0; tried < means.cols() && std::ssize(left) > most && prober_.spent() + left.size() <= limit;
+         ++tried) {
+      Rows nearest(left.size());
+      for (std::size_t i = 0; i < left.size(); ++i) {
+        distances.row(left[i]).minCoeff(&nearest[i]);
+        distances(left[i], nearest[i]) = infinity;
+      }
+      const Numbers stepped = prober_
+                                  .evaluate(0.99 * plain.points(left, Eigen::indexing::all) +
+                                            0.01 * means(Eigen::indexing::all, nearest).transpose())
+                                  .values;
+      Index place = 0;
+      std::erase_if(left, [&](Index i) { return stepped[place++] >= plain.values[i]; });
+    }
+    std::ranges::stable_sort(left, std::greater(), [&](Index i) { return plain.values[i]; });
+    left.resize(std::min(std::ssize(left), most));
+    return left;
+  }
+
+  /// Returns where the scouts ended, with a value of 0 for those that were still on their way up a known peak. Any
+  /// other that the mixture does not cover gets a component, as wide as its steps.
   Batch scout(const Batch& plain) {
     constexpr double uncovered_ratio = 8;
     constexpr std::size_t most_peaks = 32;
-    Rows first(std::min(plain.size(), std::max<Index>(round_ / 32, 16)));
-    std::iota(first.begin(), first.end(), 0);
-    const Scouts scouts = send_scouts(prober_, plain.rows(first), std::min<Index>(4 * round_ / std::ssize(first), 400));
+    const Index count = std::min(plain.size(), std::max<Index>(round_ / 32, 16));
+    Rows starts = off_known_slopes(plain, count * 3 / 4);
+    for (Index i = 0; std::ssize(starts) < count; ++i) starts.push_back(i);
+    Scouts scouts = send_scouts(prober_, plain.rows(starts), std::min<Index>(4 * round_ / count, 400));
+    scouts.ends.values *= beyond_a_valley(scouts.ends);
     // No scout gets two.
     Numbers sizes = scouts.ends.values / answer_;
     while (mixture_.size() < most_peaks) {

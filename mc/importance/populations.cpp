@@ -1,5 +1,5 @@
-// Markov chains over a sample's normals. Each proposes z' = sqrt(1 - s^2) z + s e for a fresh normal e, which leaves the
-// standard normal as it is in any number of dimensions (preconditioned Crank-Nicolson).
+// Markov chains over a sample's normals. Each proposes z' = sqrt(1 - s^2) z + s e for a fresh normal e, which leaves
+// the standard normal as it is in any number of dimensions (preconditioned Crank-Nicolson).
 #include <algorithm>
 
 #include "searches.hpp"
@@ -40,7 +40,8 @@ double next_level(const Numbers& scores, double last) {
 Scouts send_scouts(Prober& prober, Batch starts, Index moves) {
   Scouts scouts{std::move(starts), {}};
   Batch& chains = scouts.ends;
-  scouts.steps = Numbers::Constant(chains.size(), 0.5);
+  // A long first step would leave a narrow peak for a wide one.
+  scouts.steps = Numbers::Constant(chains.size(), 0.02);
   for (Index move = 0; move < moves; ++move) {
     const Batch proposed = propose(prober, chains, scouts.steps);
     // Metropolis's rule, with exp(-e) for the uniform.

@@ -11,7 +11,9 @@
 
 namespace mc::detail {
 
-Batch Batch::rows(const Rows& chosen) const { return {points(chosen, Eigen::indexing::all), values(chosen), scores(chosen)}; }
+Batch Batch::rows(const Rows& chosen) const {
+  return {points(chosen, Eigen::indexing::all), values(chosen), scores(chosen)};
+}
 
 void Batch::add_hits(const Batch& other) {
   const Rows chosen = rows_where(other.size(), [&](Index i) { return other.values[i] > 0; });
@@ -81,7 +83,9 @@ RawSamples Prober::inspect(const double* points, u64 count, Probe::Shows shows) 
   return raw;
 }
 
-double Prober::highest_uniform_at(const Vector& point) { return inspect(point.data(), 1, Probe::Shows::draws).values[1]; }
+double Prober::highest_uniform_at(const Vector& point) {
+  return inspect(point.data(), 1, Probe::Shows::draws).values[1];
+}
 
 Batch Prober::evaluate(Matrix points) {
   const bool first = spent_ == 0;

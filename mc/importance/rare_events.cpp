@@ -149,11 +149,13 @@ class RareEventSearch {
   /// simplest() may have dropped them, and all of a mixture's components must be alike.
   void restore_correlations() {
     for (Gaussian& part : mixture_) {
-      if (!part.correlated() && part.mean.size() <= most_correlated) part.factor = Matrix(part.factor.col(0).asDiagonal());
+      if (!part.correlated() && part.mean.size() <= most_correlated)
+        part.factor = Matrix(part.factor.col(0).asDiagonal());
     }
   }
 
-  /// Adds components for the points that have these weights. Those are of a few chains, and so say nothing of the width.
+  /// Adds components for the points that have these weights. Those are of a few chains, and so say nothing of the
+  /// width.
   void cover(const Batch& population, const Numbers& weights, double share) {
     Mixture more{Gaussian::round(Vector::Zero(prober_.dimensions()), 1, 1)};
     // In many dimensions, too few of them are independent to show several clusters.

@@ -30,7 +30,7 @@ std::vector<Influence> influences_of(const Mixture& fitted, Index dimensions) {
 }
 
 u64 usual_budget(const TrainingTask& task) {
-  if (!task.score) return task.dimensions <= most_correlated ? 100'000 : 200'000;
+  if (!task.score) return task.dimensions <= most_correlated ? 160'000 : 300'000;
   return std::min<u64>(100'000 + 400 * u64{task.dimensions}, 500'000);
 }
 
@@ -42,7 +42,8 @@ u64 usual_budget(const TrainingTask& task) {
                      what + "; for a rare event give a `score`, an output that falls to 0 as the event comes nearer");
   }
   if (found.lowest_score <= 0)
-    throw InputError("importance.output", what + ", though the score reached 0; it must be 0 or less where the output counts");
+    throw InputError("importance.output",
+                     what + ", though the score reached 0; it must be 0 or less where the output counts");
   throw InputError("importance.output",
                    fmt::format("{}; the score fell no lower than {:.4g}. It must keep falling towards the event, and "
                                "be 0 or less there; a very rare one needs a larger `pilot`",

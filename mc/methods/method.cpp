@@ -20,8 +20,9 @@ const KernelTable& kernels_for(const Options& options, const KernelTable& model)
   if (model.kind == Kind::chain)
     throw InputError("importance", "a Markov chain's steps depend on each other, so they cannot be given weights");
   if (model.steered == nullptr) {
-    throw InputError("importance", "the model takes its draws from cuRAND itself, which cannot be steered; or it was "
-                                   "compiled with MC_NO_IMPORTANCE");
+    throw InputError("importance",
+                     "the model takes its draws from cuRAND itself, which cannot be steered; or it was "
+                     "compiled with MC_NO_IMPORTANCE");
   }
   return *model.steered;
 }

@@ -1,8 +1,8 @@
 // A way of sampling that wraps the model's sampler.
 //
-// A run is stages. Each but the last is a pilot: it depends only on the plan and the stages before it, and what it finds
-// is frozen in the plan, and so stored. The last is ordinary sampling of the wrapped sampler, so goals, checkpoints,
-// shards and ranks know nothing of the method. A plain run has that stage alone.
+// A run is stages. Each but the last is a pilot: it depends only on the plan and the stages before it, and what it
+// finds is frozen in the plan, and so stored. The last is ordinary sampling of the wrapped sampler, so goals,
+// checkpoints, shards and ranks know nothing of the method. A plain run has that stage alone.
 #pragma once
 
 #include "../plan/plan.hpp"
@@ -19,8 +19,8 @@ class Method {
   /// How many pilot stages a new run has.
   [[nodiscard]] virtual u64 stages(const Plan& plan) const = 0;
 
-  /// Takes the next of the plan's stages_left, unless it is cancelled first. The executor must then load a job before it
-  /// is used.
+  /// Takes the next of the plan's stages_left, unless it is cancelled first. The executor must then load a job before
+  /// it is used.
   virtual void take_stage(Plan& plan, Executor& executor, const std::atomic<bool>& cancel) const = 0;
 
   /// Gives the job's samplers what the stages have found so far.
@@ -30,7 +30,8 @@ class Method {
 /// The code that runs a model with these options. Throws InputError if their method cannot serve it.
 const KernelTable& kernels_for(const Options& options, const KernelTable& model);
 
-/// The plan's method. The job has the model's own samplers, and is left with wrapped ones, as they are before any stage.
+/// The plan's method. The job has the model's own samplers, and is left with wrapped ones, as they are before any
+/// stage.
 std::shared_ptr<const Method> wrap_job(const Plan& plan, const KernelTable& model, Job& job);
 
 }  // namespace mc::detail

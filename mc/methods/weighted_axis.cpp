@@ -1,5 +1,5 @@
-// Samples with weights come from two places at once: the bulk, which has the weight, and the tail or the peak, which has
-// the samples. Equal bins cannot resolve both, so the edges are a pilot's own values.
+// Samples with weights come from two places at once: the bulk, which has the weight, and the tail or the peak, which
+// has the samples. Equal bins cannot resolve both, so the edges are a pilot's own values.
 #include "weighted_axis.hpp"
 
 #include <algorithm>

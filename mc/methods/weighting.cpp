@@ -18,8 +18,9 @@ constexpr u32 most_steered_draws = 2000;
 ProposalView place_proposal(const Proposal& proposal, bool single, const Placer& place) {
   const std::vector<double> table = proposal_table(proposal);
   const std::vector<float> floats(single ? table.begin() : table.end(), table.end());
-  return {single ? place(floats.data(), sizeof(float) * floats.size()) : place(table.data(), sizeof(double) * table.size()),
-          low_half(proposal.shares.size() + 1), proposal.dimensions, proposal.correlated};
+  return {
+      single ? place(floats.data(), sizeof(float) * floats.size()) : place(table.data(), sizeof(double) * table.size()),
+      low_half(proposal.shares.size() + 1), proposal.dimensions, proposal.correlated};
 }
 
 /// Their bins follow each other from `first_bin` on.
@@ -104,7 +105,8 @@ class Weighting final : public Method {
       const SamplerBytes wrapped = inner(place);
       SamplerBytes bytes(wrapped.size() + divide_up(sizeof rules, sizeof(std::max_align_t)));
       std::memcpy(bytes.data(), &rules, sizeof rules);
-      std::memcpy(reinterpret_cast<char*>(bytes.data()) + sizeof rules, wrapped.data(), std::span(wrapped).size_bytes());
+      std::memcpy(reinterpret_cast<char*>(bytes.data()) + sizeof rules, wrapped.data(),
+                  std::span(wrapped).size_bytes());
       return bytes;
     };
   }
@@ -144,8 +146,9 @@ class Weighting final : public Method {
       most = std::max(most, row[0]);
     }
     if (most == 0) {
-      throw InputError("importance", "the model takes no draw that can be steered; s.word() and s.integer() of over "
-                                     "1024 values cannot be");
+      throw InputError("importance",
+                       "the model takes no draw that can be steered; s.word() and s.integer() of over "
+                       "1024 values cannot be");
     }
     // Where samples differ in length, those that matter may well be the longest.
     const auto dimensions = static_cast<u32>(std::min<double>(fewest < most ? 2 * most : most, most_steered_draws));

@@ -153,8 +153,8 @@ Chart histogram_chart(const std::string& name, const Histogram& histogram) {
   Curve curve;
   const std::vector<double> heights = heights_of(histogram);
   for (std::size_t i = 0; i < heights.size(); ++i) {
-    curve.rows.push_back({(histogram.edges[i] + histogram.edges[i + 1]) / 2, heights[i],
-                          not_a_number, not_a_number, histogram.edges[i], histogram.edges[i + 1]});
+    curve.rows.push_back({(histogram.edges[i] + histogram.edges[i + 1]) / 2, heights[i], not_a_number, not_a_number,
+                          histogram.edges[i], histogram.edges[i + 1]});
   }
   const u64 outside = histogram.below + histogram.above;
   return {boxes,

@@ -164,7 +164,8 @@ std::string run_page(const Run& run, const std::string& file, std::optional<std:
   if (samples_of(run) == 0) return page(file, body + provenance(run, file));
   body += section("The sweep, with 95% intervals", sweep_charts(run.plan, report)) + element("h2", "Estimates");
   if (sweep.keys.empty()) {
-    body += estimates(run.plan, report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
+    body +=
+        estimates(run.plan, report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
   } else {
     for (const auto& [title, rows] : sweep_tables(run.plan, report))
       body += (title.empty() ? "" : element("h3", title)) + table(rows);

@@ -93,7 +93,8 @@ void Simulation::advance(const Supervision& supervision) {
 
 void Simulation::take_stages() { finish_stages({}, infinity); }
 
-/// Returns false if it was stopped first. A stage is never cut short by the deadline, so resuming always gets somewhere.
+/// Returns false if it was stopped first. A stage is never cut short by the deadline, so resuming always gets
+/// somewhere.
 bool Simulation::finish_stages(const Supervision& supervision, double deadline) {
   Plan& plan = run_.plan;
   if (plan.stages_left == 0) return true;

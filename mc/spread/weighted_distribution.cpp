@@ -38,8 +38,8 @@ Series WeightedDistribution::sum_of(u32 first_bin, u32 end_bin) const {
   return sum;
 }
 
-// Within a bin the density is taken to be a exp(-a x) for x from 0 to 1, with the rate a that gives the bin its mean. That
-// is right for even bins, for the wide ones of a tail, and nearly so for one whose values crowd at an end.
+// Within a bin the density is taken to be a exp(-a x) for x from 0 to 1, with the rate a that gives the bin its mean.
+// That is right for even bins, for the wide ones of a tail, and nearly so for one whose values crowd at an end.
 WeightedDistribution::Place WeightedDistribution::place_of(double probability, bool above) const {
   for (u32 passed = 0; passed < WeightedBins::bins && probability > 0; ++passed) {
     const u32 bin = above ? WeightedBins::bins - 1 - passed : passed;
@@ -93,8 +93,8 @@ WeightedDistribution::WeightedShortfall WeightedDistribution::shortfall(double p
   const double own_excess = std::min(share, 1.0) * rest / 2;
   excess.add(weights_[own], own_excess);
   const Batches& batches = sums_.attempts;
-  const double error = std::hypot(batches.error(excess) * sums_.bound(batches.degrees()) / 1.96,
-                                  weights_[own].mean * own_excess / 4);
+  const double error =
+      std::hypot(batches.error(excess) * sums_.bound(batches.degrees()) / 1.96, weights_[own].mean * own_excess / 4);
   return {{p, place.value + excess.mean / (1 - p), error / (1 - p)}, excess};
 }
 
@@ -119,7 +119,9 @@ Histogram WeightedDistribution::histogram() const {
   const auto first_bin = [&](u32 edge) {
     return low_half(std::ranges::lower_bound(edges_, axis_.shown_edge(edge)) - edges_.begin());
   };
-  const auto weight_of = [&](u32 first, u32 end) { return sums_.attempts.total() > 0 ? values * sum_of(first, end).mean : 0; };
+  const auto weight_of = [&](u32 first, u32 end) {
+    return sums_.attempts.total() > 0 ? values * sum_of(first, end).mean : 0;
+  };
   const auto whole = [](double weight) { return static_cast<u64>(std::min(std::round(weight), 0x1p63)); };
   Histogram histogram;
   for (u32 i = 0; i <= WeightedAxis::shown_bins; ++i) {

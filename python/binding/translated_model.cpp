@@ -138,8 +138,8 @@ SamplerFacts facts_in(const Setting& description, bool single) {
           .group = number("group"),
           .sampler_bytes = low_half(bytes),
           .state_bytes = number("state_bytes"),
-.weighs = number("weighs") != 0,
-.fixed_draws = number("fixed_draws")};
+          .weighs = number("weighs") != 0,
+          .fixed_draws = number("fixed_draws")};
 }
 
 /// The swept values among some parameters, as text that names a point.

@@ -128,15 +128,19 @@ namespace mc::detail {
 /// about 1e-7 (4 + z^2).
 template <class V>
 MC_INLINE V normal_tail(const V& z) {
-  using Real = RealOf<V>;
-  const V density = mc::exp(Real(-0.5) * z * z);
   if constexpr (is_single<V>) {
     // As DoubleFits::tail, with t = 4 / (4 + z) and z up to 14.
     const V t = 4 * mc::reciprocal(4 + z);
-    return density * t * polynomial(multiply_add<V>(t, 2, -1), 0.188821290, 0.151974300, 0.0967837636, 0.0466274512, 0.0151081511, 0.00189897408, -0.000917243031, -0.000409134013, 0.000112440375);
+    return mc::exp(-0.5F * z * z) * t *
+           polynomial(multiply_add<V>(t, 2, -1), 0.188821290, 0.151974300, 0.0967837636, 0.0466274512, 0.0151081511,
+                      0.00189897408, -0.000917243031, -0.000409134013, 0.000112440375);
   } else {
+    const V square = z * z, near = multiply_add<V>(-z, polynomial(square, double_fits().middle), 0.5);
+    const auto far = z > 2.5;
+    if (!any(far)) return near;
     const V t = plain_quotient<V>(5, 5 + z);
-    return density * t * polynomial(multiply_add<V>(t, 2, -1), double_fits().tail);
+    return mc::select(far, mc::exp(-0.5 * square) * t * polynomial(multiply_add<V>(t, 2, -1), double_fits().tail),
+                      near);
   }
 }
 

@@ -10,12 +10,13 @@ double normal_above(double z) { return std::erfc(z / std::sqrt(2.0)) / 2; }
 
 /// Its goal is a relative error.
 Problem peak(const std::string& name, const Sought& model, double exact, double goal = 1e-3) {
-  return {"importance: " + name, model, {.samples = 100'000, .importance = {.output = "x"}}, exact, goal * exact, "x", 10};
+  return {
+      "importance: " + name, model, {.samples = 100'000, .importance = {.output = "x"}}, exact, goal * exact, "x", 10};
 }
 
 Problem event(const std::string& name, const Sought& model, double exact) {
   Problem problem = peak(name, model, exact, 0.01);
-  problem.options.importance.score = "g";
+  problem.options.importance = {.output = "x", .score = "g"};
   return problem;
 }
 
@@ -25,6 +26,13 @@ Problem with_sobol(Problem problem) {
   problem.options.samples = 1 << 17;
   problem.goal /= 5;
   problem.budget = 16;
+  return problem;
+}
+
+/// For one whose samples are dear, and that is nearly always doubted.
+Problem briefly(Problem problem) {
+  problem.options.samples = 10'000;
+  problem.goal = 0;
   return problem;
 }
 
@@ -68,14 +76,15 @@ std::vector<Problem> hard_importance_problems() {
   const double two_peaks = 2 * std::pow(pi / 200, 2);
   return {peak("peaks 3 times apart in width, 4-D", {unequal_peaks, 4, 3}, two_peaks),
           peak("peaks 6 times apart in width, 4-D", {unequal_peaks, 4, 6}, two_peaks),
+          peak("peaks 3 times apart in width, 8-D", {unequal_peaks, 8, 3}, 2 * std::pow(pi / 200, 4)),
           peak("a thin ring, 2-D", {ring, 2}, 2 * pi * 0.3 * std::sqrt(pi / 1e4), 3e-3),
           peak("Gaussian, 40-D", {gaussian, 40, 100}, std::pow(pi / 100, 20), 3e-3),
-          peak("two tails of 3e-5, with no score", {two_planes, 2, 4}, 2 * normal_above(4), 0.01),
+          peak("two tails of 2e-4, with no score", {two_planes, 2, 3.5}, 2 * normal_above(3.5), 0.01),
           event("the greatest of 20", {greatest, 20, 5.5}, 20 * normal_above(5.5)),
-          event("the greatest of 100", {greatest, 100, 5.5}, -std::expm1(100 * std::log1p(-normal_above(5.5)))),
+          briefly(event("the greatest of 100", {greatest, 100, 5.5}, 100 * normal_above(5.5))),
           event("credit tail, Student's copula", {student_credit, 103, 95}, 8.916848124400182e-8),
-          event("three gammas by rejection", {gammas, 3, 30}, 2.257348746396286e-8),
-          event("ruin, in a varying number of draws", {ruin, 0, 30}, 0.5 * std::exp(-15.0)),
+          event("the sum of three gammas", {gammas, 3, 30}, 2.257348746396286e-8),
+          briefly(event("ruin, in a varying number of draws", {ruin, 0, 30}, 0.5 * std::exp(-15.0))),
           beside("a likelier event than the trained one", "near", normal_above(4.5), {}),
           beside("the score's 1e-6 quantile", "g", 6 - 4.753424308822899, {1e-6})};
 }

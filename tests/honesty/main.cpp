@@ -86,6 +86,7 @@ class Suite {
                  100 * plain.doubted, 100 * plain.missed_in_silence, with_goal, passes ? "" : " FAILS");
       all_pass = all_pass && passes;
     }
+    std::fflush(stdout);
     return all_pass;
   }
 
@@ -135,7 +136,8 @@ int main(int count, char** words) try {
   const std::uint64_t seeds = std::stoull(arguments[0]);
   const mc::Backend backend = arguments[1] == "cpu" ? mc::Backend::cpu : mc::Backend::cuda;
   const std::string filter = arguments.size() > 2 ? arguments[2] : "";
-  const honesty::Suite suite(seeds, backend, filter), slow_suite(std::max<std::uint64_t>(seeds / 10, 1), backend, filter);
+  const honesty::Suite suite(seeds, backend, filter),
+      slow_suite(std::max<std::uint64_t>(seeds / 10, 1), backend, filter);
   const bool passed[] = {suite.run(honesty::hard_problems(), false), suite.run(honesty::sound_problems(), true),
                          slow_suite.run(honesty::hard_importance_problems(), false),
                          slow_suite.run(honesty::sound_importance_problems(), true)};

@@ -32,7 +32,7 @@ enum class Goal {
   decoy,
   /// The greatest z is over a.
   greatest,
-  /// The sum of so many gamma variates of shape 2, which are drawn by rejection, is over a.
+  /// The sum of so many gamma variates of shape 2 is over a.
   gammas,
   /// Claims of mean 1 come at rate 1, against premiums of 2 and a reserve of a. A history takes a varying number of
   /// draws.
@@ -69,7 +69,9 @@ struct Sought {
       squares += u * u;
       graded += i * u;
     }
-    const auto distance = [&](double centre) { return mc::max(squares - 2 * centre * sum + size * centre * centre, 0); };
+    const auto distance = [&](double centre) {
+      return mc::max(squares - 2 * centre * sum + size * centre * centre, 0);
+    };
     const auto bump = [&](double centre, double sharpness) { return mc::exp(-sharpness * distance(centre)); };
     if (goal == Goal::corner) return mc::pow(graded, -size - 1);
     if (goal == Goal::three_peaks) return bump(0.23, 400) + bump(0.39, 400) + bump(0.74, 400);
@@ -88,7 +90,8 @@ struct Sought {
     }
     const double second = sum - first, apart = mc::abs(first - second), along = sum / mc::sqrt(size);
     if (goal == Goal::two_planes) return a - mc::abs(along);
-    if (goal == Goal::branches) return mc::min(a + 0.1 * apart * apart - mc::abs(along), (a + 0.5) * mc::sqrt(2) - apart);
+    if (goal == Goal::branches)
+      return mc::min(a + 0.1 * apart * apart - mc::abs(along), (a + 0.5) * mc::sqrt(2) - apart);
     if (goal == Goal::product) return a - mc::abs(first * second);
     if (goal == Goal::paraboloid) return 0.1 * (squares - first * first) - a - first;
     return a - along;

@@ -28,7 +28,7 @@ inline std::string with_inputs(int count, const std::string& distribution, const
 inline std::string summed(const std::string& term, int last, int first = 1) {
   std::string sum;
   for (int i = first; i <= last; ++i) sum += (i > first ? " + " : "") + fmt::format(fmt::runtime(term), i);
-  return "(" + sum + ")";
+  return fmt::format("({})", sum);
 }
 
 /// A standard normal, which is 0.6 x1 + 0.8 x2, is over b. Its probability is normal_above(b).

@@ -7,7 +7,7 @@ template <class Real>
 struct Model {
   static void describe(mc::Description& d) {
     for (const char* name : {"rare", "g", "uniform", "exponential", "coin", "die", "large", "picked", "count", "gamma",
-                             "height", "odd", "path"})
+                             "height", "odd", "path", "many", "trials"})
       d.output(name);
   }
 
@@ -28,8 +28,9 @@ struct Model {
       const Real uniform = s.uniform(), exponential = s.exponential(), coin = s.bernoulli(Real(0.3));
       const Real die = s.integer(6), large = s.integer(1 << 20) % 4, picked = s.discrete(weights);
       const Real count = s.poisson(3), height = s.sphere().x, odd = s.word() % 2, gamma = s.gamma(2);
+      const Real many = s.poisson(40), trials = s.binomial(100, 0.8);
       return mc::values(state.z > 5, 5 - state.z, uniform, exponential, coin, die, large, picked, count, gamma,
-                        height * height, odd, state.path * state.path);
+                        height * height, odd, state.path * state.path, many, trials);
     }
   };
 

@@ -81,7 +81,8 @@ TEST(ImportanceReplay, ShowsTheSteeredDrawsAndTheWeight) {
 TEST(ImportanceFixture, OpensResumesAndMerges) {
   const Folder folder;
   const std::filesystem::path fixtures = source_folder() / "tests/fixtures";
-  for (const char* shard : {"v2_importance_0.h5", "v2_importance_1.h5"}) std::filesystem::copy(fixtures / shard, folder / shard);
+  for (const char* shard : {"v2_importance_0.h5", "v2_importance_1.h5"})
+    std::filesystem::copy(fixtures / shard, folder / shard);
   const Json expected = Json::parse(read(fixtures / "v2_importance.json"))["points"];
   expect_alike(json_of(folder, "mcsim merge v2_*.h5 -o both.h5")["points"], expected, {1e-9}, "points");
   ASSERT_TRUE(ends(folder.shell("mcsim show both.h5 --config > a.toml"), 0));

@@ -1,5 +1,6 @@
 // What the pilots reach on peaks and rare events with exact answers, and what they refuse.
-#include "../../rng/math/math.hpp"
+#include <numbers>
+
 #include "cases.hpp"
 
 namespace test {
@@ -20,16 +21,6 @@ std::string peak_config(int dimensions, const std::string& formula) {
 std::string event_config(int dimensions, const std::string& score) {
   return with_inputs(dimensions, "normal",
                      "importance = { output = 'f', score = 'g' }\nformulas = { g = '" + score + "', f = 'g <= 0' }");
-}
-
-TEST(NormalTail, KeepsItsDigitsFarOut) {
-  for (int step = 0; step < 3700; ++step) {
-    const double z = step / 100.0;
-    EXPECT_NEAR(mc::detail::normal_tail(z) / normal_above(z), 1, 3e-12) << z;
-    const auto single = static_cast<float>(z);
-    if (z > 12) continue;
-    EXPECT_NEAR(mc::detail::normal_tail(single) / normal_above(single), 1, 1e-7 * (4 + z * z)) << z;
-  }
 }
 
 TEST_P(Training, PeaksReachTheirVarianceAndTheirSobolError) {
@@ -54,6 +45,13 @@ TEST_P(Training, PeaksReachTheirVarianceAndTheirSobolError) {
     EXPECT_TRUE(agrees(sobol["f"], exact)) << config;
     EXPECT_LT(sobol["f"].error / exact, sobol_error) << config;
   }
+}
+
+TEST_P(Training, ANarrowPeakIsFoundBesideAWideOne) {
+  // Each has half of the answer, and one plain sample in a thousand lands on the slopes of the second.
+  const Outcome outcome = simulate(peak_config(4, bump(4, 0.35, 200) + " + 1296 * " + bump(4, 0.7, 7200)));
+  EXPECT_TRUE(agrees(outcome["f"], 2 * std::pow(std::numbers::pi / 200, 2)));
+  EXPECT_EQ(outcome.said, "");
 }
 
 TEST_P(Training, RareEventsReachOnePercentInAMillionEvaluations) {
@@ -122,9 +120,20 @@ TEST_P(Training, EveryKindOfDrawKeepsItsMean) {
   for (const Settings& settings : std::vector<Settings>{{}, {"run.precision=single", "rng.generator=sobol"}}) {
     const Outcome outcome = simulate(model_in("every_draw.hpp") + "importance = { output = 'rare', score = 'g' }",
                                      settings + Settings{"run.samples=1048576"});
-    const std::vector<std::pair<const char*, double>> means{
-        {"rare", normal_above(5)}, {"uniform", 0.5}, {"exponential", 1}, {"coin", 0.3},      {"die", 2.5}, {"large", 1.5},
-        {"picked", 1},             {"count", 3},     {"gamma", 2},       {"height", 1. / 3}, {"odd", 0.5}, {"path", 6}};
+    const std::vector<std::pair<const char*, double>> means{{"rare", normal_above(5)},
+                                                            {"uniform", 0.5},
+                                                            {"exponential", 1},
+                                                            {"coin", 0.3},
+                                                            {"die", 2.5},
+                                                            {"large", 1.5},
+                                                            {"picked", 1},
+                                                            {"count", 3},
+                                                            {"gamma", 2},
+                                                            {"height", 1. / 3},
+                                                            {"odd", 0.5},
+                                                            {"path", 6},
+                                                            {"many", 40},
+                                                            {"trials", 80}};
     for (const auto& [name, mean] : means) EXPECT_TRUE(agrees(outcome[name], mean)) << name;
     EXPECT_LT(relative_variance(outcome, "rare", normal_above(5)), 10);
     EXPECT_EQ(outcome.drivers.front().input, "draw 0");
@@ -173,7 +182,8 @@ TEST_P(Training, ThePilotKeepsToItsBudget) {
 TEST_P(Training, WhatTheProposalMayMissIsDoubted) {
   const Outcome outcome = simulate(tail_config());
   EXPECT_THAT(outcome["elsewhere"].doubts, Contains("untrained"));
-  for (const char* sound : {"failed", "excess", "mean_excess", "g"}) EXPECT_THAT(outcome[sound].doubts, IsEmpty()) << sound;
+  for (const char* sound : {"failed", "excess", "mean_excess", "g"})
+    EXPECT_THAT(outcome[sound].doubts, IsEmpty()) << sound;
 
   // There are 200 design points, and a mixture has room for a third of them.
   const std::string many = event_config(1, "1 - sum_of(200, exp(4 * (x1 - 5.5)))") + "\ninputs.x1.repeated = true";

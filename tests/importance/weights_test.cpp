@@ -11,8 +11,12 @@ using testing::Contains, testing::HasSubstr, testing::IsEmpty;
 ON_EACH_BACKEND(Weights);
 
 TEST_P(Weights, AModelsOwnReachEveryResult) {
-  const Settings all{"parameters.shift=1",        "run.samples=4e5",  "output.quantiles=[0.5, 0.999]",
-                     "output.expected_shortfall=0.999", "output.histogram=true", "output.keep_samples=5",
+  const Settings all{"parameters.shift=1",
+                     "run.samples=4e5",
+                     "output.quantiles=[0.5, 0.999]",
+                     "output.expected_shortfall=0.999",
+                     "output.histogram=true",
+                     "output.keep_samples=5",
                      "output.shortest_interval=0.9"};
   for (const Settings& settings : std::vector<Settings>{
            {}, {"run.control=true", "run.antithetic=true", "run.precision=single"}, {"rng.generator=sobol"}}) {

@@ -94,7 +94,8 @@ TEST(Nvrtc, CompilesTheDeviceHeadersWithoutAGpu) {
     ASSERT_FALSE(detail::nvrtc_major_version() > 0 && detail::environment("CI") == "true") << "CI must have NVRTC";
     GTEST_SKIP() << "needs NVRTC, and a build with CUDA 12.8 or later";
   }
-  const auto expect_compiles = [&](const detail::GeneratedSampler& sampler, const detail::Variant& variant, bool steers = false) {
+  const auto expect_compiles = [&](const detail::GeneratedSampler& sampler, const detail::Variant& variant,
+                                   bool steers = false) {
     const std::string cubin = nvrtc->compile(kernel_source(sampler, variant, steers), source_folder(), 90);
     EXPECT_THAT(cubin, testing::StartsWith("\177ELF"));
     EXPECT_TRUE(cubin.find("mcsim_kernel") != std::string::npos);

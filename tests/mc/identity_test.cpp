@@ -116,7 +116,7 @@ TEST(OptionClasses, EveryOptionIsAKey) {
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
                                blocks, progress, common, differences, expected_shortfall, shortest_interval, spread_of,
                                minimize, maximize, importance] = mc::Options();
-[[maybe_unused]] const auto [output, score, pilot] = importance;
+  [[maybe_unused]] const auto [output, score, pilot] = importance;
   constexpr std::size_t members = 33 + 3;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
