@@ -77,7 +77,8 @@ class PeakSearch {
     const Mixture proposal = for_sampling(mixture_);
     const double answer = estimate_of(latest_);
     const Numbers ratios = all.values / answer * weights_under(proposal, all.points);
-    if (plain_does_as_well(plain, (ratios * all.weights).sum())) return {{}, {}, true, false};
+    const bool no_spike = std::max(scouts.values.maxCoeff(), all.values.maxCoeff()) < 100 * answer;
+    if (no_spike && plain_does_as_well(plain, (ratios * all.weights).sum())) return {{}, {}, true, false};
 
     const double worst = (scouts.values / answer * weights_under(proposal, scouts.points)).maxCoeff();
     // A few hits can easily miss a whole region.

@@ -41,9 +41,10 @@ Prober::Prober(const TrainingTask& task, u64 budget)
 }
 
 Index Prober::part_of_budget(double share) const {
-  constexpr double most_numbers = 0x1p24;
+  constexpr double most_points = 250'000, most_numbers = 0x1p24;
+  const auto numbers_a_point = static_cast<double>(dimensions() + task_.job.rules.layout.sampled());
   return static_cast<Index>(
-      std::min(share * static_cast<double>(budget_), most_numbers / static_cast<double>(dimensions() + task_.values)));
+      std::min({share * static_cast<double>(budget_), most_points, most_numbers / numbers_a_point}));
 }
 
 bool Prober::affords(Index evaluations, double share) const {
