@@ -30,10 +30,14 @@ Verdict tied_replicates(const Series& series);
 Verdict hidden_jump(const PointSums& sums, const Series& series, double error, double leap, double comparisons);
 
 // weights.cpp: under importance sampling.
+/// Whether samples come from a proposal, and not all plainly.
+bool is_steered(const PointSums& sums);
 /// Whether the proposal was trained for a value, or for one that it follows.
 bool is_served(const PointSums& sums, u32 value);
 Verdict failed_proposal(const PointSums& sums);
 Verdict served_by_chance(const PointSums& sums, u32 value);
+/// Of a tally, whose scores no pilot sees. It is only a warning.
+Verdict bins_served_by_chance(const PointSums& sums, const Output& tally);
 Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate);
 
 // chains.cpp. Those of the first kind are about the chains themselves, and so bear on their tallies too.

@@ -60,6 +60,8 @@ const char* TallyExaminer::code_of(const Estimate& bin, const Series& series) {
   if (batches.total() == 0) return nullptr;
   if (bin.mean == 0 && !(bin.error > 0)) return codes::no_hits;
   if (batches.degrees() < 1) return codes::one_stream;
+  const double most_lost = static_cast<double>(sums_.partial.counters.tiny_weights) * TallyBins::lightest;
+  if (is_steered(sums_) && most_lost / batches.total() > bin.error / 100) return codes::tiny_weights;
   if (thin_bin(batches, series, bin.error)) return codes::few_hits;
   if (sums_.plan.quasi()) return nullptr;
   if (heavy_in_pilot(series)) return codes::heavy_tails;
@@ -105,11 +107,13 @@ TallyDoubts TallyExaminer::finish(const Output& tally) {
   if (bins_with(codes::one_stream) > 0) doubts.sentences.push_back(one_stream());
   for (const auto& [code, what] : {std::pair{codes::few_hits, "have few hits (errors over 14%)"},
                                    {codes::heavy_tails, "have most of their scatter in a few batches (heavy tails)"},
+                                   {codes::tiny_weights, "are near 5e-32, below which weights are lost"},
                                    {codes::sobol_jump, "have Sobol replicates that may hide a jump"}}) {
     if (bins_with(code) == 0) continue;
     doubts.sentences.push_back(
         {code, fmt::format("{} of {} bins {}, so their error bars may be too small", bins_with(code), bins, what)});
   }
+  note(doubts.sentences, bins_served_by_chance(sums_, tally));
   return doubts;
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../../kernels/sampler/weighted.hpp"
 #include "rules.hpp"
 #include "tallies.hpp"
 
@@ -34,11 +35,22 @@ Warning untrained(const PointSums& sums, const std::string& what) {
                       what, sums.plan.options.importance.output)};
 }
 
+// Weights that undo a change of distribution average 1, and a likelihood's need not. Those of draws from a far tail
+// alone add up to that tail, and serve the quantiles within it.
+Verdict unnormalised(const PointSums& sums, double tail) {
+  const double mean = sums.columns.mean(WeightedColumns{sums.plan.values}.weight()), worth = effective_samples(sums);
+  if (worth < 100 || std::abs(mean - 1) < 6 * mean / std::sqrt(worth) || (mean < 1 && tail < 1e-3)) return {};
+  return Warning{codes::unnormalised,
+                 fmt::format("the weights average {:.4g}, and its quantiles and expected shortfall take them to "
+                             "average 1; divide them by that",
+                             mean)};
+}
+
 }  // namespace
 
-bool is_served(const PointSums& sums, u32 value) {
-  return !training_of(sums).proposal.shares.empty() && among(training_of(sums).served, value);
-}
+bool is_steered(const PointSums& sums) { return !training_of(sums).proposal.shares.empty(); }
+
+bool is_served(const PointSums& sums, u32 value) { return is_steered(sums) && among(training_of(sums).served, value); }
 
 Verdict failed_proposal(const PointSums& sums) {
   if (!training_of(sums).doubted) return {};
@@ -60,6 +72,19 @@ Verdict served_by_chance(const PointSums& sums, u32 value) {
   return untrained(sums, "its mean");
 }
 
+// A score is taken to be about 1.
+Verdict bins_served_by_chance(const PointSums& sums, const Output& tally) {
+  const auto rare = std::ranges::count_if(tally.elements, [&](const Estimate& bin) {
+    const double size = std::abs(bin.mean);
+    return size * plain_samples(sums) < least_hits && least_hits * bin.error * bin.error < size * size;
+  });
+  if (!is_steered(sums) || rare == 0) return {};
+  return Warning{codes::untrained,
+                 fmt::format("{} of {} bins rest on samples that were drawn for {}, and miss any part that lies where "
+                             "that is 0",
+                             rare, tally.elements.size(), sums.plan.options.importance.output)};
+}
+
 // A uniform has steps of 2^-24 or 2^-53 near 1, which may be much of the tail that the proposal went to.
 Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate) {
   const double step = sums.plan.single ? 0x1p-24 : 0x1p-53, shift = training_of(sums).highest_shift;
@@ -73,6 +98,7 @@ Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate) {
 Doubts examine_weighted_quantile(const PointSums& sums, u32 value, const Quantile& quantile, const Series& tail) {
   const double p = quantile.p;
   if (sums.attempts.degrees() < 1) return {one_stream()};
+  if (const Verdict doubt = unnormalised(sums, std::min(p, 1 - p))) return {*doubt};
   if (!tail_is_sampled(sums, value, std::min(p, 1 - p), p > 0.5))
     return {untrained(sums, fmt::format("its {} quantile", p))};
   if (std::isfinite(quantile.high - quantile.low) && judge_weight(sums, tail) == nullptr) return {};
@@ -84,6 +110,7 @@ Doubts examine_weighted_shortfall(const PointSums& sums, u32 value, const Estima
                                   const Series& excess) {
   const double p = shortfall.p;
   if (sums.attempts.degrees() < 1) return {one_stream()};
+  if (const Verdict doubt = unnormalised(sums, 1 - p)) return {*doubt};
   if (!tail_is_sampled(sums, value, (1 - p) / 10, true))
     return {untrained(sums, fmt::format("its expected shortfall at {}", p))};
   // At a cap there is no excess.

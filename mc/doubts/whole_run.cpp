@@ -48,7 +48,8 @@ Doubts examine_events(const PointSums& sums, Output::Kind kind) {
                       "the model pushed to a stack of secondaries, a heap or a queue that was full, or took from one "
                       "that was empty, which biases the result; give it more room"});
   }
-  if (counters.tiny_weights > 0 && kind == Output::Kind::tally) {
+  // A proposal gives such weights to the few samples that it sends far out, so there each bin is judged.
+  if (counters.tiny_weights > 0 && kind == Output::Kind::tally && !is_steered(sums)) {
     doubts.push_back(
         {codes::tiny_weights,
          counted(sums.plan, counters.tiny_weights) +

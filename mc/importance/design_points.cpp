@@ -64,10 +64,38 @@ void follow(Prober& prober, std::vector<Search>& searches, const std::vector<Vec
   }
 }
 
+/// Follows the searches, and adds the points at which they settle that are new. Returns whether any was.
+bool add_ends(Prober& prober, std::vector<Search> searches, std::vector<Vector>& found, double budget) {
+  follow(prober, searches, found, budget);
+  std::ranges::stable_sort(searches, {}, [](const Search& search) { return search.point.norm(); });
+  const std::size_t before = found.size();
+  for (const Search& search : searches) {
+    if (search.off_surface <= 0.3 && !near_any(found, search.point, same_place)) found.push_back(search.point);
+  }
+  return found.size() > before;
+}
+
+/// Near the origin, the least of several margins is the one with the smallest units, and every search follows that.
+/// So more start from far points that fail, though they are beyond no known design point's tangent plane.
+void search_from_far_failures(Prober& prober, std::vector<Vector>& found) {
+  constexpr Index count = 400, patience = 8;
+  constexpr double budget = 0.3;
+  if (found.empty() || !prober.affords(count, budget)) return;
+  const double nearest = std::ranges::min(found, {}, [](const Vector& point) { return point.norm(); }).norm();
+  // One in 15 of them is beyond any plane that is as near as the nearest.
+  const Batch far = prober.evaluate(prober.normals(count) * std::max(nearest / 1.5, 1.0));
+  for (Index i = 0, in_vain = 0; i < count && in_vain < patience; ++i) {
+    Search search;
+    search.point = far.points.row(i);
+    const auto explains = [&](const Vector& point) { return point.dot(search.point) > 0.9 * point.squaredNorm(); };
+    if (far.scores[i] > 0 || std::ranges::any_of(found, explains)) continue;
+    in_vain = add_ends(prober, {search}, found, budget) ? 0 : in_vain + 1;
+  }
+}
+
 }  // namespace
 
 Mixture find_design_points(Prober& prober) {
-  constexpr double budget = 0.25;
   const Index size = prober.dimensions(), together = std::clamp<Index>(400 / (size + 1), 1, 100);
   std::vector<Vector> found;
   // They end once so many in a row have found nothing new. Of n points that are alike, one is then lost 1 time in 400.
@@ -77,15 +105,9 @@ Mixture find_design_points(Prober& prober) {
     std::vector<Search> searches(together);
     for (Index i = 0; i < together; ++i)
       searches[i].point = starts.row(i) * ((started + i) % 2 == 1 && size <= most_correlated ? 3 : 1);
-    follow(prober, searches, found, budget);
-    std::ranges::stable_sort(searches, {}, [](const Search& search) { return search.point.norm(); });
-    in_vain += together;
-    for (const Search& search : searches) {
-      if (search.off_surface > 0.3 || near_any(found, search.point, same_place)) continue;
-      found.push_back(search.point);
-      in_vain = 0;
-    }
+    in_vain = add_ends(prober, std::move(searches), found, 0.25) ? 0 : in_vain + together;
   }
+  search_from_far_failures(prober, found);
 
   // The probability beyond a design point goes as exp(-|z|^2 / 2).
   std::ranges::stable_sort(found, {}, [](const Vector& point) { return point.norm(); });

@@ -27,6 +27,25 @@ Mixture with_twins(Mixture mixture, double twins_share, double least_share) {
 Mixture for_exploring(Mixture mixture) { return with_twins(std::move(mixture), 7.0 / 32, 0.3); }
 Mixture for_sampling(Mixture mixture) { return with_twins(std::move(mixture), 3.0 / 32, 0.02); }
 
+/// Each point's least squared distance to a component, in that one's own standard deviations. With `as_uniforms`, it is
+/// measured in the uniforms that the normals stand for, which is how a peak under a uniform prior falls off.
+Numbers least_distances(const Mixture& mixture, Matrix points, bool as_uniforms) {
+  if (as_uniforms) points = points.unaryExpr([](double z) { return normal_tail(-z); });
+  Numbers least = Numbers::Constant(points.rows(), infinity);
+  for (const Gaussian& part : mixture) {
+    Vector centre = part.mean, scales = Vector::Ones(centre.size());
+    if (as_uniforms) {
+      centre = part.mean.unaryExpr([](double z) { return normal_tail(-z); });
+      scales = exp_of(part.mean.array().square() / 2);
+    }
+    const Matrix apart = (points.rowwise() - centre.transpose()) * scales.asDiagonal(), inverse = part.inverse();
+    const Matrix standard =
+        part.correlated() ? Matrix(apart * inverse.transpose()) : Matrix(apart * inverse.col(0).asDiagonal());
+    least = least.min(standard.rowwise().squaredNorm().array());
+  }
+  return least;
+}
+
 /// A batch's weights for the density |f|^power.
 class Tempering {
  public:
@@ -171,13 +190,27 @@ class PeakSearch {
     return left;
   }
 
+  /// So many of the points, at which the output has fallen least for their distance from the known peaks. In many
+  /// dimensions a step towards any peak raises the output on the slopes of all, and only this tells them apart.
+  [[nodiscard]] Rows highest_for_their_distance(const Batch& plain, Index count, bool as_uniforms) const {
+    const double top = latest_.size() > 0 ? latest_.values.maxCoeff() : plain.values.maxCoeff();
+    const Numbers falls =
+        (mc::log(top) - log_of(plain.values)) / (1 + least_distances(mixture_, plain.points, as_uniforms));
+    Rows order = rows_where(plain.size(), [&](Index i) { return std::isfinite(falls[i]); });
+    const auto last = order.begin() + std::min(count, std::ssize(order));
+    std::ranges::partial_sort(order, last, {}, [&](Index i) { return std::pair(falls[i], i); });
+    return {order.begin(), last};
+  }
+
   /// Returns where the scouts ended, with a value of 0 for those that were still on their way up a known peak. Any
   /// other that the mixture does not cover gets a component, as wide as its steps.
   Batch scout(const Batch& plain) {
     constexpr double uncovered_ratio = 8;
     constexpr std::size_t most_peaks = 32;
     const Index count = std::min(plain.size(), std::max<Index>(round_ / 32, 16));
-    Rows starts = off_known_slopes(plain, count * 3 / 4);
+    Rows starts = off_known_slopes(plain, count * 5 / 8);
+    for (const bool as_uniforms : {false, true})
+      std::ranges::copy(highest_for_their_distance(plain, count / 8, as_uniforms), std::back_inserter(starts));
     for (Index i = 0; std::ssize(starts) < count; ++i) starts.push_back(i);
     Scouts scouts = send_scouts(prober_, plain.rows(starts), std::min<Index>(4 * round_ / count, 400));
     scouts.ends.values *= beyond_a_valley(scouts.ends);

@@ -48,8 +48,9 @@ inline constexpr const char *exact_control = "exact_control", *control_off = "co
 inline constexpr const char *sobol_ties = "sobol_ties", *sobol_jump = "sobol_jump";
 inline constexpr const char *measured_once = "measured_once", *warming_up = "warming_up", *unmixed = "unmixed";
 inline constexpr const char* short_chains = "short_chains";
-/// Of importance sampling.
+/// Of weights and importance sampling.
 inline constexpr const char *poor_proposal = "poor_proposal", *untrained = "untrained";
+inline constexpr const char* unnormalised = "unnormalised";
 /// Of what comes from the histogram.
 inline constexpr const char *coarse_quantile = "coarse_quantile", *thin_quantile = "thin_quantile";
 inline constexpr const char* thin_tail = "thin_tail";

@@ -81,10 +81,15 @@ WeightedDistribution::WeightedShortfall WeightedDistribution::shortfall(double p
   const Place place = place_of(p > 0.5 ? 1 - p : p, p > 0.5);
   Series excess = sum_of(0, 0);
   if (!place.bin) return {{p, not_a_number, not_a_number}, excess};
+  // Values past the last edge count as if they were at it, which will do only while they add next to nothing.
+  double unbounded = 0;
   for (u32 bin = *place.bin + 1; bin < WeightedBins::bins; ++bin) {
     if (weights_[bin].mean == 0) continue;
     excess.add(weights_[bin], edges_[bin] - place.value);
-    excess.add(moments_[bin], edges_[bin + 1] - edges_[bin]);
+    if (std::isfinite(edges_[bin + 1]))
+      excess.add(moments_[bin], edges_[bin + 1] - edges_[bin]);
+    else
+      unbounded = weights_[bin].mean * (edges_[bin] - place.value);
   }
   // The part of the quantile's own bin that is above it is taken as even, and as known to a quarter.
   const u32 own = *place.bin;
@@ -95,6 +100,7 @@ WeightedDistribution::WeightedShortfall WeightedDistribution::shortfall(double p
   const Batches& batches = sums_.attempts;
   const double error =
       std::hypot(batches.error(excess) * sums_.bound(batches.degrees()) / 1.96, weights_[own].mean * own_excess / 4);
+  if (unbounded > error / 100) return {{p, not_a_number, not_a_number}, excess};
   return {{p, place.value + excess.mean / (1 - p), error / (1 - p)}, excess};
 }
 

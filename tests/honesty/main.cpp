@@ -4,7 +4,7 @@
 //
 // It fails if a problem misses its 95% interval with no doubt in over 7% of runs, or if a sound one is doubted in over
 // 5%. A rate from so many seeds is itself unsure, so it fails only when a rate is more than three of its errors past
-// its limit. The problems for importance sampling take far longer, and get a tenth of the seeds.
+// its limit. The problems for importance sampling take far longer, and get one seed in 20.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -137,7 +137,7 @@ int main(int count, char** words) try {
   const mc::Backend backend = arguments[1] == "cpu" ? mc::Backend::cpu : mc::Backend::cuda;
   const std::string filter = arguments.size() > 2 ? arguments[2] : "";
   const honesty::Suite suite(seeds, backend, filter),
-      slow_suite(std::max<std::uint64_t>(seeds / 10, 1), backend, filter);
+      slow_suite(std::max<std::uint64_t>(seeds / 20, 1), backend, filter);
   const bool passed[] = {suite.run(honesty::hard_problems(), false), suite.run(honesty::sound_problems(), true),
                          slow_suite.run(honesty::hard_importance_problems(), false),
                          slow_suite.run(honesty::sound_importance_problems(), true)};

@@ -20,6 +20,8 @@ enum class Goal {
   /// The sum of z over the root of their number is over a; or its size is.
   plane,
   two_planes,
+  /// The first z is over a, or that sum of the others is over a - 0.2, in units 1,000 times smaller.
+  unlike_margins,
   branches,
   product,
   paraboloid,
@@ -90,6 +92,7 @@ struct Sought {
     }
     const double second = sum - first, apart = mc::abs(first - second), along = sum / mc::sqrt(size);
     if (goal == Goal::two_planes) return a - mc::abs(along);
+    if (goal == Goal::unlike_margins) return mc::min(a - first, 1000 * (a - 0.2 - second / mc::sqrt(size - 1)));
     if (goal == Goal::branches)
       return mc::min(a + 0.1 * apart * apart - mc::abs(along), (a + 0.5) * mc::sqrt(2) - apart);
     if (goal == Goal::product) return a - mc::abs(first * second);

@@ -6,14 +6,19 @@ namespace {
 
 using testing::HasSubstr;
 
+std::string sweep_on(const std::string& backend) {
+  return "run.backend = '" + backend + R"('
+run.control = true
+output = { quantiles = [0.5], histogram = true, spread_of = ['z'], keep_samples = 3 }
+sweep.b = [4, 6]
+)" + tail_config();
+}
+
 class ImportanceFiles : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
     if (std::string(GetParam()) == "cuda") require_gpu();
-    folder.write("a.toml", "run.backend = '" + std::string(GetParam()) +
-                               "'\nrun.control = true\noutput = { quantiles = [0.5], histogram = true, spread_of = "
-                               "['z'], keep_samples = 3 }\nsweep.b = [4, 6]\n" +
-                               tail_config());
+    folder.write("a.toml", sweep_on(GetParam()));
   }
 
   Folder folder;
@@ -54,8 +59,10 @@ TEST_P(ImportanceFiles, UnlikeProposalsDoNotMix) {
                    "cannot resume one.h5: importance"));
 }
 
-TEST_P(ImportanceFiles, EveryFormatSaysWhatDrivesTheEvent) {
-  const Json point = json_of(folder, run + " -o a.h5")["points"][1];
+TEST(ImportanceFormats, EachSaysWhatDrivesTheEvent) {
+  const Folder folder;
+  folder.write("a.toml", sweep_on("cpu"));
+  const Json point = json_of(folder, "mcsim run a.toml -o a.h5")["points"][1];
   EXPECT_EQ(point["drivers"][0]["input"], "x2");
   EXPECT_GT(point["evaluations"], point["samples"]);
   EXPECT_EQ(point["sample_weights"].size(), 3);

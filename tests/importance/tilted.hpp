@@ -6,7 +6,7 @@
 template <class Real>
 struct Model {
   double shift = 2;
-  /// 1 scores before it weighs, and 2 gives a negative weight.
+  /// 1 scores before it weighs, 2 gives a negative weight, and 3 doubles it.
   int mistake = 0;
 
   void describe(mc::Description& d) {
@@ -29,6 +29,7 @@ struct Model {
       if (mistake == 1) s.score(bins, z, 1);
       s.weight(mc::exp(shift * shift / 2));
       s.weight(mistake == 2 ? -1 : mc::exp(-shift * z));
+      if (mistake == 3) s.weight(2);
       s.score(bins, z, 1);
       s.set(powers, 0, z * z);
       s.add(powers, 1, z * z * z * z);

@@ -54,6 +54,18 @@ TEST_P(Training, ANarrowPeakIsFoundBesideAWideOne) {
   EXPECT_EQ(outcome.said, "");
 }
 
+TEST_P(Training, ASecondPeakIsFoundInManyDimensions) {
+  const Outcome outcome = simulate(peak_config(12, bump(12, 0.65, 200) + " + 4096 * " + bump(12, 0.35, 800)));
+  EXPECT_TRUE(agrees(outcome["f"], 2 * std::pow(std::numbers::pi / 200, 6)));
+}
+
+TEST_P(Training, MarginsMayHaveUnlikeUnits) {
+  const std::string score = "min(5 - x1, 1000 * (4.8 - " + summed("x{0}", 26, 2) + " / 5))";
+  const Outcome outcome = simulate(event_config(26, score), {"run.samples=1e5"});
+  EXPECT_TRUE(agrees(outcome["f"], normal_above(5) + normal_above(4.8)));
+  EXPECT_EQ(outcome.said, "");
+}
+
 TEST_P(Training, RareEventsReachOnePercentInAMillionEvaluations) {
   const std::string barrier = "(2.32634787404084 - sqrt(0.2) * x101) / sqrt(0.8)";
   const std::vector<std::pair<std::string, double>> events{

@@ -69,6 +69,29 @@ TEST_P(Weights, AModelsOwnCombineWithAProposals) {
   EXPECT_LT(relative_variance(outcome, "over_three", normal_above(3)), 1);
 }
 
+TEST_P(Weights, QuantilesAreDoubtedUnlessTheyAverageOne) {
+  const Settings median{"parameters.shift=1", "run.samples=1e5", "output.quantiles=0.5"};
+  EXPECT_THAT(simulate(model_in("tilted.hpp"), median)["z"].doubts, testing::Not(Contains("unnormalised")));
+  const Outcome doubled = simulate(model_in("tilted.hpp"), median + Settings{"parameters.mistake=3"});
+  EXPECT_THAT(doubled["z"].doubts, Contains("unnormalised"));
+}
+
+TEST_P(Weights, SamplesFromFarOutSpoilNothing) {
+  // The proposal's widest part gives a few losses past every edge, and weights that a tally cannot keep.
+  const Outcome outcome = simulate(R"toml(model = "formula"
+      inputs.x = { distribution = "pareto", shape = 3 }
+      formulas = { loss = "x", g = "20 - x", f = "g <= 0" }
+      tallies.far = { value = "x", bins = [20, 1e300] }
+      importance = { output = "f", score = "g" }
+      output = { expected_shortfall = [0.9999], spread_of = ["loss"] })toml");
+  const auto [p, shortfall, error] = outcome["loss"].expected_shortfall[0];
+  EXPECT_NEAR(shortfall, 1.5 * std::cbrt(1e4), 4.5 * error);
+  const mc::Estimate& far = outcome.output("far").elements[0];
+  EXPECT_TRUE(agrees(far, 1.0 / 8000));
+  EXPECT_THAT(far.doubts, IsEmpty());
+  EXPECT_THAT(outcome.said, HasSubstr("1 of 1 bins rest on samples that were drawn for f"));
+}
+
 TEST_P(Weights, OneThatIsNegativeOrTooLateStopsTheRun) {
   for (const char* mistake : {"parameters.mistake=1", "parameters.mistake=2"})
     EXPECT_THAT(refusal(model_in("tilted.hpp"), {mistake}), HasSubstr("its weight, which must be")) << mistake;
