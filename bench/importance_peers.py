@@ -23,8 +23,8 @@ MOST_SECONDS = 20.0
 
 
 def _vegas(case: Case, goal: float, training: int, alpha: float, beta: float) -> Outcome:
-    """Ten rounds of training, and then one, which is doubled until it meets the goal. Only that last one is timed, as if
-    its size had been known. Where it would take too long, its time is scaled by the square of the error."""
+    """Ten rounds of training, and then one, which is doubled until it meets the goal. Only that last one is timed, as
+    if its size had been known. Where it would take too long, its time is scaled by the square of the error."""
     import gvar
     import vegas
 
@@ -49,8 +49,8 @@ def vegas_settings(case: Case, goal: float) -> Iterator[tuple[str, Setting]]:
 
 
 def _openturns(case: Case, goal: float, make: Callable[[Any, Any], Any], size: int) -> Outcome:
-    """`make` gives an algorithm from the event and the module. One that works in blocks has them of `size`, and stops at
-    the goal. One that has a fixed size has its time scaled by the square of its error."""
+    """`make` gives an algorithm from the event and the module. One that works in blocks has them of `size`, and stops
+    at the goal. One that has a fixed size has its time scaled by the square of its error."""
     import openturns as ot
 
     ot.TBB.Disable()

@@ -124,10 +124,10 @@ class BufferedSource {
   /// Moves a queue to the spare columns of the buffer, which a fill leaves alone.
   template <class T, int Rows>
   static MC_HOST_INLINE void hold(Cursor<T>& queue, T (&rows)[Rows][stride]) {
-    T* spare = &rows[0][DrawBuffer<Real>::entries];
-    for (int i = 0; i < queue.left; ++i)
-      __builtin_memmove(spare + i * stride, queue.next + i * stride, sizeof(T) * Width);
-    queue.next = spare;
+    constexpr int spare = DrawBuffer<Real>::entries;
+    for (int i = 0; i < Rows && i < queue.left; ++i)
+      __builtin_memmove(&rows[i][spare], queue.next + i * stride, sizeof(T) * Width);
+    queue.next = &rows[0][spare];
   }
 
   MC_HOST_INLINE void fetch(bool with_normals) {
