@@ -74,9 +74,9 @@ def on_the_gpu() -> None:
         for more in ({}, {"generator": "sobol"}, {"quantiles": [0.5]}):
             rates = []
             for importance in ({"output": "f"}, None):
-                options = more | {"backend": "cuda", "precision": precision, "importance": importance}
+                chosen: dict[str, Any] = more | {"backend": "cuda", "precision": precision, "importance": importance}
                 # The difference of two runs leaves out the pilot.
-                short, long = (case.model.run(samples=samples, **options) for samples in (2**28, 2**35))
+                short, long = (case.model.run(samples=samples, **chosen) for samples in (2**28, 2**35))
                 table.check("the 4-D Gaussian", long["f"].mean, long["f"].stderr, case.exact)
                 rates.append(float((long.samples - short.samples) / (long.seconds - short.seconds)) / 1e9)
             table.row(", ".join([precision, *map(str, more.values())]), rates[0], rates[1], 0 if more else 0.2)

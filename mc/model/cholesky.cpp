@@ -16,7 +16,7 @@ double unexplained(double entry, const std::vector<double>& a, const std::vector
 
 }  // namespace
 
-LowerTriangle cholesky_factor(std::size_t size, const MatrixEntry& entry, double least_pivot) {
+LowerTriangle cholesky_factor(std::size_t size, const MatrixEntry& entry, const Pivot& pivot) {
   LowerTriangle factor;
   for (std::size_t i = 0; i < size; ++i) {
     std::vector<double> row;
@@ -24,9 +24,7 @@ LowerTriangle cholesky_factor(std::size_t size, const MatrixEntry& entry, double
       const double rest = unexplained(entry(i, j), row, factor[j], j);
       row.push_back(factor[j][j] > 0 ? rest / factor[j][j] : 0);
     }
-    const double own = entry(i, i), rest = unexplained(own, row, row, i);
-    // The root by way of a quotient, as every other entry is made: draws depend on its last bit.
-    row.push_back(rest > least_pivot * own && std::isfinite(rest) ? rest / std::sqrt(rest) : 0);
+    row.push_back(pivot(entry(i, i), row));
     factor.push_back(std::move(row));
   }
   return factor;
@@ -34,7 +32,11 @@ LowerTriangle cholesky_factor(std::size_t size, const MatrixEntry& entry, double
 
 LowerTriangle correlation_factor(std::size_t size, const MatrixEntry& correlation) {
   const auto entry = [&](std::size_t i, std::size_t j) { return i == j ? 1 : correlation(i, j); };
-  LowerTriangle factor = cholesky_factor(size, entry, 1e-12);
+  LowerTriangle factor = cholesky_factor(size, entry, [](double own, const std::vector<double>& row) {
+    const double rest = unexplained(own, row, row, row.size());
+    // The root by way of a quotient, as every other entry is made: draws depend on its last bit.
+    return rest > 1e-12 ? rest / std::sqrt(rest) : 0;
+  });
   // Where a pivot is 0, the earlier columns must explain every entry of its own.
   for (std::size_t i = 0; i < factor.size(); ++i) {
     for (std::size_t j = 0; j <= i; ++j) {

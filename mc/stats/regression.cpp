@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <numeric>
 
 #include "../model/cholesky.hpp"
@@ -18,7 +19,11 @@ Regression::Regression(u32 first_control, u32 controls, Product product)
   const auto entry = [&](std::size_t i, std::size_t j) {
     return product_(first_control + low_half(i), first_control + low_half(j));
   };
-  factor_ = cholesky_factor(controls, entry, 1e-10);
+  factor_ = cholesky_factor(controls, entry, [](double own, const std::vector<double>& row) {
+    // What is left of the control's squares after regressing it on the earlier ones.
+    const double rest = own - squared_length(row);
+    return rest > 1e-10 * own && std::isfinite(rest) ? std::sqrt(rest) : 0;
+  });
   for (const std::vector<double>& row : factor_) rank_ += row.back() > 0 ? 1 : 0;
 }
 
