@@ -162,6 +162,7 @@ class Distributions {
   }
 
  protected:
+  // NOLINTNEXTLINE(modernize-pass-by-value): a source owns nothing that could be moved
   MC_INLINE explicit Distributions(const Source& source) : source_(source) {}
   Source source_;
 

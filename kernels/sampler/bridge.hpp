@@ -44,6 +44,7 @@ MC_INLINE void cross_bridge(const BridgeSplit<Real>* splits, u32 steps, const No
     if (++step == steps) return;
     --depth;
     MC_UNROLL
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): every step but the last leaves one waiting
     for (int factor = 0; factor < Factors; ++factor) rise[factor] = waiting[depth][factor];
   }
 }

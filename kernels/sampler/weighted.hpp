@@ -104,7 +104,7 @@ struct WeightedParts : SameEngine<Sampler> {
     Driver<decltype(source())> driver(source());
     driver.around() = outer.around();
     if (rules.set_values > 0) driver.around().outputs = cell(outer.around(), returned);
-    const auto result = call(driver.context());
+    auto result = call(driver.context());
     outer.source() = static_cast<const Source&>(driver.source());
     weight = driver.source().weight();
     return result;
@@ -112,7 +112,8 @@ struct WeightedParts : SameEngine<Sampler> {
 
   /// The weighted columns of a sample that has ended.
   template <class V, class Returned>
-  MC_INLINE auto finish(const Surroundings& around, const Returned& values, const Weight<V>& weight) const {
+  [[nodiscard]] MC_INLINE auto finish(const Surroundings& around, const Returned& values,
+                                      const Weight<V>& weight) const {
     const V w = weight.value;
     Values<V, yielded, Returned::controls> columns{};
     if (rules.set_values == 0) {

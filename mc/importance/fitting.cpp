@@ -86,7 +86,7 @@ std::optional<Vector> longest_axis(const Gaussian& part, const Matrix& points, c
     const Eigen::SelfAdjointEigenSolver<Matrix> axes(part.covariance());
     return axes.eigenvectors().rightCols(1) * std::sqrt(axes.eigenvalues().maxCoeff());
   }
-  const Numbers sds = part.factor;
+  Numbers sds = part.factor;
   if (points.cols() == 1) return sds;
   // By the power method, in units of the component's own standard deviations. In many dimensions chance alone gives a
   // long axis, so it is found from every other point, and measured on the rest.

@@ -44,8 +44,8 @@ u32 value_named(const Plan& plan, const std::string& name) {
 class Weighting final : public Method {
  public:
   /// The job has the model's own samplers.
-  Weighting(const Plan& plan, const KernelTable& model, const Job& job)
-      : steers_(steers_draws(plan.options)), model_(model), unwrapped_(job) {}
+  Weighting(const Plan& plan, const KernelTable& model, Job job)
+      : steers_(steers_draws(plan.options)), model_(model), unwrapped_(std::move(job)) {}
 
   [[nodiscard]] u64 stages(const Plan& plan) const override {
     return steers_ || (keeps_histograms(plan.options) && plan.values > 0) ? plan.points.size() : 0;
