@@ -28,8 +28,9 @@ find_package(Eigen3 CONFIG REQUIRED)
 # mcsim::mcsim runs models. Of Boost and Eigen it uses only headers, and only in its own files.
 file(GLOB sources CONFIGURE_DEPENDS rng/*.cpp rng/*/*.cpp kernels/*/*.cpp kernels/*/*.cu mc/*.cpp mc/settings/*.cpp
                                     mc/expression/*.cpp mc/model/*.cpp mc/plan/*.cpp mc/stats/*.cpp mc/spread/*.cpp
-                                    mc/derived/*.cpp mc/doubts/*.cpp mc/estimate/*.cpp mc/pilot/*.cpp
-                                    mc/importance/*.cpp mc/methods/*.cpp mc/run/*.cpp mc/seeding/*.cpp)
+                                    mc/derived/*.cpp mc/doubts/*.cpp mc/dependence/*.cpp mc/estimate/*.cpp
+                                    mc/pilot/*.cpp mc/importance/*.cpp mc/methods/*.cpp mc/run/*.cpp
+                                    mc/seeding/*.cpp)
 if(MCSIM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/no_cuda.cpp$")
 else()

@@ -64,7 +64,7 @@ endfunction()
 
 # No public header and no compiled model includes from these.
 set(MCSIM_PRIVATE_FOLDERS
-    "mc/(campaign|cli|compile|config|derived|doubts|estimate|file|format|importance|methods|pilot|plan|report|run|seeding|spread|stats|system)")
+    "mc/(campaign|cli|compile|config|dependence|derived|doubts|estimate|file|format|importance|methods|pilot|plan|report|run|seeding|spread|stats|system)")
 
 # Users see only <mc/...>, so that our rng/, kernels/ and models/ cannot clash with folders of theirs. Each public
 # header is a line that includes the real one, from the source tree or from its installed copy.

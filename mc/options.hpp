@@ -30,6 +30,34 @@ struct Importance {
   std::uint64_t pilot = 0;
 };
 
+// docs/dependence.md describes the next three. Each is off until its first member is set.
+
+struct Derivatives {
+  /// The parameters for first derivatives, and for second ones, as paths like those of a sweep.
+  std::vector<std::string> parameters{}, second{};
+  /// Empty means all.
+  std::vector<std::string> outputs{};
+};
+
+struct Sensitivity {
+  /// Inputs that count as one. A member is a formula's input, or numbers of a sample's draws: "3", "0-7" or "8-".
+  struct Group {
+    std::string name;
+    std::vector<std::string> members;
+  };
+
+  std::vector<std::string> outputs{};
+  std::vector<Group> groups{};
+};
+
+struct Extrapolate {
+  /// A number of steps, whose bias is in proportion to 1 / steps^order.
+  std::string parameter{};
+  double order = 1;
+  /// How many numbers of steps to run, each twice the last. A precision goal may add more.
+  int levels = 3;
+};
+
 /// Designated initialisers follow this order, so new members only ever go at the end.
 struct Options {
   std::uint64_t samples = 1'000'000;
@@ -80,6 +108,9 @@ struct Options {
   std::string minimize{}, maximize{};
 
   Importance importance{};
+  Derivatives derivatives{};
+  Sensitivity sensitivity{};
+  Extrapolate extrapolate{};
 };
 
 }  // namespace mc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,32 @@ struct Estimate {
     bool best = false, may_be_best = false;
   };
   Standing standing{};
+
+  /// A number and its standard error, which includes any bias.
+  struct Value {
+    double mean = detail::not_a_number, error = detail::not_a_number;
+  };
+  /// Of the mean, by each parameter.
+  std::map<std::string, Value> derivatives{}, second_derivatives{};
+
+  /// The Sobol' indices of an input, or of a group of them: the share of the variance that it explains alone, and that
+  /// with all its interactions. `sd` is the input's own standard deviation.
+  struct Indices {
+    std::string input;
+    Value first, total;
+    double sd;
+  };
+  /// In the order of the inputs.
+  std::vector<Indices> sensitivity{};
+
+  /// If the mean is extrapolated: how far it may still be from the limit, which `error` includes; and the mean at each
+  /// number of steps, with its change from the one before.
+  double bias = detail::not_a_number;
+  struct Level {
+    double steps;
+    Value value, change;
+  };
+  std::vector<Level> levels{};
 };
 
 /// The bins of a tally, given by their edges; or the coordinates of an array of outputs.

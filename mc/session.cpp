@@ -8,15 +8,26 @@
 namespace mc::detail {
 namespace {
 
+Planner plan_one_point(const std::function<Instance()>& make, const Options& options) {
+  if (has_legs(options)) {
+    Request request;
+    request.options = options;
+    const auto bind = [make](const Setting& given) { return bind_model(make(), &given); };
+    return plan_points({.name = "", .source = "", .bind = bind}, request);
+  }
+  // This is quicker, since no parameter is read from a table.
+  Planner planner(options, {});
+  planner.add(bind_model(make(), nullptr));
+  return planner;
+}
+
 class LocalSession final : public SessionBody {
  public:
   explicit LocalSession(std::optional<void*> cuda_stream) : hardware_(cuda_stream) {}
 
-  Result run(const Instance& instance, const Options& options) override {
+  Result run(const std::function<Instance()>& make, const Options& options) override {
     validate(options);
-    Planner planner(options, {});
-    planner.add(bind_model(instance, nullptr));
-    Simulation simulation(std::move(planner), hardware_);
+    Simulation simulation(plan_one_point(make, options), hardware_);
     simulation.advance({.progress = options.progress});
     Report report = simulation.estimates();
     report.points.front().warnings = texts_of(report.warnings);

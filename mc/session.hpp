@@ -15,7 +15,8 @@ namespace detail {
 class SessionBody {
  public:
   virtual ~SessionBody() = default;
-  virtual Result run(const Instance& instance, const Options& options) = 0;
+  /// Each instance that `make` gives has its own copy of the model.
+  virtual Result run(const std::function<Instance()>& make, const Options& options) = 0;
   virtual ResultSet sweep(const EmbeddedModel& model, const std::vector<SweepKey>& keys, const Options& options) = 0;
 };
 
@@ -36,7 +37,7 @@ class Session {
   template <class Real = void, class Model, unsigned Build = detail::default_build>
   Result run(const Model& model, const Options& options = {}) {
     using Chosen = detail::ChosenReal<Real, Model>;
-    return body_->run(detail::instance_of<Chosen, Build>(std::make_shared<Model>(model)), options);
+    return body_->run([&] { return detail::instance_of<Chosen, Build>(std::make_shared<Model>(model)); }, options);
   }
 
   /// Runs the model at every combination of the keys' values. Its other parameters stay as they are in `model`. With

@@ -35,7 +35,7 @@ class BlockSource {
   using Value = Real;
   using Bits = typename Traits<Real>::Bits;
   static constexpr Generator generator = Engine::generator;
-  static constexpr bool unrolls = Unrolls, mirrors = false, may_be_quasi = false;
+  static constexpr bool unrolls = Unrolls, mirrors = false, may_be_quasi = false, random_access = false;
 
   MC_INLINE Engine& engine() { return engine_; }
   MC_INLINE void fresh() { bits_.left = normals_.left = 0; }
@@ -51,6 +51,13 @@ class BlockSource {
   MC_INLINE Real normal() {
     if (normals_.left == 0) normals_ = box_muller(engine_.next_block());
     return normals_.pop();
+  }
+
+  /// Having given `taken` normals since fresh(), it moves on to where `wanted` of them would have ended.
+  MC_INLINE void pass_over(u32 taken, u32 wanted) {
+    MC_NO_UNROLL
+    for (u32 block = divide_up<u32>(taken, size); block < divide_up<u32>(wanted, size); ++block) engine_.next_block();
+    fresh();
   }
 
   /// The blocks that it has taken.

@@ -53,6 +53,11 @@ class BufferedSource {
     return pop<Value>(normals_) * sign_;
   }
 
+  MC_HOST_INLINE void pass_over(u32 taken, u32 wanted) {
+    position_ += divide_up<u32>(wanted, block_size_) - divide_up<u32>(taken, block_size_);
+    fresh();
+  }
+
   [[nodiscard]] bool quasi() const { return block_size_ == 1; }
 
   void seek_point(u32 sample) {

@@ -42,9 +42,10 @@ class DrawBuffer {
   /// Starts a stream in each lane.
   void open(const State* states, const u32* first_points);
 
-  /// Under Sobol, moves every lane to the first dimension of its sample with this number. The last took `used`.
+  /// Under Sobol, moves every lane to the first dimension of its sample with this number. The last ended at `used`,
+  /// but may have passed over some before that.
   void seek_point(u32 sample, u64 used) {
-    usual_dimensions_ = used;
+    usual_dimensions_ = used < end ? used : end;
     sample_ = sample;
     first = end = normals_end = 0;
   }

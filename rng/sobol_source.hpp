@@ -59,13 +59,14 @@ class SobolSource {
     return normal_quantile(to_uniform<Real>(Sobol::as_draw<Bits>(coordinate(dimension))));
   }
 
-  /// Every sample seeks its own point, so there is no place between samples to keep.
+  /// Every sample seeks its own point, so these are places within a sample.
   [[nodiscard]] MC_INLINE u32 position() const { return dimension_; }
   struct Mark {
-    static MC_INLINE u32 position() { return 0; }
+    u32 dimension;
+    [[nodiscard]] MC_INLINE u32 position() const { return dimension; }
   };
-  static MC_INLINE Mark mark() { return {}; }
-  MC_INLINE void go_to(const Mark& /*mark*/) {}
+  [[nodiscard]] MC_INLINE Mark mark() const { return {dimension_}; }
+  MC_INLINE void go_to(const Mark& mark) { dimension_ = mark.dimension; }
   MC_INLINE void keep() {}
 
  private:

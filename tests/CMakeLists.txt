@@ -21,8 +21,8 @@ elseif(NOT MCSIM_SANITIZE)
 endif()
 target_link_libraries(mcsim_tests PRIVATE mcsim::cli mcsim::models GTest::gmock_main hdf5::hdf5 nlohmann_json::nlohmann_json)
 target_compile_definitions(mcsim_tests PRIVATE MCSIM_SOURCE="${PROJECT_SOURCE_DIR}" MCSIM_PROGRAM="$<TARGET_FILE:mcsim_program>")
-# Importance sampling is tested on the built-in models, and on those that are compiled as the tests run.
-target_compile_definitions(mcsim_tests PRIVATE MC_NO_IMPORTANCE)
+# These methods are tested on the built-in models, and on those that are compiled as the tests run.
+target_compile_definitions(mcsim_tests PRIVATE MC_NO_IMPORTANCE MC_NO_SENSITIVITY)
 
 add_executable(released_client released/client.cpp)
 set_target_properties(released_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

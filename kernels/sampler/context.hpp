@@ -7,14 +7,15 @@
 
 namespace mc::detail {
 
-/// What an inspection asks of a weighted sampler.
+/// What an inspection asks of a sampler that wraps the model's.
 struct Probe {
   enum class Shows {
     /// The columns that a run sums.
     sums,
     /// The same with the outputs and controls as the model gave them, without their weight.
     values,
-    /// In the first two columns, Weight::draws and Weight::highest_uniform.
+    /// In the first two columns, Weight::draws and Weight::highest_uniform. Or in the first of the IndexColumns, the
+    /// draws that the sample took.
     draws
   };
 
@@ -73,6 +74,12 @@ MC_INLINE void call_with_factors(const Body& body, int i, const V (&z)[Factors],
   }
 }
 
+/// Whether a source can serve a path that is coupled to others. An unrolled kernel is spared that code.
+template <class Source>
+concept CouplesPaths = !Source::unrolls && requires(Source & source) {
+  source.pass_over(0, 0);
+};
+
 template <class Source>
 class Context : public Distributions<Source> {
  public:
@@ -122,7 +129,9 @@ class Context : public Distributions<Source> {
       call_with_factors(body, i, z);
     };
     if constexpr (Source::may_be_quasi) {
-      if (this->source_.quasi()) return bridged_path(brownian, take_step);
+      if (this->source_.quasi() || brownian.finest_steps > 0) return bridged_path(brownian, take_step);
+    } else if constexpr (CouplesPaths<Source>) {
+      if (brownian.finest_steps > 0) return bridged_path(brownian, take_step);
     }
     repeat(brownian.steps, [&](int i) {
       Value z[Factors];
@@ -236,18 +245,24 @@ class Context : public Distributions<Source> {
     }
   }
 
-  /// The path takes the next steps * Factors dimensions, and whatever its body draws comes after those.
+  /// The path takes the next steps * Factors dimensions, and whatever its body draws comes after those. A coupled path
+  /// passes over the further ones that the finest takes, so that all go on from the same place.
   template <int Factors, class Step>
   MC_INLINE void bridged_path(const Brownian<Real, Factors>& brownian, const Step& take_step) {
     if (brownian.steps < 1) return;
     const auto steps = static_cast<u32>(brownian.steps);
+    const bool coupled = brownian.finest_steps > 0;
     if constexpr (Source::random_access) {
-      const u32 first = this->source_.reserve(steps * Factors);
+      const u32 first = this->source_.reserve((coupled ? brownian.finest_steps : steps) * Factors);
       const auto normal = [&](u32 j, int factor) { return this->source_.normal_at(first + j * Factors + factor); };
       cross_bridge<Value, Factors>(brownian.bridge.begin(), steps, normal, take_step);
     } else {
       const auto drawn = scratch(brownian.path);
+      if (coupled) this->source_.fresh();
       for (u32 i = 0; i < steps * Factors; ++i) drawn[i] = this->normal();
+      if constexpr (CouplesPaths<Source>) {
+        if (coupled) this->source_.pass_over(steps * Factors, brownian.finest_steps * Factors);
+      }
       const auto normal = [&](u32 j, int factor) { return drawn[j * Factors + factor]; };
       cross_bridge<Value, Factors>(brownian.bridge.begin(), steps, normal, take_step);
     }

@@ -275,7 +275,7 @@ MC_INLINE constexpr int largest_block(const SamplerFacts& sampler, const Variant
   const bool sobol_path = sampler.kind == Kind::sample && sampler.group == 1 && variant.engine == EngineKind::sobol;
   // A walk without returned outputs, such as a network, has no other kernel.
   if (variant.has(Variant::recording)) return light_walk && sampler.outputs == 0 ? 1024 : 0;
-  if (sobol_path || (light_walk && sampler.single)) return 1024;
+  if ((sobol_path && sampler.outputs <= 8) || (light_walk && sampler.single)) return 1024;
   // In double precision the assembler uses 128 to interleave independent polynomials, which gains a tenth.
   return sampler.single ? 0 : 512;
 }

@@ -42,6 +42,8 @@ struct Job {
   bool full_warps = false;
   /// Each tally's bins, in rising order.
   std::vector<BinRange> tallies;
+  /// Whether its paths are coupled between points.
+  bool couples_paths = false;
   /// Whether its sampler may call s.fail().
   bool has_faults = false;
   /// The output values that have a histogram, in rising order.

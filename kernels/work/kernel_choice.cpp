@@ -68,7 +68,9 @@ KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
   const Variant needed = needs_of(job);
   const std::size_t histogram_bytes = sizeof(u32) * histogram_size * job.histograms.size();
   if (layout.chain) return recorded("a chain's sums carry on from launch to launch");
-  if (layout.outputs > layout.returned) return recorded("the model has outputs that it sets at run time");
+  if (layout.outputs > layout.returned) return recorded("the job has outputs whose number is known only at run time");
+  if (job.couples_paths && needed.engine != EngineKind::sobol)
+    return recorded("without Sobol points, coupled paths are bridged in scratch memory");
   if (job.contiguous_scratch && !job.kernels->contiguous_scratch)
     return recorded("the model takes pointers into its scratch, and lacks the hint contiguous_scratch");
   if (too_many_sums(needed, *job.kernels)) return recorded("the job has too many sums for a thread's registers");

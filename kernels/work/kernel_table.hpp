@@ -40,6 +40,8 @@ struct KernelTable : SamplerFacts {
   /// The same for Weighted samplers that wrap this one, or null: with the model's own weights, and with a proposal too.
   /// A sampler that weighs has no code but theirs.
   const KernelTable *weighted = nullptr, *steered = nullptr;
+  /// And for a PickFreeze sampler.
+  const KernelTable* pick_freeze = nullptr;
 
   [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
 };
@@ -55,10 +57,12 @@ enum Build : unsigned {
   build_gpu = 16,
   /// Or those for one job, whose Variant's code is in the higher bits.
   build_gpu_job = 32,
-  /// The code for importance sampling too, or only that.
+  /// The code for importance sampling too, and that for sensitivity indices.
   build_steered = 64,
-  build_only_steered = 128,
-  build_job_unit = 256
+  build_pick_freeze = 128,
+  /// Only those, and none for the sampler by itself.
+  build_only_wrapped = 256,
+  build_job_unit = 512
 };
 
 }  // namespace mc::detail

@@ -63,10 +63,10 @@ constexpr VariantList usual_variants(const SamplerFacts& sampler) {
   return list;
 }
 
-/// For importance sampling of such a model, which most never use.
-constexpr VariantList steered_variants(const SamplerFacts& sampler) {
+/// For the methods that wrap such a model, which most never use. Its sensitivity indices are always recorded.
+constexpr VariantList wrapped_variants(const SamplerFacts& sampler, bool steered) {
   VariantList list{sampler};
-  list.add({EngineKind::philox, Variant::controls});
+  if (steered) list.add({EngineKind::philox, Variant::controls});
   for (const EngineKind engine : {EngineKind::keyed_philox, EngineKind::sobol}) list.add({engine, Variant::recording});
   return list;
 }

@@ -35,17 +35,22 @@ void prepare_formula(const Translation& translation, Setup& setup, void* sampler
   setup.draws_per_sample(translation.draws);
 }
 
-std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& compiler, bool single) {
+std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& compiler, const Config& config) {
   struct Caches {
     InputCache inputs;
     std::map<std::string, const KernelTable*> kernels;
   };
-  return [compiler, single, caches = std::make_shared<Caches>()](const Setting& parameters) {
+  return [compiler, single = config.single, options = config.options, caches = std::make_shared<Caches>()](const Setting& parameters) {
     Translation translation = translate(parameters, single, caches->inputs);
     const KernelTable*& kernels = caches->kernels[translation.sampler.code];
-    if (kernels == nullptr) kernels = &compiler.load(translation.sampler);
+    if (kernels == nullptr) {
+      std::vector<std::string> returned;
+      for (const auto& [name, text] : translation.outputs) returned.push_back(name);
+      kernels = &compiler.load(translation.sampler, held_index_columns(options, translation.inputs, returned));
+    }
     BoundModel bound{{kernels, {}, {}}, parameters, "", {}, translation.traits};
     bound.draw_names = translation.draw_names;
+    bound.inputs = translation.inputs;
     for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
     translation.sampler = {};
     bound.instance.prepare = [single, own = std::make_shared<Translation>(std::move(translation))](Setup& setup,
@@ -55,6 +60,12 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
     };
     return bound;
   };
+}
+
+Network network_of(const BoundModel& model) {
+  Declarations unused({}, false);
+  Setup setup(unused);
+  return model.instance.network(setup);
 }
 
 /// Puts a compiled sampler in the interpreter's place, or throws and leaves the planner as it was. The plan stays the
@@ -73,6 +84,11 @@ void compile_networks(const std::vector<Network>& networks, Planner& planner) {
   job.kernels = &compiler.load(sampler);
   job.points = std::move(points);
   job.gpu_needs_scratch = false;
+  planner.substitute = [code = sampler.code, single = planner.plan.single](const BoundModel& model) {
+    NetworkTranslation translation = translate_network(network_of(model), single);
+    if (translation.sampler.code != code) throw InputError("the network then has other equations or formulas");
+    return std::move(translation.bytes);
+  };
 }
 
 FoundModel embedded_model(const EmbeddedModel& model, const Config& config) {
@@ -91,7 +107,7 @@ FoundModel listed_model(const NamedModel& model, bool single) {
 FoundModel formula_model(const Config& config, bool traced) {
   const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, traced);
   return {
-      {.name = "formula", .source = "", .bind = formula_binder(compiler, config.single)}, false, compiler.why_cpu()};
+      {.name = "formula", .source = "", .bind = formula_binder(compiler, config)}, false, compiler.why_cpu()};
 }
 
 FoundModel model_file(const Config& config, bool traced) {
@@ -145,9 +161,7 @@ PlannedConfig plan_config(const Catalogue& catalogue, const Config& config, Mode
   std::vector<Network> networks;
   const auto collect_network = [&](const BoundModel& bound) {
     if (!bound.instance.network || !model.precompiled || use != ModelUse::run || steers_draws(config.options)) return;
-    Declarations unused({}, false);
-    Setup setup(unused);
-    networks.push_back(bound.instance.network(setup));
+    networks.push_back(network_of(bound));
   };
   PlannedConfig planned{plan_points(model, config, collect_network), model.why_cpu, ""};
   warn_of_columns_apart(config.source.written, planned.planner.plan);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "../config/toml.hpp"
 #include "../file/identity.hpp"
@@ -18,6 +19,8 @@ constexpr std::size_t work_words = 7;
 Words words_of(const Work& work, std::size_t points) {
   return {work.first_stream, work.streams, work.last_samples, work.first_step, work.end_step, work.first_point, points};
 }
+/// A shorter message says that the run has started again. Its text follows.
+const Words starting_again{0};
 Work work_in(const Words& words) {
   return {words.at(0), words.at(1), low_half(words.at(2)), words.at(3), words.at(4), 0, words.at(5)};
 }
@@ -116,6 +119,10 @@ void work_for_rank_zero(Ranks& ranks, const Catalogue& catalogue, Config config,
 
   const Job& job = simulation.job();
   for (Words request = ranks.receive(0); !request.empty(); request = ranks.receive(0)) {
+    if (request == starting_again) {
+      simulation.start_again(read_run(text_at(ranks.receive(0), 0)).plan);
+      continue;
+    }
     const Work work = work_in(request);
     std::vector<Partial> partials = fresh_partials(job, request.at(work_words - 1), work);
     const std::size_t cells = (request.size() - work_words) / partials.size();
@@ -148,6 +155,13 @@ Cluster::~Cluster() {
 
 void Cluster::enlist(Simulation& simulation, const Config& config, const Storage& storage) {
   if (ranks_.size == 1) return;
+  if (std::exchange(enlisted_, true)) {
+    for (int rank = 1; rank < ranks_.size; ++rank) {
+      ranks_.send(rank, starting_again);
+      ranks_.send(rank, with_text({}, write_run(simulation.run())));
+    }
+    return;
+  }
   for (const std::string& text :
        {digest(simulation.plan().source), write_toml(common_request(config, storage)), write_run(simulation.run())}) {
     for (int rank = 1; rank < ranks_.size; ++rank) ranks_.send(rank, with_text({}, text));

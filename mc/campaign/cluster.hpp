@@ -20,11 +20,12 @@ class Cluster {
   ~Cluster();
 
   /// Sends the others the plan, and makes them the simulation's helpers. Throws Error if one cannot run it, or was
-  /// asked for something else.
+  /// asked for something else. A later call only sends the plan again, for a run that has started afresh.
   void enlist(Simulation& simulation, const Config& config, const Storage& storage);
 
  private:
   Ranks& ranks_;
+  bool enlisted_ = false;
 };
 
 /// The life of every other rank. It reads the config only once rank 0 has accepted it, and reports failures to rank 0.

@@ -27,7 +27,7 @@ auto progress_of(const Run& run) {
   const auto looked_at =
       std::ranges::count_if(run.plan.points, [](const PlanPoint& point) { return !point.sobol_looks.empty(); });
   return std::tuple(samples_of(run), run.steps, run.stop_reason, run.goal_missed, looked_at, run.plan.traits.size(),
-                    run.plan.stages_left, run.plan.pilot.points_left, run.plan.pilot.units);
+                    run.plan.stages_left, run.plan.pilot.points_left, run.plan.pilot.units, run.plan.legs.spent);
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ int report_command(const Program& /*program*/, const Arguments& arguments) {
   } else {
     const Run& run = std::get<Run>(content);
     std::optional<std::size_t> point;
-    if (arguments.has("point")) point = arguments.count("point", 0, 0, run.plan.points.size() - 1);
+    if (arguments.has("point")) point = arguments.count("point", 0, 0, run.plan.sweep.size() - 1);
     file.write(run_page(run, result.filename(), point));
   }
   tell_written(file);

@@ -45,12 +45,16 @@ int dry_run(Invocation& invocation, const Arguments& arguments) {
 std::string replay_advice(const Program& program, const Arguments& arguments, Invocation& invocation,
                           const NonfiniteSample& error) {
   const Config& config = invocation.config();
+  const Plan& plan = invocation.simulation().plan();
+  // Such a sample can be neither replayed nor skipped.
+  if (finds_indices(plan.options)) return error.what();
   std::string line =
       fmt::format("{} replay {} --sample {}", program.name, shell_word(config.source.path), error.sample);
-  if (!config.sweep.keys.empty()) line += fmt::format(" --point {}", error.point);
+  if (plan.points.size() > 1) line += fmt::format(" --point {}", error.point);
   for (const std::string& assignment : arguments.values("set")) line += " --set " + shell_word(assignment);
-  if (config.random_seed) line += fmt::format(" --set rng.seed={}", invocation.simulation().plan().options.seed);
-  const Plan& plan = invocation.simulation().plan();
+  if (config.random_seed) line += fmt::format(" --set rng.seed={}", plan.options.seed);
+  if (std::cmp_greater(plan.legs.levels, plan.options.extrapolate.levels))
+    line += fmt::format(" --set extrapolate.levels={}", plan.legs.levels);
   const char* caution =
       plan.values > 1
           ? ". That leaves them out of every output, so each then becomes its mean given that the sample was finite; "

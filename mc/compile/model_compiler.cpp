@@ -10,7 +10,6 @@
 #include <mutex>
 #include <sstream>
 
-#include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/kernel_choice.hpp"
 #include "../../kernels/work/variants.hpp"
 #include "../plan/plan.hpp"
@@ -66,6 +65,11 @@ Needs needs_of(const Options& options) {
           .covariance = options.covariance};
 }
 
+unsigned method_of(const Options& options) {
+  if (finds_indices(options)) return build_pick_freeze;
+  return steers_draws(options) ? unsigned{build_steered} : 0;
+}
+
 /// The text of what the compiler read for a model file, other than the system's, the compiler's and the library's own
 /// headers.
 std::string source_of_model(const fs::path& model, const std::vector<fs::path>& inputs, const fs::path& compiler) {
@@ -99,7 +103,7 @@ void* entry_of(const Compiled& compiled) {
 }  // namespace
 
 ModelCompiler::ModelCompiler(Source source, const Options& options, bool traced)
-    : variant_(variant_for(needs_of(options))), steers_(steers_draws(options)) {
+    : variant_(variant_for(needs_of(options))), method_(method_of(options)) {
   std::string ignored;
   std::set<int> architectures;
   for (const int device : choose_devices(options, nullptr, ignored)) {
@@ -141,7 +145,7 @@ std::string ModelCompiler::choose_gpu_compiler(Source source, const std::set<int
         fmt::format("--generate-code=arch=compute_{0},code={1}_{0}", nearest, nearest == number ? "sm" : "compute"));
   }
   build_ = build_gpu_job + build_job_unit * variant_.code();
-  if (steers_) build_ |= build_only_steered;
+  if (method_ != 0) build_ |= method_ | build_only_wrapped;
   return "";
 }
 
@@ -177,7 +181,7 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
       break;
   }
   if (traced) build_ |= build_traced;
-  if (steers_) build_ |= build_only_steered;
+  if (method_ != 0) build_ |= method_ | build_only_wrapped;
   if (source == Source::generated) {
     command_.insert(command_.end(), {"-DMC_STANDALONE", "-nostdinc", "-fno-math-errno"});
   } else if (traced) {
@@ -189,21 +193,21 @@ Compiled ModelCompiler::compile(const std::string& source) const {
   return compile_cached({command_, source, (build_ & build_gpu_job) != 0 ? "entry.cu" : "entry.cpp"});
 }
 
-const KernelTable& ModelCompiler::load(const GeneratedSampler& sampler) const {
-  if (nvrtc_ != nullptr) return load_with_nvrtc(sampler);
+const KernelTable& ModelCompiler::load(const GeneratedSampler& sampler, u32 held) const {
+  if (nvrtc_ != nullptr) return load_with_nvrtc(sampler, {method_, held});
   const Compiled compiled = compile(fmt::format(R"(#include <mc/model/instantiate.hpp>
 {}
 extern "C" __attribute__((visibility("default"))) const mc::detail::KernelTable* mcsim_entry() {{
-  return &mc::detail::kernel_table<Sampler, Real, {}U>();
+  return &mc::detail::kernel_table<Sampler, Real, {}U, {}>();
 }}
 )",
-                                                sampler_source(sampler), build_));
+                                                sampler_source(sampler), build_, held));
   return *reinterpret_cast<const KernelTable* (*)()>(entry_of(compiled))();
 }
 
-const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sampler) const {
+const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sampler, const Wrapping& wrapping) const {
   struct Loaded {
-    /// The table of the sampler, and of what runs: that again, or a Weighted one that wraps it.
+    /// The table of the sampler, and of what runs: that again, or one that wraps it.
     KernelTable own, table;
     std::string compiler;
     std::vector<std::string> cubins;
@@ -213,10 +217,8 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   static std::mutex lock;
   const std::lock_guard guard(lock);
   const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_), " "));
-  // A chain has no weighted code, and the planner says why.
-  const bool steers = steers_ && sampler.facts.kind != Kind::chain, wrapped = steers || sampler.facts.weighs;
-  const SamplerFacts facts = wrapped ? weighted_facts(sampler.facts, steers) : sampler.facts;
-  const std::string key = target + kernel_source(sampler, variant_, steers);
+  const auto [type, facts, place] = wrapper_for(sampler.facts, wrapping);
+  const std::string key = target + kernel_source(sampler, variant_, wrapping);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
     return found->second.own;
 
@@ -224,7 +226,7 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   std::vector<std::future<std::string>> cubins;
   cubins.reserve(variants.size);
   for (u32 i = 0; i < variants.size; ++i) {
-    cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i], steers)] {
+    cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i], wrapping)] {
       return make_cached(target + source,
                          [&](const fs::path& headers) { return nvrtc_->compile(source, headers, architecture_); });
     }));
@@ -236,8 +238,8 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   KernelTable table{facts, loaded.compiler.c_str()};
   for (u32 i = 0; i < variants.size; ++i) load_cubin(device_, loaded.cubins[i], variants.item[i], table);
   loaded.table = table;
-  loaded.own = wrapped ? KernelTable{sampler.facts} : table;
-  if (wrapped) (steers ? loaded.own.steered : loaded.own.weighted) = &loaded.table;
+  loaded.own = place != nullptr ? KernelTable{sampler.facts} : table;
+  if (place != nullptr) loaded.own.*place = &loaded.table;
   return loaded.own;
 }
 

@@ -25,7 +25,8 @@ class ModelCompiler {
   ModelCompiler(Source source, const Options& options, bool traced);
 
   [[nodiscard]] LoadedModel load_file(const std::filesystem::path& path, bool single) const;
-  [[nodiscard]] const KernelTable& load(const GeneratedSampler& sampler) const;
+  /// `held` is that of PickFreeze, for sensitivity indices.
+  [[nodiscard]] const KernelTable& load(const GeneratedSampler& sampler, u32 held = 0) const;
 
   /// Set when there is a GPU, but no compiler for it.
   [[nodiscard]] const std::string& why_cpu() const { return why_cpu_; }
@@ -36,13 +37,13 @@ class ModelCompiler {
  private:
   std::string choose_gpu_compiler(Source source, const std::set<int>& architectures);
   void choose_cpu_compiler(Source source, bool traced);
-  [[nodiscard]] const KernelTable& load_with_nvrtc(const GeneratedSampler& sampler) const;
+  [[nodiscard]] const KernelTable& load_with_nvrtc(const GeneratedSampler& sampler, const Wrapping& wrapping) const;
   [[nodiscard]] Compiled compile(const std::string& source) const;
 
   /// The GPU kernel that the run's options call for.
   Variant variant_;
-  /// Whether they ask for importance sampling, which then is all that is compiled.
-  bool steers_;
+  /// As Wrapping has it. If they ask for such a method, that is all that is compiled.
+  unsigned method_;
   /// One of the GPUs that the run will use.
   int device_ = 0;
   /// Either NVRTC and its architecture, or a compiler's command and the Build that it is to make.

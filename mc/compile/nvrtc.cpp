@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "../../kernels/sampler/pick_freeze.hpp"
 #include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/executor.hpp"
 #include "../system/process.hpp"
@@ -99,19 +100,30 @@ static_assert(mc::detail::facts_of<Sampler, Real> ==
                      facts.weighs, facts.fixed_draws);
 }
 
-std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, bool steers) {
+Wrapper wrapper_for(const SamplerFacts& sampler, const Wrapping& wrapping) {
+  if (wrapping.method == build_steered && sampler.kind != Kind::chain)
+    return {"mc::detail::Weighted<Sampler, Real, true>", weighted_facts(sampler, true), &KernelTable::steered};
+  if (sampler.weighs)
+    return {"mc::detail::Weighted<Sampler, Real, false>", weighted_facts(sampler, false), &KernelTable::weighted};
+  if (wrapping.method != build_pick_freeze || sampler.kind != Kind::sample) return {"Sampler", sampler};
+  return {fmt::format("mc::detail::PickFreeze<Sampler, Real, {}>", wrapping.held),
+          pick_freeze_facts(sampler, wrapping.held), &KernelTable::pick_freeze};
+}
+
+std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, const Wrapping& wrapping) {
   const bool records = variant.has(Variant::recording);
-  const bool wrapped = steers || sampler.facts.weighs;
-  const int block = largest_block(wrapped ? weighted_facts(sampler.facts, steers) : sampler.facts, variant);
+  const Wrapper wrapper = wrapper_for(sampler.facts, wrapping);
+  const char* header = wrapper.place == &KernelTable::pick_freeze ? "pick_freeze" : "weighted";
+  const int block = largest_block(wrapper.facts, variant);
   return fmt::format(R"(#include <kernels/cuda/{}.cuh>
 {}{}
 extern "C" __global__ void __launch_bounds__({}, {}) mcsim_kernel(const __grid_constant__ mc::detail::Launch launch) {{
   mc::detail::{}_streams<{}, Real, {}>(launch);
 }}
 )",
-                     records ? "recording" : "summing", wrapped ? "#include <kernels/sampler/weighted.hpp>\n" : "",
-                     sampler_source(sampler), block, block > 0 ? 1 : 0, records ? "record" : "sum",
-                     wrapped ? fmt::format("mc::detail::Weighted<Sampler, Real, {}>", steers) : "Sampler",
+                     records ? "recording" : "summing",
+                     wrapper.place != nullptr ? fmt::format("#include <kernels/sampler/{}.hpp>\n", header) : "",
+                     sampler_source(sampler), block, block > 0 ? 1 : 0, records ? "record" : "sum", wrapper.type,
                      variant.code());
 }
 

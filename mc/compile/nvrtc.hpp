@@ -42,7 +42,22 @@ class Nvrtc {
 /// A sampler's code, then lines that name it Sampler and have the compiler confirm its facts.
 std::string sampler_source(const GeneratedSampler& sampler);
 
-/// The source of one of a sampler's kernels. With `steers`, it is for importance sampling.
-std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, bool steers = false);
+/// The method that a sampler is compiled for: 0, build_steered or build_pick_freeze; and the `Held` of the latter.
+struct Wrapping {
+  unsigned method = 0;
+  u32 held = 0;
+};
+
+/// The type that then runs, its facts, and where a sampler's table points to its code. That is null for the sampler
+/// itself. A method that cannot serve the sampler is left out, and the planner says why.
+struct Wrapper {
+  std::string type;
+  SamplerFacts facts;
+  const KernelTable* KernelTable::*place = nullptr;
+};
+Wrapper wrapper_for(const SamplerFacts& sampler, const Wrapping& wrapping);
+
+/// The source of one of a sampler's kernels.
+std::string kernel_source(const GeneratedSampler& sampler, const Variant& variant, const Wrapping& wrapping = {});
 
 }  // namespace mc::detail

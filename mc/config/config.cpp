@@ -23,7 +23,7 @@ class LocatedError : public InputError {
   LocatedError(const std::string& key, const std::string& message) : InputError(message) { set_key(key); }
 };
 
-/// Reads [run], [rng], [output] and [importance] from `root` into the config, and returns them as they then stand.
+/// Reads [run], [rng], [output] and the methods' tables from `root` into the config, and returns them as they then stand.
 Setting describe_tables(const Setting& root, Config& config) {
   Setting resolved;
   Fields run(root.find("run"), "run"), rng(root.find("rng"), "rng"), output(root.find("output"), "output");
@@ -39,11 +39,13 @@ Setting describe_tables(const Setting& root, Config& config) {
   Description(output).parameter("file", config.output_file, "");
   resolved.set("output", output.finish());
 
-  Fields importance(root.find("importance"), "importance");
-  if (root.find("importance") != nullptr && root.find("importance")->items.empty())
-    importance.need("output", "the name of the output to train for");
-  describe_importance(config.options, importance);
-  resolved.set("importance", importance.finish());
+  for (const MethodTable& table : method_tables()) {
+    const Setting* given = root.find(table.name);
+    Fields fields(given, table.name);
+    if (given != nullptr && given->items.empty()) fields.need(table.first_key, table.wanted);
+    table.describe(config.options, fields);
+    resolved.set(table.name, fields.finish());
+  }
   return resolved;
 }
 
@@ -73,7 +75,8 @@ void override_key(Config& config, const std::string& key, const Setting& value) 
 void read_root(Config& config) {
   const Setting& root = config.source.written;
   Fields top(&root, "");
-  for (const char* table : {"parameters", "run", "rng", "sweep", "output", "importance"}) top.take(table);
+  for (const char* table : {"parameters", "run", "rng", "sweep", "output"}) top.take(table);
+  for (const MethodTable& table : method_tables()) top.take(table.name);
   for (const char* section : formula_sections) top.take(section);
   config.model =
       read_text(top.need("model", R"(a model's name or file, as model = "asian", above the first table)"), "model");
@@ -197,7 +200,8 @@ Setting resolved_config(const Plan& plan, bool whole) {
   config.options = plan.options;
   const Setting usual = describe_tables({}, defaults);
   for (Setting& table : describe_tables({}, config).items) {
-    if (table.key == "importance" && !steers_draws(plan.options)) continue;
+    const auto method = std::ranges::find(method_tables(), table.key, &MethodTable::name);
+    if (method != method_tables().end() && !method->is_on(plan.options)) continue;
     std::erase_if(table.items, [&](const Setting& item) {
       const bool always =
           item.key == "samples" || item.key == "precision" || (table.key == "rng" && item.key != "common");

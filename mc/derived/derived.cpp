@@ -10,13 +10,13 @@ namespace mc::detail {
 
 // Leaving out batch b moves each mean m to m - w (m_b - m), where w = n_b / (n - n_b). The formula's deviation in that
 // batch is then (f(all) - f(without b)) / w, which for a linear formula is just its own m_b - m.
-Series jackknife(const ParsedFormula& formula, const std::vector<Series>& inputs, const Batches& batches) {
+Series jackknife(const std::function<double(const std::vector<double>&)>& formula, const std::vector<Series>& inputs, const Batches& batches) {
   const auto without = [&](std::size_t batch, double weight) {
     std::vector<double> means;
     means.reserve(inputs.size());
     for (const Series& input : inputs)
       means.push_back(input.mean - (weight > 0 ? weight * input.deviations[batch] : 0));
-    return formula.evaluate(means);
+    return formula(means);
   };
   Series series{without(0, 0), std::vector<double>(batches.size())};
   if (batches.degrees() < 1) return series;
@@ -33,7 +33,7 @@ Series jackknife(const ParsedFormula& formula, const std::vector<Series>& inputs
 }
 
 DerivedOutput::DerivedOutput(const PointSums& sums, const OutputInfo& info)
-    : formula(parse_derived(sums.plan.outputs, sums.plan.parameters_at(sums.point), info)),
+    : formula(parse_derived(sums.plan.outputs, sums.plan.moved_parameters(sums.point), info)),
       batches(formula.uses_tallies() ? sums.attempts : sums.batches),
       sums_(sums) {
   using enum DerivedFormula::Input::Kind;
@@ -82,7 +82,7 @@ double DerivedOutput::spread_by(const std::function<double(std::size_t)>& shift)
 }
 
 Series DerivedOutput::series() const {
-  Series series = jackknife(formula.program, inputs, batches);
+  Series series = jackknife([&](const std::vector<double>& means) { return formula.program.evaluate(means); }, inputs, batches);
   series.unseen = spread_by([&](std::size_t i) { return inputs[i].unseen; });
   return series;
 }

@@ -26,6 +26,15 @@ Doubts examine_controls(const PointSums& sums);
 /// element there.
 Doubts examine_difference(const Batches& batches, const Series& difference, double size, const char* other = "first");
 
+/// Of a derivative or an index with these batch means, which is one of so many. `what` names it in a sentence.
+Doubts examine_combination(const PointSums& sums, const Batches& batches, const Series& series, const char* what,
+                           double comparisons = 1);
+/// Of all the indices of a value, by the column of its squares.
+Doubts examine_variance(const PointSums& sums, u32 column);
+/// Of a limit of about this size, by the last two changes from level to level.
+Doubts examine_order(const PointSums& sums, const Batches& batches, const Series& earlier, const Series& last,
+                     double size, double comparisons);
+
 /// Of what a distribution with this estimate gives.
 Doubts examine_quantile(const Distribution& distribution, double p, const Estimate& estimate);
 Doubts examine_shortfall(const Distribution& distribution, const UpperTail& tail, const Estimate& estimate);

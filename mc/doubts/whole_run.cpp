@@ -31,7 +31,7 @@ Doubts examine_generator(const Run& run) {
            "several errors; use generator = \"philox\", or raise rng.samples_per_stream"}};
 }
 
-std::string counted(const Plan& plan, u64 count) { return plan.points.size() > 1 ? "some" : std::to_string(count); }
+std::string counted(const Plan& plan, u64 count) { return plan.sweep.size() > 1 ? "some" : std::to_string(count); }
 
 Doubts examine_events(const PointSums& sums, Output::Kind kind) {
   const Counters& counters = sums.partial.counters;

@@ -41,7 +41,9 @@ u64 evaluations_of(const PointSums& sums) {
   if (fits && sums.point + plan.pilot.points_left < plan.points.size()) {
     samples += plan.chain() ? pilot_chains * usual_units(plan) : u64{usual_streams} * stream_length;
   }
-  return samples * (plan.options.antithetic ? 2 : 1) + found.training.evaluations;
+  if (!found.centrings.empty()) samples += centring_samples;
+  const u64 of_legs = plan.legs.spent.empty() ? 0 : plan.legs.spent[sums.point];
+  return samples * plan.evaluations_a_sample() + found.training.evaluations + of_legs;
 }
 
 void add_weights(const PointSums& sums, Result& result) {
@@ -83,8 +85,8 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
 std::string how_far(const Run& run) {
   const Plan& plan = run.plan;
   if (plan.stages_left > 0) {
-    return fmt::format(": the pilot, which prepares the weights, has done {} of {} points",
-                       plan.points.size() - plan.stages_left, plan.points.size());
+    return fmt::format(": the pilot, which prepares the {}, has done {} of {} points",
+                       plan.weighted ? "weights" : "indices", plan.sweep.size() - plan.stages_left, plan.sweep.size());
   }
   if (plan.pilot.points_left > 0) {
     return fmt::format(": the pilot, which sizes histograms and controls, is {:.0f}% done",
@@ -104,7 +106,7 @@ Report estimate(const Run& run) {
   WarningList of_points(plan.sweep);
   std::optional<PointSums> first;
   if (plan.options.differences) first.emplace(all, 0);
-  for (std::size_t point = 0; point < plan.points.size(); ++point) {
+  for (std::size_t point = 0; point < plan.sweep.size(); ++point) {
     PointEstimator estimator(all, point);
     report.points.push_back(result_of(estimator, first, of_points));
   }

@@ -13,10 +13,29 @@
 namespace mc::detail {
 namespace {
 
-bool watched(const Plan& plan, const OutputInfo& info) {
-  if (!plan.options.watch.empty()) return std::ranges::count(plan.options.watch, info.name) > 0;
-  if (steers_draws(plan.options)) return info.name == plan.options.importance.output;
-  return !binned(info) || (plan.values == 0 && followed_outputs(plan).empty());
+std::string short_of(const std::string& what, double error, double wanted) {
+  return error > wanted ? fmt::format("has {}an error of {:.2g}, and the goal is {:.2g}", what, error, wanted) : "";
+}
+
+/// Of an element's derivatives and indices; empty if they meet the goal. An index is a share of 1.
+std::string dependence_short_of_goal(const PointSums& sums, const Estimate& element) {
+  const Plan& plan = sums.plan;
+  for (std::size_t parameter = 0; parameter < plan.legs.varied.size(); ++parameter) {
+    const std::string& key = plan.legs.varied[parameter].key;
+    for (const int order : {1, 2}) {
+      const auto& all = order == 1 ? element.derivatives : element.second_derivatives;
+      if (!all.contains(key)) continue;
+      const double wanted = goal_for(plan.options, all.at(key), element.mean, plan.legs.bump(sums.point, parameter), order);
+      const std::string what = fmt::format("a {}derivative by {} with ", order == 1 ? "" : "second ", key);
+      if (std::string why = short_of(what, all.at(key).error, wanted); !why.empty()) return why;
+    }
+  }
+  for (const Estimate::Indices& indices : element.sensitivity) {
+    const double error = std::max(indices.first.error, indices.total.error);
+    std::string why = short_of("an index of " + indices.input + " with ", error, goal_for(plan.options, 1));
+    if (!why.empty()) return why;
+  }
+  return "";
 }
 
 /// What follows the output's name in the obstacle; empty if its error is small enough, and sure enough to tell.
@@ -24,12 +43,13 @@ std::string lack_of_precision(const PointEstimator& estimator, const OutputInfo&
   const PointSums& sums = estimator.sums();
   const Plan& plan = sums.plan;
   const bool few_batches = sums.batches.degrees() + 1 < enough_batches;
-  if (few_batches && !plan.chain() && info.kind != Output::Kind::value)
+  const bool by_batches = info.kind != Output::Kind::value || has_legs(plan.options) || finds_indices(plan.options);
+  if (few_batches && !plan.chain() && by_batches)
     return fmt::format("needs {} streams for an error bar to stop on", enough_batches);
   for (const Estimate& element : estimator.means(info).elements) {
-    const double wanted = std::max(plan.options.abs_error, plan.options.rel_error * std::abs(element.mean));
-    if (element.error > wanted)
-      return fmt::format("has an error of {:.2g}, and the goal is {:.2g}", element.error, wanted);
+    const double wanted = goal_for(plan.options, element.mean);
+    if (std::string why = short_of("", element.error, wanted); !why.empty()) return why;
+    if (std::string why = dependence_short_of_goal(sums, element); !why.empty()) return why;
     // One slow output that is not watched keeps the blocks few for ever, so they are a bar only to a close call.
     if (few_batches && plan.chain() && 5 * element.error > wanted)
       return fmt::format("has its error from under {} independent blocks, too few to stop on", enough_batches);
@@ -54,7 +74,7 @@ std::string precision_obstacle(const RunSums& all, std::size_t point) {
 /// The others pass for good once there are enough samples or hits, or never.
 bool may_flicker(const Plan& plan, const std::string& code) {
   return code == codes::heavy_tails || code == codes::bent_formula || code == codes::unmixed ||
-         code == codes::short_chains || code == codes::warming_up || (code == codes::few_hits && plan.chain());
+         code == codes::short_chains || code == codes::wrong_order || code == codes::warming_up || (code == codes::few_hits && plan.chain());
 }
 
 /// Whether few chains leave an error that is often far too small by chance. Streams can wait for more batches, but
@@ -88,10 +108,28 @@ Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::option
 
 }  // namespace
 
+bool watched(const Plan& plan, const OutputInfo& info) {
+  if (!plan.options.watch.empty()) return std::ranges::count(plan.options.watch, info.name) > 0;
+  if (steers_draws(plan.options)) return info.name == plan.options.importance.output;
+  if (finds_indices(plan.options)) return std::ranges::count(plan.options.sensitivity.outputs, info.name) > 0;
+  if (!plan.options.derivatives.outputs.empty()) return is_differentiated(plan.options, info.name);
+  return !binned(info) || (plan.values == 0 && followed_outputs(plan).empty());
+}
+
+double goal_for(const Options& options, double mean) {
+  return std::max(options.abs_error, options.rel_error * std::abs(mean));
+}
+
+double goal_for(const Options& options, const Estimate::Value& derivative, double mean, const Bump& bump, int order) {
+  const bool may_be_zero = std::abs(derivative.mean) < 3 * derivative.error;
+  return std::max(goal_for(options, derivative.mean),
+                  may_be_zero ? goal_for(options, mean / std::pow(bump.scale(), order)) : 0);
+}
+
 // Doubts cost more to find than errors do, so they are looked for only once every error is small enough.
 Obstacle goal_obstacle(const Run& run) {
   const RunSums all(run);
-  const std::size_t points = run.plan.points.size();
+  const std::size_t points = run.plan.sweep.size();
   for (std::size_t point = 0; point < points; ++point) {
     if (std::string why = precision_obstacle(all, point); !why.empty()) return {std::move(why)};
   }

@@ -19,4 +19,12 @@ struct Obstacle {
 
 Obstacle goal_obstacle(const Run& run);
 
+/// Whether the goal is for this output.
+bool watched(const Plan& plan, const OutputInfo& info);
+/// The error that it allows a mean.
+double goal_for(const Options& options, double mean);
+/// The same for a derivative of that mean. One that may be 0 has no size of its own, and takes the mean's, over the
+/// parameter's.
+double goal_for(const Options& options, const Estimate::Value& derivative, double mean, const Bump& bump, int order);
+
 }  // namespace mc::detail

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../derived/element_series.hpp"
+#include "../dependence/dependence.hpp"
+#include "../dependence/limit.hpp"
 #include "../doubts/derived.hpp"
 #include "../spread/quantiles.hpp"
 #include "../spread/weighted_distribution.hpp"
@@ -19,6 +20,14 @@ void add_code(const std::string& code, Estimate& estimate) {
 void add_codes(const Doubts& doubts, std::span<Estimate> estimates) {
   for (const Warning& doubt : doubts) {
     for (Estimate& estimate : estimates) add_code(doubt.code, estimate);
+  }
+}
+
+/// An output is named once for each doubt, however many of its elements have it. `all` has those so far.
+void note_once(const Doubts& doubts, Estimate& element, Doubts& all) {
+  for (const Warning& doubt : doubts) {
+    add_code(doubt.code, element);
+    if (std::ranges::count(all, doubt.text, &Warning::text) == 0) all.push_back(doubt);
   }
 }
 
@@ -67,6 +76,7 @@ Output PointEstimator::means(const OutputInfo& info) const {
       break;
     }
   }
+  add_dependence(sums_, info, output);
   return output;
 }
 
@@ -83,6 +93,11 @@ Output PointEstimator::output(const OutputInfo& info) {
       fill_derived(info, output);
       break;
   }
+  const std::vector<Doubts> further = add_dependence(sums_, info, output);
+  Doubts told;
+  for (std::size_t i = 0; sums_.batches.total() > 0 && i < further.size(); ++i)
+    note_once(further[i], output.elements[i], told);
+  tell(info.name, told);
   // Their sentences are said once for the run or the point, not for each output.
   add_codes(examine_generator(sums_.run), output.elements);
   add_codes(examine_events(sums_, info.kind), output.elements);
@@ -127,15 +142,11 @@ void PointEstimator::fill_tally(const OutputInfo& info, Output& output) {
 void PointEstimator::fill_derived(const OutputInfo& info, Output& output) {
   DerivedOutput derived(sums_, info);
   const DerivedExaminer examiner(sums_, derived);
-  // An output is named once for each doubt, however many of its elements have it.
   Doubts all;
   for (std::size_t i = 0; i < info.size(); ++i) {
     derived.move_to(i);
     Estimate& element = output.elements.emplace_back(derived.estimate());
-    for (const Warning& doubt : examiner.examine(i, element)) {
-      add_code(doubt.code, element);
-      if (std::ranges::count(all, doubt.text, &Warning::text) == 0) all.push_back(doubt);
-    }
+    note_once(examiner.examine(i, element), element, all);
   }
   tell(info.name, all);
 }
@@ -187,12 +198,12 @@ void PointEstimator::add_weighted_distribution(u32 column, const std::string& na
 }
 
 void PointEstimator::add_differences(const OutputInfo& info, const PointSums& first, Output& output) {
-  ElementSeries of_first(first, info), own(sums_, info);
-  const Batches& batches = own.paired_batches();
+  Extrapolator of_first(first, info), own(sums_, info);
+  const Batches& batches = own.batches();
   bool told = false;
   for (std::size_t element = 0; element < output.elements.size(); ++element) {
-    const Series base = of_first.at(element);
-    Series difference = own.at(element);
+    const Series base = of_first.reported(element);
+    Series difference = own.reported(element);
     difference.add(base, -1);
     Estimate& estimate = output.elements[element];
     estimate.difference = difference.mean;
@@ -210,8 +221,8 @@ void PointEstimator::add_differences(const OutputInfo& info, const PointSums& fi
 
 std::vector<double> PointEstimator::covariance() const {
   std::vector<double> matrix;
-  for (u32 a = 0; a < sums_.layout.outputs; ++a) {
-    for (u32 b = 0; b < sums_.layout.outputs; ++b) matrix.push_back(plain_covariance(sums_, a, b));
+  for (u32 a = 0; a < sums_.plan.values; ++a) {
+    for (u32 b = 0; b < sums_.plan.values; ++b) matrix.push_back(plain_covariance(sums_, a, b));
   }
   return matrix;
 }

@@ -19,7 +19,7 @@ class PointEstimator {
   /// `all` must outlive this.
   PointEstimator(const RunSums& all, std::size_t point) : sums_(all, point) {}
 
-  /// Only the means and their errors, which is quick.
+  /// Only the means, what they depend on, and their errors, which is quick.
   [[nodiscard]] Output means(const OutputInfo& info) const;
   /// With its doubts, and with the quantiles, tails, histogram and raw samples that the plan asks for.
   Output output(const OutputInfo& info);

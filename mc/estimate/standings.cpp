@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../derived/element_series.hpp"
+#include "../dependence/limit.hpp"
 #include "../doubts/doubts.hpp"
 
 namespace mc::detail {
@@ -26,15 +26,15 @@ void rank_points(const RunSums& all, std::vector<Result>& points, WarningList& w
   if (best == points.size()) return;
 
   const PointSums best_sums(all, best);
-  const Series of_best = ElementSeries(best_sums, *info).at(0);
+  const Series of_best = Extrapolator(best_sums, *info).reported(0);
   const double chance = 0.05 / static_cast<double>(std::max<std::size_t>(points.size() - 1, 1));
   estimate_at(best).standing = {.behind = 0, .error = 0, .best = true, .may_be_best = true};
   for (std::size_t point = 0; point < points.size(); ++point) {
     if (point == best || std::isnan(estimate_at(point).mean)) continue;
     const PointSums sums(all, point);
-    ElementSeries own(sums, *info);
-    const Batches& batches = own.paired_batches();
-    Series difference = own.at(0);
+    Extrapolator own(sums, *info);
+    const Batches& batches = own.batches();
+    Series difference = own.reported(0);
     difference.add(of_best, -1);
     const double behind = std::abs(difference.mean), error = batches.full_error(difference);
     Estimate& estimate = estimate_at(point);

@@ -68,8 +68,12 @@ void write_key(h5::Writer& file, const std::string& path, const h5::Dimension& d
 
 }  // namespace
 
-DimensionNames::DimensionNames(const Plan& plan) {
-  std::set<std::string> taken(std::begin(names_in_outputs), std::end(names_in_outputs));
+DimensionNames::DimensionNames(const Plan& plan) : in_outputs_(std::begin(names_in_outputs), std::end(names_in_outputs)) {
+  // A method's names are kept for it only where it is used, so that no other file's paths change.
+  if (differentiates(plan.options)) in_outputs_.insert({"derivatives", "second_derivatives", "parameter"});
+  if (finds_indices(plan.options)) in_outputs_.insert({"sensitivity", "input", "first", "total"});
+  if (extrapolates(plan.options)) in_outputs_.insert({"bias", "levels", "level", "step_count", "change", "change_stderr"});
+  std::set<std::string> taken = in_outputs_;
   taken.insert(std::begin(other_names), std::end(other_names));
   if (plan.weighted) taken.insert({"sample_weights", "importance", "driver", "input", "share", "shift"});
   for (const OutputInfo& output : plan.outputs) {
@@ -88,7 +92,7 @@ std::string DimensionNames::beside_keys(const std::string& name) const {
 }
 
 std::string DimensionNames::within_output(const std::string& name, std::set<std::string>& taken) const {
-  taken.insert(std::begin(names_in_outputs), std::end(names_in_outputs));
+  taken.insert(in_outputs_.begin(), in_outputs_.end());
   taken.insert(keys_.begin(), keys_.end());
   // The root's other dimensions.
   taken.insert({points_, "text", "warning", "output", "row", "column"});

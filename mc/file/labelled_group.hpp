@@ -23,6 +23,7 @@ class DimensionNames {
   [[nodiscard]] std::string within_output(const std::string& name, std::set<std::string>& taken) const;
 
  private:
+  std::set<std::string> in_outputs_;
   std::vector<std::string> keys_;
   std::string points_;
 };

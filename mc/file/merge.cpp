@@ -27,7 +27,7 @@ bool overlap(const Plan& plan, const Span& a, const Span& b) {
   }
   // By seed, stream k is seed + k, modulo 2^64; and points that do not share streams repeat that at intervals.
   u64 ahead = (b.seed + b.first) - (a.seed + a.first), behind = -ahead;
-  if (!plan.options.common && std::min(ahead, behind) / point_spacing < plan.points.size()) {
+  if (!plan.options.common && std::min(ahead, behind) / point_spacing < plan.sweep.size()) {
     ahead %= point_spacing;
     behind %= point_spacing;
   }
@@ -41,11 +41,14 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   const std::string difference = plan_difference(first.plan, other.plan);
   refuse_if(!difference.empty(), "from the first to the second, " + difference);
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
+  refuse_if(!first.plan.legs.same_as(other.plan.legs),
+            "they have different bumps or levels; run them on the same back end, and without a precision goal");
   const auto same = [&](const auto& part) {
     return std::ranges::equal(first.plan.points, other.plan.points, {}, part, part);
   };
   refuse_if(!same([](const PlanPoint& point) -> const Proposal& { return point.training.proposal; }),
             "their pilots found different proposals; use shards of one seed, on the same back end");
+  refuse_if(!same(&PlanPoint::centrings), "their pilots centred the outputs differently; run them on the same back end");
   refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),
             "their histograms have different bins; run them on the same back end");
   if (first.backend == other.backend) {

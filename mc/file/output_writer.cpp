@@ -52,6 +52,10 @@ class OutputWriter {
     }
     if (plan_.options.differences) write_differences();
     if (info_.name == ranked_output(plan_.options)) write_standings();
+    write_derivatives("derivatives/", &Estimate::derivatives, plan_.options.derivatives.parameters);
+    write_derivatives("second_derivatives/", &Estimate::second_derivatives, plan_.options.derivatives.second);
+    if (!first_element().sensitivity.empty()) write_indices();
+    if (extrapolates(plan_.options)) write_levels();
   }
 
  private:
@@ -190,6 +194,47 @@ class OutputWriter {
   void write_differences() {
     dataset("difference/mean", {}, [](const Estimate& e) { return std::vector{e.difference}; });
     dataset("difference/stderr", {}, [](const Estimate& e) { return std::vector{e.difference_error}; });
+  }
+
+  /// A group's `mean` and `stderr`, where get(estimate, i) is the value at place i along the dimension.
+  template <class Get>
+  void write_values(const std::string& group, const Dimension& along, std::size_t size, const Get& get) {
+    for (const auto& part : {std::pair{"mean", &Estimate::Value::mean}, {"stderr", &Estimate::Value::error}})
+      write_along(group + part.first, along, size, [&](const Estimate& e, std::size_t i) { return get(e, i).*part.second; });
+  }
+
+  template <class Get>
+  void write_along(const std::string& name, const Dimension& along, std::size_t size, const Get& get) {
+    dataset(name, {along}, [&](const Estimate& e) {
+      std::vector<double> values(size);
+      for (std::size_t i = 0; i < size; ++i) values[i] = get(e, i);
+      return values;
+    });
+  }
+
+  void write_derivatives(const std::string& group, std::map<std::string, Estimate::Value> Estimate::*all,
+                         const std::vector<std::string>& keys) {
+    if ((first_element().*all).empty()) return;
+    write_values(group, group_.scale(group + "parameter", keys), keys.size(),
+                 [&](const Estimate& e, std::size_t i) { return (e.*all).at(keys[i]); });
+  }
+
+  void write_indices() {
+    const Dimension input = group_.scale("sensitivity/input", plan_.groups);
+    const std::size_t size = plan_.groups.size();
+    write_along("sensitivity/sd", input, size, [](const Estimate& e, std::size_t i) { return e.sensitivity[i].sd; });
+    write_values("sensitivity/first/", input, size, [](const Estimate& e, std::size_t i) { return e.sensitivity[i].first; });
+    write_values("sensitivity/total/", input, size, [](const Estimate& e, std::size_t i) { return e.sensitivity[i].total; });
+  }
+
+  void write_levels() {
+    dataset("bias", {}, [](const Estimate& e) { return std::vector{e.bias}; });
+    const std::size_t size = plan_.legs.levels;
+    const Dimension level = group_.dimension("levels/level", size);
+    write_values("levels/", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].value; });
+    write_along("levels/step_count", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].steps; });
+    write_along("levels/change", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].change.mean; });
+    write_along("levels/change_stderr", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].change.error; });
   }
 
   h5::Writer& file_;

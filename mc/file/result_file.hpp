@@ -9,8 +9,8 @@
 
 namespace mc::detail {
 
-/// The newest that can be read. A file has the oldest that can hold it: 2 if its samples have weights, and otherwise 1.
-inline constexpr int format_version = 2;
+/// The newest that can be read. A file has the oldest that can hold it.
+inline constexpr int format_version = 3;
 
 /// The config that runs it again, with a comment if that takes more.
 std::string rerun_config(const Run& run);

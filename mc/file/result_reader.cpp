@@ -49,8 +49,8 @@ void read_sums(const h5::Reader& file, Run& run) {
   if (!fits) throw Error("the stored sums do not fit the plan");
 
   const std::vector<double> kept = file.numbers("/checkpoint/kept");
-  const std::size_t each = kept.size() / points;
-  for (std::size_t point = 0; each > 0 && point < points; ++point) {
+  const std::size_t each = kept.size() / run.plan.sweep.size();
+  for (std::size_t point = 0; each > 0 && point < run.plan.sweep.size(); ++point) {
     run.kept.emplace_back(kept.data() + point * each, kept.data() + (point + 1) * each);
   }
 }

@@ -63,6 +63,12 @@ void write_checkpoint(h5::Writer& file, const Run& run) {
               pilot.chains);
 }
 
+/// That of the first release that could read such a run.
+int least_format_version(const Plan& plan) {
+  if (has_legs(plan.options) || finds_indices(plan.options)) return 3;
+  return plan.weighted ? 2 : 1;
+}
+
 }  // namespace
 
 std::string rerun_config(const Run& run) {
@@ -87,7 +93,7 @@ void write_header(h5::Writer& writer, const std::string& content, const std::str
 std::string encode(const Run& run, const Report& report) {
   const Plan& plan = run.plan;
   h5::Writer file;
-  write_header(file, "run", run.version, plan.weighted ? 2 : 1);
+  write_header(file, "run", run.version, least_format_version(plan));
   file.attribute("/", "model", plan.model);
   file.attribute("/", "backend", run.backend);
   file.attribute("/", "stop_reason", name_of(run.stop_reason));

@@ -5,6 +5,7 @@
 #include "../config/config.hpp"
 #include "../config/toml.hpp"
 #include "../derived/derived_formula.hpp"
+#include "../plan/option_fields.hpp"
 #include "archive.hpp"
 
 namespace mc::detail {
@@ -105,21 +106,28 @@ bool weighting_fits(const Plan& plan, const PlanPoint& point) {
          std::ranges::all_of(point.weighted_axes, axis_fits);
 }
 
+bool indices_fit(const Plan& plan, const PlanPoint& point) {
+  return plan.groups.empty() != finds_indices(plan.options) && plan.groups.size() <= 1000 &&
+         point.input_sds.size() == plan.groups.size() &&
+         (point.centrings.empty() || point.centrings.size() == plan.indexed_values().size());
+}
+
 /// Text that was edited, or written by something else, must not send the estimators outside their arrays.
 void check_fit(const Run& run) {
   const Plan& plan = run.plan;
   const bool within_limits = plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins &&
                              plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000) &&
                              (plan.chain_blocks == 0 || (plan.chain_blocks >= 2 && plan.chain_blocks <= 1024));
-  const bool complete = plan.points.size() == plan.sweep.size() && !plan.outputs.empty() &&
+  const bool complete = plan.legs.fit(plan.options, plan.sweep.size()) &&
+plan.points.size() == plan.sweep.size() * plan.legs.size() && !plan.outputs.empty() &&
                         plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count &&
-                        plan.stages_left <= plan.points.size() && (plan.weighted || !steers_draws(plan.options));
+                        plan.stages_left <= plan.sweep.size() && (plan.weighted || !steers_draws(plan.options));
   const auto point_fits = [&](const PlanPoint& point) {
     const auto none_or_all = [&](const auto& items) { return items.empty() || items.size() == plan.values; };
     return sizes_fit(plan, point.bin_sizes) && point.control_means.size() == plan.controls.size() &&
            none_or_all(point.supports) && none_or_all(point.sobol_looks) &&
            point.slopes.size() == plan.controls.size() * plan.summed_values() &&
-           point.histogram_cores.size() == (plan.counts_values() ? plan.values : 0) && weighting_fits(plan, point);
+           point.histogram_cores.size() == (plan.counts_values() ? plan.values : 0) && weighting_fits(plan, point) && indices_fit(plan, point);
   };
   if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
       !std::ranges::all_of(plan.outputs, [&](const OutputInfo& output) { return output_fits(plan, output); })) {
@@ -195,6 +203,32 @@ void members(auto& archive, WeightedAxis& axis) {
   archive.required("width", axis.width);
 }
 
+void members(auto& archive, Centring& centring) {
+  archive.required("centre", centring.centre);
+  archive.required("scale", centring.scale);
+}
+
+void members(auto& archive, Bump& bump) {
+  archive.required("value", bump.value);
+  archive.required("halvings", bump.halvings);
+  archive.required("side", bump.side);
+  archive.required("jumping", bump.jumping);
+}
+
+void members(auto& archive, Varied& varied) {
+  archive.required("key", varied.key);
+  archive.required("narrow", varied.narrow);
+  archive.required("wide", varied.wide);
+}
+
+void members(auto& archive, Legs& legs) {
+  archive.required("varied", legs.varied);
+  archive.required("bumps", legs.bumps);
+  archive.required("levels", legs.levels);
+  archive.required("coarsest", legs.coarsest);
+  archive.required("spent", legs.spent);
+}
+
 void members(auto& archive, PlanPoint& point) {
   archive.required("control_means", point.control_means);
   archive.required("slopes", point.slopes);
@@ -203,7 +237,11 @@ void members(auto& archive, PlanPoint& point) {
   archive("sobol_looks", point.sobol_looks);
   archive("heavy_bins", point.heavy_bins);
   archive("bin_sizes", point.bin_sizes);
-  // A sweep may have very many points, and most runs have no weights.
+  // A sweep may have very many points, and most runs have neither indices nor weights.
+  if (archive.loads || !point.input_sds.empty()) {
+    archive("input_sds", point.input_sds);
+    archive("centrings", point.centrings);
+  }
   if (!archive.loads && point.training.evaluations == 0) return;
   archive("training", point.training);
   archive("weighted_axes", point.weighted_axes);
@@ -255,6 +293,8 @@ void members(auto& archive, Plan& plan) {
   archive("weighted", plan.weighted);
   archive("stages_left", plan.stages_left);
   archive("draw_names", plan.draw_names);
+  archive("legs", plan.legs);
+  archive("groups", plan.groups);
 }
 
 void members(auto& archive, Run& run) {
@@ -274,8 +314,9 @@ void members(auto& archive, Run& run) {
 std::string write_run(const Run& run) {
   Setting root;
   for (const Setting& table : resolved_config(run.plan, true).items) {
-    constexpr std::string_view stored[] = {"run", "rng", "output", "sweep", "importance"};
-    if (std::ranges::count(stored, table.key) > 0) root.set(table.key, table);
+    constexpr std::string_view stored[] = {"run", "rng", "output", "sweep"};
+    const bool of_method = std::ranges::count(method_tables(), table.key, &MethodTable::name) > 0;
+    if (of_method || std::ranges::count(stored, table.key) > 0) root.set(table.key, table);
   }
   root.set("plan", Storer::store(run.plan));
   root.set("state", Storer::store(run));

@@ -59,6 +59,25 @@ struct Column {
   std::function<std::string(const Estimate&)> cell;
 };
 
+void add_dependence_columns(const Plan& plan, std::vector<Column>& columns) {
+  using E = const Estimate&;
+  const auto add = [&](const std::string& heading, const std::function<Estimate::Value(E)>& get) {
+    columns.push_back({heading, [get](E e) { return number_cell(get(e).mean); }});
+    columns.push_back({heading + "_stderr", [get](E e) { return number_cell(get(e).error); }});
+  };
+  for (const std::string& key : plan.options.derivatives.parameters)
+    add("derivative_" + key, [key](E e) { return e.derivatives.empty() ? Estimate::Value() : e.derivatives.at(key); });
+  for (const std::string& key : plan.options.derivatives.second) {
+    add("second_derivative_" + key,
+        [key](E e) { return e.second_derivatives.empty() ? Estimate::Value() : e.second_derivatives.at(key); });
+  }
+  for (std::size_t i = 0; i < plan.groups.size(); ++i) {
+    add("first_order_" + plan.groups[i], [i](E e) { return e.sensitivity.empty() ? Estimate::Value() : e.sensitivity[i].first; });
+    add("total_order_" + plan.groups[i], [i](E e) { return e.sensitivity.empty() ? Estimate::Value() : e.sensitivity[i].total; });
+  }
+  if (extrapolates(plan.options)) columns.push_back({"bias", [](E e) { return number_cell(e.bias); }});
+}
+
 /// Those after `samples`. A new one goes at the end.
 std::vector<Column> further_columns(const Plan& plan) {
   using E = const Estimate&;
@@ -93,6 +112,7 @@ std::vector<Column> further_columns(const Plan& plan) {
         [](E e) { return std::isnan(e.standing.behind) ? not_a_number : static_cast<double>(e.standing.may_be_best); });
   }
   if (plan.weighted) add("effective_samples", [](E e) { return e.effective_samples; });
+  add_dependence_columns(plan, columns);
   return columns;
 }
 
@@ -106,7 +126,7 @@ std::string csv_text(const Run& run, const Report& report) {
   const std::size_t axes = coordinate_columns(run.plan);
   text += axes > 2 ? "output,x,y,z," : "output,x,y,";
   text += "mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
-  for (const Column& column : further) text += "," + column.heading;
+  for (const Column& column : further) text += "," + text_cell(column.heading);
   text += "\n";
 
   for (std::size_t point = 0; point < report.points.size(); ++point) {

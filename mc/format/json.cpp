@@ -77,6 +77,40 @@ void add_spread(const Output& output, Json& json) {
   if (!first.samples.empty()) add("samples", [](const Estimate& e) { return Json(e.samples); });
 }
 
+/// Its derivatives, indices and levels.
+void add_dependence(const Output& output, Json& json) {
+  const auto value_json = [&](const std::function<Estimate::Value(const Estimate&)>& get) {
+    Json both;
+    add_field(output, "mean", [&](const Estimate& e) { return get(e).mean; }, both);
+    add_field(output, "stderr", [&](const Estimate& e) { return get(e).error; }, both);
+    return both;
+  };
+  const Estimate& first = output.elements.front();
+  for (const auto& each : first.derivatives)
+    json["derivatives"][each.first] = value_json([&](const Estimate& e) { return e.derivatives.at(each.first); });
+  for (const auto& each : first.second_derivatives) {
+    json["second_derivatives"][each.first] =
+        value_json([&](const Estimate& e) { return e.second_derivatives.at(each.first); });
+  }
+  for (std::size_t i = 0; i < first.sensitivity.size(); ++i) {
+    json["sensitivity"][first.sensitivity[i].input] = {
+        {"first", value_json([&](const Estimate& e) { return e.sensitivity[i].first; })},
+        {"total", value_json([&](const Estimate& e) { return e.sensitivity[i].total; })},
+        {"sd", first.sensitivity[i].sd}};
+  }
+  if (first.levels.empty()) return;
+  add_field(output, "bias", [](const Estimate& e) { return e.bias; }, json);
+  const auto levels_json = [](const Estimate& e) {
+    Json list;
+    for (const auto& [steps, value, change] : e.levels) {
+      list.push_back({{"steps", static_cast<u64>(steps)}, {"mean", value.mean}, {"stderr", value.error},
+                      {"change", change.mean}, {"change_stderr", change.error}});
+    }
+    return list;
+  };
+  add_field(output, "levels", levels_json, json);
+}
+
 Json output_json(const Plan& plan, const OutputInfo& info, const Output& output) {
   Json json;
   const auto add = [&](const char* name, const auto& get) { add_field(output, name, get, json); };
@@ -88,6 +122,7 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   json["doubts"] = doubts_of(output);
   if (!output.axes.empty()) add("element_doubts", [](const Estimate& e) { return Json(e.doubts); });
   add_spread(output, json);
+  add_dependence(output, json);
   for (const Axis& axis : output.axes) json[binned(info) ? "edges" : "axes"][axis.name] = axis.values;
   if (info.per_size) json["bin_size"] = shaped(output, [&](std::size_t i) { return output.bin_sizes[i]; });
   if (info.name == ranked_output(plan.options)) {

@@ -23,16 +23,6 @@ std::string point_doubts_text(const Result& result) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-/// Headings, then a row for each point, with the sweep's keys alone.
-TextRows key_rows(const Sweep& sweep) {
-  TextRows rows{sweep.keys};
-  for (std::size_t point = 0; point < sweep.size(); ++point) {
-    auto& row = rows.emplace_back();
-    for (std::size_t key = 0; key < sweep.keys.size(); ++key) row.push_back(sweep.value(key, point).brief());
-  }
-  return rows;
-}
-
 /// Adds an estimate's quantiles, and what follows from them, to a row. The first row adds the headings too.
 void add_spread(const Estimate& e, TextRows& rows, std::size_t row) {
   const auto add = [&](const std::string& heading, const std::string& cell) {
@@ -120,6 +110,15 @@ TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& 
 
 }  // namespace
 
+TextRows key_rows(const Sweep& sweep) {
+  TextRows rows{sweep.keys};
+  for (std::size_t point = 0; point < sweep.size(); ++point) {
+    auto& row = rows.emplace_back();
+    for (std::size_t key = 0; key < sweep.keys.size(); ++key) row.push_back(sweep.value(key, point).brief());
+  }
+  return rows;
+}
+
 std::optional<Ranking> ranking_of(const Plan& plan, const Report& report) {
   const std::string& name = ranked_output(plan.options);
   Ranking ranking;
@@ -187,6 +186,7 @@ std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
       add_spread(report.points[point].outputs[i].elements.back(), rows, point + 1);
     tables.push_back({"the spread of " + element_name(first, first.elements.size() - 1), rows});
   }
+  std::ranges::copy(swept_dependence_tables(plan, report), std::back_inserter(tables));
   if (steers_draws(plan.options)) tables.push_back(drivers_by_point(plan, report));
   if (plan.tally_bins > 0) tables.push_back({"the weight a sample in each tally's bins, and outside them", tallies});
   return tables;

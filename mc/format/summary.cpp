@@ -218,7 +218,7 @@ std::string headline(const Run& run) {
       plan.options.antithetic ? "antithetic pairs" : "samples",
       plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.bare_job().chain_cells().size)
                    : "",
-      plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.points.size())),
+      plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.sweep.size())),
       training_text(plan), duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
       run.shard.count > 1 ? fmt::format(", as shard {} of {}", run.shard.index, run.shard.count) : "",
       ending_text(run.stop_reason));
@@ -227,8 +227,11 @@ std::string headline(const Run& run) {
 std::string summary_text(const Run& run, const Report& report) {
   std::string text = headline(run) + "\n";
   if (samples_of(run) == 0) return text;
-  if (run.plan.sweep.keys.empty())
-    return text + "\n" + point_text(report.points[0]) + titled_text(driver_table(run.plan, report.points[0]));
+  if (run.plan.sweep.keys.empty()) {
+    text += "\n" + point_text(report.points[0]);
+    for (const TitledRows& table : dependence_tables(run.plan, report.points[0])) text += titled_text(table);
+    return text + titled_text(driver_table(run.plan, report.points[0]));
+  }
   for (const TitledRows& table : sweep_tables(run.plan, report)) text += titled_text(table);
   return text + (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's bins\n" : "");
 }

@@ -72,6 +72,13 @@ TitledRows array_spread_table(const Output& output);
 /// The inputs that importance sampling changes most; without rows if there are none.
 TitledRows driver_table(const Plan& plan, const Result& result);
 
+/// Headings, then a row for each point, with the sweep's keys alone.
+TextRows key_rows(const Sweep& sweep);
+
+/// The derivatives, sensitivity indices or levels of one point; and the same for a sweep, with a row for each point.
+std::vector<TitledRows> dependence_tables(const Plan& plan, const Result& result);
+std::vector<TitledRows> swept_dependence_tables(const Plan& plan, const Report& report);
+
 std::string summary_text(const Run& run, const Report& report);
 std::string json_text(const Run& run, const Report& report);
 std::string csv_text(const Run& run, const Report& report);

@@ -31,6 +31,24 @@ double normal_at(double below, double above) {
   return std::copysign(std::sqrt(2.0) * math::erfc_inv(2 * std::min(below, above), Policy()), below - above);
 }
 
+/// The standard deviation of values that have these weights.
+double sd_of(const std::vector<double>& values, const std::vector<double>& weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double mean = 0, variance = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) mean += weights[i] / total * values[i];
+  for (std::size_t i = 0; i < values.size(); ++i) variance += weights[i] / total * std::pow(values[i] - mean, 2);
+  return std::sqrt(variance);
+}
+
+InputDistribution with_sd(double sd, InputDistribution input) {
+  input.sd = sd;
+  return input;
+}
+
+InputDistribution equal_rows(const std::vector<double>& values) {
+  return with_sd(sd_of(values, std::vector<double>(values.size(), 1)), {Draw::row, "at_row({t}, {x})", {}, values});
+}
+
 class InputReader {
  public:
   InputReader(const Setting& table, const std::string& key, const NamedNumbers& parameters)
@@ -76,13 +94,16 @@ class InputReader {
 template <class QuantileOf, class Density>
 InputDistribution tabulate(double offset, double scale, const QuantileOf& quantile_of, const Density& density) {
   InputDistribution input{Draw::normal, "{a} + {b} * interpolate({t}, {x})", {offset, scale}};
+  std::vector<double> values, weights;
   for (int knot = 0; knot < table_knots; ++knot) {
     const double z = static_cast<double>(knot) / knots_a_unit - table_reach;
     const double x = std::clamp(quantile_of(normal_probability(z), normal_probability(-z)), -1e36, 1e36);
     const double slope = normal_density(z) / density(x) / knots_a_unit;
     input.table.insert(input.table.end(), {x, slope < 1e36 ? slope : 0});
+    values.push_back(x);
+    weights.push_back(normal_density(z));
   }
-  return input;
+  return with_sd(scale * sd_of(values, weights), std::move(input));
 }
 
 template <class Distribution>
@@ -109,7 +130,7 @@ InputDistribution steps(const std::vector<double>& values, const std::vector<dou
     below += weights[order[i]];
     input.table.insert(input.table.end(), {values[order[i]], normal_at(below / above[0], above[i + 1] / above[0])});
   }
-  return input;
+  return with_sd(sd_of(values, weights), std::move(input));
 }
 
 InputDistribution bounded(InputDistribution input) {
@@ -119,11 +140,12 @@ InputDistribution bounded(InputDistribution input) {
 
 InputDistribution uniform(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return bounded({Draw::uniform, "{a} + {b} * {x}", {low, high - low}});
+  return bounded(with_sd((high - low) / std::sqrt(12), {Draw::uniform, "{a} + {b} * {x}", {low, high - low}}));
 }
 
 InputDistribution normal(InputReader& in) {
-  return {Draw::normal, "{a} + {b} * {x}", {in.number("mean", {}, 0), in.number("sd", non_negative, 1)}};
+  const double mean = in.number("mean", {}, 0), sd = in.number("sd", non_negative, 1);
+  return with_sd(sd, {Draw::normal, "{a} + {b} * {x}", {mean, sd}});
 }
 
 /// A normal between ends that are a tiny `width` of its sd apart, with their middle `middle` sds from its mean.
@@ -188,23 +210,30 @@ InputDistribution truncated_normal(InputReader& in) {
 }
 
 InputDistribution lognormal(InputReader& in) {
-  const char* code = "mc::exp({a} + {b} * {x})";
-  if (!in.by_moments("mu", "sigma"))
-    return {Draw::normal, code, {in.number("mu", {}, 0), in.number("sigma", non_negative, 1)}};
+  const auto of_logarithm = [](double mu, double sigma) {
+    const double sd = std::exp(mu + sigma * sigma / 2) * std::sqrt(std::expm1(sigma * sigma));
+    return with_sd(sd, {Draw::normal, "mc::exp({a} + {b} * {x})", {mu, sigma}});
+  };
+  if (!in.by_moments("mu", "sigma")) {
+    const double mu = in.number("mu", {}, 0);
+    return of_logarithm(mu, in.number("sigma", non_negative, 1));
+  }
   const double mean = in.number("mean", positive),
                variance = std::log1p(std::pow(in.number("sd", non_negative) / mean, 2));
-  return {Draw::normal, code, {std::log(mean) - variance / 2, std::sqrt(variance)}};
+  return of_logarithm(std::log(mean) - variance / 2, std::sqrt(variance));
 }
 
 InputDistribution loguniform(InputReader& in) {
   const double low = in.number("low", positive), high = in.number("high", {.low = low});
-  return bounded({Draw::uniform, "{a} * mc::exp({b} * {x})", {low, std::log(high) - std::log(low)}});
+  const double width = std::log(high) - std::log(low), mean = (high - low) / width;
+  const double sd = width > 1e-4 ? std::sqrt(mean * ((high + low) / 2 - mean)) : (high - low) / std::sqrt(12);
+  return bounded(with_sd(sd, {Draw::uniform, "{a} * mc::exp({b} * {x})", {low, width}}));
 }
 
 InputDistribution pareto(InputReader& in) {
-  return {Draw::exponential,
-          "{b} * mc::exp({a} * {x})",
-          {1 / in.number("shape", positive), in.number("scale", positive, 1)}};
+  const double shape = in.number("shape", positive), scale = in.number("scale", positive, 1);
+  return with_sd(shape > 2 ? scale / (shape - 1) * std::sqrt(shape / (shape - 2)) : infinity,
+                 {Draw::exponential, "{b} * mc::exp({a} * {x})", {1 / shape, scale}});
 }
 
 /// Of the largest of many: P(X <= x) = exp(-exp(-x)).
@@ -218,7 +247,8 @@ InputDistribution gumbel(InputReader& in) {
 }
 
 InputDistribution exponential(InputReader& in) {
-  return {Draw::exponential, "{a} * {x}", {1 / in.number("rate", positive, 1)}};
+  const double mean = 1 / in.number("rate", positive, 1);
+  return with_sd(mean, {Draw::exponential, "{a} * {x}", {mean}});
 }
 
 InputDistribution gamma(InputReader& in) {
@@ -242,26 +272,28 @@ InputDistribution pert(InputReader& in) {
 
 InputDistribution triangle(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return bounded({Draw::uniform,
-                  "triangular({x}, {a}, {b}, {c})",
-                  {low, in.number("mode", between(low, high), (low + high) / 2), high}});
+  const double mode = in.number("mode", between(low, high), (low + high) / 2);
+  return bounded(with_sd(std::hypot(high - low, mode - low, high - mode) / 6,
+                         {Draw::uniform, "triangular({x}, {a}, {b}, {c})", {low, mode, high}}));
 }
 
 InputDistribution arcsine(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return bounded(
-      {Draw::uniform, "{a} - {b} * mc::cos(Real(3.141592653589793) * {x})", {(low + high) / 2, (high - low) / 2}});
+  return bounded(with_sd((high - low) / std::sqrt(8),
+      {Draw::uniform, "{a} - {b} * mc::cos(Real(3.141592653589793) * {x})", {(low + high) / 2, (high - low) / 2}}));
 }
 
 InputDistribution student_t(InputReader& in) {
   const double freedom = in.number("df", freedoms), mean = in.number("mean", {}, 0);
-  return tabulate(mean, in.number("scale", positive, 1), math::students_t_distribution<double, Policy>(freedom));
+  const double scale = in.number("scale", positive, 1);
+  return with_sd(freedom > 2 ? scale * std::sqrt(freedom / (freedom - 2)) : infinity,
+                 tabulate(mean, scale, math::students_t_distribution<double, Policy>(freedom)));
 }
 
 InputDistribution weibull(InputReader& in) {
-  return {Draw::exponential,
-          "{b} * mc::exp(mc::log({x}) * {a})",
-          {1 / in.number("shape", positive), in.number("scale", positive, 1)}};
+  const double power = 1 / in.number("shape", positive), scale = in.number("scale", positive, 1);
+  return with_sd(scale * std::sqrt(std::tgamma(1 + 2 * power) - std::pow(std::tgamma(1 + power), 2)),
+                 {Draw::exponential, "{b} * mc::exp(mc::log({x}) * {a})", {power, scale}});
 }
 
 InputDistribution poisson(InputReader& in) {
@@ -301,6 +333,7 @@ InputDistribution bernoulli(InputReader& in) {
   InputDistribution input{Draw::normal, "mc::select({x} > {a}, Real(1), Real(0))", {normal_at(1 - p, p)}};
   input.indicator = true;
   input.usual_count = 1;
+  input.sd = std::sqrt(p * (1 - p));
   return input;
 }
 
@@ -332,12 +365,12 @@ InputDistribution equally_likely(InputReader& in) {
   if (!in.repeated) return steps(values, std::vector<double>(values.size(), 1));
   // A bootstrap draws many of these, and a row is found without a search.
   std::ranges::sort(values);
-  return {Draw::row, "at_row({t}, {x})", {}, values};
+  return equal_rows(values);
 }
 
 InputDistribution resampled(InputReader& in) {
   if (!in.has("row")) return equally_likely(in);
-  InputDistribution input{Draw::row, "at_row({t}, {x})", {}, in.list("values")};
+  InputDistribution input = equal_rows(in.list("values"));
   input.row = read_text(*in.fields().take("row"), in.fields().path_of("row"));
   require_identifier(input.row, in.fields().path_of("row"));
   return input;

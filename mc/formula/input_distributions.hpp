@@ -27,6 +27,8 @@ struct InputDistribution {
   std::string row{};
   /// Of a count, its median. It says about how many terms a sum over it has.
   double usual_count = 16;
+  /// Its standard deviation, which may be infinite.
+  double sd = 0;
 };
 
 /// Reads { distribution = "normal", mean = 0, sd = 1 }. A number may be a formula of the parameters, in quotes.

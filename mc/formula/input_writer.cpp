@@ -172,12 +172,33 @@ void InputWriter::name_draws(const std::set<std::size_t>& wanted, bool in_bulk) 
   }
 }
 
+// The inputs that are drawn once come first, in their order, and then the sums.
+std::vector<DrawnInput> InputWriter::drawn() const {
+  std::vector<DrawnInput> all;
+  std::map<std::string, u32> rows;
+  u32 draws = 0;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const InputDistribution& input = *inputs_[i];
+    const bool correlated = std::ranges::count((input.repeated ? repeated_ : once_).members, i) > 0;
+    all.push_back({names_[i], {}, input.repeated, correlated, input.sd});
+    if (!used_.contains(i) || input.repeated) continue;
+    const u32 draw = input.row.empty() ? draws : rows.try_emplace(input.row, draws).first->second;
+    all.back().draw = draw;
+    draws = std::max(draws, draw + 1);
+  }
+  for (const std::size_t i : used_) {
+    if (all[i].repeated) all[i].draw = draws;
+  }
+  return all;
+}
+
 std::map<std::size_t, std::string> InputWriter::draw(std::set<std::size_t> wanted) {
   if (wanted.empty()) return {};
   const Copula& copula = inputs_[*wanted.begin()]->repeated ? repeated_ : once_;
   const bool correlated = std::ranges::any_of(copula.members, [&](std::size_t i) { return wanted.contains(i); });
   if (correlated) wanted.insert(copula.members.begin(), copula.members.end());
   const std::string bulk = correlated && copula.members.size() > most_written_out ? draw_in_bulk(copula) : "";
+  used_.insert(wanted.begin(), wanted.end());
   if (&copula == &once_) name_draws(wanted, !bulk.empty());
 
   std::map<std::size_t, std::string> values, looped;

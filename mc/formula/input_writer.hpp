@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "../settings/drawn_input.hpp"
 #include "code_writer.hpp"
 #include "copula.hpp"
 #include "input_distributions.hpp"
@@ -30,6 +31,9 @@ class InputWriter {
   /// since importance sampling cannot steer them.
   [[nodiscard]] const std::vector<std::string>& draw_names() const { return draw_names_; }
 
+  /// Every input, with the draw that it has been given.
+  [[nodiscard]] std::vector<DrawnInput> drawn() const;
+
  private:
   void check_rows() const;
   void name_draws(const std::set<std::size_t>& wanted, bool in_bulk);
@@ -44,6 +48,7 @@ class InputWriter {
   SamplerWriter& writer_;
   std::vector<std::shared_ptr<const InputDistribution>> inputs_;
   std::vector<std::string> names_, draw_names_;
+  std::set<std::size_t> used_;
   Copula once_, repeated_;
   /// The code that reads each input's table, once it has been kept.
   std::map<std::size_t, std::string> tables_;

@@ -72,6 +72,7 @@ class Translator {
     writer_.add_line(fmt::format("return mc::values({}).with_controls({});", fmt::join(output_values, ", "),
                                  fmt::join(control_values, ", ")));
     result_.draw_names = inputs.draw_names();
+    result_.inputs = inputs.drawn();
     finish_sampler(formulas, single);
     return std::move(result_);
   }

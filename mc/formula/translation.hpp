@@ -25,6 +25,7 @@ struct Translation {
   double draws = 0;
   /// As InputWriter::draw_names().
   std::vector<std::string> draw_names;
+  std::vector<DrawnInput> inputs;
   /// The outputs that the sampler returns, those that are derived, and each control's name and mean.
   NamedFormulas outputs, derived;
   NamedNumbers controls;

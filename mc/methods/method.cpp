@@ -1,6 +1,7 @@
 #include "method.hpp"
 
 #include "../../rng/base/error.hpp"
+#include "hybrids.hpp"
 #include "weighting.hpp"
 
 namespace mc::detail {
@@ -13,9 +14,25 @@ class PlainSampling final : public Method {
   void adopt(const Plan& /*plan*/, Job& /*job*/) const override {}
 };
 
+const KernelTable& pick_freeze_kernels(const KernelTable& model) {
+  if (model.kind != Kind::sample) {
+    throw InputError("sensitivity",
+                     "a draw of a walk or a chain does not mean the same thing in every sample, so it is no input; to see "
+                     "what a parameter does, use [derivatives] or a [sweep]");
+  }
+  if (model.weighs) throw InputError("sensitivity", "is not for samples with weights; give the product as an output");
+  if (model.pick_freeze == nullptr) {
+    throw InputError("sensitivity",
+                     "the model takes its draws from cuRAND itself, so they cannot be exchanged; or it was compiled with "
+                     "MC_NO_SENSITIVITY");
+  }
+  return *model.pick_freeze;
+}
+
 }  // namespace
 
 const KernelTable& kernels_for(const Options& options, const KernelTable& model) {
+  if (finds_indices(options)) return pick_freeze_kernels(model);
   if (!steers_draws(options)) return model.weighs ? *model.weighted : model;
   if (model.kind == Kind::chain)
     throw InputError("importance", "a Markov chain's steps depend on each other, so they cannot be given weights");
@@ -27,7 +44,8 @@ const KernelTable& kernels_for(const Options& options, const KernelTable& model)
   return *model.steered;
 }
 
-std::shared_ptr<const Method> wrap_job(const Plan& plan, const KernelTable& model, Job& job) {
+std::shared_ptr<const Method> wrap_job(const Plan& plan, const KernelTable& model, const DrawGroups& groups, Job& job) {
+  if (finds_indices(plan.options)) return add_hybrids(plan, groups.of_draw, job);
   if (plan.weighted) return weigh_job(plan, model, job);
   return std::make_shared<PlainSampling>();
 }

@@ -5,6 +5,8 @@
 // checkpoints, shards and ranks know nothing of the method. A plain run has that stage alone.
 #pragma once
 
+#include <cstring>
+
 #include "../plan/plan.hpp"
 
 namespace mc::detail {
@@ -32,6 +34,15 @@ const KernelTable& kernels_for(const Options& options, const KernelTable& model)
 
 /// The plan's method. The job has the model's own samplers, and is left with wrapped ones, as they are before any
 /// stage.
-std::shared_ptr<const Method> wrap_job(const Plan& plan, const KernelTable& model, Job& job);
+std::shared_ptr<const Method> wrap_job(const Plan& plan, const KernelTable& model, const DrawGroups& groups, Job& job);
+
+/// The bytes of a wrapping sampler are its rules, and then those of the sampler that it wraps.
+template <class WrapperRules>
+SamplerBytes wrapped_bytes(const WrapperRules& rules, const SamplerBytes& wrapped) {
+  SamplerBytes bytes(wrapped.size() + divide_up(sizeof rules, sizeof(std::max_align_t)));
+  std::memcpy(bytes.data(), &rules, sizeof rules);
+  std::memcpy(reinterpret_cast<char*>(bytes.data()) + sizeof rules, wrapped.data(), std::span(wrapped).size_bytes());
+  return bytes;
+}
 
 }  // namespace mc::detail

@@ -1,7 +1,6 @@
 #include "weighting.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "../../kernels/sampler/weighted.hpp"
 #include "../importance/proposal_table.hpp"
@@ -48,11 +47,11 @@ class Weighting final : public Method {
       : steers_(steers_draws(plan.options)), model_(model), unwrapped_(std::move(job)) {}
 
   [[nodiscard]] u64 stages(const Plan& plan) const override {
-    return steers_ || (keeps_histograms(plan.options) && plan.values > 0) ? plan.points.size() : 0;
+    return steers_ || (keeps_histograms(plan.options) && plan.values > 0) ? plan.sweep.size() : 0;
   }
 
   void take_stage(Plan& plan, Executor& executor, const std::atomic<bool>& cancel) const override {
-    const std::size_t point = plan.points.size() - plan.stages_left;
+    const std::size_t point = plan.sweep.size() - plan.stages_left;
     PlanPoint found = plan.points[point];
     if (steers_) {
       std::optional<Training> training = train_point(plan, point, executor, cancel);
@@ -73,7 +72,8 @@ class Weighting final : public Method {
   void adopt(const Plan& plan, Job& job) const override {
     u32 dimensions = 0;
     for (std::size_t point = 0; point < job.points.size(); ++point) {
-      const PlanPoint& found = plan.points[point];
+      // Legs share the proposal of their sweep point, and so its draws.
+      const PlanPoint& found = plan.points[point % plan.sweep.size()];
       job.points[point].sampler = sampler_of(plan, point, found.training.proposal, found.weighted_axes);
       dimensions = std::max(dimensions, found.training.proposal.dimensions);
     }
@@ -88,7 +88,6 @@ class Weighting final : public Method {
   }
 
  private:
-  /// The bytes of a Weighted sampler are its rules, and then those of the sampler that it wraps.
   [[nodiscard]] std::function<SamplerBytes(const Placer&)> sampler_of(const Plan& plan, std::size_t point,
                                                                       Proposal proposal,
                                                                       const std::vector<WeightedAxis>& axes) const {
@@ -102,12 +101,7 @@ class Weighting final : public Method {
       WeightRules rules = usual;
       rules.proposal = place_proposal(proposal, single, place);
       rules.histograms = place_histograms(axes, first_bin, place);
-      const SamplerBytes wrapped = inner(place);
-      SamplerBytes bytes(wrapped.size() + divide_up(sizeof rules, sizeof(std::max_align_t)));
-      std::memcpy(bytes.data(), &rules, sizeof rules);
-      std::memcpy(reinterpret_cast<char*>(bytes.data()) + sizeof rules, wrapped.data(),
-                  std::span(wrapped).size_bytes());
-      return bytes;
+      return wrapped_bytes(rules, inner(place));
     };
   }
 

@@ -42,19 +42,27 @@ void give_place(OutputInfo& output, u32& used, std::size_t most, const char* wha
 
 }  // namespace
 
-std::vector<BridgeSplit<double>> bridge_splits(u32 steps, const std::vector<double>& dates) {
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps, const std::vector<double>& dates, u32 doublings) {
   const auto time = [&](u32 step) { return dates.empty() || step == 0 ? step : dates[step - 1]; };
-  // Intervals are halved breadth first, which numbers the normals.
+  // Intervals are halved breadth first, which numbers the normals. That goes down to the coarsest motion's steps, which
+  // are `unit` long, before any of those is split.
   std::vector<BridgeSplit<double>> splits;
   std::vector<std::pair<u32, u32>> intervals{{0, steps}};
-  for (std::size_t i = 0; i < intervals.size(); ++i) {
-    const auto [left, right] = intervals[i];
-    if (right - left < 2) continue;
-    const u32 middle = (left + right) / 2;
-    const double whole = time(right) - time(left), share = whole > 0 ? (time(middle) - time(left)) / whole : 0.5;
-    splits.push_back({left, low_half(splits.size() + 1), std::sqrt(share), std::sqrt(1 - share)});
-    intervals.emplace_back(left, middle);
-    intervals.emplace_back(middle, right);
+  for (u32 unit = 1U << doublings; unit > 0; unit /= 2) {
+    std::vector<std::pair<u32, u32>> whole_steps;
+    for (std::size_t i = 0; i < intervals.size(); ++i) {
+      const auto [left, right] = intervals[i];
+      if (right - left < 2 * unit) {
+        whole_steps.emplace_back(left, right);
+        continue;
+      }
+      const u32 middle = (left + right) / unit / 2 * unit;
+      const double whole = time(right) - time(left), share = whole > 0 ? (time(middle) - time(left)) / whole : 0.5;
+      splits.push_back({left, low_half(splits.size() + 1), std::sqrt(share), std::sqrt(1 - share)});
+      intervals.emplace_back(left, middle);
+      intervals.emplace_back(middle, right);
+    }
+    intervals = std::move(whole_steps);
   }
   // Depth first is by first step, and the coarser of two that start together first.
   std::ranges::stable_sort(splits, {}, &BridgeSplit<double>::first_step);
@@ -151,6 +159,18 @@ u32 Declarations::reserve(std::size_t size, std::size_t item_bytes, std::size_t 
   if (sizeof(u64) % item_bytes != 0 && size > 0)
     struct_runs.push_back({first, low_half(size), low_half(item_bytes), use != ScratchUse::secondaries});
   return first;
+}
+
+BridgePlan Declarations::add_motion(u32 steps, const std::vector<double>& dates) {
+  const u32 coarsest = motions.size() < coupling_.coarsest_steps.size() ? coupling_.coarsest_steps[motions.size()] : 0;
+  motions.push_back(steps);
+  if (steps == 0) return {};
+  if (steps == coarsest << coupling_.doublings) {
+    couples_paths = true;
+    return {bridge_splits(steps, dates, coupling_.doublings), coarsest << coupling_.most_doublings,
+            quasi_ ? ScratchUse::cpu_only : ScratchUse::general};
+  }
+  return quasi_ ? BridgePlan{bridge_splits(steps, dates)} : BridgePlan{};
 }
 
 std::vector<double> Declarations::mixing(const std::vector<std::vector<double>>& correlations, u32 factors) const {

@@ -10,11 +10,22 @@ namespace mc::detail {
 inline constexpr std::size_t most_scratch_bytes = std::size_t{256} << 20;
 
 /// The splits of a Brownian bridge, as cross_bridge() takes them. The steps end at `dates`, or with none are equal.
-std::vector<BridgeSplit<double>> bridge_splits(u32 steps, const std::vector<double>& dates = {});
+/// With `doublings`, the first normals are those of the same motion with half the steps, and so on that many times.
+std::vector<BridgeSplit<double>> bridge_splits(u32 steps, const std::vector<double>& dates = {}, u32 doublings = 0);
+
+/// Where a sampler stands among some whose paths differ by doubling their steps, and share their draws.
+struct Coupling {
+  /// For each Brownian motion in turn, its steps in the coarsest sampler; or 0 if it is not coupled.
+  std::vector<u32> coarsest_steps;
+  /// From the coarsest to this one, and to the finest.
+  u32 doublings = 0, most_doublings = 0;
+};
 
 class Declarations final : public Declarer {
  public:
-  Declarations(Placer placer, bool quasi) : placer_(std::move(placer)), quasi_(quasi) {}
+  /// `quasi` is for Sobol points.
+  Declarations(Placer placer, bool quasi, Coupling coupling = {})
+      : placer_(std::move(placer)), quasi_(quasi), coupling_(std::move(coupling)) {}
 
   /// Adds the next of the values that the sampler returns. These come before all other outputs.
   void add_returned(OutputInfo output);
@@ -35,10 +46,7 @@ class Declarations final : public Declarer {
   [[nodiscard]] std::vector<Instruction> parse(const std::string& parameter, const std::string& text,
                                                const std::vector<std::string>& variables,
                                                const NamedNumbers& constants) const override;
-  [[nodiscard]] bool quasi() const override { return quasi_; }
-  [[nodiscard]] std::vector<BridgeSplit<double>> bridge(u32 steps, const std::vector<double>& dates) const override {
-    return bridge_splits(steps, dates);
-  }
+  BridgePlan add_motion(u32 steps, const std::vector<double>& dates) override;
   [[nodiscard]] std::vector<double> mixing(const std::vector<std::vector<double>>& correlations,
                                            u32 factors) const override;
 
@@ -56,12 +64,16 @@ class Declarations final : public Declarer {
   std::vector<std::string> controls;
   std::vector<double> control_means;
   std::vector<std::string> warnings;
+  /// The steps of each Brownian motion, and whether any is coupled.
+  std::vector<u32> motions;
+  bool couples_paths = false;
   /// 0 if the model did not say.
   double draws_per_sample = 0;
 
  private:
   Placer placer_;
   bool quasi_;
+  Coupling coupling_;
   u32 returned_ = 0;
 };
 

@@ -20,6 +20,16 @@ enum class ScratchUse {
   secondaries
 };
 
+/// How a Brownian motion is drawn.
+struct BridgePlan {
+  /// Empty if it is drawn step by step.
+  std::vector<BridgeSplit<double>> splits;
+  /// As Brownian has it.
+  u32 finest_steps = 0;
+  /// That of the scratch for its normals.
+  ScratchUse use = ScratchUse::cpu_only;
+};
+
 class Declarer {
  public:
   virtual ~Declarer() = default;
@@ -52,9 +62,8 @@ class Declarer {
   [[nodiscard]] virtual std::vector<Instruction> parse(const std::string& parameter, const std::string& text,
                                                        const std::vector<std::string>& variables,
                                                        const NamedNumbers& constants) const = 0;
-  /// Whether the run uses Sobol points. Its paths are then drawn by a Brownian bridge, which has these splits.
-  [[nodiscard]] virtual bool quasi() const = 0;
-  [[nodiscard]] virtual std::vector<BridgeSplit<double>> bridge(u32 steps, const std::vector<double>& dates) const = 0;
+  /// The steps end at `dates`, or with none are equal.
+  virtual BridgePlan add_motion(u32 steps, const std::vector<double>& dates) = 0;
   /// As Brownian::mixing.
   [[nodiscard]] virtual std::vector<double> mixing(const std::vector<std::vector<double>>& correlations,
                                                    u32 factors) const = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../kernels/cpu/kernels.hpp"
+#include "../../kernels/sampler/pick_freeze.hpp"
 #include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/kernel_table.hpp"
 
@@ -14,11 +15,19 @@
 
 namespace mc::detail {
 
-#ifdef MC_NO_IMPORTANCE
-inline constexpr unsigned default_methods = 0;
-#else
-inline constexpr unsigned default_methods = build_steered;
+inline constexpr unsigned default_methods = 0
+#ifndef MC_NO_IMPORTANCE
+                                            + build_steered
 #endif
+#ifndef MC_NO_SENSITIVITY
+                                            + build_pick_freeze
+#endif
+    ;
+
+/// What to compile of one method's wrapper.
+constexpr unsigned only_method(unsigned wanted, Build method) {
+  return (wanted & ~unsigned{build_steered | build_pick_freeze}) | method | build_only_wrapped;
+}
 
 /// Every template that leads to kernel_table takes this as an argument. A model used from both a .cu and a .cpp file
 /// so has two sets of names, and the linker cannot keep the CPU-only one for both.
@@ -73,8 +82,8 @@ constexpr VariantList variants_of() {
     return own_engine_variants(facts_of<Sampler, Real>, Sampler::CurandEngine::generator);
   } else if constexpr ((Wanted & build_gpu_job) != 0) {
     return job_variants(facts_of<Sampler, Real>, Variant::from(Wanted / build_job_unit));
-  } else if constexpr ((Wanted & build_only_steered) != 0) {
-    return steered_variants(facts_of<Sampler, Real>);
+  } else if constexpr ((Wanted & build_only_wrapped) != 0) {
+    return wrapped_variants(facts_of<Sampler, Real>, (Wanted & build_steered) != 0);
   } else {
     return usual_variants(facts_of<Sampler, Real>);
   }
@@ -112,19 +121,42 @@ void add_kernels(KernelTable& table) {
 #endif
 }
 
-template <class Sampler, class Real, unsigned Wanted, bool Steers>
-const KernelTable& weighted_table() {
-  using Wrapper = Weighted<Sampler, Real, Steers>;
-  static_assert(sizeof(Wrapper) == weighted_facts(facts_of<Sampler, Real>, Steers).sampler_bytes);
+/// `Bytes` is the size that the host expects of the wrapper.
+template <class Wrapper, class Real, unsigned Wanted, u32 Bytes>
+const KernelTable* wrapper_table() {
+  static_assert(sizeof(Wrapper) == Bytes);
   static const KernelTable table = [] {
     KernelTable made{facts_of<Wrapper, Real>, MC_COMPILER};
-    add_kernels<Wrapper, Real, Steers ? Wanted | build_only_steered : Wanted>(made);
+    add_kernels<Wrapper, Real, Wanted>(made);
     return made;
   }();
-  return table;
+  return &table;
 }
 
-template <class Sampler, class Real, unsigned Wanted>
+/// Adds the code of the sampler itself, and of each wrapper that is wanted and can serve it.
+template <class Sampler, class Real, unsigned Wanted, u32 Held>
+void add_code(KernelTable& table) {
+  constexpr SamplerFacts facts = facts_of<Sampler, Real>;
+  constexpr bool chain = facts.kind == Kind::chain, alone = (Wanted & build_only_wrapped) == 0;
+  static_assert(!chain || !facts.weighs, "a chain's steps cannot have weights; give the weight as an output, and derive");
+  if constexpr (alone && !facts.weighs) add_kernels<Sampler, Real, Wanted>(table);
+  if constexpr (alone && facts.weighs && !chain) {
+    table.weighted =
+        wrapper_table<Weighted<Sampler, Real, false>, Real, Wanted, weighted_facts(facts, false).sampler_bytes>();
+  }
+  if constexpr ((Wanted & build_steered) != 0 && !chain && !OwnsEngine<Sampler>) {
+    table.steered = wrapper_table<Weighted<Sampler, Real, true>, Real, only_method(Wanted, build_steered),
+                                  weighted_facts(facts, true).sampler_bytes>();
+  }
+  if constexpr ((Wanted & build_pick_freeze) != 0 && facts.kind == Kind::sample && !facts.weighs &&
+                !OwnsEngine<Sampler>) {
+    table.pick_freeze = wrapper_table<PickFreeze<Sampler, Real, Held>, Real, only_method(Wanted, build_pick_freeze),
+                                      pick_freeze_facts(facts, Held).sampler_bytes>();
+  }
+}
+
+/// `Held` is that of PickFreeze.
+template <class Sampler, class Real, unsigned Wanted, u32 Held = 0>
 const KernelTable& kernel_table() {
   constexpr bool known = SampleSampler<Sampler, Real> || WalkSampler<Sampler, Real> || ChainSampler<Sampler, Real>;
   static_assert(
@@ -146,13 +178,7 @@ const KernelTable& kernel_table() {
                     "step() must take its state as `State&`, to change it");
       static_cast<SamplerFacts&>(made) = facts_of<Sampler, Real>;
       made.compiler = MC_COMPILER;
-      constexpr bool chain = kind_of<Sampler, Real> == Kind::chain, weighs = hints_of<Sampler>.weighted;
-      static_assert(!chain || !weighs, "a chain's steps cannot have weights; give the weight as an output, and derive");
-      if constexpr ((Wanted & (build_steered | build_only_steered)) != 0 && !chain && !OwnsEngine<Sampler>)
-        made.steered = &weighted_table<Sampler, Real, Wanted, true>();
-      if constexpr ((Wanted & build_only_steered) == 0 && !weighs) add_kernels<Sampler, Real, Wanted>(made);
-      if constexpr ((Wanted & build_only_steered) == 0 && weighs && !chain)
-        made.weighted = &weighted_table<Sampler, Real, Wanted, false>();
+      add_code<Sampler, Real, Wanted, Held>(made);
     }
     return made;
   }();

@@ -204,10 +204,12 @@ class Setup {
       const std::vector<double> mixing = declarer_.mixing(correlations, Factors);
       for (std::size_t i = 0; i < mixing.size(); ++i) made.mixing[i] = Real(mixing[i]);
     }
-    if (!declarer_.quasi() || steps < 1) return made;
-    made.path = reserve<Real>((static_cast<std::size_t>(steps) + 1) * Factors, detail::ScratchUse::cpu_only);
+    const detail::BridgePlan plan = declarer_.add_motion(steps > 0 ? steps : 0, dates);
+    if (plan.splits.empty()) return made;
+    made.finest_steps = plan.finest_steps;
+    made.path = reserve<Real>((static_cast<std::size_t>(steps) + 1) * Factors, plan.use);
     std::vector<detail::BridgeSplit<Real>> bridge;
-    for (const auto& split : declarer_.bridge(steps, dates))
+    for (const auto& split : plan.splits)
       bridge.push_back({split.first_step, split.normal, Real(split.before), Real(split.after)});
     made.bridge = array(bridge);
     return made;

@@ -1,6 +1,7 @@
 #include "pilot.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace mc::detail {
 namespace {
@@ -35,12 +36,25 @@ u32 pilot_truths(const Job& job, std::size_t point, Executor& executor) {
   return executor.inspect(point, pilot_streams(job, 1), work, {}, never).truths;
 }
 
-bool points_differ_in_words(const Job& job, Executor& executor) {
+bool points_differ_in_words(const Job& job, std::size_t points, Executor& executor) {
   constexpr u32 streams = 16;
   const u64 first = glance(job, 0, streams, executor).blocks_used;
-  const std::size_t points = job.points.size(), tried = std::min<std::size_t>(points - 1, 16);
+  const std::size_t tried = std::min<std::size_t>(points - 1, 16);
   for (std::size_t i = 1; i <= tried; ++i) {
     if (glance(job, i * (points - 1) / tried, streams, executor).blocks_used != first) return true;
+  }
+  return false;
+}
+
+bool legs_differ_in_words(const Job& job, std::size_t points, Executor& executor) {
+  // A narrow bump changes what a rejection sampler does in few samples, so this takes about a million words of each.
+  const double words = std::max(1.0, pilot_words(job, executor)) * job.kernels->group;
+  const auto streams = static_cast<u32>(std::clamp(1e6 / words, 16.0, 8192.0));
+  for (const std::size_t point : std::set{std::size_t{0}, points - 1}) {
+    const u64 first = glance(job, point, streams, executor).blocks_used;
+    for (std::size_t leg = point + points; leg < job.points.size(); leg += points) {
+      if (glance(job, leg, streams, executor).blocks_used != first) return true;
+    }
   }
   return false;
 }

@@ -60,19 +60,6 @@ u64 read_seed(const Setting& setting, const std::string& key) {
       key, "must be a whole number from 0 to 2^64-1 (in quotes past 2^63-1), or \"random\", not " + setting.brief());
 }
 
-/// A list, where one value counts as a list of one.
-template <class T, class Read>
-void describe_list(const std::string& name, std::vector<T>& values, const std::string& help, Fields& fields,
-                   const Read& read) {
-  const Setting* given = fields.take(name);
-  Setting list = given != nullptr ? *given : Setting::of(values);
-  if (list.type != Setting::Type::list) list = Setting::of(std::vector{list});
-  if (list.items.size() > 1000) throw InputError(fields.path_of(name), "may have 1000 items at most");
-  values.clear();
-  for (const Setting& item : list.items) values.push_back(static_cast<T>(read(item, fields.path_of(name))));
-  fields.record(name, Setting::of(values), help);
-}
-
 }  // namespace
 
 void describe_duration(const std::string& name, double& seconds, const std::string& help, Fields& fields) {
@@ -141,26 +128,16 @@ void describe_output(Options& options, Fields& fields) {
   d.parameter("maximize", options.maximize, "or greatest");
 }
 
-void describe_importance(Options& options, Fields& fields) {
-  Importance& importance = options.importance;
-  Description d(fields);
-  d.parameter("output", importance.output, "the output to train a proposal for");
-  d.parameter("score", importance.score, "for a rare event: an output that falls to 0 or less where that one counts");
-  d.parameter("pilot", importance.pilot, "the most evaluations for training; 0 for automatic", between(0, 1e9));
-  if (importance.pilot > 0 && importance.pilot < 10'000)
-    throw InputError(fields.path_of("pilot"), "must be at least 10000, or 0 for the usual number");
-  if (importance.output.empty() && (!importance.score.empty() || importance.pilot > 0))
-    throw InputError(fields.path_of("output"), "is missing; name the output to train for");
-}
-
 void validate(Options options) {
   // Every run of a session pays for this.
   Fields run = Fields::for_checking("run"), rng = Fields::for_checking("rng"), output = Fields::for_checking("output");
   describe_run(options, run);
   describe_rng(options, rng);
   describe_output(options, output);
-  Fields importance = Fields::for_checking("importance");
-  describe_importance(options, importance);
+  for (const MethodTable& table : method_tables()) {
+    Fields fields = Fields::for_checking(table.name);
+    table.describe(options, fields);
+  }
 }
 
 }  // namespace mc::detail

@@ -14,6 +14,8 @@ namespace pilot_sizes {
 inline constexpr u32 usual_streams = 512, stream_length = 4, pilot_chains = 8, pilot_measurements = 256;
 /// A look for rare atoms goes on to so many streams.
 inline constexpr u32 longer_streams = 32 * usual_streams;
+/// The samples that centre a value for its sensitivity indices.
+inline constexpr u32 centring_samples = 256;
 /// A point's streams, or its chains' steps, without that look.
 u64 usual_units(const Plan& plan);
 }  // namespace pilot_sizes

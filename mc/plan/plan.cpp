@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cmath>
 
+#include "../../kernels/sampler/pick_freeze.hpp"
 #include "../../kernels/sampler/weighted.hpp"
 
 namespace mc::detail {
@@ -41,6 +42,22 @@ Setting Plan::parameters_at(std::size_t point) const {
   return at;
 }
 
+std::optional<Move> Plan::move_at(std::size_t point) const {
+  const std::size_t size = sweep.size();
+  return legs.move(point / size, point % size, options, single);
+}
+
+Setting Plan::moved_parameters(std::size_t point) const {
+  Setting moved = parameters_at(point % sweep.size());
+  if (const std::optional<Move> move = move_at(point)) moved.set_path(move->key, move->value);
+  return moved;
+}
+
+std::string Plan::at(std::size_t point) const {
+  const std::optional<Move> move = move_at(point);
+  return sweep.at(point % sweep.size()) + (move ? " with " + move->key + " moved to " + move->value.brief() : "");
+}
+
 std::string Plan::value_name(u32 value) const {
   const auto output = std::ranges::find_if(outputs, [&](const OutputInfo& info) {
     return info.kind == Output::Kind::value && value >= info.first && value < info.first + info.size();
@@ -62,7 +79,19 @@ std::vector<u32> Plan::spread_values() const {
   return numbers;
 }
 
-u32 Plan::summed_values() const { return weighted ? WeightedColumns{values}.size() : values; }
+std::vector<u32> Plan::indexed_values() const {
+  std::vector<u32> numbers;
+  for (const OutputInfo& output : outputs) {
+    if (output.kind != Output::Kind::value || std::ranges::count(options.sensitivity.outputs, output.name) == 0) continue;
+    for (u32 i = 0; i < output.size(); ++i) numbers.push_back(output.first + i);
+  }
+  return numbers;
+}
+
+u32 Plan::summed_values() const {
+  if (weighted) return WeightedColumns{values}.size();
+  return values + (groups.empty() ? 0 : low_half(indexed_values().size()) * IndexColumns{low_half(groups.size())}.size());
+}
 
 std::vector<double> Plan::bin_sizes(std::size_t point, const OutputInfo& tally) const {
   if (!tally.per_size) return {};

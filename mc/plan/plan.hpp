@@ -6,7 +6,9 @@
 #include "../settings/schema.hpp"
 #include "../settings/setting.hpp"
 #include "../settings/value_traits.hpp"
+#include "draw_groups.hpp"
 #include "histogram_core.hpp"
+#include "legs.hpp"
 #include "pilot_progress.hpp"
 #include "support.hpp"
 #include "warning.hpp"
@@ -83,6 +85,9 @@ struct PlanPoint {
   /// If samples have weights. The axes are one for each output value, or none.
   Training training{};
   std::vector<WeightedAxis> weighted_axes{};
+  /// For sensitivity indices: one for each group, and once the pilot has run, one for each indexed value.
+  std::vector<double> input_sds{};
+  std::vector<Centring> centrings{};
 };
 
 struct Plan {
@@ -95,13 +100,18 @@ struct Plan {
   /// Those of the first point.
   Setting parameters;
   Sweep sweep;
+  Legs legs;
+  /// One for each leg of each sweep point, as legs.hpp numbers them.
   std::vector<PlanPoint> points;
   /// The method's pilot stages that are still to take. They come before the pilot of cores and slopes.
   u64 stages_left = 0;
   PilotProgress pilot;
-  /// Whether samples have weights; and under importance sampling, the inputs that a sample's first draws are for.
+  /// Whether samples have weights. Under importance sampling, the inputs that a sample's first draws are for; and for
+  /// sensitivity indices, all the model's inputs.
   bool weighted = false;
   std::vector<std::string> draw_names;
+  /// The groups of draws that sensitivity indices are of.
+  std::vector<std::string> groups;
 
   std::vector<OutputInfo> outputs;
   /// Empty unless they are used.
@@ -129,7 +139,12 @@ struct Plan {
   [[nodiscard]] u64 streams() const {
     return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream);
   }
+  /// As they were given, at a sweep point.
   [[nodiscard]] Setting parameters_at(std::size_t point) const;
+  /// Of any of `points`: what its leg moves, the parameters that it so runs with, and where it is, as Sweep::at().
+  [[nodiscard]] std::optional<Move> move_at(std::size_t point) const;
+  [[nodiscard]] Setting moved_parameters(std::size_t point) const;
+  [[nodiscard]] std::string at(std::size_t point) const;
   [[nodiscard]] ValueTraits traits_of(u32 value) const { return value < traits.size() ? traits[value] : ValueTraits{}; }
   /// As "price", or "stock[3]" for an element of an array.
   [[nodiscard]] std::string value_name(u32 value) const;
@@ -139,10 +154,16 @@ struct Plan {
   [[nodiscard]] std::vector<u32> spread_values() const;
   /// Whether those are counted in equal bins. With weights they are scored in tally bins, after the model's own.
   [[nodiscard]] bool counts_values() const { return keeps_histograms(options) && !weighted; }
+  /// The output values that have sensitivity indices, in rising order. Each has IndexColumns, after all the values.
+  [[nodiscard]] std::vector<u32> indexed_values() const;
   /// The columns that the sampler yields as outputs.
   [[nodiscard]] u32 summed_values() const;
   /// The numbers that are kept of a raw sample: its output values, and then any weight.
   [[nodiscard]] u32 kept_values() const { return values + (weighted ? 1 : 0); }
+  /// With every leg, hybrid and mirror image.
+  [[nodiscard]] u64 evaluations_a_sample() const {
+    return legs.size() * (groups.empty() ? 1 : groups.size() + 2) * (options.antithetic ? 2 : 1);
+  }
   [[nodiscard]] bool has_pilot_left() const { return stages_left > 0 || pilot.points_left > 0; }
   /// What each of a tally's bins is divided by; empty if it is given as weights.
   [[nodiscard]] std::vector<double> bin_sizes(std::size_t point, const OutputInfo& tally) const;

@@ -26,7 +26,8 @@ namespace codes {
 /// Of the plan.
 inline constexpr const char *samples_rounded = "samples_rounded", *odd_parameter = "odd_parameter";
 inline constexpr const char *columns_apart = "columns_apart", *points_out_of_step = "points_out_of_step";
-inline constexpr const char* spaced_numbers = "spaced_numbers";
+inline constexpr const char *spaced_numbers = "spaced_numbers", *uncoupled = "uncoupled";
+inline constexpr const char* uneven_draws = "uneven_draws";
 /// Of how the run went, or was put together.
 inline constexpr const char *gaps = "gaps", *mixed_builds = "mixed_builds", *skipped_samples = "skipped_samples";
 inline constexpr const char *goal_missed = "goal_missed", *no_samples = "no_samples";
@@ -51,6 +52,8 @@ inline constexpr const char* short_chains = "short_chains";
 /// Of weights and importance sampling.
 inline constexpr const char *poor_proposal = "poor_proposal", *untrained = "untrained";
 inline constexpr const char* unnormalised = "unnormalised";
+/// Of an extrapolation.
+inline constexpr const char* wrong_order = "wrong_order";
 /// Of what comes from the histogram.
 inline constexpr const char *coarse_quantile = "coarse_quantile", *thin_quantile = "thin_quantile";
 inline constexpr const char* thin_tail = "thin_tail";

@@ -179,6 +179,12 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
       return std::vector{e.mean, e.low, e.high};
     }));
     if (!outputs[i].elements.back().quantiles.empty()) charts.push_back(sweep_fan(sweep, report, i, name));
+    for (const auto& each : outputs[i].elements.back().derivatives) {
+      charts.push_back(sweep_chart(sweep, name + " by " + each.first, [&](std::size_t point) {
+        const auto [mean, error] = report.points[point].outputs[i].elements.back().derivatives.at(each.first);
+        return std::vector{mean, mean - 1.96 * error, mean + 1.96 * error};
+      }));
+    }
     if (!plan.options.differences) continue;
     charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
       const Estimate& e = report.points[point].outputs[i].elements.back();

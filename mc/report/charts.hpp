@@ -10,6 +10,8 @@ namespace mc::detail {
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report);
 /// Arrays and their quantiles, histograms and tallies.
 std::vector<Chart> point_charts(const Result& result);
+/// Bars of sensitivity indices, convergence by level, and derivatives along an axis.
+std::vector<Chart> dependence_charts(const Plan& plan, const Result& result);
 std::vector<Chart> convergence_charts(const Run& run, const Result& result);
 
 }  // namespace mc::detail

@@ -50,6 +50,10 @@ std::string table(const TextRows& rows) {
                      : "");
 }
 
+std::string titled_table(const TitledRows& titled) {
+  return titled.rows.empty() ? "" : (titled.title.empty() ? "" : element("h3", titled.title)) + table(titled.rows);
+}
+
 std::string section(const std::string& title, const std::vector<Chart>& charts) {
   std::string html;
   for (std::size_t i = 0; i < std::min(charts.size(), most_charts); ++i) {
@@ -118,9 +122,10 @@ std::string estimates(const Plan& plan, const Result& result) {
       add_spread_rows(rows.back()[0], e, quantiles, tails);
     }
   }
-  const TitledRows drivers = driver_table(plan, result);
-  return table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "") +
-         tally_table(result) + (drivers.rows.empty() ? "" : element("h3", drivers.title) + table(drivers.rows));
+  std::string html = table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "") +
+         tally_table(result) + titled_table(driver_table(plan, result));
+  for (const TitledRows& each : dependence_tables(plan, result)) html += titled_table(each);
+  return html + section("", dependence_charts(plan, result));
 }
 
 /// The point that was asked for; or else all, or some from end to end. Each opens when it is clicked.
@@ -167,8 +172,7 @@ std::string run_page(const Run& run, const std::string& file, std::optional<std:
     body +=
         estimates(run.plan, report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
   } else {
-    for (const auto& [title, rows] : sweep_tables(run.plan, report))
-      body += (title.empty() ? "" : element("h3", title)) + table(rows);
+    for (const TitledRows& each : sweep_tables(run.plan, report)) body += titled_table(each);
     body += point_sections(run.plan, report, point);
   }
   body += section("Convergence" + sweep.at(0) + ", with the 95% band", convergence_charts(run, report.points[0]));

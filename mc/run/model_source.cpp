@@ -48,6 +48,7 @@ Setting starting_parameters(const ModelSource& model, const Request& request) {
     if (const Setting* usual = defaults.find(head)) mark_as_default(parameters.set(head, *usual));
   };
   std::ranges::for_each(request.sweep.keys, start_from_default);
+  std::ranges::for_each(moved_keys(request.options), start_from_default);
   for (const auto& [key, value] : request.into_defaults) {
     start_from_default(key);
     parameters.set_path(key, value);
@@ -106,6 +107,13 @@ Planner plan_points(const ModelSource& model, const Request& request,
     planner.add(bound);
     if (each) each(bound);
   }
+  if (!has_legs(request.options)) return planner;
+  planner.bind_again = [bind = model.bind, sweep, parameters](std::size_t point, const std::optional<Move>& move) {
+    Setting moved = parameters;
+    move_to_point(sweep, point, moved);
+    if (move) moved.set_path(move->key, move->value);
+    return bind(moved);
+  };
   return planner;
 }
 

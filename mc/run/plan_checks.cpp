@@ -13,7 +13,7 @@
 namespace mc::detail {
 namespace {
 
-constexpr u32 most_covariance_values = 64, most_weighted_histograms = 200;
+constexpr u32 most_covariance_values = 64, most_weighted_histograms = 200, most_indices = 5000;
 constexpr double most_state_bytes = 0x1p33;
 
 void refuse_if(bool wrong, const std::string& key, const std::string& reason) {
@@ -82,6 +82,24 @@ void check_weights(const Plan& plan) {
                         most_weighted_histograms));
 }
 
+void check_dependence(const Plan& plan) {
+  const Options& options = plan.options;
+  for (const std::string& name : options.derivatives.outputs) named_output(plan, name, "derivatives.outputs");
+  refuse_if(extrapolates(options) && plan.chain(), "extrapolate",
+            "the chains of different levels cannot be coupled, nor warmed up alike; use a [sweep]");
+  if (!finds_indices(options)) return;
+  for (const std::string& name : options.sensitivity.outputs) {
+    refuse_if(named_output(plan, name, "sensitivity.outputs").kind != Output::Kind::value, "sensitivity.outputs",
+              name + " has no value in a single sample, and so no variance to split");
+  }
+  const std::size_t indices = plan.indexed_values().size() * plan.groups.size();
+  refuse_if(indices > most_indices, "sensitivity.outputs",
+            fmt::format("these values and inputs make {} pairs, and the limit is {}", indices, most_indices));
+  refuse_if(options.covariance, "output.covariance", "is not kept beside sensitivity indices; run it separately");
+  refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
+            "leaving samples out would tie the inputs to each other, which sensitivity indices cannot allow");
+}
+
 void check_seeding(Plan& plan) {
   const Options& options = plan.options;
   const std::string instead = R"(Use seeding = "subsequence", or see `mcsim rng test`)";
@@ -105,6 +123,17 @@ void check_seeding(Plan& plan) {
 }
 
 }  // namespace
+
+void check_methods(const Options& options) {
+  refuse_if(differentiates(options) && extrapolates(options), "extrapolate",
+            "cannot be used with [derivatives], since each moves the model in its own way; run them separately");
+  refuse_if(finds_indices(options) && has_legs(options), "sensitivity",
+            "cannot be used with [derivatives] or [extrapolate], which would multiply its cost; run them separately");
+  refuse_if(finds_indices(options) && steers_draws(options), "sensitivity",
+            "cannot be used with [importance], whose proposal ties the inputs to each other");
+  refuse_if(extrapolates(options) && steers_draws(options), "extrapolate",
+            "cannot be used with [importance], since one proposal cannot serve paths of different lengths");
+}
 
 void check_combination(Plan& plan, const KernelTable& kernels, std::size_t declared_controls) {
   Options& options = plan.options;
@@ -145,12 +174,13 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   refuse_if(options.differences && plan.sweep.keys.empty(), "output.differences", "needs a [sweep]");
   check_names(plan);
   check_weights(plan);
+  check_dependence(plan);
   check_seeding(plan);
 }
 
 void check_sizes(const Plan& plan, const Job& job) {
   const Options& options = plan.options;
-  const auto points = static_cast<double>(plan.points.size());
+  const auto points = static_cast<double>(plan.sweep.size());
   refuse_if(plan.quasi() && options.samples / options.replicates > Sobol::most_points, "run.samples",
             "a Sobol sequence ends at 2^32 points; raise replicates or lower samples");
   refuse_if(!plan.options.common && plan.streams() > point_spacing, "rng.common",
@@ -169,7 +199,7 @@ void check_memory(const Plan& plan, const Job& job) {
   const auto points = static_cast<double>(plan.sweep.size());
   refuse_if(static_cast<double>(plan.options.keep_samples) * plan.values * points > 1e8, "output.keep_samples",
             "would store more than 1e8 values over all outputs and points");
-  const double bytes = point_bytes(job) * points;
+  const double bytes = point_bytes(job) * points * static_cast<double>(plan.legs.size());
   if (bytes > most_state_bytes) {
     throw InputError(
         fmt::format("the run's sums and chains would take {:.0f} GiB, and the limit is {:.0f} GiB; use fewer points, "

@@ -5,6 +5,9 @@
 
 namespace mc::detail {
 
+/// Refuses methods that cannot work together.
+void check_methods(const Options& options);
+
 /// Refuses options that make no sense together, or for this model, and adds warnings about the seeding.
 void check_combination(Plan& plan, const KernelTable& kernels, std::size_t declared_controls);
 

@@ -16,22 +16,6 @@
 namespace mc::detail {
 namespace {
 
-/// Runs prepare(), after declaring the outputs that the sampler returns.
-SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& named, Declarations& declarations) {
-  const KernelTable& kernels = *instance.kernels;
-  if (!named.empty() && named.size() != kernels.outputs) {
-    throw InputError(fmt::format("the model names {} outputs but returns {}", named.size(), kernels.outputs));
-  }
-  for (u32 i = 0; i < kernels.outputs; ++i) {
-    declarations.add_returned(named.empty() ? OutputInfo{kernels.outputs == 1 ? "value" : fmt::format("value{}", i), ""}
-                                            : named[i]);
-  }
-  SamplerBytes sampler(divide_up<std::size_t>(kernels.sampler_bytes, sizeof(std::max_align_t)));
-  Setup setup(declarations);
-  instance.prepare(setup, sampler.data());
-  return sampler;
-}
-
 /// Without those that are unused, unless a derived output may need them.
 Setting stored_parameters(Setting parameters, const std::vector<OutputInfo>& outputs) {
   for (Setting& parameter : parameters.items) {
@@ -71,65 +55,50 @@ u64 usual_stream_length(const Plan& plan, u32 group) {
 
 }  // namespace
 
-BoundModel bind_model(Instance instance, const Setting* given) {
-  Fields fields(given, "parameters");
-  Description description(fields);
-  instance.describe(description);
-  return {std::move(instance), fields.finish(), fields.summary, std::move(fields.outputs)};
-}
-
 Planner::Planner(const Options& options, Sweep sweep) {
+  check_methods(options);
   plan.options = options;
   plan.options.progress = nullptr;  // a plan is plain data, and may outlive what this refers to
   plan.sweep = std::move(sweep);
 }
 
-void Planner::add(const BoundModel& model) {
-  const KernelTable& kernels = *model.instance.kernels;
-  const bool quasi = plan.quasi();
-  bool has_arrays = false;
-  const Placer leave_in_place = [&](const void* data, std::size_t /*bytes*/) {
-    has_arrays = true;
-    return data;
-  };
-  Declarations declared(leave_in_place, quasi);
-  SamplerBytes sampler = prepare(model.instance, model.outputs, declared);
+PreparedModel Planner::prepare(const BoundModel& model, const Coupling& coupling) const {
+  PreparedModel prepared = prepare_model(model, plan.quasi(), coupling);
+  Declarations& declared = prepared.declared;
   for (OutputInfo& output : declared.outputs) {
     if (output.kind == Output::Kind::derived)
       output.axes = parse_derived(declared.outputs, model.parameters, output).axes;
   }
+  if (!plan.options.control) declared.control_means.clear();
+  if (!std::ranges::all_of(declared.control_means, [](double mean) { return std::isfinite(mean); })) {
+    throw InputError("run.control", "a control's known mean is not finite at these parameters");
+  }
+  return prepared;
+}
 
+void Planner::add(const BoundModel& model) {
+  PreparedModel prepared = prepare(model, {});
   if (plan.points.empty()) {
-    start_plan(model, declared);
-  } else if (declared.outputs != plan.outputs || &kernels != model_) {
+    start_plan(model, prepared.declared);
+  } else if (prepared.declared.outputs != plan.outputs || model.instance.kernels != model_) {
     throw InputError("sweep",
                      "every point must have the same outputs, with the same axes; run these points separately");
   }
   plan.traits.resize(std::min(plan.traits.size(), model.traits.size()));
   for (std::size_t i = 0; i < plan.traits.size(); ++i) plan.traits[i] = plan.traits[i].shared_with(model.traits[i]);
-  add_warnings(declared.warnings);
-  add_scratch(declared);
-  if (!plan.options.control) declared.control_means.clear();
-  if (!std::ranges::all_of(declared.control_means, [](double mean) { return std::isfinite(mean); })) {
-    throw InputError("run.control", "a control's known mean is not finite at these parameters");
-  }
+  add_warnings(prepared.declared.warnings);
+  add_point(std::move(prepared));
+  if (finds_indices(plan.options)) plan.points.back().input_sds = group_draws(plan.options.sensitivity, model.inputs).sds;
+  if (plan.points.size() == 1) check_memory(plan, plan.bare_job());
+}
 
-  Point point;
-  point.struct_runs = declared.struct_runs;
-  point.stream_offset = plan.options.common ? 0 : point_spacing * plan.points.size();
-  // A sampler that points to arrays is made again for each back end, with the arrays placed there.
-  if (has_arrays) {
-    point.sampler = [instance = model.instance, named = model.outputs, quasi](const Placer& place) {
-      Declarations again(place, quasi);
-      return prepare(instance, named, again);
-    };
-  } else {
-    point.sampler = [sampler = std::move(sampler)](const Placer& /*place*/) { return sampler; };
-  }
-  job.points.push_back(std::move(point));
+void Planner::add_point(PreparedModel prepared) {
+  Declarations& declared = prepared.declared;
+  add_scratch(declared);
+  prepared.point.stream_offset = plan.options.common ? 0 : point_spacing * (plan.points.size() % plan.sweep.size());
+  job.points.push_back(std::move(prepared.point));
   plan.points.push_back({std::move(declared.control_means)});
   if (declared.bin_sizes != plan.points.front().bin_sizes) plan.points.back().bin_sizes = std::move(declared.bin_sizes);
-  if (plan.points.size() == 1) check_memory(plan, plan.bare_job());
 }
 
 /// Takes from the first point what all the points share.
@@ -137,8 +106,13 @@ void Planner::start_plan(const BoundModel& model, const Declarations& declared) 
   const KernelTable& kernels = *model.instance.kernels;
   model_ = &kernels;
   job.kernels = &kernels_for(plan.options, kernels);
-  plan.weighted = job.kernels != model_;
+  plan.weighted = kernels.weighs || steers_draws(plan.options);
   if (steers_draws(plan.options)) plan.draw_names = model.draw_names;
+  if (finds_indices(plan.options)) {
+    groups_ = group_draws(plan.options.sensitivity, model.inputs);
+    plan.groups = groups_.names;
+    for (const DrawnInput& input : model.inputs) plan.draw_names.push_back(input.name);
+  }
   job.gpu_needs_scratch = false;
   job.contiguous_scratch = kernels.contiguous_scratch;
   plan.kind = kernels.kind;
@@ -173,7 +147,7 @@ void Planner::add_scratch(const Declarations& declared) {
     follows_secondaries = true;
   }
   plan.scratch_cells = std::max(plan.scratch_cells, declared.scratch_cells);
-  job.gpu_needs_scratch = job.gpu_needs_scratch || declared.gpu_needs_scratch;
+  job.gpu_needs_scratch = job.gpu_needs_scratch || (declared.gpu_needs_scratch && !substitute);
   if (!declared.aligned_scratch) return;
   // Each thread's scratch, and each chain's, must then start at an even cell.
   plan.scratch_cells += plan.scratch_cells % 2;
@@ -193,18 +167,23 @@ void Planner::add_warnings(const std::vector<std::string>& sentences) {
 void Planner::inherit(const Plan& earlier) {
   plan.chain_blocks = earlier.chain_blocks;
   if (plan.traits.empty()) plan.traits = earlier.traits;
-  inherited_ = true;
+  plan.legs = earlier.legs;
+  plan.options.samples_per_stream = earlier.options.samples_per_stream;
+  earlier_points_ = earlier.points;
   plan.words = earlier.words;
-  plan.points = earlier.points;
   plan.stages_left = earlier.stages_left;
   plan.pilot = earlier.pilot;
-  plan.options.samples_per_stream = earlier.options.samples_per_stream;
+  for (const Warning& warning : earlier.warnings) {
+    if (warning.code == codes::uneven_draws) plan.warnings.push_back(warning);
+  }
 }
 
 /// Makes the job agree with the plan as it now stands.
 void Planner::update_job() {
   Job updated = plan.bare_job();
   updated.kernels = job.kernels;
+  if (finds_indices(plan.options)) updated.rules.layout.returned = job.kernels->outputs;
+  updated.couples_paths = job.couples_paths;
   updated.gpu_needs_scratch = job.gpu_needs_scratch;
   updated.contiguous_scratch = job.contiguous_scratch;
   updated.points = std::move(job.points);
@@ -222,12 +201,29 @@ void Planner::find_words(Executor& executor) {
   // cuRAND's own states do not say how far they have gone.
   if (job.kernels->owns_generator && draws_per_sample_ <= 0) draws_per_sample_ = 8;
   if (draws_per_sample_ > 0) {
-    plan.words = draws_per_sample_ * (plan.single ? 1 : 2);
+    // Each evaluation for sensitivity indices goes through two sets of draws.
+    const double sets = plan.groups.empty() ? 1 : 2 * static_cast<double>(plan.groups.size() + 2);
+    plan.words = draws_per_sample_ * sets * (plan.single ? 1 : 2);
     return;
   }
   update_job();
   executor.load(job);
-  plan.words = std::max(1.0, pilot_words(job, executor));
+  const double evaluations = plan.groups.empty() ? 1 : static_cast<double>(plan.groups.size() + 2);
+  plan.words = std::max(1.0, pilot_words(job, executor) * evaluations);
+}
+
+/// The samples of a stream follow each other in its words, so legs that take different numbers of those would fall out
+/// of step. Each sample, or each of the fewest that a kernel takes together, then gets a stream of its own.
+u64 Planner::stream_length(Executor& executor) {
+  const u32 group = job.kernels->group;
+  const bool shares_draws = differentiates(plan.options) || job.couples_paths;
+  if (shares_draws && !plan.quasi() && !plan.chain()) {
+    update_job();
+    executor.load(job);
+    const bool unknown = plan.kind == Kind::walk || job.kernels->owns_generator;
+    if (unknown || legs_differ_in_words(job, plan.sweep.size(), executor)) return group;
+  }
+  return usual_stream_length(plan, group);
 }
 
 void Planner::round_samples() {
@@ -251,20 +247,22 @@ void Planner::warn_if_out_of_step(Executor& executor) {
   const Options& options = plan.options;
   if (!pairs_points(options) || !options.common || options.samples_per_stream == 1 || plan.quasi()) return;
   executor.load(job);
-  if (!points_differ_in_words(job, executor)) return;
+  if (!points_differ_in_words(job, plan.sweep.size(), executor)) return;
   plan.warnings.push_back({codes::points_out_of_step,
                            "the points take different numbers of draws, so their samples fall out of step and the "
                            "differences are noisier than they need be; rng.samples_per_stream = 1 keeps them paired"});
 }
 
 void Planner::finish(Executor& executor, bool on_gpu) {
+  if (const Variation* variation = variation_for(plan.options)) lay_out_legs(*variation, executor);
+  const bool inherited = !earlier_points_.empty();
+  if (inherited) plan.points = std::move(earlier_points_);
   // The brief pilots see the samplers as they are before any stage, so a resumed run finds the same.
-  method = wrap_job(plan, *model_, job);
-  if (!inherited_) plan.stages_left = method->stages(plan);
+  method = wrap_job(plan, *model_, groups_, job);
+  if (!inherited) plan.stages_left = method->stages(plan);
   if (on_gpu) choose_scratch_layout(executor);
-  if (!inherited_) find_words(executor);
-  if (plan.options.samples_per_stream == 0)
-    plan.options.samples_per_stream = usual_stream_length(plan, job.kernels->group);
+  if (!inherited) find_words(executor);
+  if (plan.options.samples_per_stream == 0) plan.options.samples_per_stream = stream_length(executor);
   round_samples();
   update_job();
   check_sizes(plan, job);

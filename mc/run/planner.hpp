@@ -2,29 +2,10 @@
 #pragma once
 
 #include "../methods/method.hpp"
-#include "../model/declarations.hpp"
-#include "../model/instance.hpp"
-#include "../plan/plan.hpp"
+#include "../methods/variation.hpp"
 #include "../settings/fields.hpp"
 
 namespace mc::detail {
-
-/// An instance whose parameters have been read and checked.
-struct BoundModel {
-  Instance instance;
-  Setting parameters;
-  std::string summary;
-  /// What describe() named.
-  std::vector<OutputInfo> outputs;
-  /// Of the first of those, if the model's text shows any.
-  std::vector<ValueTraits> traits{};
-  /// As Plan has it.
-  bool faults_stop = false;
-  std::vector<std::string> draw_names{};
-};
-
-/// Sets the model's parameters from `given`, which may be null.
-BoundModel bind_model(Instance instance, const Setting* given);
 
 class Planner {
  public:
@@ -33,7 +14,8 @@ class Planner {
   /// Adds the next sweep point.
   void add(const BoundModel& model);
 
-  /// Takes what the pilot would find from the plan of the run that this one carries on.
+  /// Takes what the pilots would find from the plan of the run that this one carries on. If that has no points, it
+  /// takes only the legs and the length of a stream.
   void inherit(const Plan& earlier);
 
   /// Rounds the samples up to whole steps of every chain, or whole Sobol replicates. finish() does this too.
@@ -49,7 +31,18 @@ class Planner {
   std::shared_ptr<const Method> method;
   bool wants_fingerprint = false, follows_secondaries = false;
 
+  /// For legs: makes the model at a sweep point, with a parameter moved.
+  std::function<BoundModel(std::size_t point, const std::optional<Move>&)> bind_again;
+  /// Set if the job's kernels are not the model's. It gives their sampler for a model, or throws InputError.
+  std::function<decltype(Point::sampler)(const BoundModel&)> substitute;
+
  private:
+  class LegMaker;
+
+  [[nodiscard]] PreparedModel prepare(const BoundModel& model, const Coupling& coupling) const;
+  void add_point(PreparedModel prepared);
+  void lay_out_legs(const Variation& variation, Executor& executor);
+  [[nodiscard]] u64 stream_length(Executor& executor);
   void start_plan(const BoundModel& model, const Declarations& declared);
   void add_scratch(const Declarations& declared);
   void add_warnings(const std::vector<std::string>& sentences);
@@ -61,7 +54,9 @@ class Planner {
   /// The model's own code. The job has that which wraps it for the method.
   const KernelTable* model_ = nullptr;
   double draws_per_sample_ = 0;
-  bool inherited_ = false;
+  DrawGroups groups_;
+  /// Empty unless they were inherited.
+  std::vector<PlanPoint> earlier_points_;
 };
 
 }  // namespace mc::detail

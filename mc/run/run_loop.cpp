@@ -30,16 +30,16 @@ class BadSamples {
     if (plan.options.on_nonfinite == OnNonfinite::stop && nonfinite_.first < infinity) {
       const auto sample = static_cast<u64>(nonfinite_.first);
       const std::size_t point = nonfinite_.second;
-      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.sweep.at(point)), sample,
+      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.at(point)), sample,
                             point, fault_);
     }
     if (plan.faults_stop && faulty_) {
       const auto [fault, point] = *faulty_;
-      throw RaisedFault("a sample failed" + plan.sweep.at(point) + plan.because_of(fault), fault, point);
+      throw RaisedFault("a sample failed" + plan.at(point) + plan.because_of(fault), fault, point);
     }
     if (!bad_weights_) return;
     throw Error(fmt::format("a tally{} was scored with a weight that is NaN or beyond 9e18; rescale the weights",
-                            plan.sweep.at(*bad_weights_)));
+                            plan.at(*bad_weights_)));
   }
 
  private:
@@ -76,7 +76,7 @@ class RunLoop {
   RunLoop(Run& run, const Schedule& schedule, const Job& job, Executor& executor, const Supervision& supervision)
       : run_(run), plan_(run.plan), schedule_(schedule), job_(job), executor_(executor), supervision_(supervision) {}
 
-  StopReason advance(double deadline) {
+  StopReason advance(double deadline, const std::function<bool()>& is_futile) {
     const double started = seconds_now(), earlier_seconds = run_.seconds;
     const u64 at_start = done();
     SliceSizer sizer(schedule_, job_, plan_.words, executor_);
@@ -90,6 +90,7 @@ class RunLoop {
         run_.goal_missed = plan_.has_goal() && !goal_obstacle(run_).text.empty();
         return StopReason::samples;
       }
+      if (at_check && plan_.has_goal() && is_futile()) return StopReason::interrupted;
       if (from > at_start && seconds_now() >= deadline) return StopReason::time_limit;
       if (!proceed) return StopReason::interrupted;
       if (from > 0 && supervision_.between_slices) supervision_.between_slices();
@@ -110,7 +111,7 @@ class RunLoop {
   /// The first count of units past `after` at which a goal is tested and the history gains an entry. The counts depend
   /// on nothing but the plan, so a goal stops a run at the same place however it was sliced.
   [[nodiscard]] u64 next_check(u64 after) const {
-    const bool for_history = supervision_.for_file && plan_.points.size() == 1;
+    const bool for_history = supervision_.for_file && plan_.sweep.size() == 1;
     if (!plan_.has_goal() && !for_history) return ~u64{0};
     u64 measured = schedule_.first_check();
     while (schedule_.warmup() + measured <= after) measured = grown(plan_, measured);
@@ -230,11 +231,11 @@ void pace_pilot(PointPilot& pilot, bool watched, const std::atomic<bool>& cancel
 }
 
 void take_slices(Run& run, const Schedule& schedule, const Job& job, Executor& executor, const Supervision& supervision,
-                 double deadline) {
+                 double deadline, const std::function<bool()>& is_futile) {
   // This is what a checkpoint on the way says.
   run.stop_reason = StopReason::interrupted;
   run.goal_missed = false;
-  run.stop_reason = RunLoop(run, schedule, job, executor, supervision).advance(deadline);
+  run.stop_reason = RunLoop(run, schedule, job, executor, supervision).advance(deadline, is_futile);
 }
 
 }  // namespace mc::detail

@@ -32,9 +32,10 @@ struct Supervision {
 double seconds_now();
 
 /// Carries on from whatever `run` holds, and sets its stop_reason. The job must be loaded in the executor. It takes one
-/// slice even if the deadline has passed, so that resuming always gets somewhere.
+/// slice even if the deadline has passed, so that resuming always gets somewhere. At each check of a goal that is not
+/// met it asks `is_futile`, and stops as if interrupted if that says so.
 void take_slices(Run& run, const Schedule& schedule, const Job& job, Executor& executor, const Supervision& supervision,
-                 double deadline);
+                 double deadline, const std::function<bool()>& is_futile);
 
 /// Takes the pilot's steps, each of about a tenth of a second if it is `watched`, until `proceed` returns false after
 /// one or `cancel` is raised.

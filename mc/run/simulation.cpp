@@ -44,16 +44,35 @@ Work unweighted(Work work) {
 }  // namespace
 
 Simulation::Simulation(Planner planner, Hardware& hardware, Run start)
-    : run_(std::move(start)), executor_(hardware.executor_for(planner.plan.options, *planner.job.kernels)) {
-  planner.finish(*executor_, hardware.backend() == "cuda");
-  run_.plan = std::move(planner.plan);
+    : run_(std::move(start)),
+      own_executor_(hardware.executor_for(planner.plan.options, *planner.job.kernels)),
+      executor_(own_executor_) {
   run_.backend = hardware.backend();
   run_.version = program_version();
+  if (has_legs(planner.plan.options)) unfinished_ = planner;
+  adopt(std::move(planner));
+}
+
+void Simulation::adopt(Planner planner) {
+  planner.finish(*own_executor_, run_.backend == "cuda");
+  run_.plan = std::move(planner.plan);
   follows_secondaries_ = planner.follows_secondaries;
   job_ = std::move(planner.job);
   method_ = std::move(planner.method);
   schedule_ = schedule_for(run_.plan, run_.shard);
   executor_->load(job_);
+}
+
+void Simulation::start_again(const Plan& other) {
+  if (!unfinished_) throw std::logic_error("only a run with legs starts again");
+  Planner planner = *unfinished_;
+  planner.inherit(other);
+  adopt(std::move(planner));
+  run_.spans.clear();
+  run_.tails.clear();
+  run_.kept.clear();
+  run_.history.clear();
+  run_.waiting_since = 0;
 }
 
 void Simulation::begin_or_reopen() {
@@ -68,10 +87,22 @@ void Simulation::begin_or_reopen() {
 void Simulation::advance(const Supervision& supervision) {
   const double limit = run_.plan.options.time_limit;
   const double deadline = limit > 0 ? seconds_now() + limit - supervision.seconds_spent : infinity;
+  while (std::optional<Legs> legs = sample(supervision, deadline)) {
+    const Report dropped = estimates();
+    for (std::size_t point = 0; point < legs->spent.size(); ++point) legs->spent[point] = dropped.points[point].evaluations;
+    Plan refined = run_.plan;
+    refined.legs = std::move(*legs);
+    refined.points.clear();
+    start_again(refined);
+  }
+}
+
+/// Returns other legs, if it stopped because the goal needs those.
+std::optional<Legs> Simulation::sample(const Supervision& supervision, double deadline) {
   begin_or_reopen();
   if (!finish_stages(supervision, deadline) || !finish_pilot(supervision, deadline)) {
     run_.stop_reason = supervision.cancel() ? StopReason::interrupted : StopReason::time_limit;
-    return;
+    return {};
   }
   if (supervision.before_sampling) supervision.before_sampling();
   const double before = seconds_now();
@@ -80,15 +111,22 @@ void Simulation::advance(const Supervision& supervision) {
   const bool judged_later = run_.plan.has_goal() || run_.shard.count > 1;
   if (judged_later) look_at_sobol_points(true);
   run_.seconds += seconds_now() - before;
+  std::optional<Legs> refined;
+  const auto is_futile = [&] {
+    if (const Variation* variation = variation_for(run_.plan.options)) refined = variation->refined(run_);
+    return refined.has_value();
+  };
   try {
-    take_slices(run_, *schedule_, job_, *executor_, supervision, deadline);
+    take_slices(run_, *schedule_, job_, *executor_, supervision, deadline, is_futile);
   } catch (const NonfiniteSample& error) {
     throw NonfiniteSample(error.what() + nonfinite_values(error) + run_.plan.because_of(error.fault), error.sample,
                           error.point, error.fault);
   }
-  if (supervision.cancel()) return;
-  look_at_sobol_points(false);
+  if (supervision.cancel()) return {};
+  if (refined) return refined;
+  look_at_sobol_points(has_legs(run_.plan.options));
   find_indicators();
+  return {};
 }
 
 void Simulation::take_stages() { finish_stages({}, infinity); }
@@ -144,7 +182,7 @@ void Simulation::look_at_sobol_points(bool all) {
     }
     return false;
   };
-  for (std::size_t point = 0; point < job_.points.size(); ++point) {
+  for (std::size_t point = 0; point < run_.plan.sweep.size(); ++point) {
     std::vector<SobolLook>& looks = run_.plan.points[point].sobol_looks;
     if (!looks.empty() || (!all && !needs_look(point))) continue;
     looks = look_at_sobol(job_, point, *executor_);
@@ -180,6 +218,7 @@ std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
     const Plan& plan = run_.plan;
     if (column < plan.values) names.push_back(plan.value_name(column));
     if (column >= layout.outputs) names.push_back("the control " + plan.controls[column - layout.outputs]);
+    if (!plan.groups.empty() && column >= plan.values && names.empty()) names.emplace_back("one of its hybrids");
     if (plan.weighted && column == WeightedColumns{plan.values}.weight())
       names.emplace_back("its weight, which must be finite, not negative, and first set before any score");
   }
@@ -195,7 +234,7 @@ void Simulation::keep_samples(const std::atomic<bool>& cancel) {
   run_.kept.clear();
   if (wanted == 0 || plan.values == 0) return;
 
-  std::vector<std::vector<double>> kept(job_.points.size());
+  std::vector<std::vector<double>> kept(plan.sweep.size());
   for (std::size_t point = 0; point < kept.size(); ++point) {
     const RawSamples raw =
         executor_->inspect(point, job_.streams_of(point), unweighted(schedule_->first_samples(wanted)), {}, cancel);
@@ -239,6 +278,8 @@ void Simulation::restart_with(std::vector<State> states) {
 
 ReplayedSample Simulation::replay(std::size_t point, u64 sample, const DrawListener& listener, bool from_start) const {
   assert(run_.plan.stages_left == 0);
+  if (finds_indices(run_.plan.options))
+    throw InputError("sensitivity", "makes each sample of many evaluations, which cannot be replayed; leave it out");
   assert(point < job_.points.size() && sample < run_.plan.options.samples && job_.kernels->traced != nullptr);
   const SamplePlace place = schedule_->place_of(sample);
   // The sample's draws are those that its stream takes beyond the samples before it.
@@ -254,7 +295,7 @@ ReplayedSample Simulation::replay(std::size_t point, u64 sample, const DrawListe
 
 void Simulation::add_helpers(std::vector<std::shared_ptr<Executor>> helpers) {
   // A team asks its first member for what only one can do.
-  helpers.insert(helpers.begin(), executor_);
+  helpers.insert(helpers.begin(), own_executor_);
   executor_ = make_team(std::move(helpers));
   executor_->load(job_);
 }

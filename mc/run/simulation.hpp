@@ -63,9 +63,14 @@ class Simulation {
   /// A helper's side of that: the threads that it has, and doing a piece as Executor::run does.
   u64 width() { return executor_->width(); }
   void help(const Work& work, std::vector<Partial>& partials) { executor_->run(work, partials, never); }
+  /// Drops all progress, and takes the legs of another plan for the same run, with what its pilots have found. A goal
+  /// can change the legs, and helpers must then follow.
+  void start_again(const Plan& other);
 
  private:
+  void adopt(Planner planner);
   void begin_or_reopen();
+  std::optional<Legs> sample(const Supervision& supervision, double deadline);
   bool finish_stages(const Supervision& supervision, double deadline);
   bool finish_pilot(const Supervision& supervision, double deadline);
   void keep_samples(const std::atomic<bool>& cancel);
@@ -78,7 +83,10 @@ class Simulation {
   std::shared_ptr<const Method> method_;
   bool follows_secondaries_ = false;
   std::unique_ptr<Schedule> schedule_;
-  std::shared_ptr<Executor> executor_;
+  /// This process's own, and the one that samples: that again, or a team with its helpers.
+  std::shared_ptr<Executor> own_executor_, executor_;
+  /// If the run has legs, the planner as it was before it finished.
+  std::optional<Planner> unfinished_;
   std::vector<State> given_states_;
 };
 

@@ -50,7 +50,7 @@ std::vector<double> offsets_of(const ColumnSums& columns, const Layout& layout,
 }  // namespace
 
 RunSums::RunSums(const Run& whole_run) : run(whole_run), job(run.plan.bare_job()) {
-  if (!run.plan.chain() || !pairs_points(run.plan.options)) return;
+  if (!run.plan.chain() || !(pairs_points(run.plan.options) || has_legs(run.plan.options))) return;
   for (std::size_t point = 0; point < run.plan.points.size(); ++point) {
     const ChainRecords chains(run, job, point);
     if (has_blocks(*this, chains)) block_length = std::max(block_length, detail::block_length(chains));
@@ -60,6 +60,7 @@ RunSums::RunSums(const Run& whole_run) : run(whole_run), job(run.plan.bare_job()
 PointSums::PointSums(const RunSums& all, std::size_t sweep_point)
     : chains(chains_of(all, sweep_point)),
       combined_(combined_partial(all, sweep_point, chains)),
+      all_(all),
       run(all.run),
       plan(run.plan),
       job(all.job),
@@ -71,6 +72,13 @@ PointSums::PointSums(const RunSums& all, std::size_t sweep_point)
       columns(partial, job.pairs, batches.total()),
       regression(layout.column(Role::control), layout.controls, [this](u32 a, u32 b) { return scatter(a, b); }),
       control_offsets(offsets_of(columns, layout, plan.points[point].control_means)) {}
+
+const PointSums& PointSums::leg(std::size_t number) const {
+  if (number == 0) return *this;
+  std::unique_ptr<const PointSums>& sums = legs_[number];
+  if (sums == nullptr) sums = std::make_unique<PointSums>(all_, number * plan.sweep.size() + point);
+  return *sums;
+}
 
 double PointSums::scatter(u32 a, u32 b) const {
   return independent() ? columns.product(a, b) : batches.product(columns.series(a), columns.series(b));

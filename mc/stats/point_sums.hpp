@@ -1,6 +1,7 @@
 // The sums of one sweep point, in the forms that the estimators read.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "../plan/run.hpp"
@@ -42,6 +43,9 @@ class PointSums {
     return layout.column(layout.controls > 0 ? Role::residual : Role::output, output);
   }
 
+  /// Those of one of this sweep point's legs. They are made when first asked for.
+  [[nodiscard]] const PointSums& leg(std::size_t number) const;
+
   /// Set for a chain model.
   const std::optional<ChainRecords> chains;
 
@@ -49,6 +53,8 @@ class PointSums {
   /// Set if the point has a short last stream or chains, which are stored apart from its sums.
   std::optional<Partial> combined_;
   mutable double last_degrees_ = 0, last_bound_ = not_a_number;
+  const RunSums& all_;
+  mutable std::map<std::size_t, std::unique_ptr<const PointSums>> legs_;
 
  public:
   const Run& run;

@@ -73,9 +73,20 @@ Setting target(const Setting& request) {
   const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, false);
   return table_of({{"sweep", sweep_outline(config.sweep)},
                    {"single", Setting::of(config.single)},
+                   {"moved", Setting::of(moved_keys(config.options))},
+                   {"indices", Setting::of(finds_indices(config.options))},
                    {"gpu", Setting::of(compiler.for_gpu())},
                    {"compiler", Setting::of(compiler.name())},
                    {"why_cpu", Setting::of(compiler.why_cpu())}});
+}
+
+/// For each of the `values` that a parameter has, all that a leg or a pilot may move it to.
+Setting moves(const Setting& request) {
+  const Config config = config_of(request);
+  std::vector<std::vector<Setting>> all;
+  for (const Setting& value : part(request, "values").items)
+    all.push_back(possible_moves(config.options, config.single, value.number()));
+  return Setting::of(all);
 }
 
 Setting seeding(const Setting& request) {
@@ -104,6 +115,7 @@ Setting Conversation::answer(const Setting& request) {
   const std::string& verb = part(request, "do").text;
   if (verb == "about") return about();
   if (verb == "target") return target(request);
+  if (verb == "moves") return moves(request);
   if (verb == "seeding") return seeding(request);
   if (verb == "run") return run(request);
   if (verb == "replay") return replay(request);
@@ -181,9 +193,13 @@ Setting Conversation::replay(const Setting& request) {
     lent_.append(reinterpret_cast<const char*>(&whole), sizeof whole);
     lent_.append(reinterpret_cast<const char*>(&real), sizeof real);
   };
-  const ReplayedSample replayed = simulation.replay(number_below("point", plan.points.size()),
-                                                    number_below("sample", plan.options.samples), listen, plan.chain());
+  const std::size_t point = number_below("point", plan.points.size());
+  const ReplayedSample replayed = simulation.replay(point, number_below("sample", plan.options.samples), listen, plan.chain());
+  Setting moved;
+  if (const std::optional<Move> move = plan.move_at(point)) moved.set(move->key, move->value);
   return table_of({{"variates", lend(lent_)},
+                   {"point", Setting::of(point % plan.sweep.size())},
+                   {"moved", moved},
                    {"steps_before", Setting::of(replayed.place.before)},
                    {"warmup", Setting::of(plan.options.warmup)},
                    {"max_steps", Setting::of(plan.options.max_steps)}});

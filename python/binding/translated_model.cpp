@@ -142,34 +142,81 @@ SamplerFacts facts_in(const Setting& description, bool single) {
           .fixed_draws = number("fixed_draws")};
 }
 
-/// The swept values among some parameters, as text that names a point.
-std::string swept_values(const Sweep& sweep, const std::function<const Setting&(std::size_t key)>& value) {
-  std::string text;
-  for (std::size_t key = 0; key < sweep.keys.size(); ++key) text += value(key).to_string() + "\n";
-  return text;
+/// The rows of a sampler's members are the sweep's points, and then the moves that Python has prepared for.
+class Rows {
+ public:
+  Rows(const Setting& description, const Config& config) : keys_(config.sweep.keys), moved_(moved_keys(config.options)) {
+    const auto at_point = [&](std::size_t point) {
+      Setting parameters = moved_.empty() ? Setting() : config.parameters;
+      for (std::size_t key = 0; key < keys_.size(); ++key) parameters.set(keys_[key], config.sweep.value(key, point));
+      return parameters;
+    };
+    std::size_t row = 0;
+    for (; row < config.sweep.size(); ++row) rows_.emplace(name_of(at_point(row)), row);
+    for (const Setting& move : part(description, "moves").items) {
+      Setting parameters = at_point(part(move, "point").integer);
+      parameters.set_path(part(move, "key").text, part(move, "value"));
+      rows_.emplace(name_of(parameters), row++);
+    }
+  }
+
+  [[nodiscard]] std::size_t find(const Setting& parameters) const {
+    const auto found = rows_.find(name_of(parameters));
+    if (found == rows_.end()) throw InputError("the model raises an exception there, or cannot be translated");
+    return found->second;
+  }
+
+ private:
+  /// The values that can differ between rows, as text.
+  [[nodiscard]] std::string name_of(const Setting& parameters) const {
+    std::string text;
+    for (const std::string& key : keys_) text += part(parameters, key).to_string() + "\n";
+    bool found = false;
+    for (const std::string& key : moved_) text += parameters.follow(key, found).to_string() + "\n";
+    return text;
+  }
+
+  std::vector<std::string> keys_, moved_;
+  std::map<std::string, std::size_t> rows_;
+};
+
+/// Those of mc.propagate, which take one draw each.
+std::vector<DrawnInput> inputs_at(const Setting& description, std::size_t row) {
+  std::vector<DrawnInput> inputs;
+  for (const Setting& input : part(description, "inputs").items) {
+    const std::vector<Setting>& sds = part(input, "sds").items;
+    inputs.push_back({part(input, "name").text, low_half(inputs.size()), false, part(input, "correlated").integer != 0,
+                      sds[row % sds.size()].number()});
+  }
+  return inputs;
+}
+
+/// As held_index_columns(). Columns can be held only if no output is set at run time.
+u32 held_columns(const Setting& description, const Options& options) {
+  for (const Setting& handle : part(description, "handles").items) {
+    if (part(handle.items.front(), "kind").text == "output") return 0;
+  }
+  std::vector<std::string> returned;
+  for (const Setting& output : part(description, "outputs").items) returned.push_back(part(output, "name").text);
+  return part(description, "kind").integer == 0 ? held_index_columns(options, inputs_at(description, 0), returned) : 0;
 }
 
 }  // namespace
 
 FoundModel translated_model(const Setting& description, const Config& config, ModelUse use) {
   const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, use == ModelUse::trace);
-  const KernelTable& kernels = compiler.load({part(description, "code").text, facts_in(description, config.single)});
+  const KernelTable& kernels = compiler.load({part(description, "code").text, facts_in(description, config.single)},
+                                             held_columns(description, config.options));
 
-  const Sweep& sweep = config.sweep;
-  std::map<std::string, std::size_t> points;
-  for (std::size_t point = 0; point < sweep.size(); ++point)
-    points.emplace(swept_values(sweep, [&](std::size_t key) -> const Setting& { return sweep.value(key, point); }),
-                   point);
-
-  const auto bind = [&description, &kernels, sweep, points = std::move(points)](const Setting& parameters) {
-    const std::size_t point = points.at(
-        swept_values(sweep, [&](std::size_t key) -> const Setting& { return part(parameters, sweep.keys[key]); }));
+  const auto bind = [&description, &kernels, rows = Rows(description, config)](const Setting& parameters) {
+    const std::size_t point = rows.find(parameters);
     const auto prepare = [&description, point, single = kernels.single](Setup& setup, void* sampler) {
       const std::string bytes = SamplerPacker(setup, single).pack(description, point);
       bytes.copy(static_cast<char*>(sampler), bytes.size());
     };
     BoundModel bound{{&kernels, {}, prepare}, parameters, "", {}, {}, true};
     bound.draw_names = read_texts(part(description, "draw_names"), "draw_names");
+    bound.inputs = inputs_at(description, point);
     for (const Setting& output : part(description, "outputs").items) {
       bound.outputs.push_back({part(output, "name").text, ""});
       bound.traits.push_back({.indicator = part(output, "indicator").integer != 0});

@@ -13,6 +13,9 @@ from ._library import Conversation, SampleError, about, offer_compilers
 from ._results import Results
 from ._running import Progress, wait_for_run
 
+# Each method's table, and the key that may be given in place of the whole.
+_METHODS = {"importance": "output", "derivatives": "parameters", "sensitivity": "outputs", "extrapolate": "parameter"}
+
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     names = list(known)
@@ -24,12 +27,13 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
 def changes_for(options: Mapping[str, Any]) -> dict[str, Any]:
     """Each option under its key in a config, such as run.samples. None leaves one at its default."""
     keys = {key: f"{table}.{key}" for table in ("run", "rng", "output") for key in about()["options"][table]}
-    keys["importance"] = "importance"
+    keys |= {table: table for table in _METHODS}
     for name in options.keys() - keys.keys():
         raise unknown_name("option", name, keys)
     changes = {keys[name]: value for name, value in options.items() if value is not None}
-    if isinstance(changes.get("importance"), str):
-        changes["importance"] = {"output": changes["importance"]}
+    for table in _METHODS.keys() & changes.keys():
+        if not isinstance(changes[table], Mapping):
+            changes[table] = {_METHODS[table]: changes[table]}
     return changes
 
 
@@ -73,7 +77,8 @@ class Model(abc.ABC):
     ) -> Results:
         """Runs it. The options are the keys of a config's [run], [rng] and [output], such as samples and seed.
 
-        `importance` is a dict with the keys of [importance], or only the name of its output.
+        `importance`, `derivatives`, `sensitivity` and `extrapolate` are each a dict with the keys of that table, or
+        only the value of its first key, as in derivatives=["spot"].
 
         `file` is the result file and the checkpoint, and `shard=(i, n)` runs part i of n. After Ctrl-C it returns what
         it has. `progress` shows or hides the bar. A function there is called with the share that is done, and returns

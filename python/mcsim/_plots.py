@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from ._results import Output, Results
 
 _MOST_IN_LEGEND = 12
+# Errors either side of a 95% interval.
+_BOUND = 1.96
 
 
 def _literal(value: Any) -> str:
@@ -39,6 +41,10 @@ def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -
         mesh = ax.pcolormesh(*along.values(), output.mean.reshape(len(own[0][1]), -1).T, **style)
         ax.figure.colorbar(mesh, ax=ax, label=output.name)
         ax.set(xlabel=own[0][0], ylabel=own[1][0])
+    elif not own and not results.shape and "sensitivity" in output:
+        _plot_indices(output, ax, style)
+    elif not own and not results.shape and "levels" in output:
+        _plot_levels(output, ax, style)
     elif not own and not results.shape and "histogram" in output:
         edges, counts = output.histogram.edges, output.histogram.counts
         ax.stairs(counts / results.samples / np.where(np.diff(edges) > 0, np.diff(edges), 1), edges, **style)
@@ -48,6 +54,30 @@ def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -
     if any(output.doubts if not results.shape else output.doubts.flat):
         ax.set_title("doubted: see the results' warnings")
     return ax
+
+
+def _plot_indices(output: "Output", ax: Any, style: dict[str, Any]) -> None:
+    places = np.arange(len(output.sensitivity))
+    for order, label, shift in (("first", "first order", -0.2), ("total", "total", 0.2)):
+        indices = [each[order] for each in output.sensitivity.values()]
+        errors = [_BOUND * each.stderr for each in indices]
+        options = {"width": 0.4, "capsize": 3, "label": label} | style
+        ax.bar(places + shift, [each.mean for each in indices], yerr=errors, **options)
+    ax.set_xticks(places, list(map(_literal, output.sensitivity)))
+    ax.set(ylabel=f"share of the variance of {output.name}")
+    ax.legend()
+
+
+def _plot_levels(output: "Output", ax: Any, style: dict[str, Any]) -> None:
+    levels = output.levels
+    options = {"marker": ".", "capsize": 3, "label": "at each level"} | style
+    ax.errorbar(levels.steps, levels.mean, _BOUND * levels.stderr, **options)
+    ax.axhline(output.mean, color="black", linewidth=1, label="the limit")
+    ax.axhspan(*output.mean_ci95, color="black", alpha=0.15)
+    ax.set_xscale("log", base=2)
+    ax.set_xticks(levels.steps, list(map(str, levels.steps)))
+    ax.set(xlabel="steps", ylabel=output.name)
+    ax.legend()
 
 
 def _plot_lines(output: "Output", axes: list[tuple[str, Any]], ax: Any, style: dict[str, Any]) -> None:

@@ -41,7 +41,10 @@ class Output(Fields):
         self.name, self._results = name, results
 
     def plot(self, ax: Any = None, **style: Any) -> Any:
-        """Draws it with matplotlib, with its 95% intervals, and returns the axes."""
+        """Draws it with matplotlib, with its 95% intervals, and returns the axes.
+
+        A scalar without a sweep shows its sensitivity indices, its levels or its histogram, if it has those.
+        """
         return _plots.plot(self, self._results, ax, style)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 60
 # The fields that are numbers at each element, or lists of those along a dimension of their own.
-_PLAIN = ("stderr", "sd", "variance_reduction", "autocorrelation_time", "effective_samples", "r_hat")
+_PLAIN = ("stderr", "sd", "variance_reduction", "autocorrelation_time", "effective_samples", "r_hat", "bias")
 _GROUPS = {
     "difference": "",
     "behind_best": "",
@@ -38,6 +38,22 @@ def coordinates_of(output: "Output") -> dict[str, Any]:
     return dict(output.get("axes", {})) | {
         axis: (each[1:] + each[:-1]) / 2 for axis, each in output.get("edges", {}).items()
     }
+
+
+def _labelled_values(output: "Output") -> Iterator[tuple[str, str, list[Any], Any, Any]]:
+    """Its derivatives, indices and levels: a name, their dimension and its labels, and the means and errors along that."""
+    groups = {
+        "derivative": ("parameter", output.get("derivatives", {})),
+        "second_derivative": ("second_parameter", output.get("second_derivatives", {})),
+        "first_order": ("input", {key: each.first for key, each in output.get("sensitivity", {}).items()}),
+        "total_order": ("input", {key: each.total for key, each in output.get("sensitivity", {}).items()}),
+    }
+    for group, (along, found) in groups.items():
+        if found:
+            means, errors = (np.stack([each[part] for each in found.values()], -1) for part in ("mean", "stderr"))
+            yield group, along, list(found), means, errors
+    if "levels" in output:
+        yield "by_level", "doublings", list(range(output.levels.mean.shape[-1])), output.levels.mean, output.levels.stderr
 
 
 def dataset(results: "Results") -> Any:
@@ -76,6 +92,10 @@ def dataset(results: "Results") -> Any:
                 if field != "p":
                     suffix = "" if field in ("mean", "value") else f"_{field}"
                     variables[free(f"{name}_{group}{suffix}")] = (dimensions + own, values)
+        for group, along, labels, mean, error in _labelled_values(output):
+            own = (dimension(along, np.array(labels), name),)
+            variables[free(f"{name}_{group}")] = (dimensions + own, mean)
+            variables[free(f"{name}_{group}_stderr")] = (dimensions + own, error)
     variables.setdefault("samples", (sweep, results.samples))
     attributes = {"model": results.model, "seed": results.seed, "warnings": "\n".join(results.warnings)}
     return xarray.Dataset(variables, coordinates, attributes)
@@ -143,6 +163,10 @@ def _rows(results: "Results") -> Iterator[list[str]]:
                     ", ".join(f"{100 * p:g}%: {value:.5g}" for p, value in levels),
                     " ".join(doubts[at]),
                 ]
+                for group, _, labels, means, errors in _labelled_values(output):
+                    for label, mean, error in zip(labels, means[at], errors[at], strict=True):
+                        title = f"{group.replace('_', ' ')}: {label}"
+                        yield [title, *swept, _rounded(mean, error), _rounded(error, error), "", "", "", ""]
 
 
 def html_table(results: "Results", headline: str) -> str:

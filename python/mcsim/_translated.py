@@ -14,11 +14,12 @@ from ._draws import Draws
 from ._errors import InputError, TranslationError
 from ._library import Conversation, SampleError, lent, offer_compilers
 from ._model import Model, Request, changes_for, unknown_name
+from ._moves import Move, Values, at_point, moved, moves_that_work, value_at, with_moves
 from ._outputs import Tally
 from ._parameters import REQUIRED, as_count, as_fixed, at_each_point, labels_for, like_default, shown, swept_values
 from ._replay import replay_chain, replay_walk
 from ._translate import models
-from ._translate.inputs import cholesky_factor, is_distribution, transform_of
+from ._translate.inputs import cholesky_factor, is_distribution, sd_of, transform_of
 from ._translate.sampler import Sampler
 from ._translate.source import Portrait, definition_of
 from ._translate.values import Fixed
@@ -48,8 +49,8 @@ class _Translation(Request):
         if number:
             fault = self.sampler.faults[number - 1]
             explained = fault.type(models.at_line(fault.place, fault.message))
-        if sample is not None:
-            at = f", point={point}" if self.target["sweep"]["keys"] else ""
+        if sample is not None and not self.target["indices"]:
+            at = f", point={point}" if self.target["sweep"]["keys"] or point else ""
             explained.add_note(
                 f".replay({sample}{at}), with this run's options, runs a sample that failed in plain Python."
             )
@@ -99,9 +100,7 @@ class PythonModel(Model):
         conversation, translation = Conversation(), self._request(changes, traced=True)
         answer = conversation.ask("replay", sample=sample, point=point, **translation.message)
         draws = Draws(np.frombuffer(lent(answer["variates"]), "i8,f8").tolist())
-        return self._in_python(
-            draws, {name: each[point % len(each)] for name, each in translation.values.items()}, answer
-        )
+        return self._in_python(draws, moved(at_point(translation.values, answer["point"]), answer["moved"]), answer)
 
     def _checked(self, name: str, value: Any) -> Any:
         if name not in self._defaults:
@@ -159,8 +158,8 @@ class PythonModel(Model):
         values = {name: swept[name] if name in swept else [others[name]] for name in self._defaults}
         points = max(map(len, swept.values()), default=1)
 
-        def translate(values: dict[str, list[Any]]) -> Sampler:
-            lessons = Lessons(points, target["single"], traced=traced)
+        def translate(values: Values, rows: int = points) -> Sampler:
+            lessons = Lessons(rows, target["single"], traced=traced)
             return models.translate(self._writing(values, portrait), lessons, not target["gpu"] and not traced)
 
         try:
@@ -172,20 +171,58 @@ class PythonModel(Model):
                 raise
             values, sampler = counts, None
         sampler = sampler or translate(values)
+        moves: list[Move] = []
+        for key in target["moved"]:
+            at_points = [value_at(values, key, point) for point in range(points)]
+            for point, possible in enumerate(Conversation().ask("moves", config=config, changes=changes, values=at_points)):
+                moves += [Move(point=point, key=key, value=value) for value in possible]
+        if moves:
+            sampler, moves = _translate_with_moves(translate, values, points, moves)
+        description = sampler.description(portrait.text())
+        description |= {"moves": moves, "inputs": self._inputs(values) if target["indices"] else []}
         cautions = [f"running on the CPU: {target['why_cpu']}. The extra `cuda` has NVRTC"] if target["why_cpu"] else []
         return _Translation(
-            {"config": config, "changes": changes, "sampler": sampler.description(portrait.text())},
+            {"config": config, "changes": changes, "sampler": description},
             cautions,
             sampler,
             target,
             values,
         )
 
+    def _inputs(self, values: Values) -> list[dict[str, Any]]:
+        """Those that sensitivity indices are of, if it has named ones."""
+        return []
+
     @abc.abstractmethod
     def _writing(self, values: dict[str, list[Any]], portrait: Portrait) -> models.Writing: ...
 
     @abc.abstractmethod
     def _in_python(self, draws: Draws, values: dict[str, Any], run: dict[str, Any]) -> Any: ...
+
+
+def _translate_with_moves(
+    translate: Callable[[Values, int], Sampler], values: Values, points: int, moves: list[Move]
+) -> tuple[Sampler, list[Move]]:
+    """Returns the moves that it has room for too."""
+
+    def translate_with(chosen: list[Move]) -> Sampler:
+        return translate(with_moves(values, list(range(points)), chosen), points + len(chosen))
+
+    def works(part: Values) -> bool:
+        try:
+            translate(part, max(map(len, part.values())))
+        except Exception:
+            return False
+        return True
+
+    try:
+        return translate_with(moves), moves
+    except Exception as error:
+        working = moves_that_work(values, moves, works)
+        if not any(move["value"] != value_at(values, move["key"], move["point"]) for move in working):
+            error.add_note(f"while {', '.join(dict.fromkeys(move['key'] for move in moves))} was moved")
+            raise
+    return translate_with(working), working
 
 
 def _tallies_among(values: dict[str, list[Any]]) -> dict[str, Tally]:
@@ -283,6 +320,15 @@ class _Propagation(PythonModel):
             factor = cholesky_factor(list(random), self._correlations)
         others = {name: as_fixed(each) for name, each in values.items() if name not in random}
         return models.propagation(self._subject, others, transforms, factor)
+
+    def _inputs(self, values: Values) -> list[dict[str, Any]]:
+        random = {name: each for name, each in values.items() if is_distribution(each[0])}
+        factor = np.eye(len(random)) if self._correlations is None else cholesky_factor(list(random), self._correlations)
+        ties = np.count_nonzero(factor @ factor.T, axis=0)
+        return [
+            {"name": name, "sds": list(map(sd_of, each)), "correlated": bool(count > 1)}
+            for (name, each), count in zip(random.items(), ties, strict=True)
+        ]
 
     def _in_python(self, draws: Draws, values: dict[str, Any], run: dict[str, Any]) -> Any:
         drawn = {name: np.float64(draws.normal()) for name, value in values.items() if is_distribution(value)}

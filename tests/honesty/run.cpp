@@ -8,7 +8,7 @@ mc::Result run(mc::Session& session, const Problem& problem, const mc::Options& 
   using namespace mc::detail;
   const auto run_model = [&]<class Model>(const Model& model) {
     constexpr unsigned build =
-        std::is_same_v<Model, Sought> ? default_build | build_only_steered : default_build & ~build_steered;
+        std::is_same_v<Model, Sought> ? only_method(default_build, build_steered) : default_build & ~default_methods;
     return session.run<void, Model, build>(model, options);
   };
   return std::visit(run_model, problem.model);

@@ -57,7 +57,7 @@ TEST_F(KernelChoices, ARecordedJobIsToldWhy) {
   EXPECT_THAT(kernel(), HasSubstr("no summing kernel for MRG32k3a"));
   EXPECT_EQ(recording_kernel_for(table, mc::Generator::mrg32k3a).variant.engine, EngineKind::mrg32k3a);
   layout.outputs = 3;
-  EXPECT_THAT(kernel(), HasSubstr("sets at run time"));
+  EXPECT_THAT(kernel(), HasSubstr("known only at run time"));
   compile({.outputs = 19});
   job.histograms.resize(19);
   EXPECT_THAT(kernel(), HasSubstr("the histograms of 19 outputs do not fit"));

@@ -95,8 +95,8 @@ TEST(Nvrtc, CompilesTheDeviceHeadersWithoutAGpu) {
     GTEST_SKIP() << "needs NVRTC, and a build with CUDA 12.8 or later";
   }
   const auto expect_compiles = [&](const detail::GeneratedSampler& sampler, const detail::Variant& variant,
-                                   bool steers = false) {
-    const std::string cubin = nvrtc->compile(kernel_source(sampler, variant, steers), source_folder(), 90);
+                                   detail::Wrapping wrapping = {}) {
+    const std::string cubin = nvrtc->compile(kernel_source(sampler, variant, wrapping), source_folder(), 90);
     EXPECT_THAT(cubin, testing::StartsWith("\177ELF"));
     EXPECT_TRUE(cubin.find("mcsim_kernel") != std::string::npos);
   };
@@ -116,7 +116,8 @@ controls.x = 2)",
     expect_compiles(formula, {single ? detail::EngineKind::philox : detail::EngineKind::sobol, all});
     expect_compiles(formula,
                     {single ? detail::EngineKind::xorwow : detail::EngineKind::mrg32k3a, detail::Variant::recording});
-    expect_compiles(formula, single ? detail::Variant() : detail::Variant().recorded(), true);
+    expect_compiles(formula, single ? detail::Variant() : detail::Variant().recorded(), {detail::build_steered});
+    expect_compiles(formula, single ? detail::Variant().recorded() : detail::Variant(), {detail::build_pick_freeze, single ? 0U : 6U});
     expect_compiles(translate_network(decay, single).sampler, detail::Variant().recorded());
   }
   EXPECT_THAT(nvrtc->compile("extern \"C\" __global__ void mcsim_kernel() {}", source_folder(), 990),

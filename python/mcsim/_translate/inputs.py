@@ -43,6 +43,10 @@ def _method(distribution: Any, *names: str) -> Any:
     return next(getattr(distribution, name) for name in names if hasattr(distribution, name))
 
 
+def sd_of(distribution: Any) -> float:
+    return float(_method(distribution, "std", "standard_deviation")())
+
+
 def _quantile_table(distribution: Any) -> Transform:
     """A value and a slope at each knot. Each tail comes from the function that keeps its digits."""
     from scipy.special import ndtr
@@ -102,9 +106,7 @@ def _transform(distribution: Any) -> Transform:
         raise InputError("its parameters are out of their range")
     match type(family).__name__:
         case "norm_gen" | "Normal" | "StandardNormal":
-            return Transform(
-                "{z}", float(distribution.mean()), float(_method(distribution, "std", "standard_deviation")())
-            )
+            return Transform("{z}", float(distribution.mean()), sd_of(distribution))
         case "uniform_gen" | "Uniform":
             return Transform("normal_probability({z})", low, high - low)
         case "lognorm_gen":

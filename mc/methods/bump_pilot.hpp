@@ -1,0 +1,39 @@
+// Chooses how far to move a parameter for its derivatives, and finds the outputs that jump as it moves.
+#pragma once
+
+#include "variation.hpp"
+
+namespace mc::detail {
+
+/// For one sweep point. It has the pilots' own seed, so every shard and seed of a config finds the same.
+class BumpPilot {
+ public:
+  /// Its arguments must outlive it.
+  BumpPilot(const Plan& plan, std::size_t point, const Workshop& workshop, Executor& executor);
+
+  /// The widest bump that the model takes, and over which its means are nearly parabolas. It is to both sides if it can
+  /// be. Throws InputError if there is none.
+  Bump choose(const std::string& key);
+
+  [[nodiscard]] u64 evaluations() const { return evaluations_; }
+
+ private:
+  /// [sample][output value].
+  using Samples = std::vector<double>;
+
+  Samples draw(const std::optional<Move>& move);
+  /// At each of a wide bump's offsets, and at 0. Throws InputError if the model fails at any of its legs.
+  std::map<int, const Samples*> try_bump(const std::string& key, const Bump& bump);
+
+  const Plan& plan_;
+  std::size_t point_;
+  const Workshop& workshop_;
+  Executor& executor_;
+  u32 samples_ = 0;
+  u64 evaluations_ = 0;
+  Samples unmoved_;
+  /// By the value of the parameter in hand.
+  std::map<double, Samples> moved_;
+};
+
+}  // namespace mc::detail

@@ -1,0 +1,41 @@
+// A model with its parameters set, and the sampler that it prepares.
+#pragma once
+
+#include "../../kernels/work/job.hpp"
+#include "../model/declarations.hpp"
+#include "../model/instance.hpp"
+#include "../settings/drawn_input.hpp"
+#include "../settings/setting.hpp"
+#include "../settings/value_traits.hpp"
+
+namespace mc::detail {
+
+/// An instance whose parameters have been read and checked.
+struct BoundModel {
+  Instance instance;
+  Setting parameters;
+  std::string summary;
+  /// What describe() named.
+  std::vector<OutputInfo> outputs;
+  /// Of the first of those, if the model's text shows any.
+  std::vector<ValueTraits> traits{};
+  /// As Plan has it.
+  bool faults_stop = false;
+  std::vector<std::string> draw_names{};
+  /// Of a formula, or of mc.propagate.
+  std::vector<DrawnInput> inputs{};
+};
+
+/// Sets the model's parameters from `given`, which may be null.
+BoundModel bind_model(Instance instance, const Setting* given);
+
+struct PreparedModel {
+  /// With its sampler, and no findings of any pilot.
+  Point point;
+  Declarations declared;
+};
+
+/// Runs its prepare(). `quasi` is for Sobol points.
+PreparedModel prepare_model(const BoundModel& model, bool quasi, const Coupling& coupling = {});
+
+}  // namespace mc::detail

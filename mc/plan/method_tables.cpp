@@ -1,0 +1,91 @@
+// The config's tables for importance sampling, derivatives, sensitivity indices and extrapolation.
+#include <algorithm>
+
+#include "../settings/names.hpp"
+#include "option_fields.hpp"
+#include "plan.hpp"
+
+namespace mc::detail {
+namespace {
+
+void describe_importance(Options& options, Fields& fields) {
+  Importance& importance = options.importance;
+  Description d(fields);
+  d.parameter("output", importance.output, "the output to train a proposal for");
+  d.parameter("score", importance.score, "for a rare event: an output that falls to 0 or less where that one counts");
+  d.parameter("pilot", importance.pilot, "the most evaluations for training; 0 for automatic", between(0, 1e9));
+  if (importance.pilot > 0 && importance.pilot < 10'000)
+    throw InputError(fields.path_of("pilot"), "must be at least 10000, or 0 for the usual number");
+  if (importance.output.empty() && (!importance.score.empty() || importance.pilot > 0))
+    throw InputError(fields.path_of("output"), "is missing; name the output to train for");
+}
+
+/// A list that has no name twice.
+void describe_names(const std::string& key, std::vector<std::string>& names, const std::string& help, Fields& fields) {
+  describe_list(key, names, help, fields, read_text);
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, name) > 1) throw InputError(fields.path_of(key), "has " + in_quotes(name) + " twice");
+  }
+}
+
+void describe_derivatives(Options& options, Fields& fields) {
+  Derivatives& derivatives = options.derivatives;
+  describe_names("parameters", derivatives.parameters, "for first derivatives", fields);
+  describe_names("second", derivatives.second, "for second derivatives", fields);
+  describe_names("outputs", derivatives.outputs, "those to differentiate; empty for all", fields);
+  if (!differentiates(options) && !derivatives.outputs.empty())
+    throw InputError(fields.path_of("parameters"), "is missing; name the parameters to differentiate by");
+}
+
+std::vector<Sensitivity::Group> read_groups(const Setting& table, const std::string& key) {
+  std::vector<Sensitivity::Group> groups;
+  for (const Setting& group : read_table(table, key).items) {
+    groups.push_back({group.key, {}});
+    for (const Setting& member : group.type == Setting::Type::list ? group.items : std::vector{group}) {
+      const bool number = member.type == Setting::Type::integer;
+      groups.back().members.push_back(number ? member.to_string() : read_text(member, key + "." + group.key));
+    }
+  }
+  return groups;
+}
+
+void describe_sensitivity(Options& options, Fields& fields) {
+  Sensitivity& sensitivity = options.sensitivity;
+  describe_names("outputs", sensitivity.outputs, "those whose variance is to be split", fields);
+  const std::string key = fields.path_of("groups");
+  if (const Setting* given = fields.take("groups")) sensitivity.groups = read_groups(*given, key);
+  Setting table;
+  for (const auto& [name, members] : sensitivity.groups) {
+    require_identifier(name, key);
+    if (table.find(name) != nullptr) throw InputError(key, "has " + name + " twice");
+    if (members.empty()) throw InputError(key + "." + name, "is empty");
+    table.set(name, Setting::of(members));
+  }
+  fields.record("groups", table, "of inputs, or of a sample's draws");
+  if (!finds_indices(options) && !sensitivity.groups.empty())
+    throw InputError(fields.path_of("outputs"), "is missing; name the outputs whose variance is to be split");
+}
+
+void describe_extrapolate(Options& options, Fields& fields) {
+  Extrapolate& extrapolate = options.extrapolate;
+  Description d(fields);
+  d.parameter("parameter", extrapolate.parameter, "the number of steps, which is doubled");
+  d.parameter("order", extrapolate.order, "of the bias", between(0.25, 8));
+  d.parameter("levels", extrapolate.levels, "how many numbers of steps to run", between(3, Legs::most_levels));
+  const Extrapolate usual;
+  if (!extrapolates(options) && (extrapolate.order != usual.order || extrapolate.levels != usual.levels))
+    throw InputError(fields.path_of("parameter"), "is missing; name the number of steps");
+}
+
+}  // namespace
+
+std::span<const MethodTable> method_tables() {
+  static constexpr MethodTable tables[] = {
+      {"importance", "output", "the name of the output to train for", describe_importance, steers_draws},
+      {"derivatives", "parameters", "the parameters to differentiate by", describe_derivatives, differentiates},
+      {"sensitivity", "outputs", "the outputs whose variance is to be split", describe_sensitivity, finds_indices},
+      {"extrapolate", "parameter", "the name of the number of steps", describe_extrapolate, extrapolates}};
+  return tables;
+}
+
+}  // namespace mc::detail

@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <cmath>
+
+#include "../format/text_output.hpp"
+#include "charts.hpp"
+
+namespace mc::detail {
+namespace {
+
+constexpr std::size_t most_bars = 12;
+
+/// With its 95% interval.
+std::vector<double> row_at(double x, const Estimate::Value& value) {
+  return {x, value.mean, value.mean - 1.96 * value.error, value.mean + 1.96 * value.error};
+}
+
+/// Of many inputs, those with the greatest totals.
+Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices) {
+  Chart chart{Chart::Style::boxes, "sensitivity indices of " + name, "", "share of the variance", {{"first order", {}}, {"total", {}}}};
+  if (indices.size() > most_bars) {
+    std::ranges::stable_sort(indices, {}, [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
+    indices.resize(most_bars);
+    chart.title += ", for the inputs that matter most";
+  }
+  constexpr double width = 0.4;
+  for (const Estimate::Indices& each : indices) {
+    const auto middle = static_cast<double>(chart.ticks.size());
+    const auto add_bar = [&](Curve& curve, double left, const Estimate::Value& index) {
+      curve.rows.push_back(row_at(left + width / 2, index));
+      curve.rows.back().insert(curve.rows.back().end(), {left, left + width});
+    };
+    add_bar(chart.curves[0], middle - width, each.first);
+    add_bar(chart.curves[1], middle, each.total);
+    chart.ticks.push_back(each.input);
+  }
+  return chart;
+}
+
+Chart level_chart(const Plan& plan, const std::string& name, const Estimate& e) {
+  Chart chart{Chart::Style::band, name + " by level", plan.options.extrapolate.parameter, name,
+              {{"at each level", {}}, {"the limit", {}}}, true};
+  for (const Estimate::Level& level : e.levels) {
+    chart.curves[0].rows.push_back(row_at(level.steps, level.value));
+    chart.curves[1].rows.push_back(row_at(level.steps, {e.mean, e.error}));
+  }
+  return chart;
+}
+
+Chart derivative_along_axis(const Output& output, const std::string& key) {
+  const std::vector<double> xs = binned(output) ? output.axes[0].centres().values : output.axes[0].values;
+  Curve curve;
+  for (std::size_t i = 0; i < xs.size(); ++i) curve.rows.push_back(row_at(xs[i], output.elements[i].derivatives.at(key)));
+  return {Chart::Style::band, output.name + " by " + key, output.axes[0].name, "derivative", {curve}};
+}
+
+}  // namespace
+
+std::vector<Chart> dependence_charts(const Plan& plan, const Result& result) {
+  std::vector<Chart> charts;
+  for (const Output& output : result.outputs) {
+    const Estimate& last = output.elements.back();
+    for (const auto& [key, value] : last.derivatives) {
+      if (output.axes.size() == 1) charts.push_back(derivative_along_axis(output, key));
+    }
+    if (binned(output)) continue;
+    const std::string name = element_name(output, output.elements.size() - 1);
+    if (!last.sensitivity.empty()) charts.push_back(index_bars(name, last.sensitivity));
+    if (!last.levels.empty()) charts.push_back(level_chart(plan, name, last));
+  }
+  return charts;
+}
+
+}  // namespace mc::detail
