@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 import cpu_peers
+import dependence
 import importance
 import mcsim as mc
 import peers
@@ -137,11 +138,14 @@ def main(wanted: list[str], folder: Path) -> int:
         "cpu_peers": beside_cpu_peers,
         "peaks": importance.beside_vegas,
         "rare": importance.beside_openturns,
+        "derivatives": partial(dependence.derivative_costs, {"backend": "cpu", "threads": 1}, 1),
+        "indices": dependence.beside_salib,
         "first": partial(first_results, ["cpu", "cuda"] if has_gpu else ["cpu"]),
     }
     if has_gpu:
         sections |= {"gpu": partial(beside_cpp, GPU, folder), "gpu_peers": beside_gpu_peers}
-        sections |= {"gpu_importance": importance.on_the_gpu}
+        sections |= {"gpu_importance": importance.on_the_gpu, "gpu_indices": dependence.index_rates_on_the_gpu}
+        sections |= {"gpu_derivatives": partial(dependence.derivative_costs, {"backend": "cuda"}, 1024)}
     return table.run_sections(sections, wanted)
 
 

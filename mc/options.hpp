@@ -48,6 +48,8 @@ struct Sensitivity {
 
   std::vector<std::string> outputs{};
   std::vector<Group> groups{};
+  /// With Sobol points, in place of Options::replicates. Indices gain much from longer sequences.
+  int replicates = 8;
 };
 
 struct Extrapolate {

@@ -4,8 +4,8 @@ endif()
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp cli/*.cpp importance/*.cpp kernels/*.cpp mc/*.cpp
-                                    modelling/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp cli/*.cpp dependence/*.cpp importance/*.cpp kernels/*.cpp
+                                    mc/*.cpp modelling/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/models.cpp$")
 add_executable(mcsim_tests ${sources} support/models.cpp)
 mcsim_own_flags(mcsim_tests)
@@ -33,7 +33,8 @@ if(MCSIM_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
   set_source_files_properties(released/client.cpp PROPERTIES LANGUAGE CUDA)
 endif()
 
-add_executable(honesty honesty/main.cpp honesty/problems.cpp honesty/importance_problems.cpp honesty/run.cpp)
+add_executable(honesty honesty/main.cpp honesty/problems.cpp honesty/importance_problems.cpp
+                       honesty/dependence_problems.cpp honesty/run.cpp)
 set_target_properties(honesty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(honesty PRIVATE mcsim::mcsim)
 mcsim_own_flags(honesty)

@@ -97,6 +97,24 @@ class Opening(unittest.TestCase):
             self.assertEqual(list(mean["constants.k"]), [1, 3])
             self.assertEqual(mean.sel(point=1, time=5), points[1]["results"]["X"]["mean"][1])
 
+    def test_derivatives_indices_and_levels(self):
+        asian = "model = 'asian'\nparameters.steps = 4\nrun.samples = 2e4\nsweep.spot = [90, 100]\n"
+        price = self.run_config(asian + "derivatives = { parameters = ['rate', 'spot'], second = 'spot' }")[1][
+            "results"
+        ]["price"]
+        for tree in self.trees():
+            found = tree["results/price/derivatives/mean"].sel(spot=100, parameter="spot")
+            self.assertEqual(found, price["derivatives"]["spot"]["mean"])
+        price = self.run_config(asian + "sensitivity = { outputs = 'price', groups = { a = 0, b = '1-' } }")[1][
+            "results"
+        ]["price"]
+        for tree in self.trees():
+            found = tree["results/price/sensitivity/total/mean"].sel(spot=100, input="b")
+            self.assertEqual(found, price["sensitivity"]["b"]["total"]["mean"])
+        price = self.run_config(asian + "extrapolate.parameter = 'steps'")[1]["results"]["price"]
+        for tree in self.trees():
+            self.assertEqual(tree["results/price/levels/mean"].sel(spot=100)[2], price["levels"][2]["mean"])
+
     def test_names_that_the_format_uses_too(self):
         (self.folder / "m.hpp").write_bytes(
             b"""// Not UTF-8: \xb5

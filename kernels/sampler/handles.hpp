@@ -103,8 +103,8 @@ struct Brownian {
   int steps = 0;
   /// If it is coupled to the same motion at other numbers of steps, the most of those. Otherwise 0.
   detail::u32 finest_steps = 0;
-  /// Only under Sobol, or if it is coupled. A path's normals are drawn into the scratch, except that under Sobol the GPU
-  /// computes each where it is needed.
+  /// Only under Sobol, or if it is coupled. A path's normals are drawn into the scratch, except that under Sobol the
+  /// GPU computes each where it is needed.
   Array<detail::BridgeSplit<Real>> bridge;
   Scratch<Real> path;
   /// One for each step, if the motion was made from dates.

@@ -40,7 +40,8 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
     InputCache inputs;
     std::map<std::string, const KernelTable*> kernels;
   };
-  return [compiler, single = config.single, options = config.options, caches = std::make_shared<Caches>()](const Setting& parameters) {
+  return [compiler, single = config.single, options = config.options,
+          caches = std::make_shared<Caches>()](const Setting& parameters) {
     Translation translation = translate(parameters, single, caches->inputs);
     const KernelTable*& kernels = caches->kernels[translation.sampler.code];
     if (kernels == nullptr) {
@@ -106,8 +107,7 @@ FoundModel listed_model(const NamedModel& model, bool single) {
 
 FoundModel formula_model(const Config& config, bool traced) {
   const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, traced);
-  return {
-      {.name = "formula", .source = "", .bind = formula_binder(compiler, config)}, false, compiler.why_cpu()};
+  return {{.name = "formula", .source = "", .bind = formula_binder(compiler, config)}, false, compiler.why_cpu()};
 }
 
 FoundModel model_file(const Config& config, bool traced) {

@@ -46,7 +46,8 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
 
   const auto shown = [](const Options& options) {
     return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences,
-                    options.expected_shortfall, options.shortest_interval, options.minimize, options.maximize);
+                    options.expected_shortfall, options.shortest_interval, options.minimize, options.maximize,
+                    options.extrapolate.order);
   };
   const bool gains_supports =
       run_.plan.counts_values() && run_.plan.values > 0 && run_.plan.points.front().supports.empty();

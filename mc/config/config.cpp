@@ -23,7 +23,8 @@ class LocatedError : public InputError {
   LocatedError(const std::string& key, const std::string& message) : InputError(message) { set_key(key); }
 };
 
-/// Reads [run], [rng], [output] and the methods' tables from `root` into the config, and returns them as they then stand.
+/// Reads [run], [rng], [output] and the methods' tables from `root` into the config, and returns them as they then
+/// stand.
 Setting describe_tables(const Setting& root, Config& config) {
   Setting resolved;
   Fields run(root.find("run"), "run"), rng(root.find("rng"), "rng"), output(root.find("output"), "output");

@@ -4,7 +4,9 @@
 
 namespace mc::detail {
 
-ElementSeries& LegSeries::of_leg(std::size_t leg) { return legs_.try_emplace(leg, sums_.leg(leg), info_).first->second; }
+ElementSeries& LegSeries::of_leg(std::size_t leg) {
+  return legs_.try_emplace(leg, sums_.leg(leg), info_).first->second;
+}
 
 Series LegSeries::change(std::size_t element, const Terms& terms) {
   const Series base = at(element, 0);

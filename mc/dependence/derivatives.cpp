@@ -17,7 +17,8 @@ double largest_weight(const Terms& terms) {
 
 }  // namespace
 
-// Lagrange's polynomial for offset x is the product of (t - y) / (x - y) over the others. Only its terms up to t^2 count.
+// Lagrange's polynomial for offset x is the product of (t - y) / (x - y) over the others. Only its terms up to t^2
+// count.
 std::vector<double> difference_weights(const std::vector<int>& offsets, int order) {
   std::vector<double> weights;
   for (const int x : offsets) {
@@ -76,8 +77,9 @@ double Differentiator::rounding(std::size_t element, std::size_t parameter, cons
   return (sums_.plan.single ? 0x1p-22 : 0x1p-50) * size * largest_weight(formula);
 }
 
-// The formula's own error is at most about h^2 / 3 times the third derivative. That is taken as the larger of the second
-// squared over the first, as for an exponential, and the first over the square of a length on which the mean is smooth.
+// The formula's own error is at most about h^2 / 3 times the third derivative. That is taken as the larger of the
+// second squared over the first, as for an exponential, and the first over the square of a length on which the mean is
+// smooth.
 Biased Differentiator::by_narrow_bump(std::size_t element, std::size_t parameter) {
   const Bump& bump = sums_.plan.legs.bump(sums_.point, parameter);
   const double step = bump.step(Width::narrow, sums_.plan.single);

@@ -11,7 +11,8 @@ Doubts add_indices(const PointSums& sums, u32 value, Estimate& estimate) {
   const Plan& plan = sums.plan;
   const std::vector<u32> indexed = plan.indexed_values();
   const u32 groups = low_half(plan.groups.size());
-  const u32 first = plan.values + low_half(std::ranges::find(indexed, value) - indexed.begin()) * IndexColumns{groups}.size();
+  const u32 first =
+      plan.values + low_half(std::ranges::find(indexed, value) - indexed.begin()) * IndexColumns{groups}.size();
   std::vector<Series> inputs{
       {}, sums.columns.series(first + IndexColumns::square), sums.columns.series(first + IndexColumns::mean)};
   const auto share_of_variance = [](const std::vector<double>& means) {

@@ -16,24 +16,37 @@ Series Extrapolator::extrapolated(std::size_t element, u32 level) {
   return series;
 }
 
+Series Extrapolator::last_move(std::size_t element) {
+  Series move = extrapolated(element, finest());
+  move.add(extrapolated(element, finest() - 1), -1);
+  return move;
+}
+
+// If R goes on moving at the stated order, its further moves add up to the last over 2^order - 1. A move that is small
+// by chance shows nothing, so the bias is never taken to be less than the move's own error.
+double Extrapolator::bias_after(const Series& move) {
+  const double noise = widened_error(sums_, batches(), move);
+  const double beyond_chance = std::sqrt(std::max(0.0, move.mean * move.mean - noise * noise));
+  return std::hypot(moves_to_come() * beyond_chance, std::sqrt(moves_to_come()) * noise);
+}
+
 Series Extrapolator::reported(std::size_t element) {
   if (!extrapolates(sums_.plan.options)) return series_.at(element, 0);
   Series series = extrapolated(element, finest());
-  series.unseen = std::hypot(series.unseen, series.mean - extrapolated(element, finest() - 1).mean);
+  series.unseen = std::hypot(series.unseen, bias_after(last_move(element)));
   return series;
 }
 
 Biased Extrapolator::limit(std::size_t element) {
   const Series series = extrapolated(element, finest());
-  Series moved = extrapolated(element, finest() - 1);
-  moved.add(series, -1);
-  const double bias = std::abs(moved.mean);
+  const Series move = last_move(element);
+  const double bias = bias_after(move);
   const bool is_value = info_.kind == Output::Kind::value;
   const double leap = is_value ? value_leap(sums_, low_half(info_.first + element)) : 0;
   const double error = widened_error(sums_, batches(), series, leap);
   return {{series.mean, std::hypot(error, bias)},
           bias,
-          bias - 3 * widened_error(sums_, batches(), moved),
+          moves_to_come() * (std::abs(move.mean) - 3 * widened_error(sums_, batches(), move)),
           examine_order(sums_, batches(), change(element, finest() - 1), change(element, finest()),
                         std::abs(series.mean), static_cast<double>(info_.size()))};
 }

@@ -2,7 +2,7 @@
 //
 // With P(l) the mean at level l, and a bias that falls by 2^order from each level to the next,
 //   R(l) = P(l) + (P(l) - P(l - 1)) / (2^order - 1)
-// is free of that bias. The result is the last R, and the bias that is left is taken to be its change from the one before.
+// is free of that bias. The result is the last R, and the bias that is left is judged by its move from the one before.
 #pragma once
 
 #include "combination.hpp"
@@ -24,7 +24,10 @@ class Extrapolator {
   /// P(level) - P(level - 1).
   Series change(std::size_t element, u32 level);
   Series extrapolated(std::size_t element, u32 level);
+  Series last_move(std::size_t element);
+  double bias_after(const Series& move);
   [[nodiscard]] double growth() const { return std::exp2(sums_.plan.options.extrapolate.order); }
+  [[nodiscard]] double moves_to_come() const { return std::max(1.0, 1 / (growth() - 1)); }
   [[nodiscard]] u32 finest() const { return sums_.plan.legs.levels - 1; }
 
   const PointSums& sums_;

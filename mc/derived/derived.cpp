@@ -10,7 +10,8 @@ namespace mc::detail {
 
 // Leaving out batch b moves each mean m to m - w (m_b - m), where w = n_b / (n - n_b). The formula's deviation in that
 // batch is then (f(all) - f(without b)) / w, which for a linear formula is just its own m_b - m.
-Series jackknife(const std::function<double(const std::vector<double>&)>& formula, const std::vector<Series>& inputs, const Batches& batches) {
+Series jackknife(const std::function<double(const std::vector<double>&)>& formula, const std::vector<Series>& inputs,
+                 const Batches& batches) {
   const auto without = [&](std::size_t batch, double weight) {
     std::vector<double> means;
     means.reserve(inputs.size());
@@ -82,7 +83,8 @@ double DerivedOutput::spread_by(const std::function<double(std::size_t)>& shift)
 }
 
 Series DerivedOutput::series() const {
-  Series series = jackknife([&](const std::vector<double>& means) { return formula.program.evaluate(means); }, inputs, batches);
+  Series series =
+      jackknife([&](const std::vector<double>& means) { return formula.program.evaluate(means); }, inputs, batches);
   series.unseen = spread_by([&](std::size_t i) { return inputs[i].unseen; });
   return series;
 }

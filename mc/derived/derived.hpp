@@ -8,7 +8,8 @@ namespace mc::detail {
 
 /// A function at the inputs' means. Its deviations are the jackknife's pseudo-values, so they can be treated as any
 /// batch means. `inputs` has a series for each variable.
-Series jackknife(const std::function<double(const std::vector<double>&)>& formula, const std::vector<Series>& inputs, const Batches& batches);
+Series jackknife(const std::function<double(const std::vector<double>&)>& formula, const std::vector<Series>& inputs,
+                 const Batches& batches);
 
 /// A derived output at one point, an element at a time. `sums` must outlive it.
 class DerivedOutput {

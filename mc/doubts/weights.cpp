@@ -24,7 +24,7 @@ bool among(const std::vector<u32>& values, u32 value) { return std::ranges::coun
 /// Whether a tail of this probability is one that the proposal was made for, or that plain samples reach.
 bool tail_is_sampled(const PointSums& sums, u32 value, double probability, bool upper) {
   const Training& training = training_of(sums);
-  return training.proposal.shares.empty() || probability * plain_samples(sums) >= 10 || among(training.served, value) ||
+  return !is_steered(sums) || probability * plain_samples(sums) >= 10 || among(training.served, value) ||
          among(upper ? training.falling : training.rising, value);
 }
 
@@ -65,7 +65,7 @@ Verdict failed_proposal(const PointSums& sums) {
 // samples that carry the value, then all that is known of it is from around the trained output.
 Verdict served_by_chance(const PointSums& sums, u32 value) {
   const Training& training = training_of(sums);
-  if (training.proposal.shares.empty() || among(training.served, value)) return {};
+  if (!is_steered(sums) || among(training.served, value)) return {};
   const double mean = sums.columns.mean(value), square = weighted_square(sums, value);
   const double usual_weight = (sums.columns.product(value, value) / sums.batches.total() + mean * mean) / square;
   if (usual_weight > 0.5 || plain_samples(sums) * mean * mean / square >= least_hits) return {};

@@ -25,7 +25,8 @@ std::string dependence_short_of_goal(const PointSums& sums, const Estimate& elem
     for (const int order : {1, 2}) {
       const auto& all = order == 1 ? element.derivatives : element.second_derivatives;
       if (!all.contains(key)) continue;
-      const double wanted = goal_for(plan.options, all.at(key), element.mean, plan.legs.bump(sums.point, parameter), order);
+      const double wanted =
+          goal_for(plan.options, all.at(key), element.mean, plan.legs.bump(sums.point, parameter), order);
       const std::string what = fmt::format("a {}derivative by {} with ", order == 1 ? "" : "second ", key);
       if (std::string why = short_of(what, all.at(key).error, wanted); !why.empty()) return why;
     }
@@ -44,7 +45,7 @@ std::string lack_of_precision(const PointEstimator& estimator, const OutputInfo&
   const Plan& plan = sums.plan;
   const bool few_batches = sums.batches.degrees() + 1 < enough_batches;
   const bool by_batches = info.kind != Output::Kind::value || has_legs(plan.options) || finds_indices(plan.options);
-  if (few_batches && !plan.chain() && by_batches)
+  if (few_batches && sums.independent() && by_batches)
     return fmt::format("needs {} streams for an error bar to stop on", enough_batches);
   for (const Estimate& element : estimator.means(info).elements) {
     const double wanted = goal_for(plan.options, element.mean);
@@ -74,7 +75,8 @@ std::string precision_obstacle(const RunSums& all, std::size_t point) {
 /// The others pass for good once there are enough samples or hits, or never.
 bool may_flicker(const Plan& plan, const std::string& code) {
   return code == codes::heavy_tails || code == codes::bent_formula || code == codes::unmixed ||
-         code == codes::short_chains || code == codes::wrong_order || code == codes::warming_up || (code == codes::few_hits && plan.chain());
+         code == codes::short_chains || code == codes::wrong_order || code == codes::warming_up ||
+         (code == codes::few_hits && plan.chain());
 }
 
 /// Whether few chains leave an error that is often far too small by chance. Streams can wait for more batches, but

@@ -19,7 +19,7 @@ std::vector<std::string> harmless_keys(const Plan& plan) {
                                 // What to show and write.
                                 "run.checkpoint_every", "output.file", "output.quantiles", "output.keep_samples",
                                 "output.differences", "output.expected_shortfall", "output.shortest_interval",
-                                "output.minimize", "output.maximize",
+                                "output.minimize", "output.maximize", "extrapolate.order",
                                 // Which streams there are. Resuming and merging each have their own rule for it.
                                 "rng.seed"};
   if (!plan.quasi()) keys.emplace_back("run.replicates");

@@ -68,11 +68,13 @@ void write_key(h5::Writer& file, const std::string& path, const h5::Dimension& d
 
 }  // namespace
 
-DimensionNames::DimensionNames(const Plan& plan) : in_outputs_(std::begin(names_in_outputs), std::end(names_in_outputs)) {
+DimensionNames::DimensionNames(const Plan& plan)
+    : in_outputs_(std::begin(names_in_outputs), std::end(names_in_outputs)) {
   // A method's names are kept for it only where it is used, so that no other file's paths change.
   if (differentiates(plan.options)) in_outputs_.insert({"derivatives", "second_derivatives", "parameter"});
   if (finds_indices(plan.options)) in_outputs_.insert({"sensitivity", "input", "first", "total"});
-  if (extrapolates(plan.options)) in_outputs_.insert({"bias", "levels", "level", "step_count", "change", "change_stderr"});
+  if (extrapolates(plan.options))
+    in_outputs_.insert({"bias", "levels", "level", "step_count", "change", "change_stderr"});
   std::set<std::string> taken = in_outputs_;
   taken.insert(std::begin(other_names), std::end(other_names));
   if (plan.weighted) taken.insert({"sample_weights", "importance", "driver", "input", "share", "shift"});

@@ -48,7 +48,8 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   };
   refuse_if(!same([](const PlanPoint& point) -> const Proposal& { return point.training.proposal; }),
             "their pilots found different proposals; use shards of one seed, on the same back end");
-  refuse_if(!same(&PlanPoint::centrings), "their pilots centred the outputs differently; run them on the same back end");
+  refuse_if(!same(&PlanPoint::centrings),
+            "their pilots centred the outputs differently; run them on the same back end");
   refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),
             "their histograms have different bins; run them on the same back end");
   if (first.backend == other.backend) {

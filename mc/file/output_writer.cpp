@@ -200,7 +200,8 @@ class OutputWriter {
   template <class Get>
   void write_values(const std::string& group, const Dimension& along, std::size_t size, const Get& get) {
     for (const auto& part : {std::pair{"mean", &Estimate::Value::mean}, {"stderr", &Estimate::Value::error}})
-      write_along(group + part.first, along, size, [&](const Estimate& e, std::size_t i) { return get(e, i).*part.second; });
+      write_along(group + part.first, along, size,
+                  [&](const Estimate& e, std::size_t i) { return get(e, i).*part.second; });
   }
 
   template <class Get>
@@ -223,8 +224,10 @@ class OutputWriter {
     const Dimension input = group_.scale("sensitivity/input", plan_.groups);
     const std::size_t size = plan_.groups.size();
     write_along("sensitivity/sd", input, size, [](const Estimate& e, std::size_t i) { return e.sensitivity[i].sd; });
-    write_values("sensitivity/first/", input, size, [](const Estimate& e, std::size_t i) { return e.sensitivity[i].first; });
-    write_values("sensitivity/total/", input, size, [](const Estimate& e, std::size_t i) { return e.sensitivity[i].total; });
+    write_values("sensitivity/first/", input, size,
+                 [](const Estimate& e, std::size_t i) { return e.sensitivity[i].first; });
+    write_values("sensitivity/total/", input, size,
+                 [](const Estimate& e, std::size_t i) { return e.sensitivity[i].total; });
   }
 
   void write_levels() {
@@ -234,7 +237,8 @@ class OutputWriter {
     write_values("levels/", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].value; });
     write_along("levels/step_count", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].steps; });
     write_along("levels/change", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].change.mean; });
-    write_along("levels/change_stderr", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].change.error; });
+    write_along("levels/change_stderr", level, size,
+                [](const Estimate& e, std::size_t i) { return e.levels[i].change.error; });
   }
 
   h5::Writer& file_;

@@ -119,7 +119,7 @@ void check_fit(const Run& run) {
                              plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000) &&
                              (plan.chain_blocks == 0 || (plan.chain_blocks >= 2 && plan.chain_blocks <= 1024));
   const bool complete = plan.legs.fit(plan.options, plan.sweep.size()) &&
-plan.points.size() == plan.sweep.size() * plan.legs.size() && !plan.outputs.empty() &&
+                        plan.points.size() == plan.sweep.size() * plan.legs.size() && !plan.outputs.empty() &&
                         plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count &&
                         plan.stages_left <= plan.sweep.size() && (plan.weighted || !steers_draws(plan.options));
   const auto point_fits = [&](const PlanPoint& point) {
@@ -127,7 +127,8 @@ plan.points.size() == plan.sweep.size() * plan.legs.size() && !plan.outputs.empt
     return sizes_fit(plan, point.bin_sizes) && point.control_means.size() == plan.controls.size() &&
            none_or_all(point.supports) && none_or_all(point.sobol_looks) &&
            point.slopes.size() == plan.controls.size() * plan.summed_values() &&
-           point.histogram_cores.size() == (plan.counts_values() ? plan.values : 0) && weighting_fits(plan, point) && indices_fit(plan, point);
+           point.histogram_cores.size() == (plan.counts_values() ? plan.values : 0) && weighting_fits(plan, point) &&
+           indices_fit(plan, point);
   };
   if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
       !std::ranges::all_of(plan.outputs, [&](const OutputInfo& output) { return output_fits(plan, output); })) {

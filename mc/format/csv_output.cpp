@@ -72,8 +72,10 @@ void add_dependence_columns(const Plan& plan, std::vector<Column>& columns) {
         [key](E e) { return e.second_derivatives.empty() ? Estimate::Value() : e.second_derivatives.at(key); });
   }
   for (std::size_t i = 0; i < plan.groups.size(); ++i) {
-    add("first_order_" + plan.groups[i], [i](E e) { return e.sensitivity.empty() ? Estimate::Value() : e.sensitivity[i].first; });
-    add("total_order_" + plan.groups[i], [i](E e) { return e.sensitivity.empty() ? Estimate::Value() : e.sensitivity[i].total; });
+    add("first_order_" + plan.groups[i],
+        [i](E e) { return e.sensitivity.empty() ? Estimate::Value() : e.sensitivity[i].first; });
+    add("total_order_" + plan.groups[i],
+        [i](E e) { return e.sensitivity.empty() ? Estimate::Value() : e.sensitivity[i].total; });
   }
   if (extrapolates(plan.options)) columns.push_back({"bias", [](E e) { return number_cell(e.bias); }});
 }

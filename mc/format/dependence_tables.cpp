@@ -21,7 +21,8 @@ std::vector<Shown> shown_estimates(const Result& result) {
   std::vector<Shown> shown;
   for (const Output& output : result.outputs) {
     const Estimate& e = output.elements.back();
-    const bool has_any = !e.derivatives.empty() || !e.second_derivatives.empty() || !e.sensitivity.empty() || !e.levels.empty();
+    const bool has_any =
+        !e.derivatives.empty() || !e.second_derivatives.empty() || !e.sensitivity.empty() || !e.levels.empty();
     if (has_any && !binned(output)) shown.push_back({element_name(output, output.elements.size() - 1), &e});
   }
   return shown;
@@ -38,7 +39,8 @@ std::string index_text(const Estimate::Value& index) {
 
 /// The greatest total first.
 std::vector<Estimate::Indices> by_total(std::vector<Estimate::Indices> indices) {
-  std::ranges::stable_sort(indices, {}, [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
+  std::ranges::stable_sort(indices, {},
+                           [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
   return indices;
 }
 
@@ -52,7 +54,8 @@ std::vector<std::string> derivative_headings(const Plan& plan) {
 std::vector<std::string> derivative_cells(const Plan& plan, const Estimate& e) {
   std::vector<std::string> cells;
   for (const std::string& key : plan.options.derivatives.parameters) cells.push_back(value_text(e.derivatives.at(key)));
-  for (const std::string& key : plan.options.derivatives.second) cells.push_back(value_text(e.second_derivatives.at(key)));
+  for (const std::string& key : plan.options.derivatives.second)
+    cells.push_back(value_text(e.second_derivatives.at(key)));
   return cells;
 }
 
@@ -76,18 +79,23 @@ TitledRows index_table(const Plan& plan, const Shown& shown) {
   if (budget) rows = {{"input", "its sd", "contribution", "share of the variance", "with its interactions"}};
   for (const auto& [input, first, total, own_sd] : by_total(shown.estimate->sensitivity)) {
     auto& row = rows.emplace_back(1, input);
-    if (budget) row.insert(row.end(), {number(own_sd), fmt::format("{:.3g}", sd * std::sqrt(std::max(first.mean, 0.0)))});
+    if (budget)
+      row.insert(row.end(), {number(own_sd), fmt::format("{:.3g}", sd * std::sqrt(std::max(first.mean, 0.0)))});
     row.insert(row.end(), {index_text(first), index_text(total)});
   }
-  return {fmt::format("the {} of {}, whose sd is {:.4g}", budget ? "uncertainty budget" : "sensitivity", shown.name, sd), rows};
+  return {
+      fmt::format("the {} of {}, whose sd is {:.4g}", budget ? "uncertainty budget" : "sensitivity", shown.name, sd),
+      rows};
 }
 
 TitledRows level_table(const Plan& plan, const Shown& shown) {
   const Estimate& e = *shown.estimate;
   TextRows rows{{plan.options.extrapolate.parameter, "mean", "change"}};
   for (const auto& [steps, value, change] : e.levels)
-    rows.push_back({with_commas(static_cast<u64>(steps)), value_text(value), std::isnan(change.mean) ? "" : value_text(change)});
-  rows.push_back({"the limit", with_error(e.mean, e.error), fmt::format("its error includes a bias of {:.2g}", e.bias)});
+    rows.push_back(
+        {with_commas(static_cast<u64>(steps)), value_text(value), std::isnan(change.mean) ? "" : value_text(change)});
+  rows.push_back(
+      {"the limit", with_error(e.mean, e.error), fmt::format("its error includes a bias of {:.2g}", e.bias)});
   return {fmt::format("{} by level, extrapolated at order {:g}", shown.name, plan.options.extrapolate.order), rows};
 }
 
@@ -113,7 +121,8 @@ std::vector<TitledRows> dependence_tables(const Plan& plan, const Result& result
   shown.resize(std::min(shown.size(), most_outputs_shown));
   std::vector<TitledRows> tables;
   tables.reserve(shown.size());
-  for (const Shown& each : shown) tables.push_back(extrapolates(plan.options) ? level_table(plan, each) : index_table(plan, each));
+  for (const Shown& each : shown)
+    tables.push_back(extrapolates(plan.options) ? level_table(plan, each) : index_table(plan, each));
   return tables;
 }
 

@@ -22,8 +22,10 @@ Facts forecast(Simulation& simulation) {
   std::ranges::copy(simulation.record_facts(), std::back_inserter(facts));
 
   const double bytes = point_bytes(simulation.job()) * static_cast<double>(plan.points.size());
-  facts.emplace_back("time", (plan.has_goal() ? "at most " : "about ") + duration_text(simulation.seconds_to_finish()) +
-(plan.has_goal() && extrapolates(plan.options) ? ", and twice that for each level that the goal adds" : ""));
+  facts.emplace_back(
+      "time",
+      (plan.has_goal() ? "at most " : "about ") + duration_text(simulation.seconds_to_finish()) +
+          (plan.has_goal() && extrapolates(plan.options) ? ", and twice that for each level that the goal adds" : ""));
   // The sums; at most as much again for a slice of them, or for the file's bytes; and the estimates.
   const auto elements = static_cast<double>(plan.points.size() * (plan.values + plan.tally_bins));
   facts.emplace_back("host memory", "up to about " + bytes_text(2 * bytes + elements * sizeof(Estimate)) +

@@ -81,8 +81,10 @@ void add_spread(const Output& output, Json& json) {
 void add_dependence(const Output& output, Json& json) {
   const auto value_json = [&](const std::function<Estimate::Value(const Estimate&)>& get) {
     Json both;
-    add_field(output, "mean", [&](const Estimate& e) { return get(e).mean; }, both);
-    add_field(output, "stderr", [&](const Estimate& e) { return get(e).error; }, both);
+    add_field(
+        output, "mean", [&](const Estimate& e) { return get(e).mean; }, both);
+    add_field(
+        output, "stderr", [&](const Estimate& e) { return get(e).error; }, both);
     return both;
   };
   const Estimate& first = output.elements.front();
@@ -99,12 +101,16 @@ void add_dependence(const Output& output, Json& json) {
         {"sd", first.sensitivity[i].sd}};
   }
   if (first.levels.empty()) return;
-  add_field(output, "bias", [](const Estimate& e) { return e.bias; }, json);
+  add_field(
+      output, "bias", [](const Estimate& e) { return e.bias; }, json);
   const auto levels_json = [](const Estimate& e) {
     Json list;
     for (const auto& [steps, value, change] : e.levels) {
-      list.push_back({{"steps", static_cast<u64>(steps)}, {"mean", value.mean}, {"stderr", value.error},
-                      {"change", change.mean}, {"change_stderr", change.error}});
+      list.push_back({{"steps", static_cast<u64>(steps)},
+                      {"mean", value.mean},
+                      {"stderr", value.error},
+                      {"change", change.mean},
+                      {"change_stderr", change.error}});
     }
     return list;
   };

@@ -279,7 +279,8 @@ InputDistribution triangle(InputReader& in) {
 
 InputDistribution arcsine(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
-  return bounded(with_sd((high - low) / std::sqrt(8),
+  return bounded(with_sd(
+      (high - low) / std::sqrt(8),
       {Draw::uniform, "{a} - {b} * mc::cos(Real(3.141592653589793) * {x})", {(low + high) / 2, (high - low) / 2}}));
 }
 

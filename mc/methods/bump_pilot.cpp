@@ -130,7 +130,8 @@ BumpPilot::Samples BumpPilot::draw(const std::optional<Move>& move) {
   const Job job = workshop_.trial_job(workshop_.prepare(point_, move, {}));
   if (samples_ == 0) return {};
   executor_.load(job);
-  const RawSamples raw = executor_.inspect(0, pilot_streams(job, 1), {.streams = samples_, .last_samples = 1}, {}, never);
+  const RawSamples raw =
+      executor_.inspect(0, pilot_streams(job, 1), {.streams = samples_, .last_samples = 1}, {}, never);
   evaluations_ += samples_;
   Samples values;
   for (auto row = raw.values.begin(); row != raw.values.end(); row += job.rules.layout.sampled())
@@ -161,12 +162,14 @@ Bump BumpPilot::choose(const std::string& key) {
   const std::vector<u32> values = differentiated_values(plan_);
   // Which samples are skipped changes by jumps.
   const bool all_jump = plan_.chain() || plan_.options.on_nonfinite == OnNonfinite::skip;
+  // The chance of a rare event changes steeply, and these plain samples would not show that.
+  const u32 least_halvings = steers_draws(plan_.options) ? 2 : 0;
   moved_.clear();
   std::string refusal;
   for (const int side : {0, 1, -1}) {
     // Near the end of a range, one side is better than a much narrower bump.
-    const u32 most_to_fit = side == 0 ? 3 : Bump::most_halvings;
-    for (Bump bump{value, 0, side}; bump.halvings <= Bump::most_halvings; ++bump.halvings) {
+    const u32 most_to_fit = side == 0 ? least_halvings + 3 : Bump::most_halvings;
+    for (Bump bump{value, least_halvings, side}; bump.halvings <= Bump::most_halvings; ++bump.halvings) {
       std::map<int, const Samples*> legs;
       try {
         legs = try_bump(key, bump);

@@ -68,10 +68,12 @@ class Differentiation final : public Variation {
       const PointSums sums(all, point);
       for (std::size_t parameter = 0; parameter < legs.varied.size(); ++parameter) {
         const auto needs_halving = [&](const OutputInfo& info) {
-          return watched(plan, info) && is_differentiated(plan.options, info.name) && is_too_wide(sums, info, parameter);
+          return watched(plan, info) && is_differentiated(plan.options, info.name) &&
+                 is_too_wide(sums, info, parameter);
         };
         u32& halvings = legs.bumps[point * legs.varied.size() + parameter].halvings;
-        if (legs.varied[parameter].wide && halvings < Bump::most_halvings && std::ranges::any_of(plan.outputs, needs_halving))
+        if (legs.varied[parameter].wide && halvings < Bump::most_halvings &&
+            std::ranges::any_of(plan.outputs, needs_halving))
           ++halvings;
       }
     }

@@ -45,8 +45,9 @@ class Extrapolation final : public Variation {
     for (std::size_t point = 0; point < plan.sweep.size(); ++point) {
       const double steps = workshop.value(point, asked.parameter, steps_key);
       if (!(steps >= 1 && steps <= 0x1p40 && steps == std::floor(steps))) {
-        throw InputError(steps_key, fmt::format("must name a number of steps, which is whole and at least 1; {} is {}{}",
-                                                asked.parameter, steps, plan.sweep.at(point)));
+        throw InputError(steps_key,
+                         fmt::format("must name a number of steps, which is whole and at least 1; {} is {}{}",
+                                     asked.parameter, steps, plan.sweep.at(point)));
       }
       legs.coarsest.push_back(static_cast<u64>(steps));
     }

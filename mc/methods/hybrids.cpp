@@ -48,7 +48,8 @@ class Hybrids final : public Method {
 
     const auto column = [&](u32 number) {
       std::vector<double> values;
-      for (std::size_t i = number; i < raw.values.size(); i += job.rules.layout.sampled()) values.push_back(raw.values[i]);
+      for (std::size_t i = number; i < raw.values.size(); i += job.rules.layout.sampled())
+        values.push_back(raw.values[i]);
       return values;
     };
     if (plan.draw_names.empty()) check_draws(column(plan.values), plan);
@@ -89,9 +90,10 @@ class Hybrids final : public Method {
     const auto [fewest, most] = std::ranges::minmax(counts);
     if (fewest < most) {
       if (std::ranges::count(plan.warnings, codes::uneven_draws, &Warning::code) > 0) return;
-      plan.warnings.push_back({codes::uneven_draws,
-                               "samples take different numbers of draws, so a draw's number may not always mean the same "
-                               "thing; the indices are those of the numbered draws"});
+      plan.warnings.push_back(
+          {codes::uneven_draws,
+           "samples take different numbers of draws, so a draw's number may not always mean the same "
+           "thing; the indices are those of the numbered draws"});
       return;
     }
     // Another point of a sweep may take more.

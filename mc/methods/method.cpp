@@ -16,15 +16,17 @@ class PlainSampling final : public Method {
 
 const KernelTable& pick_freeze_kernels(const KernelTable& model) {
   if (model.kind != Kind::sample) {
-    throw InputError("sensitivity",
-                     "a draw of a walk or a chain does not mean the same thing in every sample, so it is no input; to see "
-                     "what a parameter does, use [derivatives] or a [sweep]");
+    throw InputError(
+        "sensitivity",
+        "a draw of a walk or a chain does not mean the same thing in every sample, so it is no input; to see "
+        "what a parameter does, use [derivatives] or a [sweep]");
   }
   if (model.weighs) throw InputError("sensitivity", "is not for samples with weights; give the product as an output");
   if (model.pick_freeze == nullptr) {
-    throw InputError("sensitivity",
-                     "the model takes its draws from cuRAND itself, so they cannot be exchanged; or it was compiled with "
-                     "MC_NO_SENSITIVITY");
+    throw InputError(
+        "sensitivity",
+        "the model takes its draws from cuRAND itself, so they cannot be exchanged; or it was compiled with "
+        "MC_NO_SENSITIVITY");
   }
   return *model.pick_freeze;
 }

@@ -138,7 +138,8 @@ template <class Sampler, class Real, unsigned Wanted, u32 Held>
 void add_code(KernelTable& table) {
   constexpr SamplerFacts facts = facts_of<Sampler, Real>;
   constexpr bool chain = facts.kind == Kind::chain, alone = (Wanted & build_only_wrapped) == 0;
-  static_assert(!chain || !facts.weighs, "a chain's steps cannot have weights; give the weight as an output, and derive");
+  static_assert(!chain || !facts.weighs,
+                "a chain's steps cannot have weights; give the weight as an output, and derive");
   if constexpr (alone && !facts.weighs) add_kernels<Sampler, Real, Wanted>(table);
   if constexpr (alone && facts.weighs && !chain) {
     table.weighted =

@@ -47,13 +47,18 @@ bool points_differ_in_words(const Job& job, std::size_t points, Executor& execut
 }
 
 bool legs_differ_in_words(const Job& job, std::size_t points, Executor& executor) {
-  // A narrow bump changes what a rejection sampler does in few samples, so this takes about a million words of each.
-  const double words = std::max(1.0, pilot_words(job, executor)) * job.kernels->group;
-  const auto streams = static_cast<u32>(std::clamp(1e6 / words, 16.0, 8192.0));
+  // A narrow bump changes what a rejection sampler does in few samples, so this takes up to 32,768 of each leg.
+  constexpr u32 length = 64;
+  const auto streams =
+      static_cast<u32>(std::clamp(2.5e5 / length / std::max(1.0, pilot_words(job, executor)), 1.0, 512.0));
+  const auto blocks_of = [&](std::size_t point) {
+    return executor.inspect(point, pilot_streams(job, length), {.streams = streams, .last_samples = length}, {}, never)
+        .blocks_used;
+  };
   for (const std::size_t point : std::set{std::size_t{0}, points - 1}) {
-    const u64 first = glance(job, point, streams, executor).blocks_used;
+    const u64 first = blocks_of(point);
     for (std::size_t leg = point + points; leg < job.points.size(); leg += points) {
-      if (glance(job, leg, streams, executor).blocks_used != first) return true;
+      if (blocks_of(leg) != first) return true;
     }
   }
   return false;

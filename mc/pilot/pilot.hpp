@@ -15,8 +15,8 @@ double pilot_words(const Job& job, Executor& executor);
 /// The returned outputs that a point gives as bools or comparisons, as bits.
 u32 pilot_truths(const Job& job, std::size_t point, Executor& executor);
 
-/// Whether the job's sweep points, which are so many, take different numbers of words from the same streams. It tries up
-/// to 16 against the first.
+/// Whether the job's sweep points, which are so many, take different numbers of words from the same streams. It tries
+/// up to 16 against the first.
 bool points_differ_in_words(const Job& job, std::size_t points, Executor& executor);
 /// The same of the legs of the first sweep point, and of the last.
 bool legs_differ_in_words(const Job& job, std::size_t points, Executor& executor);

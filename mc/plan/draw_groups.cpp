@@ -38,15 +38,17 @@ DrawRange parse_draws(const std::string& text, const std::string& key) {
   }
   const u32 last = range.last.value_or(range.first);
   if (parsed.ec == std::errc() && parsed.ptr == end && range.first <= last && last < most_numbered_draws) return range;
-  throw InputError(key, fmt::format(R"(this model has no named inputs, so give the numbers of a sample's draws, from 0 )"
-                                    R"(to {}, as "3", "0-7" or "8-"; not {})",
-                                    most_numbered_draws - 1, in_quotes(text.substr(0, 80))));
+  throw InputError(key,
+                   fmt::format(R"(this model has no named inputs, so give the numbers of a sample's draws, from 0 )"
+                               R"(to {}, as "3", "0-7" or "8-"; not {})",
+                               most_numbered_draws - 1, in_quotes(text.substr(0, 80))));
 }
 
 DrawGroups numbered_groups(const Sensitivity& asked) {
   if (asked.groups.empty()) {
-    throw InputError("sensitivity.groups", R"(is missing. This model has no named inputs, so name groups of a sample's )"
-                                           R"(draws, as groups = { early = "0-7", late = "8-" })");
+    throw InputError("sensitivity.groups",
+                     R"(is missing. This model has no named inputs, so name groups of a sample's )"
+                     R"(draws, as groups = { early = "0-7", late = "8-" })");
   }
   DrawGroups groups{.names = {}, .of_draw = {DrawGroups::none}, .sds = {}};
   for (const Sensitivity::Group& group : asked.groups) {

@@ -62,7 +62,8 @@ void describe_sensitivity(Options& options, Fields& fields) {
     table.set(name, Setting::of(members));
   }
   fields.record("groups", table, "of inputs, or of a sample's draws");
-  if (!finds_indices(options) && !sensitivity.groups.empty())
+  Description(fields).parameter("replicates", sensitivity.replicates, "of a Sobol sequence", between(8, 1024));
+  if (!finds_indices(options) && (!sensitivity.groups.empty() || sensitivity.replicates != Sensitivity().replicates))
     throw InputError(fields.path_of("outputs"), "is missing; name the outputs whose variance is to be split");
 }
 

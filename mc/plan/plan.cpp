@@ -82,7 +82,8 @@ std::vector<u32> Plan::spread_values() const {
 std::vector<u32> Plan::indexed_values() const {
   std::vector<u32> numbers;
   for (const OutputInfo& output : outputs) {
-    if (output.kind != Output::Kind::value || std::ranges::count(options.sensitivity.outputs, output.name) == 0) continue;
+    if (output.kind != Output::Kind::value || std::ranges::count(options.sensitivity.outputs, output.name) == 0)
+      continue;
     for (u32 i = 0; i < output.size(); ++i) numbers.push_back(output.first + i);
   }
   return numbers;
@@ -90,7 +91,8 @@ std::vector<u32> Plan::indexed_values() const {
 
 u32 Plan::summed_values() const {
   if (weighted) return WeightedColumns{values}.size();
-  return values + (groups.empty() ? 0 : low_half(indexed_values().size()) * IndexColumns{low_half(groups.size())}.size());
+  return values +
+         (groups.empty() ? 0 : low_half(indexed_values().size()) * IndexColumns{low_half(groups.size())}.size());
 }
 
 std::vector<double> Plan::bin_sizes(std::size_t point, const OutputInfo& tally) const {
@@ -122,7 +124,7 @@ Job Plan::bare_job() const {
                  .seeding = options.seeding,
                  .seed = options.seed,
                  .samples_per_stream = low_half(options.samples_per_stream)};
-  if (quasi()) job.streams.batches = options.replicates;
+  if (quasi()) job.streams.batches = replicates();
   Layout layout{.returned = weighted ? WeightedColumns{returned}.size() : returned,
                 .outputs = summed_values(),
                 .controls = low_half(controls.size()),

@@ -134,6 +134,9 @@ struct Plan {
 
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
+  [[nodiscard]] u32 replicates() const {
+    return finds_indices(options) ? options.sensitivity.replicates : options.replicates;
+  }
   [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
   /// The streams or chains of the whole run.
   [[nodiscard]] u64 streams() const {

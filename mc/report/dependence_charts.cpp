@@ -16,9 +16,14 @@ std::vector<double> row_at(double x, const Estimate::Value& value) {
 
 /// Of many inputs, those with the greatest totals.
 Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices) {
-  Chart chart{Chart::Style::boxes, "sensitivity indices of " + name, "", "share of the variance", {{"first order", {}}, {"total", {}}}};
+  Chart chart{Chart::Style::boxes,
+              "sensitivity indices of " + name,
+              "",
+              "share of the variance",
+              {{"first order", {}}, {"total", {}}}};
   if (indices.size() > most_bars) {
-    std::ranges::stable_sort(indices, {}, [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
+    std::ranges::stable_sort(indices, {},
+                             [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
     indices.resize(most_bars);
     chart.title += ", for the inputs that matter most";
   }
@@ -37,8 +42,12 @@ Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices
 }
 
 Chart level_chart(const Plan& plan, const std::string& name, const Estimate& e) {
-  Chart chart{Chart::Style::band, name + " by level", plan.options.extrapolate.parameter, name,
-              {{"at each level", {}}, {"the limit", {}}}, true};
+  Chart chart{Chart::Style::band,
+              name + " by level",
+              plan.options.extrapolate.parameter,
+              name,
+              {{"at each level", {}}, {"the limit", {}}},
+              true};
   for (const Estimate::Level& level : e.levels) {
     chart.curves[0].rows.push_back(row_at(level.steps, level.value));
     chart.curves[1].rows.push_back(row_at(level.steps, {e.mean, e.error}));
@@ -49,7 +58,8 @@ Chart level_chart(const Plan& plan, const std::string& name, const Estimate& e) 
 Chart derivative_along_axis(const Output& output, const std::string& key) {
   const std::vector<double> xs = binned(output) ? output.axes[0].centres().values : output.axes[0].values;
   Curve curve;
-  for (std::size_t i = 0; i < xs.size(); ++i) curve.rows.push_back(row_at(xs[i], output.elements[i].derivatives.at(key)));
+  for (std::size_t i = 0; i < xs.size(); ++i)
+    curve.rows.push_back(row_at(xs[i], output.elements[i].derivatives.at(key)));
   return {Chart::Style::band, output.name + " by " + key, output.axes[0].name, "derivative", {curve}};
 }
 

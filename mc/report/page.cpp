@@ -122,8 +122,9 @@ std::string estimates(const Plan& plan, const Result& result) {
       add_spread_rows(rows.back()[0], e, quantiles, tails);
     }
   }
-  std::string html = table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") + (tails.size() > 1 ? table(tails) : "") +
-         tally_table(result) + titled_table(driver_table(plan, result));
+  std::string html = table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") +
+                     (tails.size() > 1 ? table(tails) : "") + tally_table(result) +
+                     titled_table(driver_table(plan, result));
   for (const TitledRows& each : dependence_tables(plan, result)) html += titled_table(each);
   return html + section("", dependence_charts(plan, result));
 }

@@ -95,6 +95,8 @@ void check_dependence(const Plan& plan) {
   const std::size_t indices = plan.indexed_values().size() * plan.groups.size();
   refuse_if(indices > most_indices, "sensitivity.outputs",
             fmt::format("these values and inputs make {} pairs, and the limit is {}", indices, most_indices));
+  refuse_if(plan.quasi() && options.replicates != Options().replicates, "run.replicates",
+            "is not used with [sensitivity]; set sensitivity.replicates");
   refuse_if(options.covariance, "output.covariance", "is not kept beside sensitivity indices; run it separately");
   refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
             "leaving samples out would tie the inputs to each other, which sensitivity indices cannot allow");
@@ -181,7 +183,7 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
 void check_sizes(const Plan& plan, const Job& job) {
   const Options& options = plan.options;
   const auto points = static_cast<double>(plan.sweep.size());
-  refuse_if(plan.quasi() && options.samples / options.replicates > Sobol::most_points, "run.samples",
+  refuse_if(plan.quasi() && options.samples / plan.replicates() > Sobol::most_points, "run.samples",
             "a Sobol sequence ends at 2^32 points; raise replicates or lower samples");
   refuse_if(!plan.options.common && plan.streams() > point_spacing, "rng.common",
             "points that do not share streams may have 2^36 of them each");

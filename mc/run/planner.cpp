@@ -88,7 +88,8 @@ void Planner::add(const BoundModel& model) {
   for (std::size_t i = 0; i < plan.traits.size(); ++i) plan.traits[i] = plan.traits[i].shared_with(model.traits[i]);
   add_warnings(prepared.declared.warnings);
   add_point(std::move(prepared));
-  if (finds_indices(plan.options)) plan.points.back().input_sds = group_draws(plan.options.sensitivity, model.inputs).sds;
+  if (finds_indices(plan.options))
+    plan.points.back().input_sds = group_draws(plan.options.sensitivity, model.inputs).sds;
   if (plan.points.size() == 1) check_memory(plan, plan.bare_job());
 }
 
@@ -232,12 +233,12 @@ void Planner::round_samples() {
   if (plan.chain()) {
     options.samples = divide_up(asked, options.chains) * options.chains;
   } else if (plan.quasi()) {
-    const u64 points = std::max(std::bit_ceil(divide_up<u64>(asked, options.replicates)), options.samples_per_stream);
-    options.samples = points * options.replicates;
+    const u64 points = std::max(std::bit_ceil(divide_up<u64>(asked, plan.replicates())), options.samples_per_stream);
+    options.samples = points * plan.replicates();
     if (options.samples != asked) {
       plan.warnings.push_back({codes::samples_rounded,
                                fmt::format("samples was rounded up from {} to {}: {} replicates of 2^{} Sobol points",
-                                           asked, options.samples, options.replicates, std::countr_zero(points))});
+                                           asked, options.samples, plan.replicates(), std::countr_zero(points))});
     }
   }
 }

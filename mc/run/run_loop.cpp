@@ -30,8 +30,8 @@ class BadSamples {
     if (plan.options.on_nonfinite == OnNonfinite::stop && nonfinite_.first < infinity) {
       const auto sample = static_cast<u64>(nonfinite_.first);
       const std::size_t point = nonfinite_.second;
-      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.at(point)), sample,
-                            point, fault_);
+      throw NonfiniteSample(fmt::format("sample {}{} gave NaN or infinity", sample, plan.at(point)), sample, point,
+                            fault_);
     }
     if (plan.faults_stop && faulty_) {
       const auto [fault, point] = *faulty_;

@@ -77,7 +77,7 @@ class StreamSchedule final : public Schedule {
 
   /// Under Sobol, a stream of every replicate.
   [[nodiscard]] u64 first_check() const override {
-    return plan_.quasi() ? plan_.options.replicates : divide_up<u64>(least_samples_for_goal, length_);
+    return plan_.quasi() ? plan_.replicates() : divide_up<u64>(least_samples_for_goal, length_);
   }
 
   [[nodiscard]] u64 least_slice(u64 streams) const override { return streams; }

@@ -89,7 +89,8 @@ void Simulation::advance(const Supervision& supervision) {
   const double deadline = limit > 0 ? seconds_now() + limit - supervision.seconds_spent : infinity;
   while (std::optional<Legs> legs = sample(supervision, deadline)) {
     const Report dropped = estimates();
-    for (std::size_t point = 0; point < legs->spent.size(); ++point) legs->spent[point] = dropped.points[point].evaluations;
+    for (std::size_t point = 0; point < legs->spent.size(); ++point)
+      legs->spent[point] = dropped.points[point].evaluations;
     Plan refined = run_.plan;
     refined.legs = std::move(*legs);
     refined.points.clear();

@@ -43,8 +43,7 @@ namespace {
 const Plan& plan_with_point(const ResultSet& results, std::size_t point) {
   const Plan& plan = SweepAccess::run_of(results).plan;
   if (point >= plan.sweep.size())
-    throw InputError(
-        fmt::format("there is no point {}; they are numbered from 0 to {}", point, plan.sweep.size() - 1));
+    throw InputError(fmt::format("there is no point {}; they are numbered from 0 to {}", point, plan.sweep.size() - 1));
   return plan;
 }
 

@@ -194,7 +194,8 @@ Setting Conversation::replay(const Setting& request) {
     lent_.append(reinterpret_cast<const char*>(&real), sizeof real);
   };
   const std::size_t point = number_below("point", plan.points.size());
-  const ReplayedSample replayed = simulation.replay(point, number_below("sample", plan.options.samples), listen, plan.chain());
+  const ReplayedSample replayed =
+      simulation.replay(point, number_below("sample", plan.options.samples), listen, plan.chain());
   Setting moved;
   if (const std::optional<Move> move = plan.move_at(point)) moved.set(move->key, move->value);
   return table_of({{"variates", lend(lent_)},

@@ -145,7 +145,8 @@ SamplerFacts facts_in(const Setting& description, bool single) {
 /// The rows of a sampler's members are the sweep's points, and then the moves that Python has prepared for.
 class Rows {
  public:
-  Rows(const Setting& description, const Config& config) : keys_(config.sweep.keys), moved_(moved_keys(config.options)) {
+  Rows(const Setting& description, const Config& config)
+      : keys_(config.sweep.keys), moved_(moved_keys(config.options)) {
     const auto at_point = [&](std::size_t point) {
       Setting parameters = moved_.empty() ? Setting() : config.parameters;
       for (std::size_t key = 0; key < keys_.size(); ++key) parameters.set(keys_[key], config.sweep.value(key, point));

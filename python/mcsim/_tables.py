@@ -53,7 +53,13 @@ def _labelled_values(output: "Output") -> Iterator[tuple[str, str, list[Any], An
             means, errors = (np.stack([each[part] for each in found.values()], -1) for part in ("mean", "stderr"))
             yield group, along, list(found), means, errors
     if "levels" in output:
-        yield "by_level", "doublings", list(range(output.levels.mean.shape[-1])), output.levels.mean, output.levels.stderr
+        yield (
+            "by_level",
+            "doublings",
+            list(range(output.levels.mean.shape[-1])),
+            output.levels.mean,
+            output.levels.stderr,
+        )
 
 
 def dataset(results: "Results") -> Any:

@@ -174,7 +174,9 @@ class PythonModel(Model):
         moves: list[Move] = []
         for key in target["moved"]:
             at_points = [value_at(values, key, point) for point in range(points)]
-            for point, possible in enumerate(Conversation().ask("moves", config=config, changes=changes, values=at_points)):
+            for point, possible in enumerate(
+                Conversation().ask("moves", config=config, changes=changes, values=at_points)
+            ):
                 moves += [Move(point=point, key=key, value=value) for value in possible]
         if moves:
             sampler, moves = _translate_with_moves(translate, values, points, moves)
@@ -323,7 +325,9 @@ class _Propagation(PythonModel):
 
     def _inputs(self, values: Values) -> list[dict[str, Any]]:
         random = {name: each for name, each in values.items() if is_distribution(each[0])}
-        factor = np.eye(len(random)) if self._correlations is None else cholesky_factor(list(random), self._correlations)
+        factor = (
+            np.eye(len(random)) if self._correlations is None else cholesky_factor(list(random), self._correlations)
+        )
         ties = np.count_nonzero(factor @ factor.T, axis=0)
         return [
             {"name": name, "sds": list(map(sd_of, each)), "correlated": bool(count > 1)}

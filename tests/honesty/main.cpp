@@ -4,7 +4,8 @@
 //
 // It fails if a problem misses its 95% interval with no doubt in over 7% of runs, or if a sound one is doubted in over
 // 5%. A rate from so many seeds is itself unsure, so it fails only when a rate is more than three of its errors past
-// its limit. The problems for importance sampling take far longer, and get one seed in 20.
+// its limit. The problems for derivatives, indices and limits take longer, and get one seed in 5; those for importance
+// sampling get one in 20.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -33,9 +34,15 @@ struct Rates {
 };
 
 bool holds(const mc::Estimate& estimate, double exact) {
+  const auto near = [&](const mc::Estimate::Value& value) {
+    return std::abs(value.mean - exact) <= 1.96 * value.error;
+  };
+  if (!estimate.derivatives.empty()) return near(estimate.derivatives.begin()->second);
+  if (!estimate.second_derivatives.empty()) return near(estimate.second_derivatives.begin()->second);
+  if (!estimate.sensitivity.empty()) return near(estimate.sensitivity.front().first);
   if (!estimate.expected_shortfall.empty()) {
     const auto [p, value, error] = estimate.expected_shortfall.front();
-    return std::abs(value - exact) <= 1.96 * error;
+    return near({value, error});
   }
   if (estimate.quantiles.empty()) return estimate.low <= exact && exact <= estimate.high;
   return estimate.quantiles.front().low <= exact && exact <= estimate.quantiles.front().high;
@@ -137,10 +144,14 @@ int main(int count, char** words) try {
   const mc::Backend backend = arguments[1] == "cpu" ? mc::Backend::cpu : mc::Backend::cuda;
   const std::string filter = arguments.size() > 2 ? arguments[2] : "";
   const honesty::Suite suite(seeds, backend, filter),
-      slow_suite(std::max<std::uint64_t>(seeds / 20, 1), backend, filter);
-  const bool passed[] = {suite.run(honesty::hard_problems(), false), suite.run(honesty::sound_problems(), true),
-                         slow_suite.run(honesty::hard_importance_problems(), false),
-                         slow_suite.run(honesty::sound_importance_problems(), true)};
+      slower_suite(std::max<std::uint64_t>(seeds / 5, 1), backend, filter),
+      slowest_suite(std::max<std::uint64_t>(seeds / 20, 1), backend, filter);
+  const bool passed[] = {suite.run(honesty::hard_problems(), false),
+                         suite.run(honesty::sound_problems(), true),
+                         slower_suite.run(honesty::hard_dependence_problems(), false),
+                         slower_suite.run(honesty::sound_dependence_problems(), true),
+                         slowest_suite.run(honesty::hard_importance_problems(), false),
+                         slowest_suite.run(honesty::sound_importance_problems(), true)};
   return std::ranges::count(passed, false) == 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "honesty: %s\n", error.what());

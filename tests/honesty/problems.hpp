@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "dependent.hpp"
 #include "models.hpp"
 #include "sought.hpp"
 
@@ -13,10 +14,10 @@ namespace honesty {
 
 struct Problem {
   std::string name;
-  std::variant<Samples, Chains, Sought> model;
+  std::variant<Samples, Chains, Sought, Dependent> model;
   mc::Options options;
-  /// The exact value of the output's last element: its quantile or its shortfall if the options ask for one, and
-  /// otherwise its mean.
+  /// The exact value of the output's last element: its quantile, shortfall, derivative or first-order index if the
+  /// options ask for one, and otherwise its mean.
   double exact;
   /// The error to stop at, in the run with a goal. That may spend `budget` times the samples.
   double goal;
@@ -31,5 +32,8 @@ std::vector<Problem> sound_problems();
 /// Each of their runs has a pilot of its own.
 std::vector<Problem> hard_importance_problems();
 std::vector<Problem> sound_importance_problems();
+/// Of derivatives, sensitivity indices and limits.
+std::vector<Problem> hard_dependence_problems();
+std::vector<Problem> sound_dependence_problems();
 
 }  // namespace honesty

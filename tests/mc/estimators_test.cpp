@@ -80,7 +80,7 @@ TEST(BatchErrors, TheJackknifeIsThatOfTheTextbook) {
   const std::vector<std::uint64_t> counts{1, 1, 1};
   const Batches batches(counts);
   const Series x{3, {-2, -1, 3}};
-  const Series square = jackknife(mc::detail::parse_formula("x^2", "f", {"x"}), {x}, batches);
+  const Series square = jackknife([](const std::vector<double>& means) { return means[0] * means[0]; }, {x}, batches);
   double squares = 0;
   for (const double left_out : {16.0, 12.25, 2.25}) squares += std::pow(left_out - 61.0 / 6, 2);
   EXPECT_EQ(square.mean, 9);

@@ -117,7 +117,8 @@ controls.x = 2)",
     expect_compiles(formula,
                     {single ? detail::EngineKind::xorwow : detail::EngineKind::mrg32k3a, detail::Variant::recording});
     expect_compiles(formula, single ? detail::Variant() : detail::Variant().recorded(), {detail::build_steered});
-    expect_compiles(formula, single ? detail::Variant().recorded() : detail::Variant(), {detail::build_pick_freeze, single ? 0U : 6U});
+    expect_compiles(formula, single ? detail::Variant().recorded() : detail::Variant(),
+                    {detail::build_pick_freeze, single ? 0U : 6U});
     expect_compiles(translate_network(decay, single).sampler, detail::Variant().recorded());
   }
   EXPECT_THAT(nvrtc->compile("extern \"C\" __global__ void mcsim_kernel() {}", source_folder(), 990),

@@ -34,6 +34,8 @@ struct Classed {
   Settings base{};
 };
 
+const Settings indexed{"sensitivity={ outputs = 'price', groups.a = 0 }"};
+
 const std::vector<Classed> classed_keys{
     {"run.samples", "512", Effect::picks_work},
     {"run.backend", "auto", Effect::picks_work},
@@ -78,7 +80,16 @@ const std::vector<Classed> classed_keys{
     {"output.file", "a.h5", Effect::none},
     {"importance.output", "price", Effect::changes_sums},
     {"importance.score", "g", Effect::changes_sums, tail_config(), {"parameters.b=1", "importance.score=''"}},
-    {"importance.pilot", "2e4", Effect::changes_sums, "european", {"importance.output=price"}}};
+    {"importance.pilot", "2e4", Effect::changes_sums, "european", {"importance.output=price"}},
+    {"derivatives.parameters", "spot", Effect::changes_sums},
+    {"derivatives.second", "spot", Effect::changes_sums, "european", {"derivatives.parameters=rate"}},
+    {"derivatives.outputs", "price", Effect::changes_sums, "european", {"derivatives.parameters=spot"}},
+    {"sensitivity.outputs", "vega", Effect::changes_sums, "european", indexed},
+    {"sensitivity.groups", "{ a = 0, b = '1-' }", Effect::changes_sums, "heston", indexed},
+    {"sensitivity.replicates", "16", Effect::changes_sums, "european", indexed + Settings{"rng.generator=sobol"}},
+    {"extrapolate.parameter", "steps", Effect::changes_sums, "asian"},
+    {"extrapolate.order", "2", Effect::none, "asian", {"extrapolate.parameter=steps"}},
+    {"extrapolate.levels", "4", Effect::changes_sums, "asian", {"extrapolate.parameter=steps"}}};
 
 struct Ran {
   detail::Plan plan;
@@ -115,9 +126,12 @@ TEST(OptionClasses, EveryOptionIsAKey) {
                                antithetic, control, replicates, chains, warmup, max_steps, on_nonfinite, quantiles,
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
                                blocks, progress, common, differences, expected_shortfall, shortest_interval, spread_of,
-                               minimize, maximize, importance] = mc::Options();
+                               minimize, maximize, importance, derivatives, sensitivity, extrapolate] = mc::Options();
   [[maybe_unused]] const auto [output, score, pilot] = importance;
-  constexpr std::size_t members = 33 + 3;
+  [[maybe_unused]] const auto [parameters, second, differentiated] = derivatives;
+  [[maybe_unused]] const auto [split, groups, own_replicates] = sensitivity;
+  [[maybe_unused]] const auto [parameter, order, levels] = extrapolate;
+  constexpr std::size_t members = 33 + 4 * 3;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
   // `progress` has no key, and precision, checkpoint_every and file have no member.
@@ -132,8 +146,9 @@ TEST(OptionClasses, AreTrueOfTheSums) {
     ASSERT_FALSE(was.sums.empty());
     const std::string difference = plan_difference(was.plan, is.plan);
     if (row.effect == Effect::changes_sums) {
-      // A plain run has no table [importance] at all.
-      const std::string named = row.key == "importance.output" ? "importance" : row.key;
+      // A plain run has no table for a method at all.
+      const std::string table = row.key.substr(0, row.key.find('.'));
+      const std::string named = resolved_config(was.plan, true).find(table) == nullptr ? table : row.key;
       EXPECT_THAT(difference, HasSubstr(named == "output.quantiles" ? "output.histogram" : named));
     } else {
       EXPECT_EQ(difference, "");
