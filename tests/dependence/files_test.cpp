@@ -69,10 +69,12 @@ TEST_P(DependenceFiles, ARunThatAddsLevelsHasTheSameBitsToo) {
                                      GetParam()));
   const Json whole = json_of(folder, run + " -o whole.h5")["points"];
   ASSERT_GT(whole[0]["results"]["price"]["levels"].size(), 3);
-  // Each invocation takes one slice.
-  const std::string stepwise = run + " -o part.h5 --resume --set run.time_limit=1e-9 --quiet";
-  EXPECT_EQ(bits_of(folder, "for i in $(seq 40); do " + stepwise + " > /dev/null && break; done; mcsim show part.h5"),
-            whole.dump());
+  // These end at the first check, after one more slice, and at the second check.
+  const std::string resume = run + " -o part.h5 --resume";
+  ASSERT_TRUE(ends(folder.shell(resume + " --set run.samples=16384"), 3));
+  ASSERT_TRUE(ends(folder.shell(resume + " --set run.time_limit=1e-9"), 4));
+  ASSERT_TRUE(ends(folder.shell(resume + " --set run.samples=32768"), 3));
+  EXPECT_EQ(bits_of(folder, resume), whole.dump());
   if (has_mpi()) {
     EXPECT_EQ(bits_of(folder, mpirun(2) + " " + run + " -o ranks.h5"), whole.dump());
   }
