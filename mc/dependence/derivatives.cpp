@@ -32,19 +32,27 @@ std::vector<double> difference_weights(const std::vector<int>& offsets, int orde
   return weights;
 }
 
-Width width_for(const Plan& plan, const Bump& bump, const OutputInfo& info, std::size_t element) {
-  const auto jumps = [&](std::size_t value) { return std::ranges::binary_search(bump.jumping, value); };
-  switch (info.kind) {
-    case Output::Kind::value:
-      return jumps(info.first + element) ? Width::wide : Width::narrow;
-    case Output::Kind::tally:
-      return Width::wide;
-    case Output::Kind::derived:
-      break;
+std::vector<u32> values_behind(const Plan& plan, const OutputInfo& info, std::size_t element) {
+  if (info.kind == Output::Kind::value) return {low_half(info.first + element)};
+  std::vector<u32> values;
+  if (info.kind == Output::Kind::tally) return values;
+  for (const DerivedFormula::Input& input : parse_derived(plan.outputs, plan.parameters, info).inputs) {
+    if (input.kind == DerivedFormula::Input::Kind::value) values.push_back(plan.outputs[input.output].first);
   }
-  const DerivedFormula formula = parse_derived(plan.outputs, plan.parameters, info);
-  const auto input_jumps = [&](const DerivedFormula::Input& input) { return jumps(plan.outputs[input.output].first); };
-  return formula.uses_tallies() || std::ranges::any_of(formula.inputs, input_jumps) ? Width::wide : Width::narrow;
+  return values;
+}
+
+bool outgrew_pilot(const PointSums& sums, u32 value) {
+  const std::vector<double>& ranges = sums.plan.legs.ranges;
+  return !ranges.empty() && sums.columns.range(value) > 10 * ranges[sums.point * sums.plan.values + value];
+}
+
+Width width_for(const Plan& plan, const Bump& bump, const OutputInfo& info, std::size_t element) {
+  const bool of_tallies =
+      info.kind == Output::Kind::tally ||
+      (info.kind == Output::Kind::derived && parse_derived(plan.outputs, plan.parameters, info).uses_tallies());
+  const auto jumps = [&](u32 value) { return std::ranges::binary_search(bump.jumping, value); };
+  return of_tallies || std::ranges::any_of(values_behind(plan, info, element), jumps) ? Width::wide : Width::narrow;
 }
 
 std::vector<int> orders_of(const Options& options, const std::string& key) {
@@ -72,7 +80,7 @@ Terms Differentiator::terms(std::size_t parameter, Width width, int order, std::
 
 /// Each leg rounds its parameter, and what it works out from that, in the same way for all its samples.
 double Differentiator::rounding(std::size_t element, std::size_t parameter, const Terms& formula, double slope) {
-  const double by_parameter = slope * sums_.plan.legs.bump(sums_.point, parameter).scale();
+  const double by_parameter = slope * sums_.plan.legs.bump(sums_.point, parameter).scale;
   const double size = std::abs(series_.at(element, 0).mean) + std::abs(by_parameter);
   return (sums_.plan.single ? 0x1p-22 : 0x1p-50) * size * largest_weight(formula);
 }
@@ -87,7 +95,8 @@ Biased Differentiator::by_narrow_bump(std::size_t element, std::size_t parameter
   const Series series = series_.change(element, formula);
   const Batches& batches = series_.batches();
   const double slope = std::abs(series.mean);
-  if (slope == 0 && batches.error(series) == 0) return {{0, 0}};
+  // A change may be lost in the rounding altogether.
+  if (slope == 0 && batches.error(series) == 0) return {{0, rounding(element, parameter, formula, 0)}};
 
   const double bend = std::abs(step * series_.change(element, terms(parameter, Width::narrow, 2, 2, 1)).mean);
   const double length = 25 * bump.step(Width::wide, sums_.plan.single);
@@ -121,7 +130,7 @@ Biased Differentiator::by_wide_bump(std::size_t element, std::size_t parameter, 
 
   const double slope = order == 1 ? series.mean : series_.change(element, terms(parameter, Width::wide, 1, 4, 1)).mean;
   const double truncation = share_of_change * std::sqrt(std::max(0.0, change.mean * change.mean - noise * noise));
-  const double bias = identical ? 0 : std::hypot(truncation, rounding(element, parameter, formula, slope));
+  const double bias = std::hypot(truncation, rounding(element, parameter, formula, slope));
   return {{series.mean, std::hypot(error, bias)},
           bias,
           share_of_change * (std::abs(change.mean) - 3 * noise),
@@ -132,8 +141,13 @@ Biased Differentiator::derivative(std::size_t element, std::size_t parameter, in
   const Legs& legs = sums_.plan.legs;
   const bool narrow = order == 1 && legs.varied[parameter].narrow &&
                       width_for(sums_.plan, legs.bump(sums_.point, parameter), info_, element) == Width::narrow;
-  return narrow || !legs.varied[parameter].wide ? by_narrow_bump(element, parameter)
-                                                : by_wide_bump(element, parameter, order);
+  Biased found = narrow || !legs.varied[parameter].wide ? by_narrow_bump(element, parameter)
+                                                        : by_wide_bump(element, parameter, order);
+  for (const u32 value : values_behind(sums_.plan, info_, element)) {
+    if (narrow && outgrew_pilot(sums_, value)) found.doubts = {unseen_jump()};
+    if (std::ranges::binary_search(legs.bump(sums_.point, parameter).bending, value)) found.doubts = {no_slope()};
+  }
+  return found;
 }
 
 }  // namespace mc::detail

@@ -8,6 +8,12 @@ namespace mc::detail {
 /// The weights of the values at these offsets, in the first or second derivative at 0 of the polynomial through them.
 std::vector<double> difference_weights(const std::vector<int>& offsets, int order);
 
+/// The output values that an element is made of.
+std::vector<u32> values_behind(const Plan& plan, const OutputInfo& info, std::size_t element);
+
+/// Whether a run has met values far beyond those of the pilot, which may so have missed a jump.
+bool outgrew_pilot(const PointSums& sums, u32 value);
+
 /// The bump that an element's first derivative needs.
 Width width_for(const Plan& plan, const Bump& bump, const OutputInfo& info, std::size_t element);
 

@@ -1,5 +1,7 @@
 #include "limit.hpp"
 
+#include <numbers>
+
 #include "../doubts/doubts.hpp"
 #include "../stats/replicates.hpp"
 
@@ -22,31 +24,50 @@ Series Extrapolator::last_move(std::size_t element) {
   return move;
 }
 
+// If the changes go on falling by r, those to come add up to the last over r - 1, and R has only the last over
+// 2^order - 1 of that. No r is taken to be below that of order 1/2.
+double Extrapolator::left_by_slow_changes(std::size_t element, double errors) {
+  const Series earlier = change(element, finest() - 1), last = change(element, finest());
+  const double from = earlier.mean * std::copysign(1.0, last.mean) - errors * widened_error(sums_, batches(), earlier);
+  const double to = std::abs(last.mean) + errors * widened_error(sums_, batches(), last);
+  if (!(to > 0)) return 0;
+  const double ratio = std::max(from / to, std::numbers::sqrt2);
+  return std::max(0.0, std::abs(last.mean) * (1 / (ratio - 1) - 1 / (growth() - 1)));
+}
+
 // If R goes on moving at the stated order, its further moves add up to the last over 2^order - 1. A move that is small
-// by chance shows nothing, so the bias is never taken to be less than the move's own error.
-double Extrapolator::bias_after(const Series& move) {
+// by chance shows nothing, so the bias is never taken to be less than the move's own error. Nor is the order taken on
+// trust where noise could hide a lower one.
+double Extrapolator::bias(std::size_t element) {
+  const Series move = last_move(element);
   const double noise = widened_error(sums_, batches(), move);
   const double beyond_chance = std::sqrt(std::max(0.0, move.mean * move.mean - noise * noise));
-  return std::hypot(moves_to_come() * beyond_chance, std::sqrt(moves_to_come()) * noise);
+  return std::max(std::hypot(moves_to_come() * beyond_chance, std::sqrt(moves_to_come()) * noise),
+                  left_by_slow_changes(element, 1));
+}
+
+double Extrapolator::sure_bias(std::size_t element) {
+  const Series move = last_move(element);
+  return std::max(moves_to_come() * (std::abs(move.mean) - 3 * widened_error(sums_, batches(), move)),
+                  left_by_slow_changes(element, -3));
 }
 
 Series Extrapolator::reported(std::size_t element) {
   if (!extrapolates(sums_.plan.options)) return series_.at(element, 0);
   Series series = extrapolated(element, finest());
-  series.unseen = std::hypot(series.unseen, bias_after(last_move(element)));
+  series.unseen = std::hypot(series.unseen, bias(element));
   return series;
 }
 
 Biased Extrapolator::limit(std::size_t element) {
   const Series series = extrapolated(element, finest());
-  const Series move = last_move(element);
-  const double bias = bias_after(move);
+  const double left = bias(element);
   const bool is_value = info_.kind == Output::Kind::value;
   const double leap = is_value ? value_leap(sums_, low_half(info_.first + element)) : 0;
   const double error = widened_error(sums_, batches(), series, leap);
-  return {{series.mean, std::hypot(error, bias)},
-          bias,
-          moves_to_come() * (std::abs(move.mean) - 3 * widened_error(sums_, batches(), move)),
+  return {{series.mean, std::hypot(error, left)},
+          left,
+          sure_bias(element),
           examine_order(sums_, batches(), change(element, finest() - 1), change(element, finest()),
                         std::abs(series.mean), static_cast<double>(info_.size()))};
 }

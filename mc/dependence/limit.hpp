@@ -25,7 +25,10 @@ class Extrapolator {
   Series change(std::size_t element, u32 level);
   Series extrapolated(std::size_t element, u32 level);
   Series last_move(std::size_t element);
-  double bias_after(const Series& move);
+  /// With the ratio of the last two changes lowered by so many of their errors.
+  double left_by_slow_changes(std::size_t element, double errors);
+  double bias(std::size_t element);
+  double sure_bias(std::size_t element);
   [[nodiscard]] double growth() const { return std::exp2(sums_.plan.options.extrapolate.order); }
   [[nodiscard]] double moves_to_come() const { return std::max(1.0, 1 / (growth() - 1)); }
   [[nodiscard]] u32 finest() const { return sums_.plan.legs.levels - 1; }

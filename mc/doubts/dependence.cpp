@@ -30,6 +30,18 @@ Doubts examine_combination(const PointSums& sums, const Batches& batches, const 
            fmt::format("a {} rests on few samples, so its error bar may be too small; use more samples", what)}};
 }
 
+Warning unseen_jump() {
+  return {
+      codes::unseen_jump,
+      "it has rare values that the pilot did not see, and if it jumps to those, its derivatives leave that out; give a "
+      "precision goal, or make the rare part an output of its own"};
+}
+
+Warning no_slope() {
+  return {codes::no_slope,
+          "its mean is still far from smooth at the narrowest bump, so its derivative may be infinite, or not exist"};
+}
+
 Doubts examine_variance(const PointSums& sums, u32 column) {
   if (sums.batches.total() < 2 || sums.columns.constant(column)) return {};
   Verdict verdict = carried_by_one_sample(sums, column);

@@ -29,6 +29,9 @@ Doubts examine_difference(const Batches& batches, const Series& difference, doub
 /// Of a derivative or an index with these batch means, which is one of so many. `what` names it in a sentence.
 Doubts examine_combination(const PointSums& sums, const Batches& batches, const Series& series, const char* what,
                            double comparisons = 1);
+/// Of a derivative that took a narrow bump, and has values that its pilot did not see; and of one that no bump suits.
+Warning unseen_jump();
+Warning no_slope();
 /// Of all the indices of a value, by the column of its squares.
 Doubts examine_variance(const PointSums& sums, u32 column);
 /// Of a limit of about this size, by the last two changes from level to level.

@@ -31,9 +31,12 @@ std::string dependence_short_of_goal(const PointSums& sums, const Estimate& elem
       if (std::string why = short_of(what, all.at(key).error, wanted); !why.empty()) return why;
     }
   }
+  // An error in the output's own tiny units would ask far too much of an index.
+  const double of_share =
+      std::max(goal_for(plan.options, 1), plan.options.abs_error / (10 * std::sqrt(element.variance)));
   for (const Estimate::Indices& indices : element.sensitivity) {
     const double error = std::max(indices.first.error, indices.total.error);
-    std::string why = short_of("an index of " + indices.input + " with ", error, goal_for(plan.options, 1));
+    std::string why = short_of("an index of " + indices.input + " with ", error, of_share);
     if (!why.empty()) return why;
   }
   return "";
@@ -125,7 +128,7 @@ double goal_for(const Options& options, double mean) {
 double goal_for(const Options& options, const Estimate::Value& derivative, double mean, const Bump& bump, int order) {
   const bool may_be_zero = std::abs(derivative.mean) < 3 * derivative.error;
   return std::max(goal_for(options, derivative.mean),
-                  may_be_zero ? goal_for(options, mean / std::pow(bump.scale(), order)) : 0);
+                  may_be_zero ? goal_for(options, mean / std::pow(bump.scale, order)) : 0);
 }
 
 // Doubts cost more to find than errors do, so they are looked for only once every error is small enough.

@@ -118,7 +118,7 @@ void check_fit(const Run& run) {
   const bool within_limits = plan.values <= most_output_values && plan.tally_bins <= 2 * most_tally_bins &&
                              plan.controls.size() <= 1000 && (!plan.options.covariance || plan.values <= 1000) &&
                              (plan.chain_blocks == 0 || (plan.chain_blocks >= 2 && plan.chain_blocks <= 1024));
-  const bool complete = plan.legs.fit(plan.options, plan.sweep.size()) &&
+  const bool complete = plan.legs.fit(plan.options, plan.sweep.size(), plan.values) &&
                         plan.points.size() == plan.sweep.size() * plan.legs.size() && !plan.outputs.empty() &&
                         plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count &&
                         plan.stages_left <= plan.sweep.size() && (plan.weighted || !steers_draws(plan.options));
@@ -211,9 +211,11 @@ void members(auto& archive, Centring& centring) {
 
 void members(auto& archive, Bump& bump) {
   archive.required("value", bump.value);
+  archive.required("scale", bump.scale);
   archive.required("halvings", bump.halvings);
   archive.required("side", bump.side);
   archive.required("jumping", bump.jumping);
+  archive.required("bending", bump.bending);
 }
 
 void members(auto& archive, Varied& varied) {
@@ -225,6 +227,7 @@ void members(auto& archive, Varied& varied) {
 void members(auto& archive, Legs& legs) {
   archive.required("varied", legs.varied);
   archive.required("bumps", legs.bumps);
+  archive.required("ranges", legs.ranges);
   archive.required("levels", legs.levels);
   archive.required("coarsest", legs.coarsest);
   archive.required("spent", legs.spent);

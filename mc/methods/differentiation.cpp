@@ -35,6 +35,24 @@ bool is_too_wide(const PointSums& sums, const OutputInfo& info, std::size_t para
   return false;
 }
 
+/// Takes the values that have outgrown the pilot to jump, and halves a bump that is too wide.
+void refine(const PointSums& sums, std::size_t parameter, Bump& bump, Varied& varied) {
+  const Plan& plan = sums.plan;
+  bool halve = false;
+  for (const OutputInfo& info : plan.outputs) {
+    if (!watched(plan, info) || !is_differentiated(plan.options, info.name)) continue;
+    halve = halve || (plan.legs.varied[parameter].wide && is_too_wide(sums, info, parameter));
+    for (std::size_t element = 0; element < (info.kind == Output::Kind::value ? info.size() : 1); ++element) {
+      for (const u32 value : values_behind(plan, info, element)) {
+        if (!outgrew_pilot(sums, value) || std::ranges::binary_search(bump.jumping, value)) continue;
+        bump.jumping.insert(std::ranges::upper_bound(bump.jumping, value), value);
+        varied.wide = true;
+      }
+    }
+  }
+  if (halve && bump.halvings < Bump::most_halvings(plan.single)) ++bump.halvings;
+}
+
 class Differentiation final : public Variation {
  public:
   [[nodiscard]] Legs choose_legs(const Plan& plan, const Workshop& workshop, Executor& executor) const override {
@@ -47,6 +65,7 @@ class Differentiation final : public Variation {
         legs.bumps.push_back(pilot.choose(varied.key));
         if (orders_of(plan.options, varied.key).front() == 1) note_widths(plan, legs.bumps.back(), varied);
       }
+      std::ranges::copy(pilot.ranges(), std::back_inserter(legs.ranges));
       legs.spent.push_back(pilot.evaluations());
     }
     return legs;
@@ -67,14 +86,7 @@ class Differentiation final : public Variation {
     for (std::size_t point = 0; point < plan.sweep.size(); ++point) {
       const PointSums sums(all, point);
       for (std::size_t parameter = 0; parameter < legs.varied.size(); ++parameter) {
-        const auto needs_halving = [&](const OutputInfo& info) {
-          return watched(plan, info) && is_differentiated(plan.options, info.name) &&
-                 is_too_wide(sums, info, parameter);
-        };
-        u32& halvings = legs.bumps[point * legs.varied.size() + parameter].halvings;
-        if (legs.varied[parameter].wide && halvings < Bump::most_halvings &&
-            std::ranges::any_of(plan.outputs, needs_halving))
-          ++halvings;
+        refine(sums, parameter, legs.bumps[point * legs.varied.size() + parameter], legs.varied[parameter]);
       }
     }
     return legs.same_as(plan.legs) ? std::nullopt : std::optional(legs);

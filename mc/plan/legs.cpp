@@ -14,12 +14,16 @@ std::size_t legs_of(Width width) { return Bump().offsets(width).size(); }
 
 }  // namespace
 
-double Bump::scale() const { return value != 0 ? std::abs(value) : 1; }
+std::vector<double> Bump::scales_for(double value) {
+  if (value == 0) return {1};
+  return std::abs(value) < 1 ? std::vector{std::abs(value), 1.0} : std::vector{std::abs(value)};
+}
 
 // A narrow step balances the error of its formula against rounding.
 double Bump::step(Width width, bool single) const {
-  const int narrowing = width == Width::wide ? 0 : single ? 3 : 8;
-  return std::ldexp(widest * scale(), -static_cast<int>(halvings) - narrowing);
+  const int room = static_cast<int>(most_halvings(single)) - static_cast<int>(halvings) - (single ? 3 : 6);
+  const int narrowing = width == Width::wide ? 0 : std::clamp(room, 0, single ? 3 : 8);
+  return std::ldexp(widest * scale, -static_cast<int>(halvings) - narrowing);
 }
 
 std::vector<int> Bump::offsets(Width width) const {
@@ -54,14 +58,15 @@ bool Legs::same_as(const Legs& other) const {
   return varied == other.varied && bumps == other.bumps && levels == other.levels;
 }
 
-bool Legs::fit(const Options& options, std::size_t points) const {
+bool Legs::fit(const Options& options, std::size_t points, u32 values) const {
   const std::vector<std::string> keys = differentiates(options) ? moved_keys(options) : std::vector<std::string>();
   const auto has_needed_legs = [&](const Varied& parameter) {
     return parameter.wide || (parameter.narrow && std::ranges::count(options.derivatives.second, parameter.key) == 0);
   };
   const bool levels_fit =
       extrapolates(options) ? levels >= 3 && levels <= most_levels && coarsest.size() == points : levels == 0;
-  return levels_fit && std::ranges::equal(varied, keys, {}, &Varied::key) && bumps.size() == points * keys.size() &&
+  return levels_fit && (ranges.empty() || ranges.size() == points * values) &&
+         std::ranges::equal(varied, keys, {}, &Varied::key) && bumps.size() == points * keys.size() &&
          std::ranges::all_of(varied, has_needed_legs) && spent.size() == (has_legs(options) ? points : 0);
 }
 
@@ -91,7 +96,7 @@ double number_at(const Setting& parameters, const std::string& key, const std::s
   throw InputError(asker, unknown_name("parameter", key, names));
 }
 
-std::vector<Setting> possible_moves(const Options& options, bool single, double value) {
+std::vector<Setting> possible_moves(const Options& options, bool single, double value, bool all) {
   if (extrapolates(options)) {
     const bool may_grow = options.rel_error > 0 || options.abs_error > 0;
     std::vector<Setting> steps;
@@ -100,12 +105,16 @@ std::vector<Setting> possible_moves(const Options& options, bool single, double 
     return steps;
   }
   std::set<double> values;
-  for (u32 halvings = 0; halvings <= Bump::most_halvings; ++halvings) {
-    for (const int side : {0, 1, -1}) {
-      const Bump bump{value, halvings, side};
-      for (const Width width : {Width::narrow, Width::wide}) {
-        for (const int offset : bump.offsets(width)) values.insert(bump.moved(width, single, offset));
-      }
+  const auto add = [&](const Bump& bump) {
+    for (const Width width : {Width::narrow, Width::wide}) {
+      for (const int offset : bump.offsets(width)) values.insert(bump.moved(width, single, offset));
+    }
+  };
+  std::vector<double> scales = Bump::scales_for(value);
+  if (!all) scales.resize(1);
+  for (const double scale : scales) {
+    for (u32 halvings = 0; halvings <= (all ? Bump::most_halvings(single) : 3); ++halvings) {
+      for (const int side : all ? std::vector{0, 1, -1} : std::vector{0}) add({value, scale, halvings, side});
     }
   }
   return Setting::of(values).items;

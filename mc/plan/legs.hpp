@@ -24,18 +24,20 @@ enum class Width { narrow, wide };
 
 /// How one parameter is moved at one sweep point.
 struct Bump {
-  /// The widest is this share of the scale, and may be halved so often.
+  /// The widest is this share of the scale.
   static constexpr double widest = 0.02;
-  static constexpr u32 most_halvings = 10;
+  /// A narrower one would be lost in the rounding of the value.
+  static constexpr u32 most_halvings(bool single) { return single ? 12 : 30; }
+  /// The scales to try for a value: its size; and 1, if the value is smaller and may mean 0.
+  static std::vector<double> scales_for(double value);
 
-  double value = 0;
+  double value = 0, scale = 1;
   u32 halvings = 0;
   /// 0 for both sides; or 1 or -1, if the model can only be moved up, or down.
   int side = 0;
-  /// The output values that may jump as it moves, in rising order.
-  std::vector<u32> jumping{};
+  /// The output values that may jump as it moves, and those that bend too much even for this bump, in rising order.
+  std::vector<u32> jumping{}, bending{};
 
-  [[nodiscard]] double scale() const;
   [[nodiscard]] double step(Width width, bool single) const;
   /// Where its legs lie, in steps from the value. A wide bump has six: its first four make a difference formula, and
   /// so do their doubles.
@@ -60,6 +62,8 @@ struct Legs {
   std::vector<Varied> varied;
   /// [sweep point][varied parameter].
   std::vector<Bump> bumps;
+  /// [sweep point][output value]: from the least to the greatest that the pilot saw. Empty for chains.
+  std::vector<double> ranges;
   /// Of an extrapolation: its levels, and each sweep point's steps at the coarsest.
   u32 levels = 0;
   std::vector<u64> coarsest;
@@ -81,7 +85,7 @@ struct Legs {
 
   [[nodiscard]] bool same_as(const Legs& other) const;
   /// Whether what a file says has the sizes that its options call for.
-  [[nodiscard]] bool fit(const Options& options, std::size_t points) const;
+  [[nodiscard]] bool fit(const Options& options, std::size_t points, u32 values) const;
 };
 
 inline bool differentiates(const Options& options) {
@@ -99,7 +103,8 @@ std::vector<std::string> moved_keys(const Options& options);
 /// The number at a path among a model's parameters. Throws InputError for `asker` if there is none.
 double number_at(const Setting& parameters, const std::string& key, const std::string& asker);
 
-/// Every value that any leg or pilot could give such a parameter, for a model that must know them all beforehand.
-std::vector<Setting> possible_moves(const Options& options, bool single, double value);
+/// The values that a leg or a pilot could give such a parameter, for a model that must know them beforehand: `all`, or
+/// the far fewer that most runs need.
+std::vector<Setting> possible_moves(const Options& options, bool single, double value, bool all);
 
 }  // namespace mc::detail

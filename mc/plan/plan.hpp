@@ -138,6 +138,10 @@ struct Plan {
     return finds_indices(options) ? options.sensitivity.replicates : options.replicates;
   }
   [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
+  /// Whether what Sobol points may hide is covered by a wider error, in place of a doubt.
+  [[nodiscard]] bool widens_sobol_errors() const {
+    return quasi() && (has_goal() || has_legs(options) || finds_indices(options));
+  }
   /// The streams or chains of the whole run.
   [[nodiscard]] u64 streams() const {
     return chain() ? options.chains : divide_up(options.samples, options.samples_per_stream);

@@ -52,8 +52,8 @@ inline constexpr const char* short_chains = "short_chains";
 /// Of weights and importance sampling.
 inline constexpr const char *poor_proposal = "poor_proposal", *untrained = "untrained";
 inline constexpr const char* unnormalised = "unnormalised";
-/// Of an extrapolation.
-inline constexpr const char* wrong_order = "wrong_order";
+/// Of derivatives and limits.
+inline constexpr const char *unseen_jump = "unseen_jump", *no_slope = "no_slope", *wrong_order = "wrong_order";
 /// Of what comes from the histogram.
 inline constexpr const char *coarse_quantile = "coarse_quantile", *thin_quantile = "thin_quantile";
 inline constexpr const char* thin_tail = "thin_tail";

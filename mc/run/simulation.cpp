@@ -108,8 +108,8 @@ std::optional<Legs> Simulation::sample(const Supervision& supervision, double de
   if (supervision.before_sampling) supervision.before_sampling();
   const double before = seconds_now();
   keep_samples(supervision.cancel());
-  // A goal is checked on the way, and a shard's sums are judged only with the others'.
-  const bool judged_later = run_.plan.has_goal() || run_.shard.count > 1;
+  // Widened errors need the look on the way, and a shard's sums are judged only with the others'.
+  const bool judged_later = run_.plan.widens_sobol_errors() || run_.shard.count > 1;
   if (judged_later) look_at_sobol_points(true);
   run_.seconds += seconds_now() - before;
   std::optional<Legs> refined;
@@ -125,7 +125,7 @@ std::optional<Legs> Simulation::sample(const Supervision& supervision, double de
   }
   if (supervision.cancel()) return {};
   if (refined) return refined;
-  look_at_sobol_points(has_legs(run_.plan.options));
+  look_at_sobol_points(false);
   find_indicators();
   return {};
 }

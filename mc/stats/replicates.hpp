@@ -23,13 +23,12 @@ inline bool lopsided(const PointSums& sums, const Series& series, double compari
   return sums.attempts.skewed(series, 1.5, 0.02 / comparisons);
 }
 
-/// The error, raised to cover what either of those may hide. A run with a goal reports this, since the chance of a
-/// hidden jump does not fall as the run goes on, and a doubt would keep it from ever stopping.
+/// The error, raised to cover what either of those may hide. Some runs report this, since the chance of a
+/// hidden jump does not fall as the run goes on, and a doubt would keep a goal from ever being met.
 double covering_error(const PointSums& sums, const Series& series, double error, double leap, double comparisons = 1);
 /// Whether a point's errors are those. A file of release 1.0 has had no pilot, and keeps the errors that it stopped on.
 inline bool covers_jumps(const PointSums& sums) {
-  return sums.plan.quasi() && sums.plan.has_goal() &&
-         sums.plan.points[sums.point].sobol_looks.size() == sums.plan.values;
+  return sums.plan.widens_sobol_errors() && sums.plan.points[sums.point].sobol_looks.size() == sums.plan.values;
 }
 
 }  // namespace mc::detail

@@ -4,6 +4,7 @@
 #include "../../mc/run/run_loop.hpp"
 #include "../../models/models.hpp"
 #include "requests.hpp"
+#include "translated_model.hpp"
 
 namespace {
 
@@ -35,6 +36,8 @@ Setting reply_to(Line& line, const char* request) {
     Setting& error = fail("sample", caught.what());
     error.set("fault", Setting::of(caught.fault));
     error.set("point", Setting::of(caught.point));
+  } catch (const mc::detail::NeedsAllMoves& caught) {
+    fail("moves", caught.what());
   } catch (const mc::InputError& caught) {
     fail("input", caught.what());
   } catch (const std::bad_alloc&) {

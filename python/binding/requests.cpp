@@ -80,12 +80,12 @@ Setting target(const Setting& request) {
                    {"why_cpu", Setting::of(compiler.why_cpu())}});
 }
 
-/// For each of the `values` that a parameter has, all that a leg or a pilot may move it to.
+/// For each of the `values` that a parameter has, what a leg or a pilot may move it to.
 Setting moves(const Setting& request) {
   const Config config = config_of(request);
   std::vector<std::vector<Setting>> all;
   for (const Setting& value : part(request, "values").items)
-    all.push_back(possible_moves(config.options, config.single, value.number()));
+    all.push_back(possible_moves(config.options, config.single, value.number(), part(request, "all").integer != 0));
   return Setting::of(all);
 }
 

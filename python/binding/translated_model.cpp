@@ -146,7 +146,9 @@ SamplerFacts facts_in(const Setting& description, bool single) {
 class Rows {
  public:
   Rows(const Setting& description, const Config& config)
-      : keys_(config.sweep.keys), moved_(moved_keys(config.options)) {
+      : keys_(config.sweep.keys),
+        moved_(moved_keys(config.options)),
+        has_all_(part(description, "all_moves").integer != 0) {
     const auto at_point = [&](std::size_t point) {
       Setting parameters = moved_.empty() ? Setting() : config.parameters;
       for (std::size_t key = 0; key < keys_.size(); ++key) parameters.set(keys_[key], config.sweep.value(key, point));
@@ -163,6 +165,7 @@ class Rows {
 
   [[nodiscard]] std::size_t find(const Setting& parameters) const {
     const auto found = rows_.find(name_of(parameters));
+    if (found == rows_.end() && !has_all_) throw NeedsAllMoves("the run needs further moves");
     if (found == rows_.end()) throw InputError("the model raises an exception there, or cannot be translated");
     return found->second;
   }
@@ -178,6 +181,7 @@ class Rows {
   }
 
   std::vector<std::string> keys_, moved_;
+  bool has_all_;
   std::map<std::string, std::size_t> rows_;
 };
 

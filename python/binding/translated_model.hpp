@@ -16,6 +16,11 @@ std::span<const T> borrowed(const Setting& memory) {
           static_cast<std::size_t>(part(memory, "items").integer)};
 }
 
+/// The run wants a parameter at a value that the package has not prepared, having offered only the usual ones.
+class NeedsAllMoves : public Error {
+  using Error::Error;
+};
+
 /// Compiles the sampler. `description` is what Sampler.description() gives in _translate/sampler.py, and must outlive
 /// the model.
 FoundModel translated_model(const Setting& description, const Config& config, ModelUse use);

@@ -22,6 +22,10 @@ class SampleError(Error):
     details: dict[str, int]
 
 
+class NeedsAllMovesError(Error):
+    """The run wants a parameter at a value beyond the usual ones, which are all that _moves.py has prepared so far."""
+
+
 @functools.cache
 def library() -> ctypes.CDLL:
     """Loading it does not start CUDA, so a process may still fork afterwards."""
@@ -78,9 +82,8 @@ class Conversation:
         if "answer" in reply:
             return reply["answer"]
         error = reply["error"]
-        raised = {"input": InputError, "memory": MemoryError, "sample": SampleError}.get(error["kind"], Error)(
-            error["message"]
-        )
+        kinds = {"input": InputError, "memory": MemoryError, "sample": SampleError, "moves": NeedsAllMovesError}
+        raised = kinds.get(error["kind"], Error)(error["message"])
         if isinstance(raised, SampleError):
             raised.details = error
         raise raised

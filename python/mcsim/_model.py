@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from ._errors import InputError, SaveError
-from ._library import Conversation, SampleError, about, offer_compilers
+from ._library import Conversation, NeedsAllMovesError, SampleError, about, offer_compilers
 from ._results import Results
 from ._running import Progress, wait_for_run
 
@@ -89,11 +89,15 @@ class Model(abc.ABC):
             raise InputError(f"shard must be (i, n), with i from 0 to n - 1, not {shard!r}")
         index, count = shard or (0, 0)
         storage = {"file": file or "", "resume": resume, "overwrite": overwrite, "shard": index, "shards": count}
-        conversation, request = Conversation(), self._request(changes_for(options))
-        try:
-            outline, interrupted = wait_for_run(conversation, request.message | {"storage": storage}, progress)
-        except SampleError as error:
-            raise request.explain_failure(error) from None
+        for all_moves in (False, True):
+            conversation, request = Conversation(), self._request(changes_for(options), all_moves=all_moves)
+            try:
+                outline, interrupted = wait_for_run(conversation, request.message | {"storage": storage}, progress)
+                break
+            except NeedsAllMovesError:
+                continue
+            except SampleError as error:
+                raise request.explain_failure(error) from None
         said = conversation.watch()
         results = Results(conversation, outline, said["notes"])
         if "failure" in outline:
@@ -119,7 +123,7 @@ class Model(abc.ABC):
         return values
 
     @abc.abstractmethod
-    def _request(self, changes: dict[str, Any]) -> "Request": ...
+    def _request(self, changes: dict[str, Any], *, all_moves: bool) -> "Request": ...
 
 
 class Request:

@@ -1,5 +1,6 @@
 """Derivatives and extrapolation move a parameter. Python's part of a model runs before the library does, so it is run
-at every value that a move could have, as if those were further points of the sweep."""
+at the values that a move could have, as if those were further points of the sweep: first at the usual ones, and at all
+if the library then asks for another."""
 
 import bisect
 import copy

@@ -79,7 +79,7 @@ class PythonModel(Model):
     def explain(self, **options: Any) -> str:
         """How it would run with these options: in SIMD lanes or why not, by which compiler, and as what C++."""
         offer_compilers()
-        translation = self._request(changes_for(options))
+        translation = self._request(changes_for(options), all_moves=False)
         sampler, target = translation.sampler, translation.target
         if target["gpu"]:
             how = "on the GPU"
@@ -97,7 +97,7 @@ class PythonModel(Model):
         """
         offer_compilers()
         changes = {"run.samples": max(sample + 1, 1_000_000)} | changes_for(options) | {"run.backend": "cpu"}
-        conversation, translation = Conversation(), self._request(changes, traced=True)
+        conversation, translation = Conversation(), self._request(changes, all_moves=True, traced=True)
         answer = conversation.ask("replay", sample=sample, point=point, **translation.message)
         draws = Draws(np.frombuffer(lent(answer["variates"]), "i8,f8").tolist())
         return self._in_python(draws, moved(at_point(translation.values, answer["point"]), answer["moved"]), answer)
@@ -143,7 +143,7 @@ class PythonModel(Model):
         }
         return at_each_point(values)
 
-    def _request(self, changes: dict[str, Any], traced: bool = False) -> _Translation:
+    def _request(self, changes: dict[str, Any], *, all_moves: bool, traced: bool = False) -> _Translation:
         portrait = Portrait()
         portrait.of(self._subject)
         config = {"model": self.name, "sweep": self._sweep_table(portrait)}
@@ -175,13 +175,17 @@ class PythonModel(Model):
         for key in target["moved"]:
             at_points = [value_at(values, key, point) for point in range(points)]
             for point, possible in enumerate(
-                Conversation().ask("moves", config=config, changes=changes, values=at_points)
+                Conversation().ask("moves", config=config, changes=changes, values=at_points, all=all_moves)
             ):
                 moves += [Move(point=point, key=key, value=value) for value in possible]
         if moves:
             sampler, moves = _translate_with_moves(translate, values, points, moves)
         description = sampler.description(portrait.text())
-        description |= {"moves": moves, "inputs": self._inputs(values) if target["indices"] else []}
+        description |= {
+            "moves": moves,
+            "all_moves": all_moves,
+            "inputs": self._inputs(values) if target["indices"] else [],
+        }
         cautions = [f"running on the CPU: {target['why_cpu']}. The extra `cuda` has NVRTC"] if target["why_cpu"] else []
         return _Translation(
             {"config": config, "changes": changes, "sampler": description},

@@ -125,6 +125,43 @@ TEST_P(Derivatives, TheBiasIsInTheErrorAndAGoalNarrowsTheBump) {
   EXPECT_LE(outcome["digital"].derivatives.at("spot").error, 1.001 * goal * exact);
 }
 
+TEST_P(Derivatives, TheBumpFitsAParameterThatIsHugeOrTinyBesideItsEffect) {
+  const Outcome huge = simulate(shapes, {"derivatives={ parameters = 'spot', outputs = 'digital' }",
+                                         "parameters.width=1e-7", set("parameters.spot", 100 * std::exp(-0.03))});
+  const double exact = std::exp(-0.02) * density(0) / 1e-5;
+  EXPECT_TRUE(agrees(huge["digital"].derivatives.at("spot"), exact));
+  EXPECT_LT(huge["digital"].derivatives.at("spot").error, 0.02 * exact);
+
+  for (const char* precision : {"run.precision=double", "run.precision=single"}) {
+    const Outcome tiny = simulate(
+        "european", {"derivatives={ parameters = 'rate', outputs = 'price' }", "parameters.rate=7e-18", precision});
+    EXPECT_TRUE(agrees(tiny["price"].derivatives.at("rate"), 46.01721627229710));
+    EXPECT_LT(tiny["price"].derivatives.at("rate").error, 0.1);
+  }
+  const Outcome infinite = simulate(
+      shapes, {"derivatives={ parameters = 'shift', outputs = 'root' }", "parameters.shift=-1", "run.samples=1e4"});
+  EXPECT_THAT(infinite["root"].doubts, testing::Contains("no_slope"));
+}
+
+TEST_P(Derivatives, ARareJumpOnASmoothOutputIsFoundOrDoubted) {
+  const std::string config = R"toml(model = 'formula'
+parameters = { a = 1, edge = 4.5 }
+inputs.x = { distribution = 'normal', mean = 'a' }
+formulas.y = 'x + 1000 * (x > edge)'
+derivatives.parameters = 'a'
+)toml";
+  const mc::Estimate::Value seen = simulate(config)["y"].derivatives.at("a");
+  EXPECT_TRUE(agrees(seen, 1 + 1000 * density(3.5)));
+  EXPECT_LT(seen.error, 0.25);
+
+  // This happens three times in a million, which is too rare for the pilot.
+  const Settings rarer{"parameters.edge=5.5", "run.samples=3e6"};
+  EXPECT_THAT(simulate(config, rarer)["y"].doubts, testing::Contains("unseen_jump"));
+  const Outcome with_goal = simulate(config, rarer + Settings{"run.abs_error=1e-4"});
+  EXPECT_THAT(with_goal["y"].doubts, testing::Not(testing::Contains("unseen_jump")));
+  EXPECT_GT(with_goal.evaluations, 7 * with_goal.samples);
+}
+
 TEST_P(Derivatives, AGoalIsMetByOneThatIsZero) {
   const Outcome outcome =
       simulate(shapes, {"derivatives={ parameters = 'shift', outputs = 'digital' }", "run.rel_error=0.01"});
@@ -174,7 +211,8 @@ TEST_P(Derivatives, AChainsEnergyFallsByItsSpecificHeat) {
 }
 
 TEST_P(Derivatives, WhatCannotBeMovedIsRefusedWithTheReason) {
-  EXPECT_THAT(refusal("asian", {"derivatives.parameters=steps"}), HasSubstr("must be a whole number"));
+  EXPECT_THAT(refusal("asian", {"derivatives.parameters=steps"}),
+              HasSubstr("steps is a whole number, which has no derivative"));
   EXPECT_THAT(refusal("asian", {"derivatives.second=spto"}),
               HasSubstr("derivatives.second: unknown parameter \"spto\"; did"));
   EXPECT_THAT(refusal("asian", {"derivatives.parameters=type"}), HasSubstr("only a finite number can be moved"));

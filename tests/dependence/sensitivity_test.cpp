@@ -54,6 +54,11 @@ TEST_P(Sensitivity, AGoalIsForTheIndicesToo) {
   expect_ishigami(outcome["f"], 0.003, "with a goal");
 }
 
+TEST_P(Sensitivity, AGoalInTinyUnitsCanBeMet) {
+  const Outcome outcome = simulate(ishigami_config(), {"formulas.f='1e-6 * (x1 + x2 * x3)'", "run.abs_error=1e-7"});
+  EXPECT_EQ(outcome.stop_reason, mc::StopReason::precision);
+}
+
 TEST_P(Sensitivity, GroupsRowsAndSumsCountAsOneInput) {
   // The variances are 9 c^2, 1 + 4, (1 + 1)^2 / 4 and 3.
   const Outcome outcome = simulate(R"toml(model = 'formula'

@@ -66,6 +66,7 @@ std::vector<Problem> hard_dependence_problems() {
        exceeding_index(1.81), 0.01, "x", 16},
       {"limit, a barrier from 4 steps; 10,000", Dependent{barrier}, limit(0.5, 10'000), continuous_barrier, 0},
       {"limit, the same with Sobol; 16,384", Dependent{barrier}, limit(0.5, 16384, sobol), continuous_barrier, 0},
+      {"limit, the barrier at order 1; 10,000", Dependent{barrier}, limit(1, 10'000), continuous_barrier, 0.25, "x", 4},
       {"limit, Euler from 1 step, Sobol; 16,384", Dependent{euler, 100, 0.2, 1}, limit(1, 16384, sobol), call_price, 0},
       {"limit, Euler at order 2, Sobol; 16,384", Dependent{euler, 100, 0.2, 2}, limit(2, 16384, sobol), call_price, 0},
   };
