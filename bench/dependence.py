@@ -1,5 +1,6 @@
 """Derivatives beside plain runs, and sensitivity indices beside SALib."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -17,17 +18,14 @@ EXACT_DELTA = 0.6368306511756191
 G_WEIGHTS = np.array([0, 1, 4.5, 9, 99, 99, 99, 99])
 
 
-def _least_seconds(call: Callable[[], Any], times: int = 3) -> tuple[float, Any]:
-    timed = []
-    for _ in range(times):
-        start = time.perf_counter()
-        result = call()
-        timed.append(time.perf_counter() - start)
-    return min(timed), result
+def _timed(call: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = call(*arguments, **keywords)
+    return time.perf_counter() - start, result
 
 
 def derivative_costs(where: dict[str, Any], scale: float) -> None:
-    """Whole calls, with the pilot. `scale` multiplies the samples."""
+    """Whole calls, with the pilot: the least of five. `scale` multiplies the samples."""
     table.heading("Seconds for three first derivatives", "mcsim", "7 plain")
     jobs: list[tuple[str, float, dict[str, Any]]] = [
         ("european", 3e7, {}),
@@ -38,9 +36,12 @@ def derivative_costs(where: dict[str, Any], scale: float) -> None:
     ]
     for name, samples, options in jobs:
         model, chosen = mc.load(name), where | options | {"samples": samples * scale}
-        plain, _ = _least_seconds(lambda: model.run(**chosen))  # noqa: B023
         asked = {"parameters": GREEKS, "outputs": "price"}
-        seconds, results = _least_seconds(lambda: model.run(derivatives=asked, **chosen))  # noqa: B023
+        plain = seconds = math.inf
+        for _ in range(5):
+            plain = min(plain, _timed(model.run, **chosen)[0])
+            taken, results = _timed(model.run, derivatives=asked, **chosen)
+            seconds = min(seconds, taken)
         if name == "european":
             delta = results["price"].derivatives.spot
             table.check("delta", delta.mean, delta.stderr, EXACT_DELTA)
@@ -127,7 +128,7 @@ def _seconds_to(goal: float, find: Finder, exact: Any) -> float:
     """Of a call with the fewest samples at which no index has a greater root mean square error over eight seeds."""
     samples = 1024
     while True:
-        runs = [_least_seconds(lambda: find(samples, seed), 1) for seed in range(1, 9)]  # noqa: B023
+        runs = [_timed(find, samples, seed) for seed in range(1, 9)]
         if np.sqrt(np.mean([(indices - exact) ** 2 for _, indices in runs], 0)).max() <= goal:
             return statistics.median(seconds for seconds, _ in runs)
         samples *= 2
@@ -137,7 +138,7 @@ def beside_salib() -> None:
     """SALib's errors come from 100 resamples by default. With 2 it gives none to speak of."""
     table.heading("Seconds to an error, on one core", "mcsim", "SALib")
     for name, case in CASES.items():
-        for goal in (1e-3, 1e-4):
+        for goal in (3e-3, 3e-4):
             ours = _seconds_to(goal, _by_mcsim(case), case.exact)
             table.row(f"{name}, {goal:g}", ours, _seconds_to(goal, _by_salib(case, 100), case.exact), 10, True)
             table.row(

@@ -49,9 +49,25 @@ MC_INLINE constexpr SamplerFacts pick_freeze_facts(SamplerFacts facts, u32 held)
 template <class Source>
 concept SkipsDraws = Source::random_access;
 
+/// The first draws of both sets, for a sampler that is known to take so many. They are made once, and stay in
+/// registers.
+template <class Source, u32 Count>
+struct KeptDraws {
+  using Bits = decltype(static_cast<Source*>(nullptr)->bits());
+  Bits a[Count > 0 ? Count : 1], b[Count > 0 ? Count : 1];
+
+  explicit MC_INLINE KeptDraws(Source& source) {
+    MC_UNROLL
+    for (int i = 0; i < static_cast<int>(Count); ++i) {
+      a[i] = source.bits();
+      b[i] = source.bits();
+    }
+  }
+};
+
 /// Draw j of an evaluation is draw 2j of the source in A, and 2j + 1 in B. A normal too is made from one draw, so that
-/// this holds whichever kind each evaluation asks for.
-template <class Source>
+/// this holds whichever kind each evaluation asks for. Those past the kept ones are made again for each evaluation.
+template <class Source, u32 Kept>
 class HybridSource {
  public:
   using Real = typename Source::Real;
@@ -59,15 +75,22 @@ class HybridSource {
   static constexpr bool unrolls = false, mirrors = false, may_be_quasi = false;
 
   /// Evaluation g is the hybrid of group g. Number `groups` is B, and the next is A.
-  MC_INLINE HybridSource(Source& source, const HybridRules& rules, u32 evaluation)
-      : source_(&source), rules_(&rules), evaluation_(evaluation) {}
+  MC_INLINE HybridSource(Source& source, const KeptDraws<Source, Kept>& kept, const HybridRules& rules, u32 evaluation)
+      : source_(&source), kept_(&kept), rules_(&rules), evaluation_(evaluation) {}
 
   MC_INLINE void fresh() {}
   MC_INLINE Value normal() { return normal_quantile(to_uniform<Value>(bits())); }
 
   MC_INLINE auto bits() {
-    const u32 group = rules_->group_of_draw[mc::min(draws_++, low_half(rules_->group_of_draw.size() - 1))];
+    const u32 number = draws_++;
+    const u32 group = rules_->group_of_draw[mc::min(number, low_half(rules_->group_of_draw.size() - 1))];
     const bool from_b = evaluation_ == group || evaluation_ == rules_->groups;
+    if constexpr (Kept > 0) {
+      if (number < Kept) {
+        const auto a = kept_->a[number], b = kept_->b[number];
+        return from_b ? b : a;
+      }
+    }
     if constexpr (SkipsDraws<Source>) {
       source_->reserve(from_b ? 1 : 0);
       const auto draw = source_->bits();
@@ -84,6 +107,7 @@ class HybridSource {
 
  private:
   Source* source_;
+  const KeptDraws<Source, Kept>* kept_;
   const HybridRules* rules_;
   u32 evaluation_, draws_ = 0;
 };
@@ -143,6 +167,7 @@ struct PickFreeze {
   MC_INLINE u32 evaluate_all(Driver<Source>& outer, const ColumnCells<V>& cells, Columns& columns) const {
     Source& source = outer.source();
     source.keep();
+    const KeptDraws<Source, fixed_draws_of<Sampler>> kept(source);
     const auto start = source.mark();
     auto furthest = start;
     u32 draws = 0;
@@ -150,7 +175,7 @@ struct PickFreeze {
     for (u32 evaluation = 0; evaluation < rules.groups + 2; ++evaluation) {
       source.go_to(start);
       source.fresh();
-      Driver<HybridSource<Source>> driver({source, rules, evaluation});
+      Driver<HybridSource<Source, fixed_draws_of<Sampler>>> driver({source, kept, rules, evaluation});
       driver.around() = outer.around();
       if (evaluation <= rules.groups) driver.around().scores = {{}, {}, outer.around().scores.counters};
       MC_NO_UNROLL

@@ -1,7 +1,5 @@
 #include "limit.hpp"
 
-#include <numbers>
-
 #include "../doubts/doubts.hpp"
 #include "../stats/replicates.hpp"
 
@@ -25,13 +23,14 @@ Series Extrapolator::last_move(std::size_t element) {
 }
 
 // If the changes go on falling by r, those to come add up to the last over r - 1, and R has only the last over
-// 2^order - 1 of that. No r is taken to be below that of order 1/2.
+// 2^order - 1 of that. No r is taken to be below 1.3, which is that of order 0.38.
 double Extrapolator::left_by_slow_changes(std::size_t element, double errors) {
+  constexpr double slowest_ratio = 1.3;
   const Series earlier = change(element, finest() - 1), last = change(element, finest());
   const double from = earlier.mean * std::copysign(1.0, last.mean) - errors * widened_error(sums_, batches(), earlier);
   const double to = std::abs(last.mean) + errors * widened_error(sums_, batches(), last);
   if (!(to > 0)) return 0;
-  const double ratio = std::max(from / to, std::numbers::sqrt2);
+  const double ratio = std::max(from / to, slowest_ratio);
   return std::max(0.0, std::abs(last.mean) * (1 / (ratio - 1) - 1 / (growth() - 1)));
 }
 

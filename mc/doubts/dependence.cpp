@@ -42,16 +42,15 @@ Warning no_slope() {
           "its mean is still far from smooth at the narrowest bump, so its derivative may be infinite, or not exist"};
 }
 
+// An index is a ratio whose two sides the same large values drive, so it bears a far heavier tail than a mean does.
 Doubts examine_variance(const PointSums& sums, u32 column) {
+  constexpr double most_share = 0.03;
   if (sums.batches.total() < 2 || sums.columns.constant(column)) return {};
-  Verdict verdict = carried_by_one_sample(sums, column);
-  if (!verdict) return {};
-  if (verdict->code != codes::few_samples) {
-    verdict->text =
-        "its variance rests on a few large values, so the error bars of its sensitivity indices may be too small; use "
-        "more samples, or an output such as its logarithm";
-  }
-  return {*verdict};
+  if (!(sums.partial.high[column] > most_share * sums.columns.total(column))) return {};
+  return {
+      {codes::heavy_tails,
+       "one sample carries over 3% of its variance, so the error bars of its sensitivity indices may be too small; use "
+       "more samples, or an output such as its logarithm"}};
 }
 
 // At the stated order, the earlier change is 2^order times the last. Terms of higher order move that a little, and the

@@ -42,13 +42,14 @@ BumpPilot::BumpPilot(const Plan& plan, std::size_t point, const Workshop& worksh
       suspect_(plan.values, plan.chain() || plan.options.on_nonfinite == OnNonfinite::skip) {
   // A chain would need its warm-up.
   if (plan.chain()) return;
-  const double cost = std::max<double>(plan.words, 8.0 * plan.values) * static_cast<double>(plan.sweep.size());
+  const double cost =
+      std::max<double>(plan.words, 8.0 * plan.values) * std::sqrt(static_cast<double>(plan.sweep.size()));
   const auto affordable = [&](double words, double least, double most) {
     return std::bit_floor(static_cast<u32>(std::clamp(words / cost, least, most)));
   };
-  samples_ = affordable(0x1p22, 256, 4096);
+  samples_ = affordable(0x1p19, 256, 4096);
   unmoved_ = draw({}, samples_, 1);
-  look_at_tails(affordable(0x1p24, 1024, 65536));
+  look_at_tails(affordable(0x1p22, 1024, 65536));
 }
 
 /// A rare jump may cross none of the samples that are bumped. Many more that are not can still show where it lands.
