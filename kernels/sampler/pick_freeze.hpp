@@ -53,7 +53,7 @@ concept SkipsDraws = Source::random_access;
 /// registers.
 template <class Source, u32 Count>
 struct KeptDraws {
-  using Bits = decltype(static_cast<Source*>(nullptr)->bits());
+  using Bits = decltype(std::declval<Source&>().bits());
   Bits a[Count > 0 ? Count : 1], b[Count > 0 ? Count : 1];
 
   explicit MC_INLINE KeptDraws(Source& source) {

@@ -73,7 +73,7 @@ def with_moves(values: Values, points: list[int], moves: list[Move]) -> Values:
 
 
 def moves_that_work(values: Values, moves: list[Move], works: Callable[[Values], bool]) -> list[Move]:
-    """To each side of each value, those up to the first at which the model fails, as it does past the end of a range."""
+    """To each side of each value, those up to the first at which the model fails, as past the end of a range."""
 
     def distance(move: Move) -> float:
         return move["value"] - value_at(values, move["key"], move["point"])

@@ -41,7 +41,7 @@ def coordinates_of(output: "Output") -> dict[str, Any]:
 
 
 def _labelled_values(output: "Output") -> Iterator[tuple[str, str, list[Any], Any, Any]]:
-    """Its derivatives, indices and levels: a name, their dimension and its labels, and the means and errors along that."""
+    """Its derivatives, indices and levels: a name, a dimension, its labels, and the means and errors along it."""
     groups = {
         "derivative": ("parameter", output.get("derivatives", {})),
         "second_derivative": ("second_parameter", output.get("second_derivatives", {})),
