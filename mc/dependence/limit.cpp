@@ -45,10 +45,10 @@ double Extrapolator::bias(std::size_t element) {
                   left_by_slow_changes(element, 1));
 }
 
-double Extrapolator::sure_bias(std::size_t element) {
+double Extrapolator::least_bias(std::size_t element, double errors) {
   const Series move = last_move(element);
-  return std::max(moves_to_come() * (std::abs(move.mean) - 3 * widened_error(sums_, batches(), move)),
-                  left_by_slow_changes(element, -3));
+  return std::max(moves_to_come() * (std::abs(move.mean) - errors * widened_error(sums_, batches(), move)),
+                  left_by_slow_changes(element, -errors));
 }
 
 Series Extrapolator::reported(std::size_t element) {
@@ -66,7 +66,7 @@ Biased Extrapolator::limit(std::size_t element) {
   const double error = widened_error(sums_, batches(), series, leap);
   return {{series.mean, std::hypot(error, left)},
           left,
-          sure_bias(element),
+          least_bias(element, 3),
           examine_order(sums_, batches(), change(element, finest() - 1), change(element, finest()),
                         std::abs(series.mean), static_cast<double>(info_.size()))};
 }

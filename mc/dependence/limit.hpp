@@ -15,6 +15,8 @@ class Extrapolator {
   Extrapolator(const PointSums& sums, const OutputInfo& info) : sums_(sums), info_(info), series_(sums, info) {}
 
   Biased limit(std::size_t element);
+  /// What is left of the bias if chance added so many errors to it.
+  double least_bias(std::size_t element, double errors);
   std::vector<Estimate::Level> levels(std::size_t element);
   /// The batch means of what is reported, with any bias as unseen. Without an extrapolation, those of the element.
   Series reported(std::size_t element);
@@ -28,7 +30,6 @@ class Extrapolator {
   /// With the ratio of the last two changes lowered by so many of their errors.
   double left_by_slow_changes(std::size_t element, double errors);
   double bias(std::size_t element);
-  double sure_bias(std::size_t element);
   [[nodiscard]] double growth() const { return std::exp2(sums_.plan.options.extrapolate.order); }
   [[nodiscard]] double moves_to_come() const { return std::max(1.0, 1 / (growth() - 1)); }
   [[nodiscard]] u32 finest() const { return sums_.plan.legs.levels - 1; }
