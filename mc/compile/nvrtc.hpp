@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "../../kernels/work/kernel_table.hpp"
 #include "../formula/code_writer.hpp"
 
 namespace mc::detail {

@@ -42,8 +42,9 @@ TEST(RunCommand, EveryExampleAndEveryModelsOwnConfigRuns) {
     if (entry.path().extension() != ".toml") continue;
     // A step of the fluid is 500 moves.
     const std::string size = entry.path().stem() == "lennard_jones" ? "64 --set run.warmup=0" : "6400";
-    EXPECT_TRUE(ends(folder.shell("mcsim run '" + entry.path().string() + "' --set run.samples=" + size),
-                     entry.path().stem() == "asian_sobol" ? 3 : 0))
+    const bool has_goal = entry.path().stem() == "asian_sobol" || entry.path().stem() == "continuous_barrier";
+    EXPECT_TRUE(
+        ends(folder.shell("mcsim run '" + entry.path().string() + "' --set run.samples=" + size), has_goal ? 3 : 0))
         << entry;
   }
   EXPECT_TRUE(ends(folder.shell("set -e; for name in $(mcsim models | awk '/^  /{print $1}'); do mcsim models $name "
