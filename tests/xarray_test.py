@@ -103,13 +103,15 @@ class Opening(unittest.TestCase):
             "results"
         ]["price"]
         for tree in self.trees():
-            found = tree["results/price/derivatives/mean"].sel(spot=100, parameter="spot")
+            found = tree["results/price/derivatives/mean"].sel(spot=100)[1]
+            self.assertEqual(found.parameter.astype(str), "spot")
             self.assertEqual(found, price["derivatives"]["spot"]["mean"])
         price = self.run_config(asian + "sensitivity = { outputs = 'price', groups = { a = 0, b = '1-' } }")[1][
             "results"
         ]["price"]
         for tree in self.trees():
-            found = tree["results/price/sensitivity/total/mean"].sel(spot=100, input="b")
+            found = tree["results/price/sensitivity/total/mean"].sel(spot=100)[1]
+            self.assertEqual(found.input.astype(str), "b")
             self.assertEqual(found, price["sensitivity"]["b"]["total"]["mean"])
         price = self.run_config(asian + "extrapolate.parameter = 'steps'")[1]["results"]["price"]
         for tree in self.trees():
