@@ -16,7 +16,7 @@ class _Loaded(Model):
         super().__init__(name)
         self._config, self._path = config, path
 
-    def _request(self, changes: dict[str, Any], *, all_moves: bool) -> Request:
+    def _request(self, changes: dict[str, Any], *, all_moves: bool = False) -> Request:
         given = {f"parameters.{name}": value for name, value in self._given.items()}
         swept = {f"sweep.{name}": values for name, values in self._swept.items()}
         place = {"path": self._path} if self._path else {"config": self._config}

@@ -123,7 +123,7 @@ class Model(abc.ABC):
         return values
 
     @abc.abstractmethod
-    def _request(self, changes: dict[str, Any], *, all_moves: bool) -> "Request": ...
+    def _request(self, changes: dict[str, Any], *, all_moves: bool = False) -> "Request": ...
 
 
 class Request:

@@ -79,7 +79,7 @@ class PythonModel(Model):
     def explain(self, **options: Any) -> str:
         """How it would run with these options: in SIMD lanes or why not, by which compiler, and as what C++."""
         offer_compilers()
-        translation = self._request(changes_for(options), all_moves=False)
+        translation = self._request(changes_for(options))
         sampler, target = translation.sampler, translation.target
         if target["gpu"]:
             how = "on the GPU"
@@ -143,7 +143,7 @@ class PythonModel(Model):
         }
         return at_each_point(values)
 
-    def _request(self, changes: dict[str, Any], *, all_moves: bool, traced: bool = False) -> _Translation:
+    def _request(self, changes: dict[str, Any], *, all_moves: bool = False, traced: bool = False) -> _Translation:
         portrait = Portrait()
         portrait.of(self._subject)
         config = {"model": self.name, "sweep": self._sweep_table(portrait)}
