@@ -45,17 +45,20 @@ std::vector<Estimate::Indices> by_total(std::vector<Estimate::Indices> indices) 
 }
 
 std::vector<std::string> derivative_headings(const Plan& plan) {
+  const auto& asked = plan.options.derivatives;
   std::vector<std::string> headings;
-  for (const std::string& key : plan.options.derivatives.parameters) headings.push_back("by " + key);
-  for (const std::string& key : plan.options.derivatives.second) headings.push_back("twice by " + key);
+  headings.reserve(asked.parameters.size() + asked.second.size());
+  for (const std::string& key : asked.parameters) headings.push_back("by " + key);
+  for (const std::string& key : asked.second) headings.push_back("twice by " + key);
   return headings;
 }
 
 std::vector<std::string> derivative_cells(const Plan& plan, const Estimate& e) {
+  const auto& asked = plan.options.derivatives;
   std::vector<std::string> cells;
-  for (const std::string& key : plan.options.derivatives.parameters) cells.push_back(value_text(e.derivatives.at(key)));
-  for (const std::string& key : plan.options.derivatives.second)
-    cells.push_back(value_text(e.second_derivatives.at(key)));
+  cells.reserve(asked.parameters.size() + asked.second.size());
+  for (const std::string& key : asked.parameters) cells.push_back(value_text(e.derivatives.at(key)));
+  for (const std::string& key : asked.second) cells.push_back(value_text(e.second_derivatives.at(key)));
   return cells;
 }
 

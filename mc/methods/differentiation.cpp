@@ -74,6 +74,7 @@ class Differentiation final : public Variation {
   [[nodiscard]] std::vector<PreparedModel> prepare_legs(Plan& plan, std::size_t point,
                                                         const Workshop& workshop) const override {
     std::vector<PreparedModel> models;
+    models.reserve(plan.legs.size());
     for (std::size_t leg = 0; leg < plan.legs.size(); ++leg)
       models.push_back(workshop.prepare(point, plan.legs.move(leg, point, plan.options, plan.single), {}));
     return models;

@@ -209,6 +209,7 @@ class Setup {
     made.finest_steps = plan.finest_steps;
     made.path = reserve<Real>((static_cast<std::size_t>(steps) + 1) * Factors, plan.use);
     std::vector<detail::BridgeSplit<Real>> bridge;
+    bridge.reserve(plan.splits.size());
     for (const auto& split : plan.splits)
       bridge.push_back({split.first_step, split.normal, Real(split.before), Real(split.after)});
     made.bridge = array(bridge);

@@ -99,8 +99,10 @@ double number_at(const Setting& parameters, const std::string& key, const std::s
 std::vector<Setting> possible_moves(const Options& options, bool single, double value, bool all) {
   if (extrapolates(options)) {
     const bool may_grow = options.rel_error > 0 || options.abs_error > 0;
+    const u32 levels = may_grow ? Legs::most_levels : options.extrapolate.levels;
     std::vector<Setting> steps;
-    for (u32 level = 0; level < (may_grow ? Legs::most_levels : options.extrapolate.levels); ++level)
+    steps.reserve(levels);
+    for (u32 level = 0; level < levels; ++level)
       steps.push_back(Setting::of(static_cast<u64>(std::clamp(value, 1.0, 0x1p40)) << level));
     return steps;
   }

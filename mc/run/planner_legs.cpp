@@ -84,6 +84,7 @@ void Planner::lay_out_legs(const Variation& variation, Executor& executor) {
   check_memory(plan, plan.bare_job());
 
   std::vector<std::vector<PreparedModel>> by_point;
+  by_point.reserve(plan.sweep.size());
   for (std::size_t point = 0; point < plan.sweep.size(); ++point)
     by_point.push_back(variation.prepare_legs(plan, point, workshop));
   draws_per_sample_ = by_point.front().front().declared.draws_per_sample;
