@@ -37,13 +37,6 @@ std::string index_text(const Estimate::Value& index) {
   return (by_chance ? "0" + text.substr(text.find(' ')) : text) + " %";
 }
 
-/// The greatest total first.
-std::vector<Estimate::Indices> by_total(std::vector<Estimate::Indices> indices) {
-  std::ranges::stable_sort(indices, {},
-                           [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
-  return indices;
-}
-
 std::vector<std::string> derivative_headings(const Plan& plan) {
   const auto& asked = plan.options.derivatives;
   std::vector<std::string> headings;
@@ -116,6 +109,12 @@ std::vector<std::string> swept_cells(const Plan& plan, const Estimate& e) {
 }
 
 }  // namespace
+
+std::vector<Estimate::Indices> by_total(std::vector<Estimate::Indices> indices) {
+  std::ranges::stable_sort(indices, {},
+                           [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
+  return indices;
+}
 
 std::vector<TitledRows> dependence_tables(const Plan& plan, const Result& result) {
   std::vector<Shown> shown = shown_estimates(result);

@@ -75,6 +75,9 @@ TitledRows driver_table(const Plan& plan, const Result& result);
 /// Headings, then a row for each point, with the sweep's keys alone.
 TextRows key_rows(const Sweep& sweep);
 
+/// The greatest total first.
+std::vector<Estimate::Indices> by_total(std::vector<Estimate::Indices> indices);
+
 /// The derivatives, sensitivity indices or levels of one point; and the same for a sweep, with a row for each point.
 std::vector<TitledRows> dependence_tables(const Plan& plan, const Result& result);
 std::vector<TitledRows> swept_dependence_tables(const Plan& plan, const Report& report);

@@ -167,6 +167,10 @@ Chart histogram_chart(const std::string& name, const Histogram& histogram) {
 
 }  // namespace
 
+std::vector<double> row_at(double x, const Estimate::Value& value) {
+  return {x, value.mean, value.mean - 1.96 * value.error, value.mean + 1.96 * value.error};
+}
+
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
   const Sweep& sweep = plan.sweep;
   std::vector<Chart> charts;
@@ -213,7 +217,7 @@ std::vector<Chart> convergence_charts(const Run& run, const Result& result) {
   for (std::size_t i = 0; i < followed.size(); ++i) {
     Curve curve;
     const auto add = [&](u64 samples, double mean, double error) {
-      curve.rows.push_back({static_cast<double>(samples), mean, mean - 1.96 * error, mean + 1.96 * error});
+      curve.rows.push_back(row_at(static_cast<double>(samples), {mean, error}));
     };
     for (const HistoryEntry& entry : run.history) {
       if (entry.samples > 0 && entry.samples < result.samples) add(entry.samples, entry.means[i], entry.errors[i]);

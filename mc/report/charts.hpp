@@ -6,6 +6,9 @@
 
 namespace mc::detail {
 
+/// A curve's row for a value and its 95% interval.
+std::vector<double> row_at(double x, const Estimate::Value& value);
+
 /// Against the swept parameters; with a third or later one, at its first value.
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report);
 /// Arrays and their quantiles, histograms and tallies.

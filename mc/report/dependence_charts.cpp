@@ -1,5 +1,4 @@
-#include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "../format/text_output.hpp"
 #include "charts.hpp"
@@ -9,11 +8,6 @@ namespace {
 
 constexpr std::size_t most_bars = 12;
 
-/// With its 95% interval.
-std::vector<double> row_at(double x, const Estimate::Value& value) {
-  return {x, value.mean, value.mean - 1.96 * value.error, value.mean + 1.96 * value.error};
-}
-
 /// Of many inputs, those with the greatest totals.
 Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices) {
   Chart chart{Chart::Style::boxes,
@@ -22,8 +16,7 @@ Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices
               "share of the variance",
               {{"first order", {}}, {"total", {}}}};
   if (indices.size() > most_bars) {
-    std::ranges::stable_sort(indices, {},
-                             [](const auto& each) { return std::isnan(each.total.mean) ? 0 : -each.total.mean; });
+    indices = by_total(std::move(indices));
     indices.resize(most_bars);
     chart.title += ", for the inputs that matter most";
   }
