@@ -25,9 +25,9 @@ if(MCSIM_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
     target_compile_definitions(textbook_${variant} PRIVATE TEXTBOOK=textbook_${variant})
     mcsim_own_flags(textbook_${variant})
   endforeach()
-  target_sources(textbook_fast PRIVATE gpu/textbook_examples.cu gpu/textbook_options.cu)
+  target_sources(textbook_fast PRIVATE gpu/textbook_chains.cu gpu/textbook_examples.cu gpu/textbook_options.cu)
   target_compile_options(textbook_fast PRIVATE -use_fast_math)
-  mcsim_benchmark(bench_gpu gpu/gpu_main.cpp gpu/gpu_answer.cu gpu/gpu_examples.cu gpu/gpu_options.cu gpu/gpu_rates.cu
-                            gpu/gpu_states.cu)
+  mcsim_benchmark(bench_gpu gpu/gpu_main.cpp gpu/gpu_answer.cu gpu/gpu_chains.cu gpu/gpu_examples.cu gpu/gpu_options.cu
+                            gpu/gpu_rates.cu gpu/gpu_states.cu)
   target_link_libraries(bench_gpu PRIVATE textbook_precise textbook_fast)
 endif()

@@ -67,6 +67,43 @@ void network_by_hand() {
   row("double", theirs, theirs, 1, 0);
 }
 
+/// About the cheapest step that there is, so that what each chain costs shows the most.
+struct Autoregression {
+  MC_HD double init(auto& s) const { return s.normal(); }
+  MC_HD void step(double& x, auto& s) const { x = 0.6 * x + 0.8 * s.normal(); }
+  MC_HD double measure(const double& x, auto& /*s*/) const { return x * x; }
+};
+
+/// A step has a normal, an exponential, two logarithms and a branch that cannot be predicted.
+struct Metropolis {
+  MC_HD double init(auto& s) const { return s.gamma(3.0); }
+  MC_HD void step(double& x, auto& s) const {
+    const double there = x + 3 * s.normal();
+    if (there > 0 && 2 * (mc::log(x) - mc::log(there)) + there - x < s.exponential()) x = there;
+  }
+  MC_HD double measure(const double& x, auto& /*s*/) const { return x / 3; }
+};
+
+void short_chains() {
+  heading("Chains on one core, 1e6 steps a second", "Short chains", "64 long ones");
+  mc::Session session;
+  const auto compare = [&](const std::string& name, const auto& model) {
+    const auto step_rate = [&](std::uint64_t chains, std::uint64_t steps) {
+      const mc::Options options{
+          .samples = chains * steps, .backend = mc::Backend::cpu, .chains = chains, .warmup = 0, .threads = 1};
+      const double seconds = median_seconds(3, [&] { check(name, answer_of(session.run(model, options)), {1, 0}); });
+      return static_cast<double>(options.samples) / seconds / 1e6;
+    };
+    const double few = step_rate(64, 200'000);
+    for (const std::uint64_t steps : {1000, 100, 30, 10}) {
+      const double many = step_rate(100'000, steps);
+      row(name + ", 100,000 of " + std::to_string(steps) + " steps", many, few, many / few, 0.5);
+    }
+  };
+  compare("autoregression", Autoregression());
+  compare("Metropolis", Metropolis());
+}
+
 void threads() {
   heading("Asian on threads, 1e6 steps a second", "mcsim", "Linear");
   const double one = our_rate<float>(Asian<float>{}, 1);
@@ -83,6 +120,7 @@ int main(int argc, char** argv) {
   return bench::run_sections(argc, argv,
                              {{"core", bench::one_core},
                               {"options", bench::options},
+                              {"chains", bench::short_chains},
                               {"network_by_hand", bench::network_by_hand},
                               {"threads", bench::threads}});
 }

@@ -23,6 +23,7 @@ import dependence
 import importance
 import mcsim as mc
 import peers
+import posteriors
 import table
 from package_jobs import JOBS, asian
 
@@ -140,6 +141,7 @@ def main(wanted: list[str], folder: Path) -> int:
         "rare": importance.beside_openturns,
         "derivatives": partial(dependence.derivative_costs, {"backend": "cpu", "threads": 1}, 1),
         "indices": dependence.beside_salib,
+        "posterior": posteriors.beside_emcee,
         "first": partial(first_results, ["cpu", "cuda"] if has_gpu else ["cpu"]),
     }
     if has_gpu:

@@ -78,6 +78,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
                 "sobol",
                 "photon",
                 "examples",
+                "chains",
                 "tally",
                 "session",
                 "states",
@@ -92,6 +93,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
     sections |= {
         "core": partial(show, "bench_cpu", "core"),
         "cpu_options": partial(show, "bench_cpu", "options"),
+        "short_chains": partial(show, "bench_cpu", "chains"),
         "network": network,
         "cpu_peers": cpu_peers,
         "threads": partial(show, "bench_cpu", "threads"),

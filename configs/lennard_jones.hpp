@@ -24,6 +24,7 @@ struct Model {
   struct State {};
 
   struct Sampler {
+    static constexpr mc::Hints hints{.team = true};
     int cells, particles;
     Real side, temperature, cutoff_squared, reach, tail;
     mc::Scratch<Position> positions;
@@ -44,18 +45,18 @@ struct Model {
 
     /// A face-centred cubic lattice, which melts in the warm-up.
     MC_HD State init(auto& s) const {
-      for (int i = 0; i < particles; ++i) {
+      s.for_each(particles, [&](int i, auto& item) {
         const int cell = i / 4, corner = i % 4;
         const auto place = [&](int index, bool half) {
           return side * Real(2 * (index % cells) + (half ? 1 : 0)) / Real(2 * cells);
         };
-        s.scratch(positions)[i] = {place(cell, corner % 2 == 1), place(cell / cells, corner > 1),
-                                   place(cell / cells / cells, corner % 3 > 0)};
-      }
+        item.scratch(positions)[i] = {place(cell, corner % 2 == 1), place(cell / cells, corner > 1),
+                                      place(cell / cells / cells, corner % 3 > 0)};
+      });
       return {};
     }
 
-    /// A trial move of each particle in turn.
+    /// A trial move of each particle in turn. The team shares out the others, whose energy it changes.
     MC_HD void step(State& /*state*/, auto& s) const {
       const auto at = s.scratch(positions);
       const auto moved = [&](Real x) {
@@ -63,28 +64,27 @@ struct Model {
         return x - side * mc::floor(x / side);
       };
       for (int i = 0; i < particles; ++i) {
-        const Position before = at[i], after{moved(before.x), moved(before.y), moved(before.z)};
-        Real rise = 0;
-        const auto add = [&](int j) {
-          rise += potential(distance_squared(after, at[j])) - potential(distance_squared(before, at[j]));
-        };
-        for (int j = 0; j < i; ++j) add(j);
-        for (int j = i + 1; j < particles; ++j) add(j);
-        if (rise < temperature * s.exponential()) at[i] = after;
+        const Position before = at.get(i), after{moved(before.x), moved(before.y), moved(before.z)};
+        const Real rise = s.sum(particles, [&](int j, auto& /*item*/) {
+          const Real change = potential(distance_squared(after, at[j])) - potential(distance_squared(before, at[j]));
+          return j == i ? 0 : change;
+        });
+        if (rise < temperature * s.exponential()) at.set(i, after);
       }
     }
 
     MC_HD double measure(const State& /*state*/, auto& s) const {
       const auto at = s.scratch(positions);
-      double energy = 0;
-      for (int i = 1; i < particles; ++i) {
+      const double energy = s.sum(particles, [&](int i, auto& item) {
+        double own = 0;
         for (int j = 0; j < i; ++j) {
           const Real squared = distance_squared(at[i], at[j]);
           if (squared >= cutoff_squared) continue;
-          energy += potential(squared);
-          s.score(pairs, mc::sqrt(squared), Real(1));
+          own += potential(squared);
+          item.score(pairs, mc::sqrt(squared), Real(1));
         }
-      }
+        return own;
+      });
       return energy / particles + tail;
     }
   };

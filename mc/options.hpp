@@ -60,6 +60,13 @@ struct Extrapolate {
   int levels = 3;
 };
 
+/// Replica exchange, as docs/chains.md describes it. It is off unless a parameter is named.
+struct Tempering {
+  /// A path like those of a sweep, and its value on each rung of the ladder.
+  std::string parameter{};
+  std::vector<double> values{};
+};
+
 /// Designated initialisers follow this order, so new members only ever go at the end.
 struct Options {
   std::uint64_t samples = 1'000'000;
@@ -113,6 +120,10 @@ struct Options {
   Derivatives derivatives{};
   Sensitivity sensitivity{};
   Extrapolate extrapolate{};
+
+  /// Chains: the steps from one measurement to the next, and how many chains keep_samples is for.
+  std::uint64_t thin = 1, keep_chains = 1;
+  Tempering tempering{};
 };
 
 }  // namespace mc

@@ -44,7 +44,7 @@ struct Estimate {
   double variance_reduction = detail::not_a_number;
   std::vector<Quantile> quantiles;
   Histogram histogram;
-  /// The first raw values.
+  /// The first raw values. With keep_chains, those of one chain after another.
   std::vector<double> samples;
   /// In a sweep with `differences`: this mean less the first point's, and the standard error of that.
   double difference = detail::not_a_number, difference_error = detail::not_a_number;
@@ -141,6 +141,9 @@ struct Output {
   std::vector<Estimate> outside;
   /// Of a tally that is given for each unit of size: what each bin's weight was divided by.
   std::vector<double> bin_sizes{};
+  /// Under tempering the first axis is the ladder. Its values are those of the rungs, even in a tally, and `outside`
+  /// has its scores rung by rung.
+  bool tempered = false;
 };
 
 enum class StopReason { samples, precision, time_limit, interrupted };
@@ -173,6 +176,11 @@ struct Result {
   };
   /// The greatest share first.
   std::vector<Driver> drivers{};
+
+  /// Tempering, after the warm-up: the share of the swaps that were accepted between each rung and the next; and how
+  /// often a replica came back to the first rung from the last, over all chains.
+  std::vector<double> swap_rates{};
+  std::uint64_t round_trips = 0;
 
   /// Throws InputError if there is no such output.
   [[nodiscard]] const Output& output(const std::string& name) const;

@@ -9,7 +9,7 @@ namespace mc::detail {
 namespace {
 
 Planner plan_one_point(const std::function<Instance()>& make, const Options& options) {
-  if (has_legs(options)) {
+  if (!moved_keys(options).empty()) {
     Request request;
     request.options = options;
     const auto bind = [make](const Setting& given) { return bind_model(make(), &given); };

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
-#include "../mc/mc.hpp"
+#include "ising_metropolis.hpp"
 
 namespace mc::models {
 
@@ -11,16 +12,24 @@ template <class Real>
 struct Ising {
   int size = 16;
   double beta = 0.4406867935097715;
+  enum class Update { cluster, metropolis } update = Update::cluster;
 
   void describe(Description& d) {
     d.summary("the Ising ferromagnet on a periodic square lattice");
     d.parameter("size", size, "spins along a side", between(2, 4096));
     d.parameter("beta", beta, "coupling over temperature", non_negative);
+    d.added_later();
+    d.choice("update", update, "Swendsen and Wang's, or a checkerboard sweep by a team", {"cluster", "metropolis"});
     d.output("energy", "a spin");
     d.output("magnetization", "absolute, a spin");
     d.output("energy2", "energy squared");
     d.output("magnetization2", "magnetization squared");
     d.output("magnetization4", "magnetization to the fourth");
+  }
+
+  [[nodiscard]] std::optional<IsingMetropolis<Real>> other_model() const {
+    if (update == Update::cluster) return {};
+    return IsingMetropolis<Real>{size, beta};
   }
 
   /// All of a chain's state is in its scratch, which starts with every spin equal.
@@ -32,6 +41,7 @@ struct Ising {
     Scratch<bool> spins;
     /// A cluster is a tree whose root is its lowest site.
     Scratch<int> parents;
+    double beta = 0;
 
     MC_HD Lattice init(auto& /*s*/) const { return {}; }
 
@@ -54,11 +64,18 @@ struct Ising {
 
     MC_HD auto measure(const Lattice& /*lattice*/, auto& s) const {
       const auto spin = s.scratch(spins);
-      int agreement = 0, up = 0;
-      for_each_bond([&](int a, int b) { agreement += spin[a] == spin[b] ? 1 : -1; });
+      int up = 0;
       for (int site = 0; site < size * size; ++site) up += spin[site] ? 1 : -1;
-      const Real energy = -Real(agreement) / Real(size * size), m = mc::abs(Real(up)) / Real(size * size);
-      return mc::values(energy, m, energy * energy, m * m, m * m * m * m);
+      return ising_values<Real>(agreement(s), up, size * size);
+    }
+
+    MC_HD double log_weight(const Lattice& /*lattice*/, auto& s) const { return beta * agreement(s); }
+
+    MC_HD int agreement(auto& s) const {
+      const auto spin = s.scratch(spins);
+      int sum = 0;
+      for_each_bond([&](int a, int b) { sum += spin[a] == spin[b] ? 1 : -1; });
+      return sum;
     }
 
     MC_HD void for_each_bond(const auto& visit) const {
@@ -72,12 +89,9 @@ struct Ising {
   };
 
   Sampler prepare(Setup& setup) const {
-    setup.derived("specific_heat", "a spin", "beta^2 * size^2 * (energy2 - energy^2)");
-    setup.derived("susceptibility", "a spin, of the absolute magnetization",
-                  "beta * size^2 * (magnetization2 - magnetization^2)");
-    setup.derived("binder", "Binder's cumulant", "1 - magnetization4 / (3 * magnetization2^2)");
+    derive_ising_outputs(setup);
     const std::size_t sites = static_cast<std::size_t>(size) * size;
-    return {size, Real(-std::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites)};
+    return {size, Real(-std::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites), beta};
   }
 };
 

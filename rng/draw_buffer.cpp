@@ -1,6 +1,7 @@
 #include "draw_buffer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "conversions.hpp"
 
@@ -74,6 +75,10 @@ void DrawBuffer<Real>::open(const State* states, const u32* first_points) {
   // Two vectors of 64-bit lanes make one run of entries. In single precision they hold its even and its odd entries,
   // so that packing them is a shift; in double precision, its first and second half.
   const int width = static_cast<int>(isa_) / 8;
+  if (lanes_ == 1 && std::exchange(has_places_, true)) {
+    for (int word = 0; word < 4; ++word) std::fill_n(philox_[word], most_lanes, states[0].word[2 + word]);
+    return;
+  }
   for (int slot = 0; slot < 2 * width; ++slot) {
     const int entry = rows == 4 ? 2 * (slot % width) + slot / width : slot;
     for (int word = 0; word < 4; ++word) philox_[word][slot] = states[entry & (lanes_ - 1)].word[2 + word];
@@ -89,11 +94,12 @@ void DrawBuffer<Real>::fill_philox() {
     using Wide = Lanes<u64, width>;
     Wide given[5][2];
     for (int word = 0; word < 5; ++word) {
-      for (int slot = 0; slot < 2 * width; ++slot) given[word][slot / width].v[slot % width] = philox_[word][slot];
+      for (int half = 0; half < 2; ++half) given[word][half] = Wide::load(&philox_[word][half * width]);
     }
     const u64 blocks_per_run = 2 * width / lanes_;
     u64 block = join(at_end_.states[0].word[0], at_end_.states[0].word[1]) + first;
-    for (int entry = 0; entry < entries; entry += count * width, block += count / 2 * blocks_per_run) {
+    for (int entry = 0, wanted = filled(); entry < wanted;
+         entry += count * width, block += count / 2 * blocks_per_run) {
       Wide x[count][4];
       Wide key[2][2] = {{given[2][0], given[3][0]}, {given[2][1], given[3][1]}};
 #pragma GCC unroll 4
@@ -129,7 +135,7 @@ void DrawBuffer<Real>::fill_sequential(u64 block) {
     State state = at_end_.states[lane];
     for (u64 skipped = at_end_.block; skipped < block; ++skipped) Recurrence::next_block(state);
     at_first_.states[lane] = state;
-    for (int entry = lane; entry < entries; entry += lanes_) {
+    for (int entry = lane, wanted = filled(); entry < wanted; entry += lanes_) {
       const Block words = Recurrence::next_block(state);
       for (int row = 0; row < rows; ++row) {
         if constexpr (rows == 2) {
@@ -194,15 +200,16 @@ void DrawBuffer<Real>::make_normals() {
     constexpr int width = bytes / sizeof(Real);
     using V = Lanes<Real, width>;
     using Draws = Lanes<Bits, width>;
-    if (quasi()) return make_quantiles<V>(bits[0], normals[0], static_cast<int>(end - first) * lanes_);
+    const int count = filled();
+    if (quasi()) return make_quantiles<V>(bits[0], normals[0], count);
     // Radii, then angles: two short loops overlap better in the processor than one long one.
     for (int row = 0; row < rows; row += 2) {
-      for (int entry = 0; entry < entries; entry += width) {
+      for (int entry = 0; entry < count; entry += width) {
         to_radius<V>(Draws::load(&bits[row][entry])).store(&normals[row][entry]);
       }
     }
     for (int row = 0; row < rows; row += 2) {
-      for (int entry = 0; entry < entries; entry += width) {
+      for (int entry = 0; entry < count; entry += width) {
         const V radius = V::load(&normals[row][entry]);
         const SinCos<V> angle = to_angle<V>(Draws::load(&bits[row + 1][entry]));
         (radius * angle.cos).store(&normals[row][entry]);
@@ -217,7 +224,7 @@ template <class Real>
 void DrawBuffer<Real>::make_exponentials(int row) {
   with_isa(isa_, [&](auto bytes) {
     constexpr int width = bytes / sizeof(Real);
-    for (int entry = 0; entry < entries; entry += width)
+    for (int entry = 0, count = filled(); entry < count; entry += width)
       to_exponential<Lanes<Real, width>>(Lanes<Bits, width>::load(&bits[row][entry])).store(&exponentials[row][entry]);
   });
   exponential_rows |= 1U << row;
@@ -227,7 +234,7 @@ template <class Real>
 void DrawBuffer<Real>::make_angles(int row) {
   with_isa(isa_, [&](auto bytes) {
     constexpr int width = bytes / sizeof(Real);
-    for (int entry = 0; entry < entries; entry += width) {
+    for (int entry = 0, count = filled(); entry < count; entry += width) {
       const auto angle = to_angle<Lanes<Real, width>>(Lanes<Bits, width>::load(&bits[row][entry]));
       angle.sin.store(&sines[row][entry]);
       angle.cos.store(&cosines[row][entry]);
@@ -241,7 +248,10 @@ void DrawBuffer<Real>::fetch(u64 block, bool with_normals) {
   if (block < first || block >= end) {
     first = normals_end = block;
     exponential_rows = angle_rows = 0;
-    end = block + entries / lanes_;
+    // Whole vectors of entries. A stream that goes far past its expected end gets full fills again.
+    const u64 likely = block < expected_end_ ? expected_end_ - block : block - expected_end_ + 1;
+    end = block +
+          std::min<u64>(divide_up<u64>(std::min<u64>(likely, entries), most_lanes) * most_lanes, entries / lanes_);
     switch (generator_) {
       case Generator::philox:
         fill_philox();

@@ -42,6 +42,9 @@ class DrawBuffer {
   /// Starts a stream in each lane.
   void open(const State* states, const u32* first_points);
 
+  /// Says that streams are likely to end after so many blocks, so that short ones need not fill all the buffer.
+  void expect(u64 blocks) { expected_end_ = blocks; }
+
   /// Under Sobol, moves every lane to the first dimension of its sample with this number. The last ended at `used`,
   /// but may have passed over some before that.
   void seek_point(u32 sample, u64 used) {
@@ -67,6 +70,7 @@ class DrawBuffer {
     u64 block;
   };
 
+  [[nodiscard]] int filled() const { return static_cast<int>(end - first) * lanes_; }
   void fill_philox();
   template <class Recurrence>
   void fill_sequential(u64 block);
@@ -82,12 +86,14 @@ class DrawBuffer {
   u64 usual_dimensions_ = 0;
   Sobol::Scramble scrambles_[entries]{};
   int known_scrambles_ = 0;
-  u64 kept_block_ = ~u64{0};
+  u64 kept_block_ = ~u64{0}, expected_end_ = ~u64{0};
   /// XORWOW and MRG32k3a only run forward: their states at the buffer's end, at its start, and before the kept block.
   /// Philox and Sobol keep their opening states in the first.
   Checkpoint at_end_{}, at_first_{}, at_kept_{};
-  /// Philox's subsequence and key, for as many entries as a vector holds.
-  alignas(64) u32 philox_[5][most_lanes]{};
+  /// Philox's subsequence and key, for as many entries as a vector holds; and then their places, which with one lane
+  /// are the same for every stream.
+  bool has_places_ = false;
+  alignas(64) u64 philox_[5][most_lanes]{};
 };
 
 extern template class DrawBuffer<float>;

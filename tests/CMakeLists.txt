@@ -4,8 +4,8 @@ endif()
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp cli/*.cpp dependence/*.cpp importance/*.cpp kernels/*.cpp
-                                    mc/*.cpp modelling/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp chains/*.cpp cli/*.cpp dependence/*.cpp importance/*.cpp
+                                    kernels/*.cpp mc/*.cpp modelling/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/models.cpp$")
 add_executable(mcsim_tests ${sources} support/models.cpp)
 mcsim_own_flags(mcsim_tests)

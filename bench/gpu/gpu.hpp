@@ -20,6 +20,7 @@ void option_pairs();
 void sobol_rates();
 void photon_rates();
 void example_rates();
+void chain_rates();
 void textbook_network_rates();
 void tally_rate();
 void xorwow_bias();

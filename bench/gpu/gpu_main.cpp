@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
                               {"sobol", bench::sobol_rates},
                               {"photon", bench::photon_rates},
                               {"examples", bench::example_rates},
+                              {"chains", bench::chain_rates},
                               {"network_by_hand", bench::textbook_network_rates},
                               {"tally", bench::tally_rate},
                               {"session", bench::session_latency},

@@ -30,4 +30,8 @@ std::vector<Textbook> textbook_shield();
 Textbook textbook_basket();
 Textbook textbook_sobol_basket();
 
+/// From textbook_chains.cu, with blocks of 128, 256 and 512 threads.
+std::vector<Textbook> textbook_ising();
+std::vector<Textbook> textbook_fluid();
+
 }  // namespace bench

@@ -16,7 +16,7 @@ class TracedSource : public BufferedSource<Real, 1> {
 
   __attribute__((noinline)) auto bits() {
     const auto draw = Base::bits();
-    if (heard_) call_->listen(call_->listener, Heard::uniform, draw, to_uniform<Real>(draw));
+    if (heard_) report_bits(draw);
     return draw;
   }
   __attribute__((noinline)) Real normal() {
@@ -26,6 +26,9 @@ class TracedSource : public BufferedSource<Real, 1> {
   }
   /// A sampler that wraps another hides its own draws, and reports what it makes of them.
   void be_heard(bool heard) { heard_ = heard; }
+  void report_bits(typename Base::Bits draw) {
+    call_->listen(call_->listener, Heard::uniform, draw, to_uniform<Real>(draw));
+  }
   void report_normal(double value) { call_->listen(call_->listener, Heard::normal, 0, value); }
   void report_variate(u64 bits, double value) { call_->listen(call_->listener, Heard::variate, bits, value); }
   // Every draw goes through bits(), to be reported.
@@ -52,7 +55,8 @@ template <class Sampler, class Source>
 MC_HOST_INLINE void record_piece(const HostCall& call, const Source& source) {
   using Real = typename Source::Real;
   const Sampler sampler = *static_cast<const Sampler*>(call.sampler);
-  PieceRecorder<Source, group_of<Sampler, Real>> collector(source, call.rules.layout);
+  using Own = std::conditional_t<hints_of<Sampler>.team, TeamSource<Source>, Source>;
+  PieceRecorder<Own, group_of<Sampler, Real>> collector(Own(source), call.rules.layout);
   collector.driver().around() = call.around;
   collector.record_into(call.values, Traits<typename Source::Value>::width, low_half(call.first), low_half(call.end),
                         0);

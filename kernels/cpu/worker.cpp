@@ -107,22 +107,41 @@ void CpuWorker<Real>::run_samples(u64 first_index, u32 samples, const Sink& sink
 }
 
 template <class Real>
-void CpuWorker<Real>::run_chain(u64 chain, const Work& work, u64* cells, const Sink& sink) {
-  if (work.first_step > 0) {
-    State state{};
-    std::memcpy(&state, cells, sizeof state);
-    const u32 no_point = 0;
-    buffer_->open(&state, &no_point);
+template <class Body>
+void CpuWorker<Real>::for_each_chain(const Streams& streams, const StreamRun& run, const Work& work, u64* cells,
+                                     const Body& body) {
+  // Neighbouring chains share cache lines, so each is worked on in a copy. That has its scratch aligned, too.
+  const u32 size = job_.chain_cells().size, no_point = 0;
+  std::vector<u64> own(size);
+  State opening{};
+  for (u64 done = 0, chain = run.first; done < run.count && !cancel_; ++done, chain += run.step) {
+    u64* stored = cells != nullptr ? cells + (chain - run.first) * size : nullptr;
+    if (stored != nullptr) std::copy_n(stored, size, own.data());
+    if (stored == nullptr) std::ranges::fill(own, 0);
+    if (work.first_step > 0) {
+      std::memcpy(&opening, own.data(), sizeof opening);
+    } else {
+      opening = done == 0 ? streams.state(chain) : streams.state_after(opening, run.step, chain);
+    }
+    buffer_->open(&opening, &no_point);
+    body(chain, own.data());
+    buffer_->expect(buffer_->position);
+    if (stored != nullptr) std::ranges::copy(own, stored);
   }
+}
+
+template <class Real>
+template <class AnySink>
+void CpuWorker<Real>::run_chain(u64 chain, const Work& work, u64* cells, const AnySink& sink) {
   call_.around.index = chain;
   call_.around.scratch.base = cells + job_.chain_cells().scratch;
   call_.chain_state = cells + ChainCells::state;
-  const u64 warmup = job_.rules.warmup;
+  const Pace& pace = job_.rules.pace;
   for (call_.first = work.first_step; call_.first < work.end_step && !cancel_; call_.first = call_.end) {
     call_.end = std::min(call_.first + piece_, work.end_step);
     kernel_(call_);
-    const u64 first = std::max(call_.first, warmup);
-    if (call_.end > first) sink(static_cast<Real*>(call_.values), first - warmup, low_half(call_.end - first));
+    const u64 first = pace.measured_by(call_.first), end = pace.measured_by(call_.end);
+    if (end > first) sink(static_cast<Real*>(call_.values), first, low_half(end - first));
   }
   const State state = buffer_->state_at(buffer_->position);
   std::memcpy(cells, &state, sizeof state);
@@ -178,20 +197,15 @@ void CpuWorker<Real>::advance(const HostPoint& point, const Streams& streams, co
   select_point(point, &partial.counters);
   const ChainCells places = job_.chain_cells();
   const Record record{records_.data(), 1};
-  // Neighbouring chains share cache lines, so each is worked on in a copy.
-  std::vector<u64> own(places.size);
-  for_each_group(streams, run, [&](u64 chain, int /*wanted*/) {
-    u64* stored = cells + (chain - run.first) * places.size;
-    std::copy_n(stored, places.size, own.data());
+  for_each_chain(streams, run, work, cells, [&](u64 chain, u64* own) {
     std::memcpy(record.data, &own[places.record], layout_.chain_fields() * sizeof(double));
     if (work.first_step == 0) record.clear(layout_);
-    run_chain(chain, work, own.data(), [&](Real* values, u64 first, u32 count) {
+    run_chain(chain, work, own, [&](Real* values, u64 first, u32 count) {
       summarise(ValueTable<Real>{values, 1, layout_.columns()}, layout_, count, point.analysis, record,
                 histograms_.data(), first * job_.chains + chain, job_.chains);
     });
     partial.first_nonfinite = std::min(partial.first_nonfinite, record[Layout::first_nonfinite]);
     std::memcpy(&own[places.record], record.data, layout_.chain_fields() * sizeof(double));
-    std::ranges::copy(own, stored);
   });
 }
 
@@ -202,31 +216,32 @@ void CpuWorker<Real>::inspect(const HostPoint& point, const Streams& streams, co
   std::vector<double>& values = raw.values;
   call_.truths = &raw.truths;
   call_.around.probe = work.probe;
-  const u64 length = layout_.chain ? work.measurements(job_.rules.warmup) : run.samples;
-  const u64 measured_before = layout_.chain ? work.first_step - std::min(work.first_step, job_.rules.warmup) : 0;
+  const u64 length = layout_.chain ? work.measurements(job_.rules.pace) : run.samples;
+  const u64 measured_before = job_.rules.pace.measured_by(work.first_step);
   const u32 columns = layout_.sampled();
-  for_each_group(streams, run, [&](u64 stream, int wanted) {
+  // Makes room for the values of so many streams, and returns what copies them there.
+  const auto copier = [&](int wanted) -> Sink {
     const std::size_t start = values.size();
     values.resize(start + wanted * length * columns);
-    const Sink copy = [&](Real* piece, u64 first, u32 count) {
+    return [&, start, wanted](Real* piece, u64 first, u32 count) {
       for (int lane = 0; lane < wanted; ++lane) {
         const ValueTable<Real> table{piece + lane, static_cast<std::size_t>(lanes_), layout_.columns()};
         double* to = values.data() + start + (lane * length + first - measured_before) * columns;
         for (u32 i = 0; i < count * columns; ++i) to[i] = table.get(i / columns, i % columns);
       }
     };
-    if (layout_.chain) {
-      const u64 size = job_.chain_cells().size;
-      // In a copy, whose scratch is aligned.
-      std::vector<u64> own(size);
-      if (cells != nullptr) std::copy_n(cells + (stream - run.first) * size, size, own.data());
-      run_chain(stream, work, own.data(), copy);
-      if (cells != nullptr) std::ranges::copy(own, cells + (stream - run.first) * size);
-    } else {
-      run_samples(stream * streams.samples_per_stream, run.samples, copy);
-    }
-    raw.blocks_used += buffer_->position * wanted;
-  });
+  };
+  if (layout_.chain) {
+    for_each_chain(streams, run, work, cells, [&](u64 chain, u64* own) {
+      run_chain(chain, work, own, copier(1));
+      raw.blocks_used += buffer_->position;
+    });
+  } else {
+    for_each_group(streams, run, [&](u64 stream, int wanted) {
+      run_samples(stream * streams.samples_per_stream, run.samples, copier(wanted));
+      raw.blocks_used += buffer_->position * wanted;
+    });
+  }
   call_.truths = nullptr;
 }
 

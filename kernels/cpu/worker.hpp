@@ -81,7 +81,11 @@ class CpuWorker {
   template <class Body>
   void for_each_group(const Streams& streams, const StreamRun& run, const Body& body);
   void run_samples(u64 first_index, u32 samples, const Sink& sink);
-  void run_chain(u64 chain, const Work& work, u64* cells, const Sink& sink);
+  /// Calls body(chain, its cells) with the buffer opened where each chain's work begins. `cells` are as inspect()'s.
+  template <class Body>
+  void for_each_chain(const Streams& streams, const StreamRun& run, const Work& work, u64* cells, const Body& body);
+  template <class AnySink>
+  void run_chain(u64 chain, const Work& work, u64* cells, const AnySink& sink);
   void summarise_lanes(const Analysis& analysis, u32 count, int wanted, u64 first_index, u64 lane_step);
   /// With null `counters`, nothing is scored.
   void select_point(const HostPoint& point, Counters* counters);

@@ -58,15 +58,20 @@ class ValueCounter {
   CoreScale<Real> core_;
 };
 
-/// Adds the block's tallies, which are of the batch of `slot`, and its `counts` of histograms to the launch's.
-MC_DEVICE void hand_in_scores(const Launch& launch, u32 slot, u32 counts) {
+/// The block's first so many threads add its tallies, which are of the batch of `slot`, to the launch's.
+MC_DEVICE void hand_in_tallies(const Launch& launch, u32 slot, u32 threads) {
   const TallyBins shared{shared_words(), launch.shared_bins.size};
   if (shared.bins > 0) {
     const TallyBins global = launch.tally_of(blockIdx.y, slot);
     MC_NO_UNROLL
-    for (u32 bin = threadIdx.x; bin < shared.bins; bin += blockDim.x)
+    for (u32 bin = threadIdx.x; bin < shared.bins; bin += threads)
       global[launch.shared_bins.first + bin].add(shared[bin]);
   }
+}
+
+/// Adds those, and its `counts` of histograms.
+MC_DEVICE void hand_in_scores(const Launch& launch, u32 slot, u32 counts) {
+  hand_in_tallies(launch, slot, blockDim.x);
   const DeviceHistograms& histograms = launch.histograms;
   const std::size_t copy = blockIdx.y * histograms.copies + blockIdx.x % histograms.copies;
   MC_NO_UNROLL

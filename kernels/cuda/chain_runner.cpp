@@ -17,9 +17,12 @@ void ChainRunner::run(Launch launch, u32 point, const Work& work, Partial& parti
     // A chain's record is the last of its cells, and carries on from launch to launch.
     launch.records = reinterpret_cast<double*>(launch.chains + std::size_t{cells.record} * launch.slots.size());
     transpose_chains(launch, by_chain, true, stream);
-    // The warm-up records no values, so all of it goes with the first measurements.
+    // The warm-up records no values, so all of it goes with the first measurements. But a team that init() has cut
+    // down to one warp is whole again only in the next launch.
+    const Pace& pace = launch.rules.pace;
     for (; launch.first_step < work.end_step; launch.first_step = launch.end_step) {
-      launch.end_step = std::min(std::max(launch.first_step, launch.rules.warmup) + steps, work.end_step);
+      launch.end_step = std::min(pace.steps_for(pace.measured_by(launch.first_step) + steps), work.end_step);
+      if (launch.first_step == 0 && launcher_.job().kernels->team) launch.end_step = 1;
       launcher_.record(launch, {.first = point});
     }
     transpose_chains(launch, by_chain, false, stream);

@@ -62,6 +62,14 @@ class CudaExecutor final : public Executor {
     return launcher_.width();
   }
 
+  /// A warp for each of an SM's four schedulers.
+  u64 enough_chains() override {
+    const DeviceGuard guard(device_);
+    constexpr u32 threads = 4 * Team::warp;
+    const u32 each = launcher_.job().kernels->team ? std::max(launcher_.main_plan().block_size, +Team::warp) : 1;
+    return u64{divide_up(threads, each)} * launcher_.limits().sms;
+  }
+
   [[nodiscard]] double nominal_speed() const override { return 4e9 * launcher_.limits().sms; }
 
   Facts facts() override {
@@ -72,6 +80,12 @@ class CudaExecutor final : public Executor {
     facts.emplace_back("chosen because", choice.reason);
     if (const u32 bins = launcher_.job().tally_bins; bins > 0)
       facts.emplace_back("tally bins", fmt::format("{} of {} in shared memory", choice.shared_bins.size, bins));
+    if (launcher_.job().kernels->team) {
+      facts.emplace_back(
+          "team", fmt::format("{} threads a chain{}", launcher_.main_plan().block_size, launcher_.job().team_reason));
+      if (launcher_.job().scratch_cells > 0)
+        facts.emplace_back("scratch", launcher_.shared_cells() > 0 ? "in shared memory" : "in global memory");
+    }
     for (auto& fact : launcher_.main_plan().facts()) facts.push_back(std::move(fact));
     return facts;
   }

@@ -21,6 +21,7 @@ void Inspector::fetch(const Launch& launch, RawSamples& raw) {
     }
     raw.blocks_used += notes[slot].blocks_used;
     raw.truths &= notes[slot].truths;
+    raw.team = notes[slot].team;
   }
 }
 
@@ -28,7 +29,7 @@ RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, s
                           const std::atomic<bool>& cancel) {
   const Job& job = launcher_.job();
   const bool chain = job.rules.layout.chain;
-  const u32 measurements = low_half(work.measurements(job.rules.warmup));
+  const u32 measurements = low_half(work.measurements(job.rules.pace));
   Launch launch = launcher_.describe({.first = point}, streams);
   if (chain) launch.streams.samples_per_stream = std::max(1U, measurements);
   launch.probe = work.probe;

@@ -95,15 +95,25 @@ const DeviceKernel& Launcher::recording_kernel(const Streams& streams) const {
   return recording_kernel_for(*job_->kernels, streams.generator);
 }
 
+u32 Launcher::shared_cells() const {
+  const std::size_t bytes = choice_.tally_bytes + Team::sum_bytes + sizeof(u64) * job_->scratch_cells;
+  return job_->kernels->team && bytes <= limits_.shared_bytes ? job_->scratch_cells : 0;
+}
+
 std::size_t Launcher::shared_bytes(const DeviceKernel& kernel) const {
+  if (job_->kernels->team) return choice_.tally_bytes + Team::sum_bytes + sizeof(u64) * shared_cells();
   return choice_.tally_bytes + (&kernel == choice_.summing ? choice_.histogram_bytes : 0);
 }
 
 const LaunchPlan& Launcher::plan_for(const DeviceKernel& kernel) {
   const std::size_t shared = shared_bytes(kernel), scratch = thread_scratch() * sizeof(u64);
-  const std::tuple key(kernel.address, shared, scratch);
-  if (!plans_.contains(key))
-    plans_[key] = plan_launch(limits_, demands_of(*job_->kernels, kernel.address, limits_, shared, scratch), tuning_);
+  const bool team = job_->kernels->team;
+  const std::tuple key(kernel.address, shared, scratch, job_->team_threads, team ? job_->chains : 0);
+  if (!plans_.contains(key)) {
+    const KernelDemands demands = demands_of(*job_->kernels, kernel.address, limits_, shared, scratch);
+    plans_[key] = team ? plan_teams(limits_, demands, tuning_, job_->team_threads, job_->chains)
+                       : plan_launch(limits_, demands, tuning_);
+  }
   return plans_.at(key);
 }
 
@@ -113,7 +123,7 @@ const LaunchPlan& Launcher::main_plan() {
 
 u64 Launcher::width() {
   const LaunchPlan& plan = main_plan();
-  return u64{plan.blocks} * plan.block_size;
+  return u64{plan.blocks} * (job_->kernels->team ? 1 : plan.block_size);
 }
 
 Launch Launcher::describe(const PointGroup& group, const Streams& streams) {
@@ -126,6 +136,7 @@ Launch Launcher::describe(const PointGroup& group, const Streams& streams) {
   launch.struct_runs = struct_runs_ != nullptr ? struct_runs_ + group.first : nullptr;
   launch.contiguous_scratch = job_->contiguous_scratch;
   launch.cells = job_->chain_cells();
+  launch.shared_cells = shared_cells();
   return launch;
 }
 
@@ -175,6 +186,7 @@ void Launcher::record(Launch launch, const PointGroup& group) {
 void Launcher::start(const DeviceKernel& kernel, Launch launch, u32 points) {
   Grid grid = grid_for(plan_for(kernel), launch.slots.size(), points, launch.scratch_cells > 0, limits_.sms);
   if (job_->full_warps && grid.slice < 32) grid = {32, divide_up(launch.slots.size(), 32U), 32};
+  if (job_->kernels->team) grid = {1, launch.slots.streams, plan_for(kernel).block_size};
   launch.slice = grid.slice;
   launch.scratch = scratch_.reserve<u64>(std::size_t{launch.scratch_cells} * grid.blocks * points * grid.block_size);
   void* arguments[] = {&launch};

@@ -44,7 +44,10 @@ class Launcher {
   /// The cells of scratch for each thread. A chain's scratch is among its own cells.
   [[nodiscard]] u32 thread_scratch() const;
 
-  /// That of the kernel which does most of the job, and the threads that this keeps resident.
+  /// The cells of a team's scratch if that fits in shared memory, and otherwise 0.
+  [[nodiscard]] u32 shared_cells() const;
+
+  /// That of the kernel which does most of the job, and the streams that this keeps resident.
   const LaunchPlan& main_plan();
   u64 width();
 
@@ -82,8 +85,8 @@ class Launcher {
   Tuning tuning_;
   DeviceLimits limits_;
   CudaStream stream_;
-  /// By kernel, shared memory and scratch.
-  std::map<std::tuple<const void*, std::size_t, std::size_t>, LaunchPlan> plans_;
+  /// By kernel, shared memory and scratch; and for teams, their threads and their chains.
+  std::map<std::tuple<const void*, std::size_t, std::size_t, u32, u64>, LaunchPlan> plans_;
 
   const Job* job_ = nullptr;
   KernelChoice choice_;

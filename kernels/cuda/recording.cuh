@@ -2,8 +2,7 @@
 // the streams that one found unfit.
 #pragma once
 
-#include "block_scores.cuh"
-#include "stream_feed.cuh"
+#include "chains.cuh"
 
 namespace mc::detail {
 
@@ -24,7 +23,7 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
 
   MC_DEVICE bool next_stream() {
     if (started_ && launch_.notes != nullptr)
-      launch_.notes[feed_.slot()] = {this->driver().source().position(), this->truths()};
+      launch_.notes[feed_.slot()] = {this->driver().source().position(), this->truths(), {}};
     started_ = feed_.next();
     if (!started_) return false;
     const u32 first_point = feed_.template start<Engine>(this->driver(), launch_.contiguous_scratch);
@@ -42,41 +41,23 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
   bool started_ = false;
 };
 
-template <class Real, class Sampler, class Collector>
-MC_DEVICE void run_chains(const Sampler& sampler, const Launch& launch, Collector& collector) {
-  const std::size_t size = launch.slots.size();
-  auto& engine = collector.driver().source().engine();
-  while (collector.next_stream()) {
-    u64* cells = launch.chains + collector.feed().slot();
-    State state;
-    if (launch.first_step > 0) {
-      MC_UNROLL
-      for (u32 i = 0; i < 6; ++i) state.word[i] = low_half(cells[i / 2 * size] >> (i % 2 * 32));
-      engine.open(state);
-    }
-    Surroundings& around = collector.driver().around();
-    around.index = collector.feed().stream();
-    around.scratch = launch.chain_scratch(collector.feed().slot());
-    run_chain<Real>(sampler, launch.rules, collector, cells + ChainCells::state * size, size, launch.first_step,
-                    launch.end_step);
-    state = engine.state();
-    MC_UNROLL
-    for (u32 i = 0; i < 3; ++i) cells[i * size] = join(state.word[2 * i], state.word[2 * i + 1]);
-  }
-}
-
 template <class Sampler, class Real, u32 Code>
 MC_DEVICE void record_streams(const Launch& launch) {
-  __shared__ u32 next_slot;
-  SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
-  for_each_piece(launch, 0, next_slot, [&](u32 begin, u32 end) {
-    StreamRecorder<Sampler, Real, Variant::from(Code).engine> collector(launch, {launch, next_slot, begin, end});
-    if constexpr (kind_of<Sampler, Real> == Kind::chain) {
-      run_chains<Real>(sampler, launch, collector);
-    } else {
-      run_streams<Real>(sampler, launch.rules, collector);
-    }
-  });
+  constexpr EngineKind engine = Variant::from(Code).engine;
+  const SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
+  if constexpr (hints_of<Sampler>.team) {
+    run_team<Real, SourceOf<Sampler, Real, engine, false, false>>(sampler, launch);
+  } else {
+    __shared__ u32 next_slot;
+    for_each_piece(launch, 0, next_slot, [&](u32 begin, u32 end) {
+      StreamRecorder<Sampler, Real, engine> collector(launch, {launch, next_slot, begin, end});
+      if constexpr (kind_of<Sampler, Real> == Kind::chain) {
+        run_chains<Real>(sampler, launch, collector);
+      } else {
+        run_streams<Real>(sampler, launch.rules, collector);
+      }
+    });
+  }
 }
 
 /// `Code` is a Variant's.

@@ -31,9 +31,13 @@ template <class Sampler, class Real, EngineKind Kind, bool Sums, bool Mirrors,
           class Plain = typename PlainSourceOf<Sampler, Real, Kind, Sums>::Type>
 using SourceOf = std::conditional_t<Mirrors, Mirrorable<Plain>, Plain>;
 
-/// A small sampler is copied to registers; a large one is read where it lies.
-template <class Sampler>
-using SamplerCopy = std::conditional_t<sizeof(Sampler) <= 256, const Sampler, const Sampler&>;
+/// The state that a pseudo-random stream starts from, by its place in the launch.
+template <class Source>
+MC_DEVICE State opening_state(const Launch& launch, u32 place) {
+  Streams streams = launch.streams;
+  streams.generator = Source::generator;  // a constant, so the other generators' code drops out
+  return launch.states != nullptr ? launch.states[place] : streams.direct_state(launch.slots.first_stream + place);
+}
 
 MC_DEVICE void clear_items(const ThreadScratch& scratch, const StructRun run) {
   const u32 unit = run.item_bytes % 4 == 0 ? 4 : 1;
@@ -93,7 +97,7 @@ class StreamFeed {
   template <EngineKind Kind, class Source>
   MC_DEVICE u32 start(Driver<Source>& driver, bool contiguous_scratch) const {
     surround(driver.around(), contiguous_scratch);
-    Streams streams = launch_.streams;
+    const Streams& streams = launch_.streams;
     if constexpr (Kind == EngineKind::sobol) {
       // As Streams::first_point(), with the 64-bit divisions the same for every stream of the launch.
       const u64 first = launch_.slots.first_stream;
@@ -103,9 +107,7 @@ class StreamFeed {
     } else if constexpr (Kind == EngineKind::philox) {
       driver.source().engine().open(Philox::start(streams.seed, streams.offset + stream()));
     } else {
-      streams.generator = Source::generator;  // a constant, so the other generators' code drops out
-      driver.source().engine().open(launch_.states != nullptr ? launch_.states[place()]
-                                                              : streams.direct_state(stream()));
+      driver.source().engine().open(opening_state<Source>(launch_, place()));
     }
     return 0;
   }

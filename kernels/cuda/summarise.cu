@@ -26,9 +26,9 @@ __global__ void summarise_kernel(const __grid_constant__ Launch launch, u64 chai
   u32 count = launch.samples(place);
   u64 first_index = stream * length;
   if (layout.chain) {
-    const u64 first = mc::max(launch.first_step, launch.rules.warmup);
-    count = low_half(launch.end_step - mc::min(first, launch.end_step));
-    first_index = (first - launch.rules.warmup) * chains + stream;
+    const u64 earlier = launch.rules.pace.measured_by(launch.first_step);
+    count = low_half(launch.rules.pace.measured_by(launch.end_step) - earlier);
+    first_index = earlier * chains + stream;
   }
   summarise(table, layout, count, launch.analyses[point], record,
             histograms.counts + copy * histograms.number * histogram_size, first_index, layout.chain ? chains : 1);

@@ -198,7 +198,7 @@ template <class Sampler, class Real, u32 Code>
 MC_DEVICE void sum_streams(const Launch& launch) {
   using Collector = Summer<Sampler, Real, Code>;
   __shared__ u32 next_slot;
-  SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
+  const SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
   for_each_piece(launch, Collector::histograms(launch), next_slot, [&](u32 begin, u32 end) {
     Collector collector(launch, {launch, next_slot, begin, end});
     if constexpr (Collector::walks) {

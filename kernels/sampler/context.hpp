@@ -4,6 +4,7 @@
 #include "../../rng/distributions.hpp"
 #include "scratch.hpp"
 #include "tally.hpp"
+#include "team.hpp"
 
 namespace mc::detail {
 
@@ -38,6 +39,9 @@ struct Surroundings {
   /// The SIMD lanes that have a stream of their own.
   int lanes_wanted = 1;
   Probe probe;
+  /// Of a chain: the number of its step, and whether that is in the warm-up.
+  u64 step = 0;
+  bool warming = false;
 };
 
 /// A float stays one, which is cheaper to score and no less exact. Any other number counts as a double.
@@ -79,6 +83,9 @@ template <class Source>
 concept CouplesPaths = !Source::unrolls && requires(Source & source) {
   source.pass_over(0, 0);
 };
+
+template <class Source>
+class Driver;
 
 template <class Source>
 class Context : public Distributions<Source> {
@@ -141,6 +148,30 @@ class Context : public Distributions<Source> {
     });
   }
 
+  /// Calls body(i, s) for i from 0 to count - 1. A team takes these items side by side, each with draws of its own, and
+  /// goes on when all are done. So an item may change only scratch that no other item uses, outputs and tallies.
+  template <class Body>
+  MC_INLINE void for_each(int count, const Body& body) {
+    if constexpr (SharesItems<Source>) {
+      this->source_.team().for_each(count, as_items(body));
+    } else {
+      for (int i = 0; i < count; ++i) body(i, *this);
+    }
+  }
+
+  /// The same, and returns the sum of what they return. A team's size does not change the order of the additions.
+  template <class Body>
+  MC_INLINE auto sum(int count, const Body& body) {
+    if constexpr (SharesItems<Source>) {
+      const auto term = as_items(body);
+      return this->source_.team().template sum<decltype(+term(0))>(count, term);
+    } else {
+      decltype(+body(0, *this)) total = 0;
+      for (int i = 0; i < count; ++i) total += body(i, *this);
+      return total;
+    }
+  }
+
   /// The sample's number in the run; in a chain model, the chain's.
   [[nodiscard]] MC_INLINE u64 index() const {
     this->needs_scalars();
@@ -151,7 +182,11 @@ class Context : public Distributions<Source> {
   [[nodiscard]] MC_INLINE auto scratch(const Scratch<T>& memory) const {
     static_assert(!is_lanes<Value> || std::is_same_v<T, Real>, "in SIMD lanes, scratch holds the model's Real");
     using Element = std::conditional_t<is_lanes<Value>, Value, T>;
-    return around_.scratch.template view<Element>(memory.first_cell, memory.size);
+    if constexpr (InTeam<Source>) {
+      return TeamScratch<T>(around_.scratch.base + memory.first_cell, memory.size, this->source_.team());
+    } else {
+      return around_.scratch.template view<Element>(memory.first_cell, memory.size);
+    }
   }
 
   /// From a walk's start() or step(): this state is followed too, later in the same history. The last that was pushed
@@ -174,14 +209,16 @@ class Context : public Distributions<Source> {
   /// Sets one of this sample's run-time outputs. Those left unset are 0; an index past the end is ignored.
   MC_INLINE void set(const Outputs& outputs, u32 i, const Value& value) {
     if (i >= outputs.size) return;
-    store_value(static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride, value);
+    if (acts()) store_value(static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride, value);
+    settle();
   }
 
   /// Adds to one of them.
   MC_INLINE void add(const Outputs& outputs, u32 i, const Value& value) {
     if (i >= outputs.size) return;
     Real* output = static_cast<Real*>(around_.outputs) + (outputs.first + i) * around_.output_stride;
-    store_value(output, load_value<Value>(output) + value);
+    if (acts()) store_value(output, load_value<Value>(output) + value);
+    settle();
   }
 
   /// Multiplies the sample's weight, which starts at 1. Its outputs count with the weight that it ends with, and a
@@ -196,7 +233,7 @@ class Context : public Distributions<Source> {
   MC_INLINE void score(const Tally<1>& tally, X x, Weight weight) {
     this->needs_scalars();
     check_index(0, tally.axis[0].bins, "a tally that Setup did not make");
-    around_.scores.add(tally.first_bin + tally.axis[0].bin(float_or_double(x)), with_sample_weight(weight));
+    if (acts()) around_.scores.add(tally.first_bin + tally.axis[0].bin(float_or_double(x)), with_sample_weight(weight));
   }
 
   template <class X = double, class Y = double, class Weight = double>
@@ -209,7 +246,7 @@ class Context : public Distributions<Source> {
     u32 bin = row * columns + column;
     if (column >= columns) bin = rows * columns + 3 - columns + column;
     if (row >= rows) bin = rows * columns - rows + row;
-    around_.scores.add(tally.first_bin + bin, with_sample_weight(weight));
+    if (acts()) around_.scores.add(tally.first_bin + bin, with_sample_weight(weight));
   }
 
   template <class X = double, class Y = double, class Z = double, class Weight = double>
@@ -225,7 +262,7 @@ class Context : public Distributions<Source> {
     for (int axis = 2; axis >= 0; --axis) {
       if (along[axis] >= tally.axis[axis].bins) bin = bins + 3 * axis + along[axis] - tally.axis[axis].bins;
     }
-    around_.scores.add(tally.first_bin + bin, with_sample_weight(weight));
+    if (acts()) around_.scores.add(tally.first_bin + bin, with_sample_weight(weight));
   }
 
   /// The thread's cuRAND state, in a sampler that asks for one (see <mc/curand.hpp>).
@@ -233,9 +270,29 @@ class Context : public Distributions<Source> {
 
  protected:
   MC_INLINE explicit Context(const Source& source) : Distributions<Source>(source) {}
+
+  /// As Team has them. Without a team, the one thread acts and has none to wait for.
+  [[nodiscard]] MC_INLINE bool acts() const {
+    if constexpr (InTeam<Source>) return this->source_.team().acts();
+    return true;
+  }
+  MC_INLINE void settle() const {
+    if constexpr (InTeam<Source>) this->source_.team().settle();
+  }
+
   Surroundings around_;
 
  private:
+  /// A function of an item's number, which calls the body with that item's context.
+  template <class Body>
+  MC_INLINE auto as_items(const Body& body) {
+    return [this, &body, call = this->source_.begin_call()](int i) {
+      Driver<typename Source::Item> item({this->source_, call, i});
+      item.around() = around_;
+      return body(i, item.context());
+    };
+  }
+
   template <class Weight>
   MC_INLINE auto with_sample_weight(Weight weight) {
     if constexpr (WeighsSamples<Source>) {
@@ -273,7 +330,7 @@ class Context : public Distributions<Source> {
 struct Overflows {
   template <class Source>
   static MC_INLINE void count(const Context<Source>& s) {
-    s.around_.scores.count_overflow();
+    if (s.acts()) s.around_.scores.count_overflow();
   }
 };
 
@@ -285,6 +342,8 @@ class Driver : public Context<Source> {
   MC_INLINE Context<Source>& context() { return *this; }
   MC_INLINE Source& source() { return this->source_; }
   MC_INLINE Surroundings& around() { return this->around_; }
+  using Context<Source>::acts;
+  using Context<Source>::settle;
 };
 
 /// A context is always part of a driver.

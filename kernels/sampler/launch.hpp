@@ -37,11 +37,17 @@ struct DeviceHistograms {
   u32 number = 0;
 };
 
+/// Of a team: the most items of one call, and the threads that were left at the end.
+struct TeamNotes {
+  u32 items = 0, threads = 0;
+};
+
 /// What an inspection learns of a stream, beside its values.
 struct StreamNotes {
   u64 blocks_used = 0;
   /// The returned outputs that were always truths, as bits.
   u32 truths = ~0U;
+  TeamNotes team;
 };
 
 /// blockIdx.y picks the sweep point; every array but `states` has a part for each.
@@ -81,6 +87,8 @@ struct Launch {
   u64* chains = nullptr;
   ChainCells cells;
   u64 first_step = 0, end_step = 0;
+  /// The cells of a team's scratch, if it lies in shared memory; or 0.
+  u32 shared_cells = 0;
 
   /// The bins of a slot's batch.
   [[nodiscard]] MC_INLINE TallyBins tally_of(u32 point, u32 slot) const {

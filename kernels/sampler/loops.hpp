@@ -10,11 +10,23 @@
 
 namespace mc::detail {
 
+/// When a chain is measured: at the end of every `thin` steps that follow its warm-up.
+struct Pace {
+  u64 warmup = 0, thin = 1;
+
+  /// The measurements in a chain's first so many steps, and the steps that so many measurements take.
+  [[nodiscard]] MC_INLINE u64 measured_by(u64 steps) const {
+    const u64 later = steps - mc::min(steps, warmup);
+    return thin == 1 ? later : later / thin;
+  }
+  [[nodiscard]] MC_INLINE u64 steps_for(u64 measurements) const { return warmup + measurements * thin; }
+};
+
 /// What the loops need to know of the run.
 struct Rules {
   Layout layout;
   u64 max_steps = 0;
-  u64 warmup = 0;
+  Pace pace{};
   /// Ending a history costs a whole warp as much as a few steps, so the threads that need to do it together, this
   /// often. It changes only the speed.
   u32 steps_between_starts = 4;
@@ -152,15 +164,19 @@ class Recorder {
     }
     driver_.around().outputs = cell(layout_.returned);
     MC_NO_UNROLL
-    for (u32 column = layout_.returned; column < layout_.outputs; ++column) store_value(cell(column), Value(0));
+    for (u32 column = layout_.returned; column < layout_.outputs && driver_.acts(); ++column)
+      store_value(cell(column), Value(0));
+    if (layout_.returned < layout_.outputs) driver_.settle();
   }
 
   template <class Returned>
   MC_INLINE bool end(const Returned& values) {
     if constexpr (Returned::outputs > 0) truths_ &= values.truths;
     MC_UNROLL
-    for (int i = 0; i < Returned::outputs; ++i) store_value(cell(i), Value(values.item[i]));
-    if (layout_.controls > 0) {
+    for (int i = 0; i < Returned::outputs; ++i) {
+      if (driver_.acts()) store_value(cell(i), Value(values.item[i]));
+    }
+    if (layout_.controls > 0 && driver_.acts()) {
       MC_UNROLL
       for (int i = 0; i < Returned::controls; ++i) {
         store_value(cell(layout_.column(Role::control, i)), Value(values.item[Returned::outputs + i]));
@@ -203,9 +219,10 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Collector& 
   using ModelState = typename Signature<Sampler, Real>::State;
   constexpr u32 size = divide_up(sizeof(ModelState), sizeof(u64));
   auto& driver = recorder.driver();
-  const Scoreboard scores = driver.around().scores;
-  // Scores do not count in the warm-up, but what is lost then spoils the state all the same.
-  driver.around().scores = {{}, {}, scores.counters};
+  Surroundings& around = driver.around();
+  // Scores count only in a step that is measured, but what is lost in another spoils the state all the same.
+  const Scoreboard scores = around.scores, no_bins{{}, {}, scores.counters};
+  around.scores = no_bins;
 
   u64 packed[size]{};
   ModelState state{};
@@ -216,15 +233,22 @@ MC_INLINE void run_chain(const Sampler& sampler, const Rules& rules, Collector& 
     for (u32 i = 0; i < size; ++i) packed[i] = cells[i * stride];
     if constexpr (!std::is_empty_v<ModelState>) copy_bytes(&state, packed, sizeof state);
   }
+  const Pace pace = rules.pace;
+  u64 next_measured = pace.steps_for(pace.measured_by(first_step) + 1) - 1;
   for (u64 step = first_step; step < end_step; ++step) {
-    const bool measured = step >= rules.warmup;
-    if (measured) driver.around().scores = scores;
+    const bool measured = step == next_measured;
+    around.scores = measured ? scores : no_bins;
+    around.step = step;
+    around.warming = step < pace.warmup;
     recorder.begin();
     sampler.step(state, driver.context());
-    if (measured) recorder.end(evaluate(sampler, driver.context(), state));
+    if (!measured) continue;
+    recorder.end(evaluate(sampler, driver.context(), state));
+    next_measured += pace.thin;
   }
+  driver.settle();
   if constexpr (!std::is_empty_v<ModelState>) copy_bytes(packed, &state, sizeof state);
-  for (u32 i = 0; i < size; ++i) cells[i * stride] = packed[i];
+  for (u32 i = 0; i < size && driver.acts(); ++i) cells[i * stride] = packed[i];
 }
 
 }  // namespace mc::detail

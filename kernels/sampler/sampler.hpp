@@ -21,6 +21,8 @@ struct Hints {
   bool contiguous_scratch = false;
   /// The code calls s.weight().
   bool weighted = false;
+  /// A chain gets a warp or a block of the GPU's threads, which share out the items of s.for_each() and s.sum().
+  bool team = false;
 };
 
 namespace detail {
@@ -163,6 +165,12 @@ concept ChainSampler = requires(const S& sampler, ContextOf<S, Real>& s, ChainSt
   sampler.measure(state, s);
 };
 
+template <class S, class Real>
+concept HasLogWeight = ChainSampler<S, Real> &&
+    requires(const S& sampler, ContextOf<S, Real>& s, ChainState<S, Real>& state) {
+  double(sampler.log_weight(state, s));
+};
+
 /// Whether step() would accept a temporary, and so cannot change the state that it is given.
 template <class S, class Real, class State>
 concept StepsACopy = !std::is_empty_v<State> && requires(const S& sampler, ContextOf<S, Real>& s, State state) {
@@ -176,6 +184,10 @@ template <class Sampler, class Real>
 inline constexpr Kind kind_of = ChainSampler<Sampler, Real>  ? Kind::chain
                                 : WalkSampler<Sampler, Real> ? Kind::walk
                                                              : Kind::sample;
+
+/// A small sampler is copied to registers; a large one is read where it lies.
+template <class Sampler>
+using SamplerCopy = std::conditional_t<sizeof(Sampler) <= 256, Sampler, const Sampler&>;
 
 /// How many samples in a row share the queues of draws before these are emptied.
 template <class Sampler, class Real>
@@ -234,6 +246,8 @@ struct SamplerFacts {
   /// Whether it calls s.weight(), and fixed_draws_of.
   bool weighs = false;
   u32 fixed_draws = 0;
+  /// Whether it is a chain with a log_weight(), and one for a team.
+  bool tempers = false, team = false;
 
   constexpr bool operator==(const SamplerFacts&) const = default;
 };
@@ -251,9 +265,11 @@ MC_INLINE constexpr SamplerFacts gather_facts() {
   facts.group = group_of<Sampler, Real>;
   facts.sampler_bytes = sizeof(Sampler);
   facts.state_bytes = sizeof(typename Types::State);
-  facts.contiguous_scratch = hints_of<Sampler>.contiguous_scratch;
+  facts.contiguous_scratch = hints_of<Sampler>.contiguous_scratch || hints_of<Sampler>.team;
   facts.weighs = hints_of<Sampler>.weighted;
   facts.fixed_draws = fixed_draws_of<Sampler>;
+  facts.tempers = HasLogWeight<Sampler, Real>;
+  facts.team = hints_of<Sampler>.team;
   return facts;
 }
 
@@ -270,6 +286,7 @@ MC_INLINE constexpr u32 samples_a_turn(const SamplerFacts& sampler, const Varian
 /// A kernel's largest block, which sets how many registers the assembler takes for a thread: 128 for 512, and 64 for
 /// 1024. With 0 it is left to choose.
 MC_INLINE constexpr int largest_block(const SamplerFacts& sampler, const Variant& variant) {
+  if (sampler.team) return Team::largest;
   // These two wait on memory, and need many threads. What they spill is their sums, which only a sample's end touches.
   const bool light_walk = sampler.kind == Kind::walk && sampler.state_bytes <= 64;
   const bool sobol_path = sampler.kind == Kind::sample && sampler.group == 1 && variant.engine == EngineKind::sobol;

@@ -40,6 +40,9 @@ class ScratchView {
       return first_[i * stride_];
     }
   }
+  /// As a team's scratch has them.
+  [[nodiscard]] MC_INLINE T get(std::size_t i) const { return (*this)[i]; }
+  MC_INLINE void set(std::size_t i, const T& value) const { (*this)[i] = value; }
   [[nodiscard]] MC_INLINE u32 size() const { return size_; }
 
  private:

@@ -136,7 +136,7 @@ struct TallyBins {
 #ifdef __CUDACC__
 /// A block's dynamic shared memory. It starts with the block's own copy of some tally bins.
 MC_DEVICE u32* shared_words() {
-  extern __shared__ u32 words[];
+  extern __shared__ __align__(16) u32 words[];
   return words;
 }
 #endif

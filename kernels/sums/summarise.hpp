@@ -195,12 +195,12 @@ MC_INLINE void end_block(const Layout& layout, u32 block, const Record& record) 
 template <class Real>
 MC_INLINE void accumulate_chain(const ValueTable<Real>& table, const Layout& layout, u32 count, const ColumnPair* pairs,
                                 const Record& record) {
-  for (u32 begin = 0, end; begin < count; begin = end) {
-    const auto done = static_cast<u64>(record[Layout::count]);
-    u32 power = 0;
+  auto done = static_cast<u64>(record[Layout::count]);
+  u32 power = 0;
+  for (u32 begin = 0, end; begin < count; done += end - begin, begin = end) {
     while (u64{1} << power <= done) ++power;
     const u64 length = layout.blocks > 0 ? layout.block_length(done) : u64{1} << power;
-    const u64 to_snapshot = (u64{1} << power) - done, to_block = length - done % length;
+    const u64 to_snapshot = (u64{1} << power) - done, to_block = length - (done & (length - 1));
     end = begin + low_half(mc::min(mc::min(to_snapshot, to_block), u64{count - begin}));
     accumulate(table, layout, begin, end, pairs, record);
     for (u32 column = 0; end - begin == to_snapshot && column < layout.columns(); ++column) {

@@ -28,6 +28,8 @@ struct RawSamples {
   u64 blocks_used = 0;
   /// The returned outputs, of the first 32, that every sample gave as a bool or a comparison, as bits.
   u32 truths = ~0U;
+  /// On the GPU, of the last chain.
+  TeamNotes team;
 };
 
 /// For work that nothing cancels.
@@ -57,6 +59,9 @@ class Executor {
   virtual u64 width() = 0;
   /// How many streams of one point it takes side by side, so that fewer would be no quicker.
   [[nodiscard]] virtual u64 lanes() const { return 1; }
+
+  /// With fewer chains than this, it is mostly idle. 0 if it makes no such demand.
+  virtual u64 enough_chains() { return 0; }
 
   /// A cautious guess at the random words that it gets through in a second.
   [[nodiscard]] virtual double nominal_speed() const = 0;
@@ -88,7 +93,7 @@ void load_cubin(int device, const std::string& cubin, const Variant& variant, Ke
 std::unique_ptr<Executor> make_cuda_executor(int device, const Tuning& tuning, void* const* stream);
 
 /// Hands out pieces of each call to its members, as each becomes free.
-std::shared_ptr<Executor> make_team(std::vector<std::shared_ptr<Executor>> members);
+std::shared_ptr<Executor> make_pool(std::vector<std::shared_ptr<Executor>> members);
 
 /// As many empty partials for a piece of `whole`, holding copies of that piece's chains.
 std::vector<Partial> split_off(const Job& job, std::span<const Partial> partials, const Work& whole, const Work& piece);

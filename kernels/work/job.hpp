@@ -50,6 +50,9 @@ struct Job {
   std::vector<u32> histograms;
   /// The chains in the whole run.
   u64 chains = 0;
+  /// For a team: the most threads that it can use on the GPU, and why.
+  u32 team_threads = Team::largest;
+  const char* team_reason = "";
   std::vector<Point> points;
 
   [[nodiscard]] Streams streams_of(std::size_t point) const {
@@ -90,7 +93,9 @@ struct Work {
   }
 
   /// How many of a chain's steps are measured.
-  [[nodiscard]] u64 measurements(u64 warmup) const { return end_step - mc::min(end_step, mc::max(first_step, warmup)); }
+  [[nodiscard]] u64 measurements(const Pace& pace) const {
+    return pace.measured_by(end_step) - pace.measured_by(first_step);
+  }
 };
 
 /// The pairs of columns whose products are summed, in the order in which records and files hold them: each control,

@@ -40,8 +40,8 @@ struct KernelTable : SamplerFacts {
   /// The same for Weighted samplers that wrap this one, or null: with the model's own weights, and with a proposal too.
   /// A sampler that weighs has no code but theirs.
   const KernelTable *weighted = nullptr, *steered = nullptr;
-  /// And for a PickFreeze sampler.
-  const KernelTable* pick_freeze = nullptr;
+  /// And for a PickFreeze sampler, and a Tempered one.
+  const KernelTable *pick_freeze = nullptr, *tempered = nullptr;
 
   [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
 };
@@ -57,12 +57,13 @@ enum Build : unsigned {
   build_gpu = 16,
   /// Or those for one job, whose Variant's code is in the higher bits.
   build_gpu_job = 32,
-  /// The code for importance sampling too, and that for sensitivity indices.
+  /// The code for importance sampling too, that for sensitivity indices, and that for tempering.
   build_steered = 64,
   build_pick_freeze = 128,
+  build_tempered = 256,
   /// Only those, and none for the sampler by itself.
-  build_only_wrapped = 256,
-  build_job_unit = 512
+  build_only_wrapped = 512,
+  build_job_unit = 1024
 };
 
 }  // namespace mc::detail

@@ -47,22 +47,40 @@ void fit_scratch(LaunchPlan& plan, const DeviceLimits& device, std::size_t scrat
   plan.limited_by = "scratch memory";
 }
 
-}  // namespace
-
-LaunchPlan plan_launch(const DeviceLimits& device, const KernelDemands& kernel, const Tuning& tuning) {
-  const int size = choose_block_size(kernel, tuning);
+LaunchPlan plan_blocks(const DeviceLimits& device, const KernelDemands& kernel, int size) {
   const int per_sm = kernel.resident_blocks(size, kernel.shared_bytes);
   if (per_sm == 0) throw Error("not one block of the model's kernel fits on this GPU");
   LaunchPlan plan;
   plan.block_size = size;
-  plan.blocks = tuning.blocks > 0 ? tuning.blocks : per_sm * device.sms;
+  plan.blocks = per_sm * device.sms;
   plan.registers = kernel.registers;
   plan.occupancy = static_cast<double>(per_sm * size) / device.threads_per_sm;
   plan.limited_by = limit_of(device, kernel, size, per_sm);
+  return plan;
+}
+
+}  // namespace
+
+LaunchPlan plan_launch(const DeviceLimits& device, const KernelDemands& kernel, const Tuning& tuning) {
+  LaunchPlan plan = plan_blocks(device, kernel, choose_block_size(kernel, tuning));
+  if (tuning.blocks > 0) plan.blocks = tuning.blocks;
   // A block balances its walks among its threads, so it needs several for each.
   if (tuning.blocks == 0 && kernel.scratch_bytes == 0) plan.waves = kernel.walks ? 4 : 32;
   fit_scratch(plan, device, kernel.scratch_bytes, tuning);
   return plan;
+}
+
+LaunchPlan plan_teams(const DeviceLimits& device, const KernelDemands& kernel, const Tuning& tuning, u32 threads,
+                      u64 chains) {
+  auto size = static_cast<int>(threads);
+  if (tuning.block_size > 0 && threads > 1) return plan_blocks(device, kernel, choose_block_size(kernel, tuning));
+  // Every warp repeats the rest of a step, so teams are smaller where that still leaves an SM so many threads.
+  constexpr u64 enough_threads = 768;
+  const auto threads_an_sm = [&](int each) {
+    return each * std::min<u64>(kernel.resident_blocks(each, kernel.shared_bytes), chains / device.sms);
+  };
+  while (std::cmp_greater(size, warp_threads) && threads_an_sm(size / 2) >= enough_threads) size /= 2;
+  return plan_blocks(device, kernel, size);
 }
 
 Grid grid_for(const LaunchPlan& plan, u32 slots, u32 points, bool needs_scratch, u32 sms) {

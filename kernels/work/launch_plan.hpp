@@ -43,6 +43,10 @@ struct LaunchPlan {
 /// Throws Error if not one block fits, and InputError if its scratch memory does not.
 LaunchPlan plan_launch(const DeviceLimits& device, const KernelDemands& kernel, const Tuning& tuning);
 
+/// The same for a kernel whose blocks are teams, which can use so many threads, and have so many chains to run.
+LaunchPlan plan_teams(const DeviceLimits& device, const KernelDemands& kernel, const Tuning& tuning, u32 threads,
+                      u64 chains);
+
 /// For each point of a launch: the slots that a block takes, the blocks, and the threads of each. The blocks cover
 /// every slot, and none is empty.
 struct Grid {

@@ -95,7 +95,7 @@ void Partial::add_histograms(u32 batch, std::span<const unsigned long long> more
 void Partial::attempt(const Job& job, const Work& work) {
   const u64 batches = attempts.size();
   const bool chain = job.rules.layout.chain;
-  const u64 each = chain ? work.measurements(job.rules.warmup) : job.streams.samples_per_stream;
+  const u64 each = chain ? work.measurements(job.rules.pace) : job.streams.samples_per_stream;
   // Stream first + i shares its batch with every `batches`th stream after it.
   for (u64 i = 0; i < std::min(batches, work.streams); ++i) {
     attempts[(work.first_stream + i) % batches] += divide_up(work.streams - i, batches) * each;

@@ -66,6 +66,7 @@ constexpr VariantList usual_variants(const SamplerFacts& sampler) {
 /// For the methods that wrap such a model, which most never use. Its sensitivity indices are always recorded.
 constexpr VariantList wrapped_variants(const SamplerFacts& sampler, bool steered) {
   VariantList list{sampler};
+  if (sampler.kind == Kind::chain) return usual_variants(sampler);
   if (steered) list.add({EngineKind::philox, Variant::controls});
   for (const EngineKind engine : {EngineKind::keyed_philox, EngineKind::sobol}) list.add({engine, Variant::recording});
   return list;

@@ -45,7 +45,7 @@ class RemoteExecutor final : public Executor {
 
   void load(const Job& job) override { job_ = &job; }
 
-  /// A team always hands over empty partials, so only chains need to be sent.
+  /// A pool always hands over empty partials, so only chains need to be sent.
   bool run(const Work& work, std::span<Partial> partials, const std::atomic<bool>& /*cancel*/) override {
     Words request = words_of(work, partials.size());
     for (const Partial& partial : partials) request.insert(request.end(), partial.chains.begin(), partial.chains.end());
@@ -57,7 +57,7 @@ class RemoteExecutor final : public Executor {
 
   RawSamples inspect(std::size_t /*point*/, const Streams& /*streams*/, const Work& /*work*/, std::span<u64> /*chains*/,
                      const std::atomic<bool>& /*cancel*/) override {
-    throw std::logic_error("a team asks only its first member to inspect");
+    throw std::logic_error("a pool asks only its first member to inspect");
   }
   u64 width() override { return width_; }
   [[nodiscard]] double nominal_speed() const override { return 0; }

@@ -1,4 +1,4 @@
-// A run under mpirun. Rank 0 runs the usual loop, with the other ranks as members of its team.
+// A run under mpirun. Rank 0 runs the usual loop, with the other ranks as members of its pool.
 #pragma once
 
 #include "../campaign.hpp"

@@ -47,11 +47,12 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
   const auto shown = [](const Options& options) {
     return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences,
                     options.expected_shortfall, options.shortest_interval, options.minimize, options.maximize,
-                    options.extrapolate.order);
+                    options.extrapolate.order, options.keep_chains);
   };
   const bool gains_supports =
       run_.plan.counts_values() && run_.plan.values > 0 && run_.plan.points.front().supports.empty();
   changes_file_ = shown(is) != shown(was) || gains_supports;
+  if (is.keep_chains != was.keep_chains) run_.kept.clear();
   const auto goal = [](const Options& options) {
     return std::tie(options.rel_error, options.abs_error, options.watch);
   };

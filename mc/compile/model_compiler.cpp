@@ -67,6 +67,7 @@ Needs needs_of(const Options& options) {
 
 unsigned method_of(const Options& options) {
   if (finds_indices(options)) return build_pick_freeze;
+  if (tempers(options)) return build_tempered;
   return steers_draws(options) ? unsigned{build_steered} : 0;
 }
 

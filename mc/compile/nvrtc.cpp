@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "../../kernels/sampler/pick_freeze.hpp"
+#include "../../kernels/sampler/tempered.hpp"
 #include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/executor.hpp"
 #include "../system/process.hpp"
@@ -93,11 +94,11 @@ std::string sampler_source(const GeneratedSampler& sampler) {
 using Real = {};
 using Sampler = mc::detail::Generated<Real>;
 static_assert(mc::detail::facts_of<Sampler, Real> ==
-              mc::detail::SamplerFacts{{mc::detail::Kind({}), {}, {}, {}, {}, {}, {}, {}, false, {}, {}}});
+              mc::detail::SamplerFacts{{mc::detail::Kind({}), {}, {}, {}, {}, {}, {}, {}, false, {}, {}, {}}});
 )",
                      sampler.code, facts.single ? "float" : "double", static_cast<int>(facts.kind), facts.single,
                      facts.lanes, facts.outputs, facts.controls, facts.group, facts.sampler_bytes, facts.state_bytes,
-                     facts.weighs, facts.fixed_draws);
+                     facts.weighs, facts.fixed_draws, facts.tempers);
 }
 
 Wrapper wrapper_for(const SamplerFacts& sampler, const Wrapping& wrapping) {
@@ -105,6 +106,8 @@ Wrapper wrapper_for(const SamplerFacts& sampler, const Wrapping& wrapping) {
     return {"mc::detail::Weighted<Sampler, Real, true>", weighted_facts(sampler, true), &KernelTable::steered};
   if (sampler.weighs)
     return {"mc::detail::Weighted<Sampler, Real, false>", weighted_facts(sampler, false), &KernelTable::weighted};
+  if (wrapping.method == build_tempered && sampler.tempers)
+    return {"mc::detail::Tempered<Sampler, Real>", tempered_facts(sampler), &KernelTable::tempered};
   if (wrapping.method != build_pick_freeze || sampler.kind != Kind::sample) return {"Sampler", sampler};
   return {fmt::format("mc::detail::PickFreeze<Sampler, Real, {}>", wrapping.held),
           pick_freeze_facts(sampler, wrapping.held), &KernelTable::pick_freeze};
@@ -114,6 +117,7 @@ std::string kernel_source(const GeneratedSampler& sampler, const Variant& varian
   const bool records = variant.has(Variant::recording);
   const Wrapper wrapper = wrapper_for(sampler.facts, wrapping);
   const char* header = wrapper.place == &KernelTable::pick_freeze ? "pick_freeze" : "weighted";
+  if (wrapper.place == &KernelTable::tempered) header = "tempered";
   const int block = largest_block(wrapper.facts, variant);
   return fmt::format(R"(#include <kernels/cuda/{}.cuh>
 {}{}

@@ -43,7 +43,7 @@ class Nvrtc {
 /// A sampler's code, then lines that name it Sampler and have the compiler confirm its facts.
 std::string sampler_source(const GeneratedSampler& sampler);
 
-/// The method that a sampler is compiled for: 0, build_steered or build_pick_freeze; and the `Held` of the latter.
+/// The method that a sampler is compiled for: 0, or its Build; and the `Held` of a PickFreeze.
 struct Wrapping {
   unsigned method = 0;
   u32 held = 0;

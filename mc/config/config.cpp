@@ -206,7 +206,9 @@ Setting resolved_config(const Plan& plan, bool whole) {
     std::erase_if(table.items, [&](const Setting& item) {
       const bool always =
           item.key == "samples" || item.key == "precision" || (table.key == "rng" && item.key != "common");
-      return !whole && !always && item.to_string() == usual.find(table.key)->find(item.key)->to_string();
+      // A ladder's key is the user's, and has no default.
+      const Setting* as_usual = usual.find(table.key)->find(item.key);
+      return !whole && !always && as_usual != nullptr && item.to_string() == as_usual->to_string();
     });
     root.set(table.key, table);
   }

@@ -34,12 +34,13 @@ Series jackknife(const std::function<double(const std::vector<double>&)>& formul
 }
 
 DerivedOutput::DerivedOutput(const PointSums& sums, const OutputInfo& info)
-    : formula(parse_derived(sums.plan.outputs, sums.plan.moved_parameters(sums.point), info)),
+    : outputs(on_rung(sums.plan.outputs, info.rung)),
+      formula(parse_derived(outputs, sums.plan.parameters_on_rung(sums.point, info.rung), info)),
       batches(formula.uses_tallies() ? sums.attempts : sums.batches),
       sums_(sums) {
   using enum DerivedFormula::Input::Kind;
   for (const auto& [kind, number, p] : formula.inputs) {
-    const OutputInfo& output = sums.plan.outputs[number];
+    const OutputInfo& output = outputs[number];
     Series& input = inputs.emplace_back();
     if (kind == value) input = value_series(sums, output.first);
     if (kind == sum) input = tally_sum(sums, output);
@@ -59,7 +60,7 @@ void DerivedOutput::move_to(std::size_t element) {
   element_ = element;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (formula.inputs[i].kind != DerivedFormula::Input::Kind::bin) continue;
-    const u32 first = sums_.plan.outputs[formula.inputs[i].output].first;
+    const u32 first = outputs[formula.inputs[i].output].first;
     inputs[i] = tally_series(sums_.partial, batches, sums_.job, low_half(first + element));
     if (!sizes_[i].empty()) inputs[i].divide(sizes_[i][element]);
   }

@@ -11,7 +11,7 @@ namespace mc::detail {
 Series jackknife(const std::function<double(const std::vector<double>&)>& formula, const std::vector<Series>& inputs,
                  const Batches& batches);
 
-/// A derived output at one point, an element at a time. `sums` must outlive it.
+/// A derived output at one point and on one rung, an element at a time. `sums` must outlive it.
 class DerivedOutput {
  public:
   DerivedOutput(const PointSums& sums, const OutputInfo& info);
@@ -24,6 +24,8 @@ class DerivedOutput {
   /// The formula where each input's mean is moved by shift(its number).
   [[nodiscard]] double moved(const std::function<double(std::size_t)>& shift) const;
 
+  /// All the outputs on that rung.
+  const std::vector<OutputInfo> outputs;
   const DerivedFormula formula;
   /// Those of the tallies, if it uses any.
   const Batches& batches;

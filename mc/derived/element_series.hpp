@@ -11,12 +11,11 @@ namespace mc::detail {
 /// Its arguments must outlive it.
 class ElementSeries {
  public:
-  ElementSeries(const PointSums& sums, const OutputInfo& info)
-      : sums_(sums), info_(info), sizes_(sums.plan.bin_sizes(sums.point, info)) {
-    if (info.kind == Output::Kind::derived) derived_ = std::make_unique<DerivedOutput>(sums, info);
-  }
+  ElementSeries(const PointSums& sums, const OutputInfo& info) : sums_(sums), whole_(info) { step_on(0); }
 
-  Series at(std::size_t element) {
+  Series at(std::size_t place) {
+    const std::size_t element = place % info_.size();
+    if (const u32 rung = low_half(place / info_.size()); rung != info_.rung) step_on(rung);
     const u32 number = low_half(info_.first + element);
     switch (info_.kind) {
       case Output::Kind::value:
@@ -43,8 +42,16 @@ class ElementSeries {
   }
 
  private:
+  void step_on(u32 rung) {
+    info_ = whole_.on_rung(rung);
+    sizes_ = sums_.plan.bin_sizes(sums_.point, info_);
+    if (info_.kind == Output::Kind::derived) derived_ = std::make_unique<DerivedOutput>(sums_, info_);
+  }
+
   const PointSums& sums_;
-  const OutputInfo& info_;
+  const OutputInfo& whole_;
+  /// The rest is of one rung.
+  OutputInfo info_;
   std::vector<double> sizes_;
   std::unique_ptr<DerivedOutput> derived_;
 };

@@ -1,4 +1,6 @@
 // Doubts of what Markov chains give.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <boost/math/distributions/fisher_f.hpp>
@@ -6,6 +8,7 @@
 
 #include "../stats/blocking.hpp"
 #include "../stats/halves.hpp"
+#include "../stats/ladder.hpp"
 #include "rules.hpp"
 
 namespace mc::detail {
@@ -15,10 +18,11 @@ namespace {
 struct Drift {
   Drift(const ChainRecords& chains, u32 column, u64 begin, u64 end) {
     const auto count = static_cast<double>(chains.size());
+    const std::vector<double> early = chains.means(column, begin, end),
+                              late = chains.means(column, end, chains.length());
     double sum = 0, squares = 0;
     for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-      const double difference =
-          chains.mean(chain, column, begin, end) - chains.mean(chain, column, end, chains.length());
+      const double difference = early[chain] - late[chain];
       sum += difference;
       squares += difference * difference;
     }
@@ -32,18 +36,19 @@ struct Drift {
 // A t test across the chains, for each of several lengths of "early", which share the chance of a false alarm. A skewed
 // output whose early means are low by chance also has them close together, so the error is at least that of the next
 // window.
-Verdict still_warming(const ChainRecords& chains, u32 column) {
+Verdict still_warming(const ChainRecords& chains, u32 column, double comparisons) {
   if (chains.length() == 1) {
     return Warning{codes::measured_once,
                    "each chain was measured only once, so a warm-up that is too short would not show; raise samples"};
   }
   constexpr u32 lengths = Layout::snapshots - 1;
-  const double bound = student_bound(static_cast<double>(chains.size()) - 1, 0.005 / lengths);
+  const double bound = student_bound(static_cast<double>(chains.size()) - 1, 0.005 / lengths / comparisons);
   u64 early = std::bit_floor(chains.length()) / 2;
   for (u32 i = 0; i < lengths && std::ranges::binary_search(chains.cuts(), early); ++i, early /= 2) {
     const Drift first(chains, column, 0, early);
+    if (!(std::abs(first.mean) > bound * first.error)) continue;
     const double next_error = 4 * early <= chains.length() ? Drift(chains, column, early, 2 * early).error : 0;
-    if (!(std::abs(first.mean) > bound * std::max(first.error, next_error))) continue;
+    if (!(std::abs(first.mean) > bound * next_error)) continue;
     return Warning{
         codes::warming_up,
         "early and late means differ, so the chains were still warming up and the result is biased; raise warmup"};
@@ -53,17 +58,17 @@ Verdict still_warming(const ChainRecords& chains, u32 column) {
 
 /// Whether chains differ from each other more than each does from itself. R-hat misses a small lasting difference under
 /// a large quick scatter; this does not, since the halves' means have averaged that away.
-bool chains_stay_apart(const Halves& halves, double chains) {
+bool chains_stay_apart(const Halves& halves, double chains, double comparisons) {
   using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const double ratio = halves.between_chains / halves.along_chains;
   if (!(ratio > 1.5)) return false;
-  return std::isinf(ratio) ||
-         cdf(complement(boost::math::fisher_f_distribution<double, Plain>(chains - 1, chains), ratio)) < 0.002;
+  return std::isinf(ratio) || cdf(complement(boost::math::fisher_f_distribution<double, Plain>(chains - 1, chains),
+                                             ratio)) < 0.002 / comparisons;
 }
 
-Verdict unmixed(const ChainRecords& chains, u32 column) {
+Verdict unmixed(const ChainRecords& chains, u32 column, double comparisons) {
   const Halves halves(chains, column);
-  if (!(halves.r_hat() > 1.1) && !chains_stay_apart(halves, static_cast<double>(chains.size()))) return {};
+  if (!(halves.r_hat() > 1.1) && !chains_stay_apart(halves, static_cast<double>(chains.size()), comparisons)) return {};
   return Warning{
       codes::unmixed,
       "the chains, or their halves, disagree (see r_hat), so they have not mixed and the result may depend on "
@@ -83,10 +88,38 @@ Verdict too_short(const ChainRecords& chains, u32 column) {
 Doubts examine_mixing(const PointSums& sums, u32 column) {
   Doubts doubts;
   if (!sums.chains || sums.columns.constant(column)) return doubts;
-  note(doubts, still_warming(*sums.chains, column));
-  Verdict verdict = unmixed(*sums.chains, column);
+  // A posterior's coordinates, and a ladder's rungs, are many values that are read together.
+  const double comparisons = sums.plan.dimensions > 0 ? sums.plan.values : sums.plan.outputs.front().rungs();
+  note(doubts, still_warming(*sums.chains, column, comparisons));
+  Verdict verdict = unmixed(*sums.chains, column, comparisons);
   note(doubts, verdict ? std::move(verdict) : too_short(*sums.chains, column));
   return doubts;
+}
+
+Verdict broken_ladder(const PointSums& sums) {
+  if (!tempers(sums.plan.options) || !sums.chains || sums.chains->length() == 0) return {};
+  const LadderTraffic traffic(sums);
+  const auto& [parameter, values] = sums.plan.options.tempering;
+  const std::size_t pair =
+      std::ranges::find_if(traffic.swap_rates, [](double rate) { return rate < 0.01; }) - traffic.swap_rates.begin();
+  if (pair < traffic.swap_rates.size()) {
+    return Warning{
+        codes::broken_ladder,
+        fmt::format("under 1% of the swaps between {} = {:g} and {:g} were accepted, so the ladder is broken "
+                    "there and the chains may be stuck; put more rungs between them",
+                    parameter, values[pair], values[pair + 1])};
+  }
+  if (traffic.trips.early + traffic.trips.measured >= sums.chains->size()) return {};
+  return Warning{codes::broken_ladder,
+                 "the chains have made under one round trip of the ladder each, so they may still be stuck where they "
+                 "started; make each chain longer, or put more rungs where swaps are rarest"};
+}
+
+Verdict untuned_posterior(const PointSums& sums) {
+  if (sums.plan.points[sums.point].tuning.settled) return {};
+  return Warning{codes::untuned,
+                 "the pilot's chains never settled on a shape for the posterior, so the result may be far off; check "
+                 "that the density has a finite integral, or start nearer its peak"};
 }
 
 // A long excursion is many samples but one hit. With h equal hits, the mean is sqrt(h) errors from the value that the

@@ -43,7 +43,7 @@ DerivedExaminer::DerivedExaminer(const PointSums& sums, const DerivedOutput& der
 }
 
 void DerivedExaminer::add_input(const DerivedFormula::Input& input) {
-  const OutputInfo& output = sums_.plan.outputs[input.output];
+  const OutputInfo& output = derived_.outputs[input.output];
   switch (input.kind) {
     case DerivedFormula::Input::Kind::value:
       if (sums_.batches.total() == 0) return;

@@ -43,5 +43,8 @@ Verdict coarse_uniforms(const PointSums& sums, const Estimate& estimate);
 // chains.cpp. Those of the first kind are about the chains themselves, and so bear on their tallies too.
 Doubts examine_mixing(const PointSums& sums, u32 column);
 Verdict carried_by_few_excursions(const PointSums& sums, u32 column);
+/// Of all the results at a point: under tempering, and of a posterior.
+Verdict broken_ladder(const PointSums& sums);
+Verdict untuned_posterior(const PointSums& sums);
 
 }  // namespace mc::detail

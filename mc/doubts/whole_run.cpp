@@ -37,6 +37,8 @@ Doubts examine_events(const PointSums& sums, Output::Kind kind) {
   const Counters& counters = sums.partial.counters;
   Doubts doubts;
   note(doubts, failed_proposal(sums));
+  note(doubts, broken_ladder(sums));
+  note(doubts, untuned_posterior(sums));
   if (counters.capped_walks > 0) {
     doubts.push_back(
         {codes::capped_walks,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../stats/ladder.hpp"
 #include "goal.hpp"
 #include "point_estimator.hpp"
 #include "standings.hpp"
@@ -36,14 +37,14 @@ u64 evaluations_of(const PointSums& sums) {
   const Plan& plan = sums.plan;
   const PlanPoint& found = plan.points[sums.point];
   auto samples = static_cast<u64>(sums.attempts.total());
-  if (sums.chains) samples += sums.chains->size() * std::min(sums.run.steps, plan.options.warmup);
+  if (sums.chains) samples = sums.chains->size() * sums.run.steps;
   const bool fits = plan.values > 0 && (plan.counts_values() || !plan.controls.empty());
   if (fits && sums.point + plan.pilot.points_left < plan.points.size()) {
     samples += plan.chain() ? pilot_chains * usual_units(plan) : u64{usual_streams} * stream_length;
   }
   if (!found.centrings.empty()) samples += centring_samples;
   const u64 of_legs = plan.legs.spent.empty() ? 0 : plan.legs.spent[sums.point];
-  return samples * plan.evaluations_a_sample() + found.training.evaluations + of_legs;
+  return samples * plan.evaluations_a_sample() + found.training.evaluations + found.tuning.evaluations + of_legs;
 }
 
 void add_weights(const PointSums& sums, Result& result) {
@@ -55,6 +56,20 @@ void add_weights(const PointSums& sums, Result& result) {
   if (sums.run.kept.empty()) return;
   const std::vector<double>& kept = sums.run.kept[sums.point];
   for (std::size_t i = plan.values; i < kept.size(); i += plan.kept_values()) result.sample_weights.push_back(kept[i]);
+}
+
+/// A posterior's coordinates depend on each other. So if one has not mixed, the others are biased, though they may well
+/// agree from chain to chain.
+void spread_unmixed(Result& result) {
+  const auto has_it = [](const std::vector<std::string>& doubts) {
+    return std::ranges::count(doubts, codes::unmixed) > 0;
+  };
+  if (std::ranges::none_of(result.outputs, has_it, doubts_of)) return;
+  for (Output& output : result.outputs) {
+    for (Estimate& element : output.elements) {
+      if (!has_it(element.doubts)) element.doubts.emplace_back(codes::unmixed);
+    }
+  }
 }
 
 /// `first` is the first point's sums, if differences from it are wanted.
@@ -71,6 +86,12 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
   result.seconds = sums.run.seconds;
   result.evaluations = evaluations_of(sums);
   if (plan.weighted) add_weights(sums, result);
+  if (tempers(plan.options)) {
+    const LadderTraffic traffic(sums);
+    result.swap_rates = traffic.swap_rates;
+    result.round_trips = traffic.trips.measured;
+  }
+  if (plan.dimensions > 0) spread_unmixed(result);
   pass_on_doubts(estimator, warnings);
   warn_of_events(sums, result.skipped, warnings);
   if (!first) return result;
@@ -85,14 +106,17 @@ Result result_of(PointEstimator& estimator, const std::optional<PointSums>& firs
 std::string how_far(const Run& run) {
   const Plan& plan = run.plan;
   if (plan.stages_left > 0) {
+    const char* what = plan.weighted ? "weights" : "indices";
     return fmt::format(": the pilot, which prepares the {}, has done {} of {} points",
-                       plan.weighted ? "weights" : "indices", plan.sweep.size() - plan.stages_left, plan.sweep.size());
+                       plan.dimensions > 0 ? "proposal" : what, plan.sweep.size() - plan.stages_left,
+                       plan.sweep.size());
   }
   if (plan.pilot.points_left > 0) {
     return fmt::format(": the pilot, which sizes histograms and controls, is {:.0f}% done",
                        std::floor(100 * pilot_share_done(plan, plan.pilot, plan.points.size())));
   }
   if (run.steps == 0) return "";
+  if (run.steps >= plan.options.warmup) return ": the chains have warmed up, and are short of their first measurement";
   return fmt::format(": the chains have taken {} of their {} steps of warm-up", fmt::group_digits(run.steps),
                      fmt::group_digits(plan.options.warmup));
 }

@@ -32,7 +32,27 @@ void note_once(const Doubts& doubts, Estimate& element, Doubts& all) {
 }
 
 Output without_elements(const OutputInfo& info) {
-  return {.name = info.name, .help = info.help, .kind = info.kind, .axes = info.axes, .elements = {}, .outside = {}};
+  return {.name = info.name,
+          .help = info.help,
+          .kind = info.kind,
+          .axes = info.axes,
+          .elements = {},
+          .outside = {},
+          .bin_sizes = {},
+          .tempered = info.tempered};
+}
+
+/// A tempered output, from of_rung(its info on each rung).
+template <class OfRung>
+Output rung_by_rung(const OutputInfo& info, const OfRung& of_rung) {
+  Output all = without_elements(info);
+  for (u32 rung = 0; rung < info.rungs(); ++rung) {
+    Output own = of_rung(info.on_rung(rung));
+    std::ranges::move(own.elements, std::back_inserter(all.elements));
+    std::ranges::move(own.outside, std::back_inserter(all.outside));
+    std::ranges::copy(own.bin_sizes, std::back_inserter(all.bin_sizes));
+  }
+  return all;
 }
 
 /// With no sizes the bins stay weights.
@@ -58,6 +78,7 @@ void PointEstimator::raise(const std::string& name, const Doubts& doubts, Estima
 }
 
 Output PointEstimator::means(const OutputInfo& info) const {
+  if (info.tempered) return rung_by_rung(info, [&](const OutputInfo& own) { return means(own); });
   Output output = without_elements(info);
   switch (info.kind) {
     case Output::Kind::value:
@@ -81,6 +102,8 @@ Output PointEstimator::means(const OutputInfo& info) const {
 }
 
 Output PointEstimator::output(const OutputInfo& info) {
+  if (info.tempered && info.kind != Output::Kind::value)
+    return rung_by_rung(info, [&](const OutputInfo& own) { return output(own); });
   Output output = without_elements(info);
   switch (info.kind) {
     case Output::Kind::value:

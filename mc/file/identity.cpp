@@ -18,13 +18,13 @@ std::vector<std::string> harmless_keys(const Plan& plan) {
                                 "run.backend", "run.threads", "run.devices", "run.block_size", "run.blocks",
                                 // What to show and write.
                                 "run.checkpoint_every", "output.file", "output.quantiles", "output.keep_samples",
-                                "output.differences", "output.expected_shortfall", "output.shortest_interval",
-                                "output.minimize", "output.maximize", "extrapolate.order",
+                                "output.keep_chains", "output.differences", "output.expected_shortfall",
+                                "output.shortest_interval", "output.minimize", "output.maximize", "extrapolate.order",
                                 // Which streams there are. Resuming and merging each have their own rule for it.
                                 "rng.seed"};
   if (!plan.quasi()) keys.emplace_back("run.replicates");
   if (plan.kind != Kind::walk) keys.emplace_back("run.max_steps");
-  if (!plan.chain()) keys.insert(keys.end(), {"run.chains", "run.warmup"});
+  if (!plan.chain()) keys.insert(keys.end(), {"run.chains", "run.warmup", "run.thin"});
   return keys;
 }
 
@@ -87,7 +87,9 @@ std::string plan_difference(const Plan& was, const Plan& is) {
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
   if (without_built_ins(was.source) != without_built_ins(is.source)) return "the model's source has changed";
-  const auto outputs = [](const Plan& plan) { return std::tie(plan.kind, plan.outputs, plan.controls, plan.weighted); };
+  const auto outputs = [](const Plan& plan) {
+    return std::tie(plan.kind, plan.outputs, plan.controls, plan.weighted, plan.dimensions);
+  };
   // Only a chain's state is stored.
   const bool same_state = !is.chain() || (was.state_bytes == is.state_bytes && was.scratch_cells == is.scratch_cells);
   return outputs(was) == outputs(is) && same_state ? "" : "the model's outputs or state have changed";

@@ -75,7 +75,9 @@ DimensionNames::DimensionNames(const Plan& plan)
   if (finds_indices(plan.options)) in_outputs_.insert({"sensitivity", "input", "first", "total"});
   if (extrapolates(plan.options))
     in_outputs_.insert({"bias", "levels", "level", "step_count", "change", "change_stderr"});
+  if (plan.keeps_by_chain()) in_outputs_.insert("chain");
   std::set<std::string> taken = in_outputs_;
+  if (tempers(plan.options)) taken.insert({"tempering", "rung", "pair", "swap_rates", "round_trips"});
   taken.insert(std::begin(other_names), std::end(other_names));
   if (plan.weighted) taken.insert({"sample_weights", "importance", "driver", "input", "share", "shift"});
   for (const OutputInfo& output : plan.outputs) {

@@ -48,6 +48,7 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   };
   refuse_if(!same([](const PlanPoint& point) -> const Proposal& { return point.training.proposal; }),
             "their pilots found different proposals; use shards of one seed, on the same back end");
+  refuse_if(!same(&PlanPoint::tuning), "their pilots tuned the proposal differently; run them on the same back end");
   refuse_if(!same(&PlanPoint::centrings),
             "their pilots centred the outputs differently; run them on the same back end");
   refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),
@@ -202,7 +203,7 @@ Run merge_files(const std::vector<std::string>& paths) {
   run.waiting_since = 0;
   const Options& options = run.plan.options;
   const bool cut_short =
-      run.plan.chain() && !all_finished && run.steps < options.warmup + options.samples / options.chains;
+      run.plan.chain() && !all_finished && run.steps < run.plan.pace().steps_for(options.samples / options.chains);
   run.stop_reason = gaps.empty() && !cut_short ? StopReason::samples : StopReason::interrupted;
   if (!gaps.empty()) {
     run.warnings.push_back(

@@ -29,7 +29,8 @@ std::string doubts_text(const std::vector<std::string>& doubts) { return fmt::fo
 
 std::vector<std::string> outside_names(const OutputInfo& output) {
   std::vector<std::string> names;
-  for (const Axis& axis : output.axes) {
+  const OutputInfo own = output.on_rung(0);
+  for (const Axis& axis : own.axes) {
     for (const char* where : {"_under", "_over", "_nan"}) names.push_back(axis.name + where);
   }
   return names;

@@ -59,23 +59,26 @@ class OutputWriter {
   }
 
  private:
+  /// Those after any ladder.
+  [[nodiscard]] std::span<const Axis> own_axes() const { return std::span(info_.axes).subspan(info_.tempered ? 1 : 0); }
+
   void write_axes() {
     std::set<std::string> taken;
     for (const Axis& axis : info_.axes) {
-      const std::vector<double> centres = binned(info_) ? axis.centres().values : axis.values;
+      const std::vector<double> centres = has_edges(info_, axes_.size()) ? axis.centres().values : axis.values;
       axes_.push_back(group_.scale(names_.within_output(axis.name, taken), centres, axis.name));
       file_.numbers(path_ + "axes/" + axis.name, {axes_.back()}, centres);
     }
     if (!binned(info_)) return;
     std::string names;
-    for (const Axis& axis : info_.axes) {
+    for (const Axis& axis : own_axes()) {
       taken.insert(axis.name);
       names += (names.empty() ? "" : " ") + axis.name;
     }
     // Unless they are called coordinates, xarray hides the edges behind the centres, which have the same names.
     file_.group(path_ + "edges");
     file_.attribute(path_ + "edges", "coordinates", names);
-    for (const Axis& axis : info_.axes) {
+    for (const Axis& axis : own_axes()) {
       const std::string name = names_.within_output(axis.name + "_edge", taken);
       file_.numbers(path_ + "edges/" + axis.name, {group_.dimension("edges/" + name, axis.values.size())}, axis.values);
     }
@@ -97,8 +100,9 @@ class OutputWriter {
 
   void write_samples() {
     if (first_element().samples.empty()) return;
-    dataset("samples", {group_.dimension("sample", first_element().samples.size())},
-            [](const Estimate& e) { return e.samples; });
+    Dimensions own{group_.dimension("sample", first_element().samples.size() / plan_.kept_chains())};
+    if (plan_.keeps_by_chain()) own.insert(own.begin(), group_.dimension("chain", plan_.kept_chains()));
+    dataset("samples", own, [](const Estimate& e) { return e.samples; });
   }
 
   void write_histogram() {
@@ -171,8 +175,9 @@ class OutputWriter {
     }
     std::vector<std::string> axes;
     axes.reserve(info_.axes.size());
-    for (const Axis& axis : info_.axes) axes.push_back(axis.name);
-    const Dimensions own{group_.scale("outside/axis", axes), group_.scale("outside/side", {"under", "over", "nan"})};
+    for (const Axis& axis : own_axes()) axes.push_back(axis.name);
+    Dimensions own{group_.scale("outside/axis", axes), group_.scale("outside/side", {"under", "over", "nan"})};
+    if (info_.tempered) own.insert(own.begin(), axes_.front());
     group_.write("outside/mean", own, means);
     group_.write("outside/stderr", own, errors);
   }

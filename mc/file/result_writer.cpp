@@ -32,6 +32,22 @@ void write_history(h5::Writer& file, const Run& run) {
   }
 }
 
+void write_ladder(h5::Writer& file, const Plan& plan, const Report& report, const DimensionNames& names) {
+  const auto& [parameter, values] = plan.options.tempering;
+  std::vector<double> rates;
+  std::vector<u64> trips;
+  for (const Result& point : report.points) {
+    std::ranges::copy(point.swap_rates, std::back_inserter(rates));
+    trips.push_back(point.round_trips);
+  }
+  file.group("/tempering");
+  file.attribute("/tempering", "parameter", parameter);
+  LabelledGroup group(file, "/tempering/", plan.sweep, names);
+  group.scale("rung", values, parameter);
+  group.write("swap_rates", {group.dimension("pair", values.size() - 1)}, rates);
+  group.write("round_trips", {}, trips);
+}
+
 /// The points' partials, and then their tails. All have as many words.
 void write_sums(h5::Writer& file, const Run& run) {
   std::vector<u64> first;
@@ -65,6 +81,7 @@ void write_checkpoint(h5::Writer& file, const Run& run) {
 
 /// That of the first release that could read such a run.
 int least_format_version(const Plan& plan) {
+  if (tempers(plan.options) || plan.dimensions > 0 || plan.pace().thin > 1 || plan.keeps_by_chain()) return 4;
   if (has_legs(plan.options) || finds_indices(plan.options)) return 3;
   return plan.weighted ? 2 : 1;
 }
@@ -122,6 +139,7 @@ std::string encode(const Run& run, const Report& report) {
   if (!sample_weights.empty())
     root.write("sample_weights", {root.dimension("sample", sample_weights.size() / samples.size())}, sample_weights);
   if (steers_draws(plan.options)) write_importance(file, plan, report, dimension_names);
+  if (tempers(plan.options)) write_ladder(file, plan, report, dimension_names);
   if (plan.options.covariance) {
     std::vector<std::string> values;
     values.reserve(plan.values);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../../kernels/sampler/tempered.hpp"
 #include "../config/config.hpp"
 #include "../config/toml.hpp"
 #include "../derived/derived_formula.hpp"
@@ -71,6 +72,7 @@ void atom_members(Archive& archive, std::vector<Atom>& atoms) {
 
 /// Whether an output's elements lie within the plan's values or tally bins.
 bool output_fits(const Plan& plan, const OutputInfo& output) {
+  if (output.tempered) return output_fits(plan, output.on_rung(output.rungs() - 1));
   const auto has_axes = [&](std::size_t most, std::size_t least_values) {
     return output.axes.size() <= most &&
            std::ranges::all_of(output.axes, [&](const Axis& axis) { return axis.values.size() >= least_values; });
@@ -83,7 +85,16 @@ bool output_fits(const Plan& plan, const OutputInfo& output) {
     case Output::Kind::derived:
       break;
   }
-  return output.axes == parse_derived(plan.outputs, plan.parameters, output).axes;
+  return output.axes == parse_derived(on_rung(plan.outputs, 0), plan.parameters, output).axes;
+}
+
+bool ladder_fits(const Plan& plan) {
+  const std::vector<double>& rungs = plan.options.tempering.values;
+  const auto has_ladder = [&](const OutputInfo& output) {
+    return output.tempered ? !rungs.empty() && !output.axes.empty() && output.axes[0].values == rungs : rungs.empty();
+  };
+  return std::ranges::all_of(plan.outputs, has_ladder) &&
+         (rungs.empty() || (plan.state_bytes >= sizeof(RoundTrips) && plan.scratch_cells >= 2 * rungs.size()));
 }
 
 bool sizes_fit(const Plan& plan, const std::vector<std::vector<double>>& bin_sizes) {
@@ -128,9 +139,9 @@ void check_fit(const Run& run) {
            none_or_all(point.supports) && none_or_all(point.sobol_looks) &&
            point.slopes.size() == plan.controls.size() * plan.summed_values() &&
            point.histogram_cores.size() == (plan.counts_values() ? plan.values : 0) && weighting_fits(plan, point) &&
-           indices_fit(plan, point);
+           indices_fit(plan, point) && point.tuning.fits(plan.dimensions);
   };
-  if (!within_limits || !complete || !std::ranges::all_of(plan.points, point_fits) ||
+  if (!within_limits || !complete || !ladder_fits(plan) || !std::ranges::all_of(plan.points, point_fits) ||
       !std::ranges::all_of(plan.outputs, [&](const OutputInfo& output) { return output_fits(plan, output); })) {
     throw InputError("the stored plan does not fit together");
   }
@@ -154,6 +165,7 @@ void members(auto& archive, OutputInfo& output) {
   archive.required("first", output.first);
   archive.required("formula", output.formula);
   archive("per_size", output.per_size);
+  archive("tempered", output.tempered);
 }
 
 void members(auto& archive, Support& support) {
@@ -209,6 +221,16 @@ void members(auto& archive, Centring& centring) {
   archive.required("scale", centring.scale);
 }
 
+void members(auto& archive, PosteriorTuning& tuning) {
+  archive.required("mean", tuning.mean);
+  archive.required("factor", tuning.factor);
+  archive.required("starts", tuning.starts);
+  archive.required("walk_size", tuning.walk_size);
+  archive.required("leap_share", tuning.leap_share);
+  archive.required("evaluations", tuning.evaluations);
+  archive.required("settled", tuning.settled);
+}
+
 void members(auto& archive, Bump& bump) {
   archive.required("value", bump.value);
   archive.required("scale", bump.scale);
@@ -241,7 +263,8 @@ void members(auto& archive, PlanPoint& point) {
   archive("sobol_looks", point.sobol_looks);
   archive("heavy_bins", point.heavy_bins);
   archive("bin_sizes", point.bin_sizes);
-  // A sweep may have very many points, and most runs have neither indices nor weights.
+  // A sweep may have very many points, and most runs have no tuning, indices or weights.
+  if (archive.loads || !point.tuning.mean.empty()) archive("tuning", point.tuning);
   if (archive.loads || !point.input_sds.empty()) {
     archive("input_sds", point.input_sds);
     archive("centrings", point.centrings);
@@ -299,6 +322,7 @@ void members(auto& archive, Plan& plan) {
   archive("draw_names", plan.draw_names);
   archive("legs", plan.legs);
   archive("groups", plan.groups);
+  archive("dimensions", plan.dimensions);
 }
 
 void members(auto& archive, Run& run) {

@@ -23,9 +23,11 @@ std::string text_cell(const std::string& text) {
 
 std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
-/// The columns x and y, and z only if some output has a third axis.
+/// The columns x and y; and z and w only if some output has a third axis, and a fourth.
 std::size_t coordinate_columns(const Plan& plan) {
-  return std::ranges::any_of(plan.outputs, [](const OutputInfo& output) { return output.axes.size() > 2; }) ? 3 : 2;
+  std::size_t columns = 2;
+  for (const OutputInfo& output : plan.outputs) columns = std::max(columns, output.axes.size());
+  return columns;
 }
 
 /// Each is an array's coordinate, or the centre of a bin.
@@ -33,7 +35,7 @@ std::string coordinates(const Output& output, std::size_t element, std::size_t c
   std::vector<std::string> cells(columns);
   for (std::size_t axis = output.axes.size(); axis-- > 0;) {
     const std::vector<double>& values = output.axes[axis].values;
-    const std::size_t step = binned(output) ? 1 : 0, size = values.size() - step;
+    const std::size_t step = has_edges(output, axis) ? 1 : 0, size = values.size() - step;
     cells[axis] = number_cell((values[element % size] + values[element % size + step]) / 2);
     element /= size;
   }
@@ -43,11 +45,13 @@ std::string coordinates(const Output& output, std::size_t element, std::size_t c
 /// What fell outside a tally's axes, as outputs named like "absorption.depth_over".
 std::string outside_rows(const std::string& swept, const OutputInfo& info, const Result& result, const Output& tally,
                          std::size_t axes, std::size_t empty_cells) {
+  const std::vector<std::string> names = outside_names(info);
   std::string text;
   for (std::size_t i = 0; i < tally.outside.size(); ++i) {
     const Estimate& e = tally.outside[i];
-    text += fmt::format("{}{}{},{},{},{},{},,{}{}\n", swept, text_cell(info.name + "." + outside_names(info)[i]),
-                        std::string(axes, ','), number_cell(e.mean), number_cell(e.error), number_cell(e.low),
+    const std::string rung = info.tempered ? number_cell(info.axes[0].values[i / names.size()]) : "";
+    text += fmt::format("{}{},{}{},{},{},{},{},,{}{}\n", swept, text_cell(info.name + "." + names[i % names.size()]),
+                        rung, std::string(axes - 1, ','), number_cell(e.mean), number_cell(e.error), number_cell(e.low),
                         number_cell(e.high), result.samples, std::string(empty_cells, ','));
   }
   return text;
@@ -126,7 +130,7 @@ std::string csv_text(const Run& run, const Report& report) {
   std::string text;
   for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
   const std::size_t axes = coordinate_columns(run.plan);
-  text += axes > 2 ? "output,x,y,z," : "output,x,y,";
+  text += "output," + std::string("x,y,z,w,").substr(0, 2 * axes);
   text += "mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
   for (const Column& column : further) text += "," + text_cell(column.heading);
   text += "\n";

@@ -31,7 +31,7 @@ Json to_json(const Setting& setting) {
 Json shaped(const Output& output, const std::function<Json(std::size_t)>& get, std::size_t axis = 0,
             std::size_t outer = 0) {
   if (axis == output.axes.size()) return get(outer);
-  const std::size_t size = output.axes[axis].values.size() - (binned(output) ? 1 : 0);
+  const std::size_t size = length_of(output, axis);
   Json all = Json::array();
   for (std::size_t i = 0; i < size; ++i) all.push_back(shaped(output, get, axis + 1, outer * size + i));
   return all;
@@ -74,7 +74,26 @@ void add_spread(const Output& output, Json& json) {
       return Json{{"edges", h.edges}, {"counts", h.counts}, {"below", h.below}, {"above", h.above}};
     });
   }
-  if (!first.samples.empty()) add("samples", [](const Estimate& e) { return Json(e.samples); });
+}
+
+/// One list; or a list of them, chain by chain.
+Json samples_json(const Plan& plan, const std::vector<double>& samples) {
+  if (!plan.keeps_by_chain()) return samples;
+  const std::size_t each = samples.size() / plan.kept_chains();
+  Json all;
+  for (u64 chain = 0; chain < plan.kept_chains(); ++chain)
+    all.push_back(std::span(samples).subspan(chain * each, each));
+  return all;
+}
+
+/// What fell outside a tally. Under tempering each number is a list, rung by rung.
+void add_outside(const OutputInfo& info, const Output& tally, Json& json) {
+  const std::vector<std::string> names = outside_names(info);
+  for (std::size_t i = 0; i < tally.outside.size(); ++i) {
+    Json& side = json["outside"][names[i % names.size()]];
+    for (const auto& [name, value] : {std::pair{"mean", tally.outside[i].mean}, {"stderr", tally.outside[i].error}})
+      (info.tempered ? side[name].emplace_back() : side[name]) = value;
+  }
 }
 
 /// Its derivatives, indices and levels.
@@ -128,17 +147,18 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   json["doubts"] = doubts_of(output);
   if (!output.axes.empty()) add("element_doubts", [](const Estimate& e) { return Json(e.doubts); });
   add_spread(output, json);
+  if (!output.elements.front().samples.empty())
+    add("samples", [&](const Estimate& e) { return samples_json(plan, e.samples); });
   add_dependence(output, json);
-  for (const Axis& axis : output.axes) json[binned(info) ? "edges" : "axes"][axis.name] = axis.values;
+  for (std::size_t i = 0; i < output.axes.size(); ++i)
+    json[has_edges(info, i) ? "edges" : "axes"][output.axes[i].name] = output.axes[i].values;
   if (info.per_size) json["bin_size"] = shaped(output, [&](std::size_t i) { return output.bin_sizes[i]; });
   if (info.name == ranked_output(plan.options)) {
     const Estimate::Standing& standing = output.elements.front().standing;
     json["behind_best"] = {{"mean", standing.behind}, {"stderr", standing.error}};
     json["may_be_best"] = standing.may_be_best;
   }
-  for (std::size_t i = 0; i < output.outside.size(); ++i) {
-    json["outside"][outside_names(info)[i]] = {{"mean", output.outside[i].mean}, {"stderr", output.outside[i].error}};
-  }
+  add_outside(info, output, json);
   if (plan.options.differences) {
     json["difference"] = {
         {"mean", shaped(output, [&](std::size_t i) { return output.elements[i].difference; })},
@@ -158,6 +178,10 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
   if (steers_draws(plan.options)) json["drivers"] = Json::array();
   for (const auto& [input, share, shift] : result.drivers)
     json["drivers"].push_back({{"input", input}, {"share", share}, {"shift", shift}});
+  if (tempers(plan.options)) {
+    json["swap_rates"] = result.swap_rates;
+    json["round_trips"] = result.round_trips;
+  }
   for (const Setting& item : plan.parameters.items) {
     if (plan.model == "formula" && is_formula_section(item)) json["parameters"].erase(item.key);
   }

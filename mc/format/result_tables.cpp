@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "../file/output_fields.hpp"
 #include "text_output.hpp"
@@ -51,7 +53,7 @@ TextRows mean_rows(const Plan& plan, const Report& report) {
     const std::vector<Output>& outputs = report.points[point].outputs;
     for (std::size_t i = 0; i < outputs.size() && row.size() < sweep.keys.size() + most_columns; ++i) {
       if (binned(outputs[i])) continue;
-      const std::size_t last = outputs[i].elements.size() - 1;
+      const std::size_t last = shown_element(outputs[i]);
       const Estimate& estimate = outputs[i].elements[last];
       add(element_name(outputs[i], last), estimate.mean, estimate.error);
       if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
@@ -77,6 +79,19 @@ TitledRows drivers_by_point(const Plan& plan, const Report& report) {
     rows[point + 1].push_back(fmt::format("{}", fmt::join(parts, ", ")));
   }
   return {"what drives " + plan.options.importance.output, rows};
+}
+
+std::string percent_text(double share) { return std::isnan(share) ? "n/a" : fmt::format("{:.1f}%", 100 * share); }
+
+TitledRows ladders_by_point(const Plan& plan, const Report& report) {
+  TextRows rows = key_rows(plan.sweep);
+  rows[0].insert(rows[0].end(), {"least swap rate", "round trips"});
+  for (std::size_t point = 0; point < report.points.size(); ++point) {
+    const Result& result = report.points[point];
+    rows[point + 1].push_back(percent_text(std::ranges::min(result.swap_rates)));
+    rows[point + 1].push_back(with_commas(result.round_trips));
+  }
+  return {"the ladder of " + plan.options.tempering.parameter, rows};
 }
 
 /// The points that may be the best, and the nearest few that are not.
@@ -109,6 +124,44 @@ TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& 
 }
 
 }  // namespace
+
+std::size_t shown_element(const Output& output) {
+  return output.elements.size() / (output.tempered ? output.axes[0].values.size() : 1) - 1;
+}
+
+Result split_by_rung(Result result) {
+  for (Output& whole : std::exchange(result.outputs, {})) {
+    if (!whole.tempered || whole.axes.size() == 1) {
+      result.outputs.push_back(std::move(whole));
+      continue;
+    }
+    const Axis& ladder = whole.axes.front();
+    for (std::size_t rung = 0; rung < ladder.values.size(); ++rung) {
+      const auto part = [&]<class T>(const std::vector<T>& all) {
+        const std::size_t each = all.size() / ladder.values.size();
+        return std::vector<T>(all.data() + rung * each, all.data() + (rung + 1) * each);
+      };
+      result.outputs.push_back({fmt::format("{} at {} = {:g}", whole.name, ladder.name, ladder.values[rung]),
+                                whole.help,
+                                whole.kind,
+                                {whole.axes.begin() + 1, whole.axes.end()},
+                                part(whole.elements),
+                                part(whole.outside),
+                                part(whole.bin_sizes)});
+    }
+  }
+  return result;
+}
+
+TitledRows ladder_table(const Plan& plan, const Result& result) {
+  if (result.swap_rates.empty()) return {};
+  const auto& [parameter, values] = plan.options.tempering;
+  TextRows rows{{"from " + parameter, "to", "swaps accepted"}};
+  for (std::size_t i = 0; i < result.swap_rates.size(); ++i)
+    rows.push_back(
+        {fmt::format("{:g}", values[i]), fmt::format("{:g}", values[i + 1]), percent_text(result.swap_rates[i])});
+  return {fmt::format("the ladder, with {} round trips", with_commas(result.round_trips)), rows};
+}
 
 TextRows key_rows(const Sweep& sweep) {
   TextRows rows{sweep.keys};
@@ -143,9 +196,10 @@ double total_of(const std::vector<Estimate>& bins) {
 
 TitledRows array_spread_table(const Output& output) {
   if (output.axes.empty() || !has_spread(output.elements.front())) return {};
-  TextRows rows{{output.axes[0].name}};
+  const bool flat = output.axes.size() == 1;
+  TextRows rows{{flat ? output.axes[0].name : ""}};
   for (std::size_t i = 0; i < output.elements.size(); ++i) {
-    rows.push_back({fmt::format("{:g}", output.axes[0].values[i])});
+    rows.push_back({flat ? fmt::format("{:g}", output.axes[0].values[i]) : element_name(output, i)});
     add_spread(output.elements[i], rows, i + 1);
   }
   return {"the spread of " + output.name, rows};
@@ -180,14 +234,16 @@ std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report) {
           tallies[point + 1].push_back(fmt::format("{:.4g}", weight));
       }
     }
-    if (!has_spread(first.elements.back()) || tables.size() > most_spread_tables) continue;
+    const std::size_t shown = shown_element(first);
+    if (!has_spread(first.elements[shown]) || tables.size() > most_spread_tables) continue;
     TextRows rows = keys;
     for (std::size_t point = 0; point < report.points.size(); ++point)
-      add_spread(report.points[point].outputs[i].elements.back(), rows, point + 1);
-    tables.push_back({"the spread of " + element_name(first, first.elements.size() - 1), rows});
+      add_spread(report.points[point].outputs[i].elements[shown], rows, point + 1);
+    tables.push_back({"the spread of " + element_name(first, shown), rows});
   }
   std::ranges::copy(swept_dependence_tables(plan, report), std::back_inserter(tables));
   if (steers_draws(plan.options)) tables.push_back(drivers_by_point(plan, report));
+  if (tempers(plan.options)) tables.push_back(ladders_by_point(plan, report));
   if (plan.tally_bins > 0) tables.push_back({"the weight a sample in each tally's bins, and outside them", tallies});
   return tables;
 }

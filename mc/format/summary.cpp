@@ -111,7 +111,7 @@ std::string point_text(const Result& result) {
       const std::string name = element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
       if (output.kind == Output::Kind::value) names.push_back(name);
-      if (i + 1 == output.elements.size() && rows.size() <= most_rows)
+      if (i == shown_element(output) && rows.size() <= most_rows)
         details += distribution_text(name, output.elements[i]);
     }
   }
@@ -189,8 +189,10 @@ Histogram without_empty_end(Histogram histogram) {
 }
 
 std::string element_name(const Output& output, std::size_t element) {
-  if (output.axes.empty()) return output.name;
-  return fmt::format("{} at {} = {:g}", output.name, output.axes[0].name, output.axes[0].values[element]);
+  std::vector<std::string> places(output.axes.size());
+  for (std::size_t i = places.size(); i-- > 0; element /= length_of(output, i))
+    places[i] = fmt::format("{} = {:g}", output.axes[i].name, output.axes[i].values[element % length_of(output, i)]);
+  return places.empty() ? output.name : fmt::format("{} at {}", output.name, fmt::join(places, ", "));
 }
 
 std::string gain_text(const Estimate& e) {
@@ -226,9 +228,13 @@ std::string headline(const Run& run) {
 
 std::string summary_text(const Run& run, const Report& report) {
   std::string text = headline(run) + "\n";
+  if (const auto advice = std::ranges::find(run.facts, advice_fact, &Facts::value_type::first);
+      advice != run.facts.end())
+    text += "  " + advice->second + "\n";
   if (samples_of(run) == 0) return text;
   if (run.plan.sweep.keys.empty()) {
-    text += "\n" + point_text(report.points[0]);
+    text += "\n" + point_text(tempers(run.plan.options) ? split_by_rung(report.points[0]) : report.points[0]);
+    text += titled_text(ladder_table(run.plan, report.points[0]));
     for (const TitledRows& table : dependence_tables(run.plan, report.points[0])) text += titled_text(table);
     return text + titled_text(driver_table(run.plan, report.points[0]));
   }

@@ -34,6 +34,10 @@ std::string table_text(const TextRows& rows);
 std::string headline(const Run& run);
 /// "price", or in an array "X at time = 10".
 std::string element_name(const Output& output, std::size_t element);
+/// The element that stands for an array where only one can: its last, on the first rung of any ladder.
+std::size_t shown_element(const Output& output);
+/// For showing. Each tempered output that has further axes becomes one for each rung, as "g at beta = 0.4".
+Result split_by_rung(Result result);
 /// Whether its bins grow.
 bool is_logarithmic(const Histogram& histogram);
 /// For drawing. The heights are its weights, or else its counts.
@@ -71,6 +75,9 @@ std::vector<TitledRows> sweep_tables(const Plan& plan, const Report& report);
 TitledRows array_spread_table(const Output& output);
 /// The inputs that importance sampling changes most; without rows if there are none.
 TitledRows driver_table(const Plan& plan, const Result& result);
+
+/// The swap rates and round trips of a ladder; without rows if there is none.
+TitledRows ladder_table(const Plan& plan, const Result& result);
 
 /// Headings, then a row for each point, with the sweep's keys alone.
 TextRows key_rows(const Sweep& sweep);

@@ -2,6 +2,7 @@
 
 #include "../../rng/base/error.hpp"
 #include "hybrids.hpp"
+#include "posterior_pilot.hpp"
 #include "weighting.hpp"
 
 namespace mc::detail {
@@ -31,10 +32,21 @@ const KernelTable& pick_freeze_kernels(const KernelTable& model) {
   return *model.pick_freeze;
 }
 
+const KernelTable& tempered_kernels(const KernelTable& model) {
+  if (!model.tempers) {
+    throw InputError(
+        "tempering",
+        "needs a chain model with a log_weight: the logarithm of a state's probability, less any constant");
+  }
+  if (model.tempered == nullptr) throw InputError("tempering", "is not for a model that holds its own cuRAND state");
+  return *model.tempered;
+}
+
 }  // namespace
 
 const KernelTable& kernels_for(const Options& options, const KernelTable& model) {
   if (finds_indices(options)) return pick_freeze_kernels(model);
+  if (tempers(options)) return tempered_kernels(model);
   if (!steers_draws(options)) return model.weighs ? *model.weighted : model;
   if (model.kind == Kind::chain)
     throw InputError("importance", "a Markov chain's steps depend on each other, so they cannot be given weights");
@@ -49,6 +61,7 @@ const KernelTable& kernels_for(const Options& options, const KernelTable& model)
 std::shared_ptr<const Method> wrap_job(const Plan& plan, const KernelTable& model, const DrawGroups& groups, Job& job) {
   if (finds_indices(plan.options)) return add_hybrids(plan, groups.of_draw, job);
   if (plan.weighted) return weigh_job(plan, model, job);
+  if (plan.dimensions > 0) return tune_posterior(job);
   return std::make_shared<PlainSampling>();
 }
 

@@ -81,27 +81,29 @@ u32 Declarations::add_output(OutputInfo output) {
   if (std::ranges::count(outputs, output.name, &OutputInfo::name) > 0)
     throw InputError("two outputs are named " + output.name);
   check_axes(output);
-  u32 handle = 0;
   switch (output.kind) {
     case Output::Kind::value:
       give_place(output, values, most_output_values, "output values");
-      handle = output.first - returned_;
       break;
     case Output::Kind::tally:
       give_place(output, tally_bins, most_tally_bins, "tally bins");
       tally_bins += TallyBins::outside(output.axes.size());
-      handle = output.first;
       break;
     case Output::Kind::derived:
       break;
   }
-  outputs.push_back(std::move(output));
-  return handle;
+  return handle_of(outputs.emplace_back(std::move(output)));
+}
+
+/// A ladder's sampler returns no value, and sets them all.
+u32 Declarations::handle_of(const OutputInfo& output) const {
+  if (rung_.count > 1) return rung_.count * output.first + rung_.number * output.places();
+  return output.first - (output.kind == Output::Kind::value ? returned_ : 0);
 }
 
 void Declarations::divide_tally(u32 first_bin, const std::vector<double>* sizes) {
   const auto tally = std::ranges::find_if(outputs, [&](const OutputInfo& output) {
-    return output.kind == Output::Kind::tally && output.first == first_bin;
+    return output.kind == Output::Kind::tally && handle_of(output) == first_bin;
   });
   if (tally == outputs.end()) throw InputError("per_size needs a tally that Setup made");
   tally->per_size = true;

@@ -21,11 +21,17 @@ struct Coupling {
   u32 doublings = 0, most_doublings = 0;
 };
 
+/// Where a sampler stands on a ladder. Its outputs are declared as if it were alone, but their handles are those of its
+/// places among all the rungs'.
+struct Rung {
+  u32 number = 0, count = 1;
+};
+
 class Declarations final : public Declarer {
  public:
   /// `quasi` is for Sobol points.
-  Declarations(Placer placer, bool quasi, Coupling coupling = {})
-      : placer_(std::move(placer)), quasi_(quasi), coupling_(std::move(coupling)) {}
+  Declarations(Placer placer, bool quasi, Coupling coupling = {}, Rung rung = {})
+      : placer_(std::move(placer)), quasi_(quasi), coupling_(std::move(coupling)), rung_(rung) {}
 
   /// Adds the next of the values that the sampler returns. These come before all other outputs.
   void add_returned(OutputInfo output);
@@ -69,11 +75,16 @@ class Declarations final : public Declarer {
   bool couples_paths = false;
   /// 0 if the model did not say.
   double draws_per_sample = 0;
+  /// Those of a posterior; or 0.
+  u32 dimensions = 0;
 
  private:
+  [[nodiscard]] u32 handle_of(const OutputInfo& output) const;
+
   Placer placer_;
   bool quasi_;
   Coupling coupling_;
+  Rung rung_;
   u32 returned_ = 0;
 };
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "instantiate.hpp"
 #include "network.hpp"
+#include "posterior_model.hpp"
 #include "setup.hpp"
 
 namespace mc::detail {
@@ -17,6 +19,11 @@ struct Instance {
   std::function<void(Setup&, void* sampler)> prepare;
   /// Set for a model that is a reaction network.
   std::function<Network(Setup&)> network{};
+  /// Set for a posterior; and whether its outputs are those coordinates.
+  std::function<std::vector<Coordinate>()> coordinates{};
+  bool shows_coordinates = false;
+  /// Set for a model whose parameters may call for another sampler. It gives the instance that has that one.
+  std::function<std::optional<Instance>()> other{};
 };
 
 template <class Model>
@@ -27,6 +34,11 @@ concept Prepares = requires(const Model& model, Setup& setup) {
 /// A model that only inherits network() may sample something else.
 template <class Model>
 concept GivesNetwork = std::is_same_v<decltype(&Model::network), Network (Model::*)(Setup&) const>;
+
+/// Nor is one that only inherits other_model() replaced by what that gives.
+template <class Model>
+concept GivesOtherModel = std::is_same_v<decltype(&Model::other_model),
+                                         decltype(std::declval<const Model&>().other_model()) (Model::*)() const>;
 
 template <class Model>
 auto sampler_of(const Model& model, [[maybe_unused]] Setup& setup) {
@@ -63,16 +75,29 @@ Instance instance_of(const std::shared_ptr<Model>& model) {
   static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>, "a model's Real is float or double");
   static_assert(
       Prepares<Model> || !requires(Setup & setup) { model->prepare(setup); }, "prepare() must be const");
-  using Sampler = decltype(sampler_of(*model, std::declval<Setup&>()));
+  using Own = decltype(sampler_of(*model, std::declval<Setup&>()));
+  using Sampler = typename SamplerFor<Model, Own, Real>::Type;
   Instance instance{&kernel_table<Sampler, Real, Wanted>(),
                     [model]([[maybe_unused]] Description& description) {
                       if constexpr (requires { model->describe(description); }) model->describe(description);
                     },
                     [model](Setup& setup, void* bytes) {
-                      const Sampler sampler = sampler_of(*model, setup);
-                      __builtin_memcpy(bytes, static_cast<const void*>(&sampler), sizeof sampler);
+                      const Own own = sampler_of(*model, setup);
+                      const std::size_t before = IsDensity<Own, Real> ? sizeof(PosteriorRules) : 0;
+                      __builtin_memcpy(static_cast<char*>(bytes) + before, static_cast<const void*>(&own), sizeof own);
                     }};
   if constexpr (GivesNetwork<Model>) instance.network = [model](Setup& setup) { return model->network(setup); };
+  if constexpr (IsDensity<Own, Real>) {
+    instance.coordinates = [model] { return coordinates_of<Own>(*model); };
+    instance.shows_coordinates = !Sampler::measures;
+  }
+  if constexpr (GivesOtherModel<Model>) {
+    instance.other = [model]() -> std::optional<Instance> {
+      const auto other = model->other_model();
+      if (!other) return {};
+      return instance_of<Real, Wanted>(std::make_shared<typename decltype(other)::value_type>(*other));
+    };
+  }
   return instance;
 }
 

@@ -3,6 +3,7 @@
 
 #include "../../kernels/cpu/kernels.hpp"
 #include "../../kernels/sampler/pick_freeze.hpp"
+#include "../../kernels/sampler/tempered.hpp"
 #include "../../kernels/sampler/weighted.hpp"
 #include "../../kernels/work/kernel_table.hpp"
 
@@ -15,7 +16,7 @@
 
 namespace mc::detail {
 
-inline constexpr unsigned default_methods = 0
+inline constexpr unsigned default_methods = unsigned{build_tempered}
 #ifndef MC_NO_IMPORTANCE
                                             + build_steered
 #endif
@@ -26,7 +27,7 @@ inline constexpr unsigned default_methods = 0
 
 /// What to compile of one method's wrapper.
 constexpr unsigned only_method(unsigned wanted, Build method) {
-  return (wanted & ~unsigned{build_steered | build_pick_freeze}) | method | build_only_wrapped;
+  return (wanted & ~unsigned{build_steered | build_pick_freeze | build_tempered}) | method | build_only_wrapped;
 }
 
 /// Every template that leads to kernel_table takes this as an argument. A model used from both a .cu and a .cpp file
@@ -140,6 +141,7 @@ void add_code(KernelTable& table) {
   constexpr bool chain = facts.kind == Kind::chain, alone = (Wanted & build_only_wrapped) == 0;
   static_assert(!chain || !facts.weighs,
                 "a chain's steps cannot have weights; give the weight as an output, and derive");
+  static_assert(chain || !facts.team, "only a chain can have a team");
   if constexpr (alone && !facts.weighs) add_kernels<Sampler, Real, Wanted>(table);
   if constexpr (alone && facts.weighs && !chain) {
     table.weighted =
@@ -154,17 +156,20 @@ void add_code(KernelTable& table) {
     table.pick_freeze = wrapper_table<PickFreeze<Sampler, Real, Held>, Real, only_method(Wanted, build_pick_freeze),
                                       pick_freeze_facts(facts, Held).sampler_bytes>();
   }
+  if constexpr ((Wanted & build_tempered) != 0 && facts.tempers && !OwnsEngine<Sampler>)
+    table.tempered =
+        wrapper_table<Tempered<Sampler, Real>, Real, only_method(Wanted, build_tempered), sizeof(Ladder)>();
 }
 
 /// `Held` is that of PickFreeze.
 template <class Sampler, class Real, unsigned Wanted, u32 Held = 0>
 const KernelTable& kernel_table() {
   constexpr bool known = SampleSampler<Sampler, Real> || WalkSampler<Sampler, Real> || ChainSampler<Sampler, Real>;
-  static_assert(
-      known,
-      "this type is not a model. A model, or the Sampler that its prepare() returns, needs one of these sets "
-      "of const member functions: operator()(auto& s); or start(s), step(state, s) returning bool, and "
-      "measure(state, s); or init(s), step(state, s) and measure(state, s). Each must take s as `auto& s`, with the &");
+  static_assert(known,
+                "this type is not a model. A model, or the Sampler that its prepare() returns, needs one of these sets "
+                "of const member functions: operator()(auto& s); or start(s), step(state, s) returning bool, and "
+                "measure(state, s); or init(s), step(state, s) and measure(state, s); or log_density(x), with "
+                "`dimensions`. Each must take s as `auto& s`, with the &");
   static_assert(std::is_trivially_copyable_v<Sampler>,
                 "a sampler is copied to the device byte by byte: keep vectors and strings in the model, and give the "
                 "sampler an mc::Array from Setup::array");

@@ -23,25 +23,6 @@ struct SizedSum {
   }
 };
 
-/// The job at a few points spread over the sweep, on the pilots' streams, with no warm-up and no histograms.
-Job brief_job(const Job& job, std::size_t most_points) {
-  Job brief = job;
-  brief.streams = pilot_streams(job, fingerprint_length);
-  brief.streams.batches = 1;
-  brief.rules.warmup = 0;
-  brief.histograms.clear();
-  const std::size_t count = std::min(job.points.size(), most_points);
-  brief.points.resize(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t chosen = i * (job.points.size() - 1) / std::max<std::size_t>(count - 1, 1);
-    brief.points[i] = {.sampler = job.points[chosen].sampler,
-                       .slopes = std::vector<double>(std::size_t{job.rules.layout.outputs} * job.rules.layout.controls),
-                       .histogram_edges = {},
-                       .struct_runs = job.points[chosen].struct_runs};
-  }
-  return brief;
-}
-
 /// For each point, the weight in each bin times the bin's number from 1, so that a score that moves shows too.
 std::vector<SizedSum> tally_sums(const Job& job, const Work& work, Executor& executor) {
   std::vector<SizedSum> sums(job.points.size());
@@ -81,7 +62,7 @@ std::vector<double> fingerprint_of(const Job& brief, u64 streams, Executor& exec
 
 std::vector<double> take_fingerprint(const Job& job, double words, Executor& executor) {
   const double streams = std::clamp(fingerprint_words / (fingerprint_length * words), 1.0, fingerprint_streams);
-  return fingerprint_of(brief_job(job, fingerprint_points), static_cast<u64>(streams), executor);
+  return fingerprint_of(brief_job(job, fingerprint_points, fingerprint_length), static_cast<u64>(streams), executor);
 }
 
 bool same_fingerprint(const std::vector<double>& a, const std::vector<double>& b, bool single) {
@@ -98,7 +79,7 @@ bool same_fingerprint(const std::vector<double>& a, const std::vector<double>& b
 bool needs_contiguous_scratch(const Job& job, Executor& executor) {
   // At least two streams, so that a stray pointer has a neighbour's memory to meet; and at most 128 MiB of scratch.
   const u64 streams = std::clamp<u64>((u64{1} << 24) / job.scratch_cells, 2, 64);
-  Job brief = brief_job(job, 2);
+  Job brief = brief_job(job, 2, fingerprint_length);
   // A run of long samples may take only one in each thread, so this does too.
   if (!job.rules.layout.chain) brief.streams.samples_per_stream = job.kernels->group;
   brief.full_warps = true;

@@ -22,6 +22,24 @@ Streams pilot_streams(const Job& job, u32 length) {
           .samples_per_stream = length};
 }
 
+Job brief_job(const Job& job, std::size_t most_points, u32 length) {
+  Job brief = job;
+  brief.streams = pilot_streams(job, length);
+  brief.streams.batches = 1;
+  brief.rules.pace = {};
+  brief.histograms.clear();
+  const std::size_t count = std::min(job.points.size(), most_points);
+  brief.points.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t chosen = i * (job.points.size() - 1) / std::max<std::size_t>(count - 1, 1);
+    brief.points[i] = {.sampler = job.points[chosen].sampler,
+                       .slopes = std::vector<double>(std::size_t{job.rules.layout.outputs} * job.rules.layout.controls),
+                       .histogram_edges = {},
+                       .struct_runs = job.points[chosen].struct_runs};
+  }
+  return brief;
+}
+
 double pilot_words(const Job& job, Executor& executor) {
   // Walks differ in length. Samples come in groups that share blocks.
   const u32 streams = job.kernels->kind == Kind::walk ? 32 : 1;
@@ -31,7 +49,7 @@ double pilot_words(const Job& job, Executor& executor) {
 
 u32 pilot_truths(const Job& job, std::size_t point, Executor& executor) {
   // A chain shows its values only once it is measured.
-  const u64 steps = job.rules.warmup + 1;
+  const u64 steps = job.rules.pace.steps_for(1);
   const Work work = job.rules.layout.chain ? Work::of_chains(0, 1, 0, steps) : Work{.streams = 8, .last_samples = 1};
   return executor.inspect(point, pilot_streams(job, 1), work, {}, never).truths;
 }

@@ -9,6 +9,9 @@ namespace mc::detail {
 /// The pilots' own streams, of so many samples each.
 Streams pilot_streams(const Job& job, u32 length);
 
+/// The job at a few points spread over the sweep, on such streams. It has no histograms, and measures every step.
+Job brief_job(const Job& job, std::size_t most_points, u32 length);
+
 /// The random words that a sample takes, or a chain's step.
 double pilot_words(const Job& job, Executor& executor);
 

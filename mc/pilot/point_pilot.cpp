@@ -143,7 +143,7 @@ void PointPilot::draw(u64 to, const std::atomic<bool>& cancel) {
   if (plan_.chain()) {
     // Each chain's new measurements follow its earlier ones.
     values.resize(u64{pilot_chains} * pilot_measurements * columns);
-    const u64 each = raw.values.size() / pilot_chains, earlier = from - std::min(from, job_.rules.warmup);
+    const u64 each = raw.values.size() / pilot_chains, earlier = job_.rules.pace.measured_by(from);
     for (u64 chain = 0; chain < pilot_chains; ++chain)
       std::copy_n(raw.values.data() + chain * each, each, &values[(chain * pilot_measurements + earlier) * columns]);
   } else {

@@ -24,6 +24,8 @@ struct BoundModel {
   std::vector<std::string> draw_names{};
   /// Of a formula, or of mc.propagate.
   std::vector<DrawnInput> inputs{};
+  /// Under tempering, the model on each rung; this is then the first of those too.
+  std::vector<BoundModel> rungs{};
 };
 
 /// Sets the model's parameters from `given`, which may be null.
@@ -36,6 +38,6 @@ struct PreparedModel {
 };
 
 /// Runs its prepare(). `quasi` is for Sobol points.
-PreparedModel prepare_model(const BoundModel& model, bool quasi, const Coupling& coupling = {});
+PreparedModel prepare_model(const BoundModel& model, bool quasi, const Coupling& coupling = {}, Rung rung = {});
 
 }  // namespace mc::detail

@@ -76,6 +76,7 @@ bool is_differentiated(const Options& options, const std::string& output) {
 }
 
 std::vector<std::string> moved_keys(const Options& options) {
+  if (tempers(options)) return {options.tempering.parameter};
   if (extrapolates(options)) return {options.extrapolate.parameter};
   std::vector<std::string> keys = options.derivatives.parameters;
   for (const std::string& key : options.derivatives.second) {
@@ -97,6 +98,7 @@ double number_at(const Setting& parameters, const std::string& key, const std::s
 }
 
 std::vector<Setting> possible_moves(const Options& options, bool single, double value, bool all) {
+  if (tempers(options)) return Setting::of(options.tempering.values).items;
   if (extrapolates(options)) {
     const bool may_grow = options.rel_error > 0 || options.abs_error > 0;
     const u32 levels = may_grow ? Legs::most_levels : options.extrapolate.levels;

@@ -92,19 +92,20 @@ inline bool differentiates(const Options& options) {
   return !options.derivatives.parameters.empty() || !options.derivatives.second.empty();
 }
 inline bool extrapolates(const Options& options) { return !options.extrapolate.parameter.empty(); }
+inline bool tempers(const Options& options) { return !options.tempering.parameter.empty(); }
 inline bool has_legs(const Options& options) { return differentiates(options) || extrapolates(options); }
 
 /// Whether an output gets derivatives.
 bool is_differentiated(const Options& options, const std::string& output);
 
-/// The parameters that legs move, each once.
+/// The parameters that legs move, each once; or that of a ladder.
 std::vector<std::string> moved_keys(const Options& options);
 
 /// The number at a path among a model's parameters. Throws InputError for `asker` if there is none.
 double number_at(const Setting& parameters, const std::string& key, const std::string& asker);
 
-/// The values that a leg or a pilot could give such a parameter, for a model that must know them beforehand: `all`, or
-/// the far fewer that most runs need.
+/// The values that a leg, a rung or a pilot could give such a parameter, for a model that must know them beforehand:
+/// `all`, or the far fewer that most runs need.
 std::vector<Setting> possible_moves(const Options& options, bool single, double value, bool all);
 
 }  // namespace mc::detail

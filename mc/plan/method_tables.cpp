@@ -1,9 +1,11 @@
-// The config's tables for importance sampling, derivatives, sensitivity indices and extrapolation.
+// The config's tables for importance sampling, derivatives, sensitivity indices, extrapolation and tempering.
 #include <algorithm>
+#include <cmath>
 
 #include "../settings/names.hpp"
+#include "ladder.hpp"
 #include "option_fields.hpp"
-#include "plan.hpp"
+#include "sweep_table.hpp"
 
 namespace mc::detail {
 namespace {
@@ -78,6 +80,29 @@ void describe_extrapolate(Options& options, Fields& fields) {
     throw InputError(fields.path_of("parameter"), "is missing; name the number of steps");
 }
 
+/// The table's one key is the user's, and is written as a sweep's would be.
+void describe_tempering(Options& options, Fields& fields) {
+  Tempering& tempering = options.tempering;
+  if (const Setting* given = fields.take_all()) {
+    Sweep ladder;
+    read_sweep(*given, ladder, "tempering");
+    if (ladder.keys.size() != 1 || !ladder.grid)
+      throw InputError("tempering", "must name one parameter, as beta = [1, 0.5, 0.25]");
+    tempering = {ladder.keys[0], read_reals(Setting::of(ladder.values[0]), fields.path_of(ladder.keys[0]))};
+  }
+  if (!tempers(options) && tempering.values.empty()) return;
+  if (!tempers(options)) throw InputError("tempering", "has values, but names no parameter");
+  const std::string key = fields.path_of(tempering.parameter);
+  if (tempering.values.size() < 2 || tempering.values.size() > most_rungs)
+    throw InputError(key, "must have from 2 to " + std::to_string(most_rungs) + " values");
+  for (const double value : tempering.values) {
+    if (!std::isfinite(value)) throw InputError(key, "must have finite values");
+    if (std::ranges::count(tempering.values, value) > 1)
+      throw InputError(key, "has " + Setting::of(value).brief() + " twice");
+  }
+  fields.record(tempering.parameter, Setting::of(tempering.values), "its value on each rung");
+}
+
 }  // namespace
 
 std::span<const MethodTable> method_tables() {
@@ -85,7 +110,8 @@ std::span<const MethodTable> method_tables() {
       {"importance", "output", "the name of the output to train for", describe_importance, steers_draws},
       {"derivatives", "parameters", "the parameters to differentiate by", describe_derivatives, differentiates},
       {"sensitivity", "outputs", "the outputs whose variance is to be split", describe_sensitivity, finds_indices},
-      {"extrapolate", "parameter", "the name of the number of steps", describe_extrapolate, extrapolates}};
+      {"extrapolate", "parameter", "the name of the number of steps", describe_extrapolate, extrapolates},
+      {"tempering", "PARAMETER", "a parameter's values, as beta = [1, 0.5, 0.25]", describe_tempering, tempers}};
   return tables;
 }
 

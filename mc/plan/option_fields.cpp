@@ -89,6 +89,7 @@ void describe_run(Options& options, Fields& fields) {
   d.parameter("replicates", options.replicates, "of a Sobol sequence", between(32, 1024));
   d.parameter("chains", options.chains, "independent Markov chains", between(1, 1e7));
   d.parameter("warmup", options.warmup, "steps a chain before it is measured", between(0, 1e12));
+  d.parameter("thin", options.thin, "steps a chain from one measurement to the next", between(1, 1e9));
   d.parameter("max_steps", options.max_steps, "the longest walk", between(1, 4e9));
   d.choice("on_nonfinite", options.on_nonfinite, "what a NaN or infinite sample does", {"stop", "skip"});
   d.parameter("threads", options.threads, "on the CPU; 0 for all", between(0, 4096));
@@ -122,6 +123,7 @@ void describe_output(Options& options, Fields& fields) {
   d.parameter("histogram", options.histogram, "of every output");
   d.parameter("covariance", options.covariance, "between the outputs");
   d.parameter("keep_samples", options.keep_samples, "raw samples to store", between(0, 1e7));
+  d.parameter("keep_chains", options.keep_chains, "the chains that keep_samples is for", between(1, 1e7));
   d.parameter("differences", options.differences, "each sweep point less the first");
   describe_list("spread_of", options.spread_of, "the outputs that get quantiles and histograms", fields, read_text);
   d.parameter("minimize", options.minimize, "find the sweep point at which this output is least");

@@ -5,7 +5,7 @@
 namespace mc::detail {
 
 u64 pilot_sizes::usual_units(const Plan& plan) {
-  return plan.chain() ? plan.options.warmup + pilot_measurements : usual_streams;
+  return plan.chain() ? plan.pace().steps_for(pilot_measurements) : usual_streams;
 }
 
 double pilot_share_done(const Plan& plan, const PilotProgress& progress, std::size_t points) {

@@ -53,6 +53,12 @@ Setting Plan::moved_parameters(std::size_t point) const {
   return moved;
 }
 
+Setting Plan::parameters_on_rung(std::size_t point, u32 rung) const {
+  Setting moved = moved_parameters(point);
+  if (tempers(options)) moved.set_path(options.tempering.parameter, Setting::of(options.tempering.values[rung]));
+  return moved;
+}
+
 std::string Plan::at(std::size_t point) const {
   const std::optional<Move> move = move_at(point);
   return sweep.at(point % sweep.size()) + (move ? " with " + move->key + " moved to " + move->value.brief() : "");
@@ -96,10 +102,14 @@ u32 Plan::summed_values() const {
 }
 
 std::vector<double> Plan::bin_sizes(std::size_t point, const OutputInfo& tally) const {
+  assert(!tally.tempered);
   if (!tally.per_size) return {};
   const auto& given = points[points[point].bin_sizes.empty() ? 0 : point].bin_sizes;
   const std::size_t number = std::ranges::find(outputs, tally.name, &OutputInfo::name) - outputs.begin();
-  if (number < given.size() && !given[number].empty()) return given[number];
+  if (number < given.size() && !given[number].empty()) {
+    const auto own = std::span(given[number]).subspan(tally.rung * tally.size(), tally.size());
+    return {own.begin(), own.end()};
+  }
   std::vector<double> sizes{1};
   for (const Axis& axis : tally.axes) {
     std::vector<double> finer;
@@ -135,15 +145,14 @@ Job Plan::bare_job() const {
                 .blocks = chain_blocks};
   job.pairs = column_pairs(layout);
   layout.pairs = low_half(job.pairs.size());
-  job.rules = {.layout = layout, .max_steps = options.max_steps, .warmup = chain() ? options.warmup : 0};
+  job.rules = {.layout = layout, .max_steps = options.max_steps, .pace = pace()};
   // Longer waits mean fewer starts and more idle threads. The two balance near the root of a history's blocks.
   job.rules.steps_between_starts = std::bit_floor(static_cast<u32>(std::clamp(std::sqrt(words / 4), 4.0, 64.0)));
   job.state_bytes = state_bytes;
   job.scratch_cells = scratch_cells;
   job.tally_bins = tally_bins;
   for (const OutputInfo& output : outputs) {
-    if (output.kind == Output::Kind::tally)
-      job.tallies.push_back({output.first, low_half(output.size()) + TallyBins::outside(output.axes.size())});
+    if (output.kind == Output::Kind::tally) job.tallies.push_back({output.first, output.places()});
   }
   for (const u32 value : spread_values()) {
     if (weighted) {

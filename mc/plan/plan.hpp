@@ -10,6 +10,7 @@
 #include "histogram_core.hpp"
 #include "legs.hpp"
 #include "pilot_progress.hpp"
+#include "posterior_tuning.hpp"
 #include "support.hpp"
 #include "warning.hpp"
 #include "weighting.hpp"
@@ -88,6 +89,7 @@ struct PlanPoint {
   /// For sensitivity indices: one for each group, and once the pilot has run, one for each indexed value.
   std::vector<double> input_sds{};
   std::vector<Centring> centrings{};
+  PosteriorTuning tuning{};
 };
 
 struct Plan {
@@ -118,6 +120,8 @@ struct Plan {
   std::vector<std::string> controls;
   /// The values that the sampler returns, all the output values, and the sizes that Job has too.
   u32 returned = 0, values = 0, tally_bins = 0, state_bytes = 0, scratch_cells = 0;
+  /// Those of a posterior; or 0.
+  u32 dimensions = 0;
   /// Layout::blocks.
   u32 chain_blocks = 0;
   /// Of the first output values, as far as anything is known.
@@ -133,6 +137,10 @@ struct Plan {
   bool faults_stop = false;
 
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
+  [[nodiscard]] Pace pace() const { return chain() ? Pace{options.warmup, options.thin} : Pace{}; }
+  /// How many chains have raw samples. They lie along a dimension of their own if several were asked for.
+  [[nodiscard]] u64 kept_chains() const { return chain() ? mc::min(options.keep_chains, options.chains) : 1; }
+  [[nodiscard]] bool keeps_by_chain() const { return chain() && options.keep_chains > 1; }
   [[nodiscard]] bool quasi() const { return options.generator == Generator::sobol; }
   [[nodiscard]] u32 replicates() const {
     return finds_indices(options) ? options.sensitivity.replicates : options.replicates;
@@ -152,6 +160,8 @@ struct Plan {
   [[nodiscard]] std::optional<Move> move_at(std::size_t point) const;
   [[nodiscard]] Setting moved_parameters(std::size_t point) const;
   [[nodiscard]] std::string at(std::size_t point) const;
+  /// Without tempering there is one rung, number 0.
+  [[nodiscard]] Setting parameters_on_rung(std::size_t point, u32 rung) const;
   [[nodiscard]] ValueTraits traits_of(u32 value) const { return value < traits.size() ? traits[value] : ValueTraits{}; }
   /// As "price", or "stock[3]" for an element of an array.
   [[nodiscard]] std::string value_name(u32 value) const;
@@ -167,12 +177,13 @@ struct Plan {
   [[nodiscard]] u32 summed_values() const;
   /// The numbers that are kept of a raw sample: its output values, and then any weight.
   [[nodiscard]] u32 kept_values() const { return values + (weighted ? 1 : 0); }
-  /// With every leg, hybrid and mirror image.
+  /// With every leg, rung, hybrid and mirror image.
   [[nodiscard]] u64 evaluations_a_sample() const {
-    return legs.size() * (groups.empty() ? 1 : groups.size() + 2) * (options.antithetic ? 2 : 1);
+    return legs.size() * outputs.front().rungs() * (groups.empty() ? 1 : groups.size() + 2) *
+           (options.antithetic ? 2 : 1);
   }
   [[nodiscard]] bool has_pilot_left() const { return stages_left > 0 || pilot.points_left > 0; }
-  /// What each of a tally's bins is divided by; empty if it is given as weights.
+  /// What each of a tally's bins is divided by, on one rung; empty if it is given as weights.
   [[nodiscard]] std::vector<double> bin_sizes(std::size_t point, const OutputInfo& tally) const;
   /// A full stop and a sentence with the reason of a fault; or nothing.
   [[nodiscard]] std::string because_of(u32 fault) const;

@@ -90,5 +90,7 @@ BuildInfo build_of(const Run& run);
 std::string mathematics_digest();
 /// The fact that holds it.
 inline constexpr const char* mathematics_fact = "C mathematics";
+/// The fact that says how the run could use its hardware better, if it has one.
+inline constexpr const char* advice_fact = "advice";
 
 }  // namespace mc::detail

@@ -54,8 +54,7 @@ std::vector<Setting> stepped(double from, double to, double step, const std::str
                        static_cast<std::int64_t>(steps) + 1, false);
 }
 
-std::vector<Setting> read_range(const Setting& table, const std::string& path, Sweep& sweep) {
-  const std::string key = "sweep." + path;
+std::vector<Setting> read_range(const Setting& table, const std::string& path, const std::string& key, Sweep& sweep) {
   Fields fields(&table, key);
   bool logarithmic = false, whole = false;
   Description(fields).parameter("log", logarithmic, "");
@@ -120,18 +119,19 @@ std::vector<Setting> rounded_to_whole(const std::vector<Setting>& values) {
   return whole;
 }
 
-void read_sweep(const Setting& table, Sweep& sweep) {
-  const Setting* points = read_table(table, "sweep").find("points");
+void read_sweep(const Setting& table, Sweep& sweep, const std::string& name) {
+  const Setting* points = read_table(table, name).find("points");
   if (points != nullptr && !points->items.empty() && points->items[0].type == Setting::Type::table) {
     if (table.items.size() > 1) throw InputError("sweep.points", "a list of points cannot be mixed with other keys");
     read_points(*points, sweep);
   } else {
     for_each_path(table, "", [&](const std::string& path, const Setting& item) {
       if (item.items.empty()) {
-        throw InputError("sweep." + path,
+        throw InputError(name + "." + path,
                          "must be a list of values, or { from = 1, to = 2, points = 5 }, not " + item.brief());
       }
-      add_key(sweep, path, item.type == Setting::Type::list ? item.items : read_range(item, path, sweep));
+      add_key(sweep, path,
+              item.type == Setting::Type::list ? item.items : read_range(item, path, name + "." + path, sweep));
     });
   }
   double size = 1;

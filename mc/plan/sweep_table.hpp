@@ -7,8 +7,8 @@ namespace mc::detail {
 
 inline constexpr std::size_t most_sweep_points = 100'000;
 
-/// Sets a sweep's keys and values.
-void read_sweep(const Setting& table, Sweep& sweep);
+/// Sets a sweep's keys and values. `name` is that of the table, for errors.
+void read_sweep(const Setting& table, Sweep& sweep, const std::string& name = "sweep");
 
 /// Each of a range's numbers rounded, without the repeats that this makes.
 std::vector<Setting> rounded_to_whole(const std::vector<Setting>& values);

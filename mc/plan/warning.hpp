@@ -27,7 +27,7 @@ namespace codes {
 inline constexpr const char *samples_rounded = "samples_rounded", *odd_parameter = "odd_parameter";
 inline constexpr const char *columns_apart = "columns_apart", *points_out_of_step = "points_out_of_step";
 inline constexpr const char *spaced_numbers = "spaced_numbers", *uncoupled = "uncoupled";
-inline constexpr const char* uneven_draws = "uneven_draws";
+inline constexpr const char *uneven_draws = "uneven_draws", *racing_items = "racing_items";
 /// Of how the run went, or was put together.
 inline constexpr const char *gaps = "gaps", *mixed_builds = "mixed_builds", *skipped_samples = "skipped_samples";
 inline constexpr const char *goal_missed = "goal_missed", *no_samples = "no_samples";
@@ -48,7 +48,7 @@ inline constexpr const char *bent_formula = "bent_formula", *few_differ = "few_d
 inline constexpr const char *exact_control = "exact_control", *control_off = "control_off", *rounding = "rounding";
 inline constexpr const char *sobol_ties = "sobol_ties", *sobol_jump = "sobol_jump";
 inline constexpr const char *measured_once = "measured_once", *warming_up = "warming_up", *unmixed = "unmixed";
-inline constexpr const char* short_chains = "short_chains";
+inline constexpr const char *short_chains = "short_chains", *broken_ladder = "broken_ladder", *untuned = "untuned";
 /// Of weights and importance sampling.
 inline constexpr const char *poor_proposal = "poor_proposal", *untrained = "untrained";
 inline constexpr const char* unnormalised = "unnormalised";

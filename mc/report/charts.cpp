@@ -68,7 +68,7 @@ std::vector<std::size_t> rising(const std::vector<Quantile>& quantiles) {
 /// The quantiles of an output's last element against the first key, at the first value of any other.
 Chart sweep_fan(const Sweep& sweep, const Report& report, std::size_t output, const std::string& name) {
   const auto quantiles = [&](std::size_t point) {
-    return report.points[point].outputs[output].elements.back().quantiles;
+    return report.points[point].outputs[output].elements[shown_element(report.points[0].outputs[output])].quantiles;
   };
   Chart chart;
   std::vector<Curve> curves;
@@ -149,6 +149,26 @@ void add_heat_charts(const Output& tally, std::vector<Chart>& charts) {
     charts.push_back(heat_chart(tally, i * (slices - 1) / std::max<std::size_t>(shown - 1, 1)));
 }
 
+/// An array whose coordinates are 0, 1, ..., with each in the middle of a bin.
+Output as_bins(Output array) {
+  for (Axis& axis : array.axes)
+    axis = Axis::bins(axis.name, -0.5, static_cast<double>(axis.values.size()) - 0.5, axis.values.size());
+  return array;
+}
+
+/// Of the first few chains, each by at most 500 of its samples.
+Chart trace_chart(const std::string& name, const std::vector<double>& samples, std::size_t chains) {
+  constexpr std::size_t most_chains = 8, most_samples = 500;
+  const std::size_t length = samples.size() / chains, step = divide_up(length, most_samples);
+  Chart chart{lines, "the trace of " + name, "measurement", name};
+  for (std::size_t chain = 0; chain < std::min(chains, most_chains); ++chain) {
+    Curve& curve = chart.curves.emplace_back();
+    for (std::size_t i = 0; i < length; i += step)
+      curve.rows.push_back({static_cast<double>(i), samples[chain * length + i], not_a_number, not_a_number});
+  }
+  return chart;
+}
+
 Chart histogram_chart(const std::string& name, const Histogram& histogram) {
   Curve curve;
   const std::vector<double> heights = heights_of(histogram);
@@ -177,9 +197,10 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
   const std::vector<Output>& outputs = report.points[0].outputs;
   for (std::size_t i = 0; i < outputs.size() && !sweep.keys.empty(); ++i) {
     if (binned(outputs[i])) continue;
-    const std::string name = element_name(outputs[i], outputs[i].elements.size() - 1);
+    const std::size_t shown = shown_element(outputs[i]);
+    const std::string name = element_name(outputs[i], shown);
     charts.push_back(sweep_chart(sweep, name, [&](std::size_t point) {
-      const Estimate& e = report.points[point].outputs[i].elements.back();
+      const Estimate& e = report.points[point].outputs[i].elements[shown];
       return std::vector{e.mean, e.low, e.high};
     }));
     if (!outputs[i].elements.back().quantiles.empty()) charts.push_back(sweep_fan(sweep, report, i, name));
@@ -191,22 +212,25 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
     }
     if (!plan.options.differences) continue;
     charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
-      const Estimate& e = report.points[point].outputs[i].elements.back();
+      const Estimate& e = report.points[point].outputs[i].elements[shown];
       return std::vector{e.difference, e.difference - 2 * e.difference_error, e.difference + 2 * e.difference_error};
     }));
   }
   return charts;
 }
 
-std::vector<Chart> point_charts(const Result& result) {
+std::vector<Chart> point_charts(const Plan& plan, const Result& result) {
   std::vector<Chart> charts;
   for (const Output& output : result.outputs) {
     if (output.axes.size() == 1) charts.push_back(along_axis(output));
-    if (output.axes.size() > 1) add_heat_charts(output, charts);
-    if (!output.axes.empty() && !output.elements.front().quantiles.empty()) charts.push_back(array_fan(output));
-    const Histogram histogram = without_empty_end(output.elements.back().histogram);
-    if (!histogram.counts.empty())
-      charts.push_back(histogram_chart(element_name(output, output.elements.size() - 1), histogram));
+    if (output.axes.size() > 1) add_heat_charts(binned(output) ? output : as_bins(output), charts);
+    if (output.axes.size() == 1 && !output.elements.front().quantiles.empty()) charts.push_back(array_fan(output));
+    const std::size_t shown = shown_element(output);
+    const Estimate& element = output.elements[shown];
+    const Histogram histogram = without_empty_end(element.histogram);
+    if (!histogram.counts.empty()) charts.push_back(histogram_chart(element_name(output, shown), histogram));
+    if (plan.chain() && !element.samples.empty())
+      charts.push_back(trace_chart(element_name(output, shown), element.samples, plan.kept_chains()));
   }
   return charts;
 }

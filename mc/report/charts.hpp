@@ -11,8 +11,8 @@ std::vector<double> row_at(double x, const Estimate::Value& value);
 
 /// Against the swept parameters; with a third or later one, at its first value.
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report);
-/// Arrays and their quantiles, histograms and tallies.
-std::vector<Chart> point_charts(const Result& result);
+/// Arrays and their quantiles, histograms and tallies; and the traces of chains. Rungs must have been split.
+std::vector<Chart> point_charts(const Plan& plan, const Result& result);
 /// Bars of sensitivity indices, convergence by level, and derivatives along an axis.
 std::vector<Chart> dependence_charts(const Plan& plan, const Result& result);
 std::vector<Chart> convergence_charts(const Run& run, const Result& result);

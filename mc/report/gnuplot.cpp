@@ -62,6 +62,8 @@ const char* plot_form(Chart::Style style) {
     case Chart::Style::band:
       return "$d{0} using 1:3:4 with filledcurves lc '{1}' fs transparent solid 0.2 noborder notitle, "
              "$d{0} using 1:2 with linespoints lc '{1}' lw 1.5 pt 7 ps 0.4 title {2}";
+    case Chart::Style::lines:
+      return "$d{0} using 1:2 with lines lc '{1}' lw 0.7 title {2}";
     case Chart::Style::boxes:
       return "$d{0} using 1:2:5:6:(0):2 with boxxyerror lc '{1}' fs solid 0.45 noborder title {2}, "
              "$d{0} using 1:3:(0):($4-$3) with vectors nohead lc 'black' notitle";

@@ -16,7 +16,7 @@ struct Curve {
 struct Chart {
   /// A fan's curves are quantiles, rising and at the same x. It is shaded between the first and last, and so on
   /// inwards.
-  enum class Style { band, boxes, error_bars, fan, heat_map };
+  enum class Style { band, lines, boxes, error_bars, fan, heat_map };
   Style style;
   std::string title, x_label, y_label;
   std::vector<Curve> curves{};

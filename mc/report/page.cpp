@@ -124,7 +124,7 @@ std::string estimates(const Plan& plan, const Result& result) {
   }
   std::string html = table(rows) + (quantiles.size() > 1 ? table(quantiles) : "") +
                      (tails.size() > 1 ? table(tails) : "") + tally_table(result) +
-                     titled_table(driver_table(plan, result));
+                     titled_table(driver_table(plan, result)) + titled_table(ladder_table(plan, result));
   for (const TitledRows& each : dependence_tables(plan, result)) html += titled_table(each);
   return html + section("", dependence_charts(plan, result));
 }
@@ -133,10 +133,10 @@ std::string estimates(const Plan& plan, const Result& result) {
 std::string point_sections(const Plan& plan, const Report& report, std::optional<std::size_t> wanted) {
   const Sweep& sweep = plan.sweep;
   const auto point_section = [&](std::size_t point, bool open) {
-    const Result& result = report.points[point];
+    const Result result = split_by_rung(report.points[point]);
     return (open ? "<details open>" : "<details>") +
            element("summary", fmt::format("Point {}: {}", point, sweep.label(point))) + estimates(plan, result) +
-           section("", point_charts(result)) + "</details>\n";
+           section("", point_charts(plan, result)) + "</details>\n";
   };
   std::string html = point_section(wanted.value_or(0), true);
   const std::size_t all = sweep.size();
@@ -170,8 +170,8 @@ std::string run_page(const Run& run, const std::string& file, std::optional<std:
   if (samples_of(run) == 0) return page(file, body + provenance(run, file));
   body += section("The sweep, with 95% intervals", sweep_charts(run.plan, report)) + element("h2", "Estimates");
   if (sweep.keys.empty()) {
-    body +=
-        estimates(run.plan, report.points[0]) + section("Distributions and tallies", point_charts(report.points[0]));
+    const Result result = split_by_rung(report.points[0]);
+    body += estimates(run.plan, result) + section("Distributions and tallies", point_charts(run.plan, result));
   } else {
     for (const TitledRows& each : sweep_tables(run.plan, report)) body += titled_table(each);
     body += point_sections(run.plan, report, point);

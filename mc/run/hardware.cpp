@@ -42,7 +42,7 @@ std::shared_ptr<Executor> Hardware::executor_for(const Options& options, const K
   if (devices.empty()) members.push_back(make_cpu_executor(tuning));
   for (const int device : devices)
     members.push_back(make_cuda_executor(device, tuning, cuda_stream_ ? &*cuda_stream_ : nullptr));
-  executor_ = make_team(std::move(members));
+  executor_ = make_pool(std::move(members));
   devices_ = devices;
   tuning_ = tuning;
   return executor_;

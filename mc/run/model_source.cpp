@@ -82,6 +82,24 @@ Sweep fitted_to_model(Sweep sweep, const ModelSource& model, Setting parameters)
   return sweep;
 }
 
+BoundModel bind_ladder(const ModelSource& model, Setting parameters, const Tempering& tempering) {
+  const std::string key = "tempering." + tempering.parameter;
+  std::vector<BoundModel> rungs;
+  try {
+    for (const double value : tempering.values) {
+      parameters.set_path(tempering.parameter, Setting::of(value));
+      rungs.push_back(model.bind(parameters));
+    }
+  } catch (const InputError& error) {
+    const std::string own = "parameters." + tempering.parameter;
+    if (error.key() != own) throw;
+    throw InputError(key, std::string(error.what()).substr(own.size() + 2));
+  }
+  BoundModel ladder = rungs.front();
+  ladder.rungs = std::move(rungs);
+  return ladder;
+}
+
 }  // namespace
 
 ModelSource source_of(const EmbeddedModel& model) {
@@ -103,7 +121,8 @@ Planner plan_points(const ModelSource& model, const Request& request,
   planner.wants_fingerprint = model.embedded;
   for (std::size_t point = 0; point < sweep.size(); ++point) {
     move_to_point(sweep, point, parameters);
-    const BoundModel bound = model.bind(parameters);
+    const BoundModel bound =
+        tempers(request.options) ? bind_ladder(model, parameters, request.options.tempering) : model.bind(parameters);
     planner.add(bound);
     if (each) each(bound);
   }

@@ -52,9 +52,10 @@ void check_names(const Plan& plan) {
 /// The values of few chains are cut into blocks, which their tallies cannot be.
 void check_derived(const Plan& plan) {
   if (!plan.chain() || plan.options.chains >= enough_batches) return;
-  for (const OutputInfo& output : plan.outputs) {
+  const std::vector<OutputInfo> outputs = on_rung(plan.outputs, 0);
+  for (const OutputInfo& output : outputs) {
     if (output.kind != Output::Kind::derived) continue;
-    const DerivedFormula formula = parse_derived(plan.outputs, plan.parameters, output);
+    const DerivedFormula formula = parse_derived(outputs, plan.parameters, output);
     refuse_if(
         formula.uses_tallies() && formula.uses_values(), "run.chains",
         fmt::format("must be at least {}, since {} combines tallies with other outputs", enough_batches, output.name));
@@ -127,6 +128,9 @@ void check_seeding(Plan& plan) {
 }  // namespace
 
 void check_methods(const Options& options) {
+  refuse_if(tempers(options) && (has_legs(options) || finds_indices(options) || steers_draws(options)), "tempering",
+            "cannot be used with [derivatives], [extrapolate], [sensitivity] or [importance]");
+  refuse_if(tempers(options) && options.control, "run.control", "cannot be used with [tempering]");
   refuse_if(differentiates(options) && extrapolates(options), "extrapolate",
             "cannot be used with [derivatives], since each moves the model in its own way; run them separately");
   refuse_if(finds_indices(options) && has_legs(options), "sensitivity",
@@ -163,6 +167,12 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
               "a chain's steps depend on each other, so they cannot be mirrored in pairs");
     refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
               "a chain that has gone non-finite does not recover, so it cannot be skipped");
+    refuse_if(options.keep_chains > 1 && options.keep_samples == 0, "output.keep_chains",
+              "needs keep_samples, which is how many to keep of each chain");
+    refuse_if(static_cast<double>(options.samples) * static_cast<double>(options.thin) > 1e18, "run.thin",
+              "would make over 1e18 steps in all; lower it, or run.samples");
+    refuse_if(plan.dimensions > 0 && differentiates(options), "derivatives",
+              "are not for a posterior, whose chains part ways when a parameter moves; use a [sweep]");
   }
   if (plan.quasi()) {
     refuse_if(options.seeding == Seeding::seed, "rng.seeding",
@@ -199,8 +209,8 @@ void check_sizes(const Plan& plan, const Job& job) {
 
 void check_memory(const Plan& plan, const Job& job) {
   const auto points = static_cast<double>(plan.sweep.size());
-  refuse_if(static_cast<double>(plan.options.keep_samples) * plan.values * points > 1e8, "output.keep_samples",
-            "would store more than 1e8 values over all outputs and points");
+  refuse_if(static_cast<double>(plan.options.keep_samples * plan.kept_chains()) * plan.values * points > 1e8,
+            "output.keep_samples", "would store more than 1e8 values over all outputs, chains and points");
   const double bytes = point_bytes(job) * points * static_cast<double>(plan.legs.size());
   if (bytes > most_state_bytes) {
     throw InputError(

@@ -11,6 +11,8 @@
 #include "../pilot/pilot.hpp"
 #include "../pilot/point_pilot.hpp"
 #include "../pilot/second_looks.hpp"
+#include "../pilot/team_pilot.hpp"
+#include "../plan/ladder.hpp"
 #include "plan_checks.hpp"
 
 namespace mc::detail {
@@ -60,10 +62,12 @@ Planner::Planner(const Options& options, Sweep sweep) {
   plan.options = options;
   plan.options.progress = nullptr;  // a plan is plain data, and may outlive what this refers to
   plan.sweep = std::move(sweep);
+  if (std::ranges::count(plan.sweep.keys, options.tempering.parameter) > 0)
+    throw InputError("tempering." + options.tempering.parameter, "is swept too; leave it out of the [sweep]");
 }
 
-PreparedModel Planner::prepare(const BoundModel& model, const Coupling& coupling) const {
-  PreparedModel prepared = prepare_model(model, plan.quasi(), coupling);
+PreparedModel Planner::prepare(const BoundModel& model, const Coupling& coupling, Rung rung) const {
+  PreparedModel prepared = prepare_model(model, plan.quasi(), coupling, rung);
   Declarations& declared = prepared.declared;
   for (OutputInfo& output : declared.outputs) {
     if (output.kind == Output::Kind::derived)
@@ -76,13 +80,27 @@ PreparedModel Planner::prepare(const BoundModel& model, const Coupling& coupling
   return prepared;
 }
 
+PreparedModel Planner::prepare_ladder(const BoundModel& model) const {
+  const KernelTable& kernels = *model.instance.kernels;
+  kernels_for(plan.options, kernels);  // it says first if the model cannot be tempered at all
+  std::vector<PreparedModel> rungs;
+  for (const BoundModel& rung : model.rungs) {
+    if (rung.instance.kernels != &kernels) throw InputError("tempering", "the model is another one on some rung");
+    rungs.push_back(prepare(rung, {}, {low_half(rungs.size()), low_half(model.rungs.size())}));
+  }
+  return join_rungs(std::move(rungs), kernels, plan.options.tempering);
+}
+
 void Planner::add(const BoundModel& model) {
-  PreparedModel prepared = prepare(model, {});
+  PreparedModel prepared = tempers(plan.options) ? prepare_ladder(model) : prepare(model, {});
   if (plan.points.empty()) {
     start_plan(model, prepared.declared);
-  } else if (prepared.declared.outputs != plan.outputs || model.instance.kernels != model_) {
+  } else if (prepared.declared.outputs != plan.outputs) {
     throw InputError("sweep",
                      "every point must have the same outputs, with the same axes; run these points separately");
+  } else if (model.instance.kernels != model_ || prepared.declared.dimensions != plan.dimensions) {
+    throw InputError("sweep",
+                     "every point must have the same sampler, in as many dimensions; run these points separately");
   }
   plan.traits.resize(std::min(plan.traits.size(), model.traits.size()));
   for (std::size_t i = 0; i < plan.traits.size(); ++i) plan.traits[i] = plan.traits[i].shared_with(model.traits[i]);
@@ -122,11 +140,13 @@ void Planner::start_plan(const BoundModel& model, const Declarations& declared) 
   plan.faults = declared.faults;
   plan.faults_stop = model.faults_stop;
   plan.outputs = declared.outputs;
-  plan.returned = kernels.outputs;
+  const SamplerFacts& stepping = tempers(plan.options) ? *job.kernels : kernels;
+  plan.returned = stepping.outputs;
   plan.values = declared.values;
   plan.tally_bins = declared.tally_bins;
-  plan.state_bytes = kernels.state_bytes;
-  plan.traits = model.traits;
+  plan.state_bytes = stepping.state_bytes;
+  plan.dimensions = declared.dimensions;
+  if (!tempers(plan.options)) plan.traits = model.traits;
   // An indicator times a weight is none.
   for (ValueTraits& traits : plan.traits) traits.indicator = traits.indicator && !plan.weighted;
   // From eight chains on, the sums that every record keeps are blocks enough.
@@ -187,6 +207,8 @@ void Planner::update_job() {
   updated.couples_paths = job.couples_paths;
   updated.gpu_needs_scratch = job.gpu_needs_scratch;
   updated.contiguous_scratch = job.contiguous_scratch;
+  updated.team_threads = job.team_threads;
+  updated.team_reason = job.team_reason;
   updated.points = std::move(job.points);
   job = std::move(updated);
 }
@@ -196,6 +218,15 @@ void Planner::choose_scratch_layout(Executor& executor) {
   if (!job.gpu_needs_scratch || plan.scratch_cells < 2 || job.contiguous_scratch) return;
   update_job();
   job.contiguous_scratch = needs_contiguous_scratch(job, executor);
+}
+
+void Planner::size_teams(Executor& executor) {
+  update_job();
+  if (fit_team(job, executor)) return;
+  plan.warnings.push_back(
+      {codes::racing_items,
+       "a team of threads gives other values than one thread, so each chain got only one, which is slow; an item of "
+       "for_each() or sum() must draw from its own `s`, and may change only scratch that no other item uses"});
 }
 
 void Planner::find_words(Executor& executor) {
@@ -262,6 +293,7 @@ void Planner::finish(Executor& executor, bool on_gpu) {
   method = wrap_job(plan, *model_, groups_, job);
   if (!inherited) plan.stages_left = method->stages(plan);
   if (on_gpu) choose_scratch_layout(executor);
+  if (on_gpu && job.kernels->team) size_teams(executor);
   if (!inherited) find_words(executor);
   if (plan.options.samples_per_stream == 0) plan.options.samples_per_stream = stream_length(executor);
   round_samples();

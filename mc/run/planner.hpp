@@ -39,7 +39,8 @@ class Planner {
  private:
   class LegMaker;
 
-  [[nodiscard]] PreparedModel prepare(const BoundModel& model, const Coupling& coupling) const;
+  [[nodiscard]] PreparedModel prepare(const BoundModel& model, const Coupling& coupling, Rung rung = {}) const;
+  [[nodiscard]] PreparedModel prepare_ladder(const BoundModel& model) const;
   void add_point(PreparedModel prepared);
   void lay_out_legs(const Variation& variation, Executor& executor);
   [[nodiscard]] u64 stream_length(Executor& executor);
@@ -47,6 +48,7 @@ class Planner {
   void add_scratch(const Declarations& declared);
   void add_warnings(const std::vector<std::string>& sentences);
   void choose_scratch_layout(Executor& executor);
+  void size_teams(Executor& executor);
   void find_words(Executor& executor);
   void warn_if_out_of_step(Executor& executor);
   void update_job();

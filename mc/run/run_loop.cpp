@@ -80,7 +80,8 @@ class RunLoop {
     const double started = seconds_now(), earlier_seconds = run_.seconds;
     const u64 at_start = done();
     SliceSizer sizer(schedule_, job_, plan_.words, executor_);
-    if (deadline < infinity) sizer.start_small();
+    // The words that a step takes say little of its time if it has a team's items, or a posterior's data.
+    if (deadline < infinity || job_.kernels->team || plan_.dimensions > 0) sizer.start_small();
     for (bool proceed = true;;) {
       const u64 from = done();
       const bool at_check = from > 0 && next_check(from - 1) == from;
@@ -114,8 +115,8 @@ class RunLoop {
     const bool for_history = supervision_.for_file && plan_.sweep.size() == 1;
     if (!plan_.has_goal() && !for_history) return ~u64{0};
     u64 measured = schedule_.first_check();
-    while (schedule_.warmup() + measured <= after) measured = grown(plan_, measured);
-    return schedule_.warmup() + measured;
+    while (schedule_.pace().steps_for(measured) <= after) measured = grown(plan_, measured);
+    return schedule_.pace().steps_for(measured);
   }
 
   /// A slice ends at a check, and with a turn. For a file, a short last stream has a slice to itself.

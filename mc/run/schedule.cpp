@@ -73,7 +73,7 @@ class StreamSchedule final : public Schedule {
     run.spans.front().short_last = streams == units() ? span_.short_last : 0;
   }
 
-  [[nodiscard]] u64 warmup() const override { return 0; }
+  [[nodiscard]] Pace pace() const override { return {}; }
 
   /// Under Sobol, a stream of every replicate.
   [[nodiscard]] u64 first_check() const override {
@@ -107,14 +107,15 @@ class StreamSchedule final : public Schedule {
 /// Markov chains. A unit is one step of every chain, and a longer run has longer chains.
 class ChainSchedule final : public Schedule {
  public:
-  ChainSchedule(const Plan& plan, const Shard& shard) : options_(plan.options), span_(span_of(plan, shard)) {
+  ChainSchedule(const Plan& plan, const Shard& shard)
+      : plan_(plan), options_(plan.options), span_(span_of(plan, shard)) {
     if (plan.chain_blocks > 0 && (plan.tally_bins > 0 || keeps_histograms(options_)))
       turns_ = std::bit_floor(8 / options_.chains);
   }
 
   [[nodiscard]] Work whole() const override { return Work::of_chains(span_.first, chains(), 0, units()); }
   /// With more shards than chains, some have nothing to do.
-  [[nodiscard]] u64 units() const override { return chains() > 0 ? warmup() + measurements() : 0; }
+  [[nodiscard]] u64 units() const override { return chains() > 0 ? pace().steps_for(measurements()) : 0; }
   [[nodiscard]] u64 full_units() const override { return units(); }
   [[nodiscard]] u64 samples_a_unit() const override { return chains(); }
 
@@ -128,11 +129,11 @@ class ChainSchedule final : public Schedule {
   /// the run, and depend on nothing but the plan.
   [[nodiscard]] Turn turn_of(u64 unit) const override {
     if (turns_ == 1) return {};
-    const u64 measured = unit - std::min(unit, warmup());
+    const u64 measured = pace().measured_by(unit);
     u64 begin = 0, end = 256;
     for (; measured >= end; end *= 4) begin = end;
     const u64 length = (end - begin) / turns_, turn = (measured - begin) / length;
-    return {.end = warmup() + begin + (turn + 1) * length, .shift = low_half(turn * options_.chains)};
+    return {.end = pace().steps_for(begin + (turn + 1) * length), .shift = low_half(turn * options_.chains)};
   }
 
   void reset(Run& run, const Job& job) const override {
@@ -145,7 +146,7 @@ class ChainSchedule final : public Schedule {
   [[nodiscard]] u64 done(const Run& run) const override { return run.steps; }
   void mark_done(Run& run, u64 steps) const override { run.steps = steps; }
 
-  [[nodiscard]] u64 warmup() const override { return options_.warmup; }
+  [[nodiscard]] Pace pace() const override { return plan_.pace(); }
 
   /// The test for a warm-up that is too short needs some steps to compare.
   [[nodiscard]] u64 first_check() const override {
@@ -158,13 +159,14 @@ class ChainSchedule final : public Schedule {
     return std::min(1.0, static_cast<double>(chains()) / static_cast<double>(width));
   }
 
-  /// The measurements of the first chain.
   [[nodiscard]] u64 most_kept() const override { return measurements(); }
-  [[nodiscard]] Work first_samples(u64 count) const override { return Work::of_chains(0, 1, 0, warmup() + count); }
+  [[nodiscard]] Work first_samples(u64 count) const override {
+    return Work::of_chains(0, plan_.kept_chains(), 0, pace().steps_for(count));
+  }
 
-  /// Samples are numbered by step, and within a step by chain.
+  /// Samples are numbered by measurement, and within one by chain.
   [[nodiscard]] SamplePlace place_of(u64 sample) const override {
-    const u64 chain = sample % options_.chains, before = warmup() + sample / options_.chains;
+    const u64 chain = sample % options_.chains, before = pace().steps_for(sample / options_.chains + 1) - 1;
     return {.stream = chain,
             .before = before,
             .up_to = Work::of_chains(chain, 1, 0, before),
@@ -175,6 +177,7 @@ class ChainSchedule final : public Schedule {
   [[nodiscard]] u64 chains() const { return span_.end - span_.first; }
   [[nodiscard]] u64 measurements() const { return options_.samples / options_.chains; }
 
+  const Plan& plan_;
   const Options& options_;
   Span span_;
   u64 turns_ = 1;

@@ -45,8 +45,8 @@ class Schedule {
   [[nodiscard]] virtual u64 done(const Run& run) const = 0;
   virtual void mark_done(Run& run, u64 units) const = 0;
 
-  /// The first units, which measure nothing; and how many more come before the first check of a goal.
-  [[nodiscard]] virtual u64 warmup() const = 0;
+  /// Which units are measured; and how many of those come before the first check of a goal.
+  [[nodiscard]] virtual Pace pace() const = 0;
   [[nodiscard]] virtual u64 first_check() const = 0;
 
   /// The fewest units that are worth a slice, if `streams` streams would be.
@@ -54,7 +54,7 @@ class Schedule {
   /// The share of the hardware that such a slice keeps busy, when `width` threads fill it.
   [[nodiscard]] virtual double busy_share(u64 width) const = 0;
 
-  /// How many samples keep_samples can have, and the work that draws the first `count` of those.
+  /// How many samples keep_samples can have, and the work that draws the first `count`; for chains, of each.
   [[nodiscard]] virtual u64 most_kept() const = 0;
   [[nodiscard]] virtual Work first_samples(u64 count) const = 0;
   [[nodiscard]] virtual SamplePlace place_of(u64 sample) const = 0;

@@ -27,7 +27,7 @@ bool some_value_stuck(const Run& run, const Job& job, std::size_t point, u32 val
   std::optional<Partial> tail;
   if (!run.tails.empty()) tail = run.tails[point].unpack(shape_of(job));
   std::optional<ChainRecords> chains;
-  if (run.plan.chain() && run.steps > job.rules.warmup) chains.emplace(run, job, point);
+  if (run.plan.chain() && job.rules.pace.measured_by(run.steps) > 0) chains.emplace(run, job, point);
   for (u32 column = 0; column < values; ++column) {
     if (chains && stuck(chains->moment(0, column, Layout::low), chains->moment(0, column, Layout::high))) return true;
     if (stuck_in(run.partials[point], column) || (tail && stuck_in(*tail, column))) return true;
@@ -231,7 +231,7 @@ void Simulation::keep_samples(const std::atomic<bool>& cancel) {
   const Layout& layout = job_.rules.layout;
   const u64 wanted = std::min(run_.plan.options.keep_samples, schedule_->most_kept());
   const Plan& plan = run_.plan;
-  if (!run_.kept.empty() && run_.kept.front().size() == wanted * plan.kept_values()) return;
+  if (!run_.kept.empty() && run_.kept.front().size() == wanted * plan.kept_chains() * plan.kept_values()) return;
   run_.kept.clear();
   if (wanted == 0 || plan.values == 0) return;
 
@@ -252,8 +252,21 @@ void Simulation::add_warning(Warning warning) {
   if (std::ranges::count(run_.warnings, warning.text, &Warning::text) == 0) run_.warnings.push_back(std::move(warning));
 }
 
+/// Empty unless the run has too few chains for its GPU. The points of a sweep take their turns, and so do not help.
+std::string Simulation::advice_on_chains() {
+  if (!run_.plan.chain()) return "";
+  const u64 chains = schedule_->whole().streams, enough = executor_->enough_chains();
+  if (2 * chains > enough) return "";
+  const bool may_have_team = !job_.kernels->team && run_.plan.dimensions == 0;
+  return fmt::format(
+      R"(too few chains for this GPU, which takes {} about as quickly as these {}. Raise run.chains and run.samples; {}or try run.backend = "cpu")",
+      fmt::group_digits(enough), fmt::group_digits(chains),
+      may_have_team ? "give the model a team, if a step has many items; " : "");
+}
+
 const Facts& Simulation::record_facts() {
   run_.facts = executor_->facts();
+  if (std::string advice = advice_on_chains(); !advice.empty()) run_.facts.emplace_back(advice_fact, std::move(advice));
   run_.facts.emplace_back("compiler", job_.kernels->compiler);
   run_.facts.emplace_back(mathematics_fact, mathematics_digest());
   return run_.facts;
@@ -295,9 +308,9 @@ ReplayedSample Simulation::replay(std::size_t point, u64 sample, const DrawListe
 }
 
 void Simulation::add_helpers(std::vector<std::shared_ptr<Executor>> helpers) {
-  // A team asks its first member for what only one can do.
+  // A pool asks its first member for what only one can do.
   helpers.insert(helpers.begin(), own_executor_);
-  executor_ = make_team(std::move(helpers));
+  executor_ = make_pool(std::move(helpers));
   executor_->load(job_);
 }
 

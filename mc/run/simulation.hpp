@@ -76,6 +76,7 @@ class Simulation {
   void keep_samples(const std::atomic<bool>& cancel);
   void look_at_sobol_points(bool all);
   void find_indicators();
+  std::string advice_on_chains();
   std::string nonfinite_values(const NonfiniteSample& error);
 
   Run run_;
@@ -83,7 +84,7 @@ class Simulation {
   std::shared_ptr<const Method> method_;
   bool follows_secondaries_ = false;
   std::unique_ptr<Schedule> schedule_;
-  /// This process's own, and the one that samples: that again, or a team with its helpers.
+  /// This process's own, and the one that samples: that again, or a pool with its helpers.
   std::shared_ptr<Executor> own_executor_, executor_;
   /// If the run has legs, the planner as it was before it finished.
   std::optional<Planner> unfinished_;

@@ -17,10 +17,18 @@ double seconds_for_tallies(const Job& job) {
   return bins * TallyBins::limbs * sizeof(u32) / 1e9;
 }
 
+/// And it takes up every chain, and puts it down again.
+double seconds_for_chains(const Job& job, const Schedule& schedule) {
+  if (!job.rules.layout.chain) return 0;
+  const auto chains = static_cast<double>(schedule.samples_a_unit() * job.points.size());
+  return chains * (1e-7 + 1.0 * job.chain_cells().size * sizeof(u64) / 4e9);
+}
+
 }  // namespace
 
 SliceSizer::SliceSizer(const Schedule& schedule, const Job& job, double words, Executor& executor)
-    : shortest_(std::max(usual_slice_seconds, fixed_costs_in_a_slice * seconds_for_tallies(job))) {
+    : shortest_(std::max(usual_slice_seconds,
+                         fixed_costs_in_a_slice * (seconds_for_tallies(job) + seconds_for_chains(job, schedule)))) {
   const u64 width = executor.width(), points = job.points.size();
   const double words_a_unit = words * static_cast<double>(std::max<u64>(schedule.samples_a_unit(), 1));
   const double units_a_second = executor.nominal_speed() / words_a_unit;

@@ -121,6 +121,11 @@ const Setting* Fields::take(const std::string& name) {
   return given_->find(name);
 }
 
+const Setting* Fields::take_all() {
+  for (std::size_t i = 0; given_ != nullptr && i < given_->items.size(); ++i) known_.push_back(given_->items[i].key);
+  return given_;
+}
+
 const Setting& Fields::need(const std::string& name, const std::string& what) {
   if (const Setting* setting = take(name)) return *setting;
   for (std::size_t i = 0; given_ != nullptr && i < given_->items.size(); ++i) {

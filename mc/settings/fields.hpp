@@ -17,6 +17,8 @@ class Fields final : public Describer {
 
   /// The setting of this name, if one was given. The name is known from now on.
   const Setting* take(const std::string& name);
+  /// The whole table, if one was given. All its names are known from now on.
+  const Setting* take_all();
   /// As take, but refuses its absence.
   const Setting& need(const std::string& name, const std::string& what);
   void record(const std::string& name, Setting value, const std::string& help, bool first_choice = false);

@@ -46,17 +46,23 @@ struct BlockScatter {
 
 BlockScatter scatter_of(const ChainRecords& chains, u32 column, const Level& level) {
   const auto count = static_cast<double>(chains.size()), length = static_cast<double>(chains.length());
-  const double mean = chains.whole_mean(column);
+  const std::vector<double> wholes = chains.means(column, 0, chains.length());
+  const double mean = mean_of(wholes);
+  // [block][chain].
+  std::vector<std::vector<double>> means;
+  means.reserve(level.ends.size());
+  for (const u64 end : level.ends)
+    means.push_back(chains.means(column, means.empty() ? 0 : level.ends[means.size() - 1], end));
 
   double of_measurements = 0, of_blocks = 0, of_neighbours = 0;
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-    const double offset = chains.mean(chain, column, 0, chains.length()) - mean;
+    const double offset = wholes[chain] - mean;
     of_measurements += chains.squares(chain, column) + length * offset * offset;
     u64 begin = 0;
     double previous = 0;
-    for (const u64 end : level.ends) {
-      const double scaled =
-          (chains.mean(chain, column, begin, end) - mean) * std::sqrt(static_cast<double>(end - begin));
+    for (std::size_t block = 0; block < means.size(); ++block) {
+      const u64 end = level.ends[block];
+      const double scaled = (means[block][chain] - mean) * std::sqrt(static_cast<double>(end - begin));
       of_blocks += scaled * scaled;
       of_neighbours += previous * scaled;
       previous = scaled;

@@ -12,7 +12,7 @@ ChainRecords::ChainRecords(const Run& run, const Job& job, std::size_t point)
       cells_(job.chain_cells()),
       stored_(run.partials[point].chains.data()),
       size_(run.partials[point].chains.size() / cells_.size),
-      length_(run.steps - std::min(run.steps, job.rules.warmup)) {
+      length_(job.rules.pace.measured_by(run.steps)) {
   if (layout().blocks > 0) {
     block_length_ = layout().block_length(length_);
     for (u64 cut = block_length_; cut < length_; cut += block_length_) cuts_.push_back(cut);
@@ -22,23 +22,25 @@ ChainRecords::ChainRecords(const Run& run, const Job& job, std::size_t point)
   for (u64 cut = oldest; cut < length_; cut *= 2) cuts_.push_back(cut);
 }
 
+u32 ChainRecords::sum_field(u32 column, u64 end) const {
+  if (end == length_) return Layout::field(column, Layout::sum);
+  if (block_length_ > 0) return layout().block_end(column, low_half(end / block_length_ - 1));
+  return layout().snapshot(column, std::countr_zero(end));
+}
+
 double ChainRecords::sum_to(std::size_t chain, u32 column, u64 end) const {
-  if (end == 0) return 0;
-  if (end == length_) return moment(chain, column, Layout::sum);
-  if (block_length_ > 0) return field(chain, layout().block_end(column, low_half(end / block_length_ - 1)));
-  return field(chain, layout().snapshot(column, std::countr_zero(end)));
+  return end == 0 ? 0 : field(chain, sum_field(column, end));
 }
 
-double ChainRecords::mean(std::size_t chain, u32 column, u64 begin, u64 end) const {
-  const double shift = moment(chain, column, Layout::shift) - moment(0, column, Layout::shift);
-  return shift + (sum_to(chain, column, end) - sum_to(chain, column, begin)) / static_cast<double>(end - begin);
-}
-
-double ChainRecords::whole_mean(u32 column) const {
-  double sum = 0;
-  for (std::size_t chain = 0; chain < size_; ++chain)
-    sum += mean(chain, column, 0, length_) / static_cast<double>(size_);
-  return sum;
+std::vector<double> ChainRecords::means(u32 column, u64 begin, u64 end) const {
+  const u32 to_end = sum_field(column, end), to_begin = sum_field(column, begin > 0 ? begin : end);
+  std::vector<double> all(size_);
+  for (std::size_t chain = 0; chain < size_; ++chain) {
+    const double shift = moment(chain, column, Layout::shift) - moment(0, column, Layout::shift);
+    const double sum = field(chain, to_end) - (begin > 0 ? field(chain, to_begin) : 0);
+    all[chain] = shift + sum / static_cast<double>(end - begin);
+  }
+  return all;
 }
 
 double ChainRecords::squares(std::size_t chain, u32 column) const {
@@ -56,6 +58,12 @@ void ChainRecords::fold_into(Partial& sums) const {
       sums.fold({fields.data(), 1}, layout(), job_.pairs.data(), low_half(number % job_.streams.batches));
     }
   }
+}
+
+double mean_of(const std::vector<double>& values) {
+  double mean = 0;
+  for (const double value : values) mean += value / static_cast<double>(values.size());
+  return mean;
 }
 
 }  // namespace mc::detail

@@ -22,17 +22,21 @@ class ChainRecords {
   }
   /// The sum of x - shift over the first `end` measurements, where `end` is 0, a cut or length().
   [[nodiscard]] double sum_to(std::size_t chain, u32 column, u64 end) const;
-  /// The mean over [begin, end), less the first chain's shift so that it keeps its digits.
-  [[nodiscard]] double mean(std::size_t chain, u32 column, u64 begin, u64 end) const;
-  /// The same over all of every chain.
-  [[nodiscard]] double whole_mean(u32 column) const;
+  /// Each chain's mean over [begin, end), less the first chain's shift so that it keeps its digits.
+  [[nodiscard]] std::vector<double> means(u32 column, u64 begin, u64 end) const;
   /// The sum of the squares of a chain's measurements about their own mean.
   [[nodiscard]] double squares(std::size_t chain, u32 column) const;
+
+  /// A chain's state, and its scratch.
+  [[nodiscard]] const u64* state(std::size_t chain) const { return stored_ + chain * cells_.size + ChainCells::state; }
+  [[nodiscard]] const u64* scratch(std::size_t chain) const { return stored_ + chain * cells_.size + cells_.scratch; }
 
   /// Adds every chain's moments to `sums`, in the batch of the chain's number.
   void fold_into(Partial& sums) const;
 
  private:
+  /// The field that has the sum to an `end` above 0.
+  [[nodiscard]] u32 sum_field(u32 column, u64 end) const;
   [[nodiscard]] const u64* record(std::size_t chain) const { return stored_ + chain * cells_.size + cells_.record; }
   [[nodiscard]] double field(std::size_t chain, u32 number) const { return bit_copy<double>(record(chain)[number]); }
 
@@ -46,5 +50,7 @@ class ChainRecords {
   u64 block_length_ = 0;
   std::vector<u64> cuts_;
 };
+
+double mean_of(const std::vector<double>& values);
 
 }  // namespace mc::detail

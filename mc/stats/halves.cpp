@@ -13,12 +13,13 @@ Halves::Halves(const ChainRecords& chains, u32 column) {
       std::ranges::min(chains.cuts(), {}, [&](u64 cut) { return std::abs(static_cast<double>(cut) - half_length); });
   const auto early = static_cast<double>(middle);
 
-  const double mean = chains.whole_mean(column);
+  const std::vector<double> wholes = chains.means(column, 0, chains.length()), firsts = chains.means(column, 0, middle),
+                            seconds = chains.means(column, middle, chains.length());
+  const double mean = mean_of(wholes);
   // The sums of squares: of the chains' means, of the steps from one half to the other, and inside the chains.
   double between = 0, along = 0, inside = 0;
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-    const double offset = chains.mean(chain, column, 0, chains.length()) - mean;
-    const double step = chains.mean(chain, column, 0, middle) - chains.mean(chain, column, middle, chains.length());
+    const double offset = wholes[chain] - mean, step = firsts[chain] - seconds[chain];
     between += length * offset * offset;
     along += early * (length - early) / length * step * step;
     inside += chains.squares(chain, column);

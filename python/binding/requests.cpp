@@ -71,7 +71,11 @@ Setting sweep_outline(const Sweep& sweep) {
 Setting target(const Setting& request) {
   const Config config = config_of(request);
   const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, false);
+  Setting ladder;
+  if (tempers(config.options))
+    ladder.set(config.options.tempering.parameter, Setting::of(config.options.tempering.values));
   return table_of({{"sweep", sweep_outline(config.sweep)},
+                   {"ladder", ladder},
                    {"single", Setting::of(config.single)},
                    {"moved", Setting::of(moved_keys(config.options))},
                    {"indices", Setting::of(finds_indices(config.options))},
@@ -180,6 +184,8 @@ Setting Conversation::run(const Setting& request) {
 Setting Conversation::replay(const Setting& request) {
   const Config config = config_of(request);
   if (config.random_seed) throw InputError("rng.seed", "is \"random\"; give the seed that the results have");
+  if (tempers(config.options))
+    throw InputError("tempering", "exchanges states between rungs, which Python cannot replay");
   Hardware hardware;
   Simulation simulation(plan_config(catalogue_of(request), config, ModelUse::trace).planner, hardware);
   simulation.take_stages();
@@ -203,6 +209,7 @@ Setting Conversation::replay(const Setting& request) {
                    {"moved", moved},
                    {"steps_before", Setting::of(replayed.place.before)},
                    {"warmup", Setting::of(plan.options.warmup)},
+                   {"thin", Setting::of(plan.options.thin)},
                    {"max_steps", Setting::of(plan.options.max_steps)}});
 }
 

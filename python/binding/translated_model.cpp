@@ -125,11 +125,21 @@ class SamplerPacker {
 
 namespace {
 
+/// Empty unless it is a posterior.
+std::vector<Coordinate> coordinates_in(const Setting& description) {
+  const auto numbers = borrowed<double>(part(description, "coordinates"));
+  std::vector<Coordinate> all(numbers.size() / 3);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+  return all;
+}
+
 SamplerFacts facts_in(const Setting& description, bool single) {
   const auto number = [&](const char* key) { return low_half(part(description, key).integer); };
   Declarations unused([](const void* data, std::size_t /*bytes*/) { return data; }, false);
   Setup setup(unused);
-  const std::size_t bytes = SamplerPacker(setup, single).pack(description, 0).size();
+  std::size_t bytes = SamplerPacker(setup, single).pack(description, 0).size();
+  if (!coordinates_in(description).empty())
+    bytes = sizeof(PosteriorRules) + divide_up(bytes, alignof(PosteriorRules)) * alignof(PosteriorRules);
   return {.kind = static_cast<Kind>(number("kind")),
           .single = single,
           .lanes = number("lanes") != 0,
@@ -139,7 +149,8 @@ SamplerFacts facts_in(const Setting& description, bool single) {
           .sampler_bytes = low_half(bytes),
           .state_bytes = number("state_bytes"),
           .weighs = number("weighs") != 0,
-          .fixed_draws = number("fixed_draws")};
+          .fixed_draws = number("fixed_draws"),
+          .tempers = number("tempers") != 0};
 }
 
 /// The rows of a sampler's members are the sweep's points, and then the moves that Python has prepared for.
@@ -215,11 +226,13 @@ FoundModel translated_model(const Setting& description, const Config& config, Mo
 
   const auto bind = [&description, &kernels, rows = Rows(description, config)](const Setting& parameters) {
     const std::size_t point = rows.find(parameters);
-    const auto prepare = [&description, point, single = kernels.single](Setup& setup, void* sampler) {
+    const bool posterior = !coordinates_in(description).empty();
+    const auto prepare = [&description, point, posterior, single = kernels.single](Setup& setup, void* sampler) {
       const std::string bytes = SamplerPacker(setup, single).pack(description, point);
-      bytes.copy(static_cast<char*>(sampler), bytes.size());
+      bytes.copy(static_cast<char*>(sampler) + (posterior ? sizeof(PosteriorRules) : 0), bytes.size());
     };
     BoundModel bound{{&kernels, {}, prepare}, parameters, "", {}, {}, true};
+    if (posterior) bound.instance.coordinates = [&description] { return coordinates_in(description); };
     bound.draw_names = read_texts(part(description, "draw_names"), "draw_names");
     bound.inputs = inputs_at(description, point);
     for (const Setting& output : part(description, "outputs").items) {

@@ -17,6 +17,7 @@ from ._library import about as _about
 from ._loaded import load
 from ._model import Model
 from ._outputs import Control, Derived, Tally
+from ._posterior import posterior
 from ._results import Output, Results
 from ._seeding import test_seeding
 from ._translated import PythonModel, chain, model, propagate, walk
@@ -41,6 +42,7 @@ __all__ = [
     "load",
     "merge",
     "model",
+    "posterior",
     "propagate",
     "test_seeding",
     "walk",

@@ -27,7 +27,7 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
 def changes_for(options: Mapping[str, Any]) -> dict[str, Any]:
     """Each option under its key in a config, such as run.samples. None leaves one at its default."""
     keys = {key: f"{table}.{key}" for table in ("run", "rng", "output") for key in about()["options"][table]}
-    keys |= {table: table for table in _METHODS}
+    keys |= {table: table for table in (*_METHODS, "tempering")}
     for name in options.keys() - keys.keys():
         raise unknown_name("option", name, keys)
     changes = {keys[name]: value for name, value in options.items() if value is not None}
@@ -78,7 +78,8 @@ class Model(abc.ABC):
         """Runs it. The options are the keys of a config's [run], [rng] and [output], such as samples and seed.
 
         `importance`, `derivatives`, `sensitivity` and `extrapolate` are each a dict with the keys of that table, or
-        only the value of its first key, as in derivatives=["spot"].
+        only the value of its first key, as in derivatives=["spot"]. `tempering` gives a chain's parameter its
+        ladder, as in tempering={"beta": [1, 0.5, 0.25]}.
 
         `file` is the result file and the checkpoint, and `shard=(i, n)` runs part i of n. After Ctrl-C it returns what
         it has. `progress` shows or hides the bar. A function there is called with the share that is done, and returns

@@ -36,7 +36,7 @@ def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -
             f"{output.name} has too many dimensions for one chart; choose a part of to_xarray(), and plot that"
         )
     ax = ax or plt.gca()
-    if len(own) == 2:
+    if len(own) == 2 and not hasattr(results, "swap_rates"):
         along = output.get("edges", dict(own))
         mesh = ax.pcolormesh(*along.values(), output.mean.reshape(len(own[0][1]), -1).T, **style)
         ax.figure.colorbar(mesh, ax=ax, label=output.name)
@@ -45,6 +45,9 @@ def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -
         _plot_indices(output, ax, style)
     elif not own and not results.shape and "levels" in output:
         _plot_levels(output, ax, style)
+    elif not own and not results.shape and np.ndim(output.get("samples")) == 2:
+        ax.plot(output.samples.T, **{"linewidth": 0.7} | style)
+        ax.set(xlabel="measurement", ylabel=output.name)
     elif not own and not results.shape and "histogram" in output:
         edges, counts = output.histogram.edges, output.histogram.counts
         ax.stairs(counts / results.samples / np.where(np.diff(edges) > 0, np.diff(edges), 1), edges, **style)

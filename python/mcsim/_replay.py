@@ -33,11 +33,11 @@ def replay_walk(walk: Any, s: Draws, max_steps: int) -> Any:
     return total
 
 
-def replay_chain(chain: Any, s: Draws, steps_before: int, warmup: int) -> Any:
+def replay_chain(chain: Any, s: Draws, steps_before: int, warmup: int, thin: int) -> Any:
     state, measured = copy.deepcopy(chain.init(s)), None
     for step in range(steps_before + 1):
         following = chain.step(s, state)
         state = state if following is None else following
-        if step >= warmup:
+        if step >= warmup and (step + 1 - warmup) % thin == 0:
             measured = chain.measure(s, state)
     return measured

@@ -43,7 +43,8 @@ class Output(Fields):
     def plot(self, ax: Any = None, **style: Any) -> Any:
         """Draws it with matplotlib, with its 95% intervals, and returns the axes.
 
-        A scalar without a sweep shows its sensitivity indices, its levels or its histogram, if it has those.
+        A scalar without a sweep shows its sensitivity indices, its levels, its chains' traces or its histogram, if it
+        has those.
         """
         return _plots.plot(self, self._results, ax, style)
 
@@ -52,8 +53,8 @@ class Results(Mapping[str, Output]):
     """All that a result file holds. It maps each output's name to its `Output`.
 
     Its attributes are the JSON's: `warnings`, `model`, `backend`, `seed`, `seconds` and `best`; and over the sweep,
-    `parameters`, `samples`, `skipped`, `evaluations`, `stop_reason`, `covariance`, `sample_weights` and `drivers`. Read
-    the warnings.
+    `parameters`, `samples`, `skipped`, `evaluations`, `stop_reason`, `covariance`, `sample_weights`, `drivers`,
+    `swap_rates` and `round_trips`. Read the warnings.
     """
 
     def __init__(self, conversation: Conversation, outline: dict[str, Any], notes: list[str]) -> None:
@@ -105,6 +106,10 @@ class Results(Mapping[str, Output]):
     def to_xarray(self) -> Any:
         """A Dataset with each output's means under its name, and NAME_stderr and the like beside them."""
         return _tables.dataset(self)
+
+    def to_arviz(self) -> Any:
+        """The samples that keep_samples and keep_chains kept, as the group `posterior` of ArviZ's data."""
+        return _tables.inference_data(self)
 
     def to_pandas(self) -> Any:
         """A DataFrame like the command line's CSV: a row for each element of each output at each point."""

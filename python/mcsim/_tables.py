@@ -9,6 +9,8 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._errors import InputError
+
 if TYPE_CHECKING:
     from ._results import Output, Results
 
@@ -105,6 +107,23 @@ def dataset(results: "Results") -> Any:
     variables.setdefault("samples", (sweep, results.samples))
     attributes = {"model": results.model, "seed": results.seed, "warnings": "\n".join(results.warnings)}
     return xarray.Dataset(variables, coordinates, attributes)
+
+
+def inference_data(results: "Results") -> Any:
+    import arviz
+    import xarray
+
+    means, draws = dataset(results), {}
+    for name, output in results.items():
+        if "samples" in output and "r_hat" in output:
+            by_chain = output.samples.reshape(*np.shape(output.mean), -1, output.samples.shape[-1])
+            draws[name] = xarray.DataArray(by_chain, means[name].coords, (*means[name].dims, "chain", "draw"))
+    if not draws:
+        raise InputError("ArviZ needs the samples of Markov chains; run with keep_samples=1000, keep_chains=4")
+    kept = xarray.Dataset(draws).transpose("chain", "draw", ...)
+    numbered = kept.assign_coords({name: np.arange(kept.sizes[name]) for name in ("chain", "draw")})
+    # ArviZ 1, which needs Python 3.12, has xarray's DataTree in place of its own InferenceData.
+    return (getattr(arviz, "convert_to_datatree", None) or arviz.convert_to_inference_data)(numbered)
 
 
 def _doubts_of(output: "Output") -> Any:

@@ -49,7 +49,7 @@ class _Translation(Request):
         if number:
             fault = self.sampler.faults[number - 1]
             explained = fault.type(models.at_line(fault.place, fault.message))
-        if sample is not None and not self.target["indices"]:
+        if sample is not None and not (self.target["indices"] or self.target["ladder"] or self.sampler.coordinates):
             at = f", point={point}" if self.target["sweep"]["keys"] or point else ""
             explained.add_note(
                 f".replay({sample}{at}), with this run's options, runs a sample that failed in plain Python."
@@ -58,7 +58,7 @@ class _Translation(Request):
 
 
 class PythonModel(Model):
-    """What `model`, `walk`, `chain` and `propagate` give. It is translated anew for each run, so it sees its globals as
+    """What `model`, `walk`, `chain`, `posterior` and `propagate` give. It is translated anew for each run, so it sees its globals as
     they are then; and it is compiled only if that gives new code."""
 
     def __init__(self, subject: Any, defaults: dict[str, Any]) -> None:
@@ -149,7 +149,9 @@ class PythonModel(Model):
         config = {"model": self.name, "sweep": self._sweep_table(portrait)}
         target = Conversation().ask("target", config=config, changes=changes)
         swept = self._swept_values(target["sweep"])
-        others = {name: value for name, value in (self._defaults | self._given).items() if name not in swept}
+        first_rung = {name: each[0] for name, each in target["ladder"].items() if name in self._defaults}
+        given = self._defaults | self._given | first_rung
+        others = {name: value for name, value in given.items() if name not in swept}
         for name, value in others.items():
             if value is REQUIRED:
                 raise InputError(f"{name} has no default; give it a value, as in {self.name}({name}=...)")
@@ -159,7 +161,7 @@ class PythonModel(Model):
         points = max(map(len, swept.values()), default=1)
 
         def translate(values: Values, rows: int = points) -> Sampler:
-            lessons = Lessons(rows, target["single"], traced=traced)
+            lessons = Lessons(rows, target["single"], traced=traced, tempered=bool(target["ladder"]))
             return models.translate(self._writing(values, portrait), lessons, not target["gpu"] and not traced)
 
         try:
@@ -178,7 +180,9 @@ class PythonModel(Model):
                 Conversation().ask("moves", config=config, changes=changes, values=at_points, all=all_moves)
             ):
                 moves += [Move(point=point, key=key, value=value) for value in possible]
-        if moves:
+        if target["ladder"]:
+            sampler = translate(with_moves(values, list(range(points)), moves), points + len(moves))
+        elif moves:
             sampler, moves = _translate_with_moves(translate, values, points, moves)
         description = sampler.description(portrait.text())
         description |= {
@@ -235,7 +239,7 @@ def _tallies_among(values: dict[str, list[Any]]) -> dict[str, Tally]:
     return {name: each[0] for name, each in values.items() if isinstance(each[0], Tally) and len(each) == 1}
 
 
-def _parameters_of(function: Any, skipped: int) -> dict[str, Any]:
+def parameters_of(function: Any, skipped: int) -> dict[str, Any]:
     if not isinstance(function, types.FunctionType):
         raise InputError(f"a model is made from a Python function, not from {function!r}")
     definition_of(function)  # Its file may change later.
@@ -281,7 +285,8 @@ class _Steps(PythonModel):
         for each in getattr(cls, "__dataclass_fields__", {}).values():
             if callable(each.default_factory):
                 defaults[each.name] = each.default_factory()
-        public = {name: value for name, value in defaults.items() if name[0] != "_" and not isinstance(value, type)}
+        classes = {name for name, value in defaults.items() if isinstance(value, type) and value is not REQUIRED}
+        public = {name: value for name, value in defaults.items() if name[0] != "_" and name not in classes}
         super().__init__(cls, {name: like_default(name, value, value) for name, value in public.items()})
         self._kind = kind
 
@@ -300,12 +305,12 @@ class _Steps(PythonModel):
     def _in_python(self, draws: Draws, values: dict[str, Any], run: dict[str, Any]) -> Any:
         if self._kind == "walk":
             return replay_walk(self._instance(values), draws, run["max_steps"])
-        return replay_chain(self._instance(values), draws, run["steps_before"], run["warmup"])
+        return replay_chain(self._instance(values), draws, run["steps_before"], run["warmup"], run["thin"])
 
 
 class _Propagation(PythonModel):
     def __init__(self, function: Callable[..., Any], inputs: Mapping[str, Any], correlations: Any) -> None:
-        own = _parameters_of(function, 0)
+        own = parameters_of(function, 0)
         takes_any = any(each.kind == each.VAR_KEYWORD for each in inspect.signature(function).parameters.values())
         for name in () if takes_any else inputs.keys() - own.keys():
             raise unknown_name("argument", name, own)
@@ -354,7 +359,7 @@ def model(function: Callable[..., Any]) -> PythonModel:
     >>> pi.run(samples=1e7)["value"].mean.round(2)
     np.float64(3.14)
     """
-    return _Function(function, _parameters_of(function, 1))
+    return _Function(function, parameters_of(function, 1))
 
 
 def walk(cls: type) -> PythonModel:
@@ -370,7 +375,8 @@ def chain(cls: type) -> PythonModel:
     """Makes a Markov chain. The class's attributes are its parameters and tallies.
 
     init(self, s) returns a state; step(self, s, state) returns the next, or changes this one in place; and
-    measure(self, s, state) returns the outputs.
+    measure(self, s, state) returns the outputs. For tempering, log_weight(self, s, state) returns the logarithm of the
+    state's probability, less any constant.
     """
     return _Steps(cls, "chain")
 

@@ -134,7 +134,7 @@ TEST_F(Partials, CountEachBatchsAttempts) {
   partial.attempt(job, {.first_stream = 3, .streams = 6, .last_samples = 4});
   EXPECT_THAT(partial.attempts, ElementsAre(14, 10, 10, 20));
 
-  job.rules = {.layout = {.chain = true}, .warmup = 5};
+  job.rules = {.layout = {.chain = true}, .pace = {5, 1}};
   partial = Partial(shape);
   partial.attempt(job, Work::of_chains(1, 2, 0, 4));
   partial.attempt(job, Work::of_chains(1, 2, 4, 8));

@@ -51,6 +51,9 @@ const std::vector<Classed> classed_keys{
     {"run.chains", "4", Effect::none},
     {"run.warmup", "3", Effect::changes_sums, "autoregressive"},
     {"run.warmup", "3", Effect::none, "geometric"},
+    {"run.thin", "3", Effect::changes_sums, "autoregressive"},
+    {"run.thin", "3", Effect::none, "geometric"},
+    {"output.keep_chains", "2", Effect::none, "autoregressive", {"output.keep_samples=1"}},
     {"run.max_steps", "2", Effect::changes_sums, "geometric"},
     {"run.max_steps", "2", Effect::none, "autoregressive"},
     {"run.on_nonfinite", "stop", Effect::changes_sums, "scripted", {"parameters.bad=[3]", "run.on_nonfinite=skip"}},
@@ -126,12 +129,15 @@ TEST(OptionClasses, EveryOptionIsAKey) {
                                antithetic, control, replicates, chains, warmup, max_steps, on_nonfinite, quantiles,
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
                                blocks, progress, common, differences, expected_shortfall, shortest_interval, spread_of,
-                               minimize, maximize, importance, derivatives, sensitivity, extrapolate] = mc::Options();
+                               minimize, maximize, importance, derivatives, sensitivity, extrapolate, thin, keep_chains,
+                               tempering] = mc::Options();
   [[maybe_unused]] const auto [output, score, pilot] = importance;
   [[maybe_unused]] const auto [parameters, second, differentiated] = derivatives;
   [[maybe_unused]] const auto [split, groups, own_replicates] = sensitivity;
   [[maybe_unused]] const auto [parameter, order, levels] = extrapolate;
-  constexpr std::size_t members = 33 + 4 * 3;
+  // These two are one key of the user's.
+  [[maybe_unused]] const auto [tempered, values] = tempering;
+  constexpr std::size_t members = 35 + 4 * 3;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
   // `progress` has no key, and precision, checkpoint_every and file have no member.

@@ -146,9 +146,8 @@ TEST_P(Examples, TheBasketAgreesWithQuadrature) {
 }
 
 TEST_P(Examples, TheFluidHasNistsEnergyAndItsPairsGiveThatToo) {
-  // A GPU thread is slow, but there are many.
   const Outcome outcome =
-      simulate(example("lennard_jones"), on_gpu() ? Settings{"run.chains=1024", "run.samples=102400", "run.warmup=600"}
+      simulate(example("lennard_jones"), on_gpu() ? Settings{"run.chains=256", "run.samples=102400", "run.warmup=600"}
                                                   : Settings{"run.chains=2", "run.samples=3000", "run.warmup=600"});
   EXPECT_TRUE(agrees(outcome["energy"], -5.5121, 2 * 0.0005));
   EXPECT_LT(outcome["energy"].error, 0.008);

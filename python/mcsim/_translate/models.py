@@ -1,7 +1,10 @@
 """A whole model as a sampler: its methods, its state, and the passes that it takes."""
 
+import functools
+import inspect
 import itertools
 import linecache
+import math
 import types
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +13,7 @@ import numpy as np
 
 from .._errors import TranslationError
 from .._outputs import Tally
+from .arrays import build, offset_of
 from .code import render
 from .draws import declare_tally, name_tally
 from .inputs import Transform, draw_inputs
@@ -29,6 +33,7 @@ from .values import (
     Record,
     Refusal,
     Restart,
+    Store,
     Value,
     changed_part,
     kind_of,
@@ -124,6 +129,47 @@ def propagation(
     return write
 
 
+def _logarithm(w: Writer, value: Value) -> str:
+    """The C++ of a log weight or a log density, which is NaN if the call has failed."""
+    code = w.lift(value, Kind.FLOAT).code
+    return f"failed == 0 ? double({code}) : not_a_number" if w.checks else code
+
+
+def posterior_model(
+    density: tuple[types.FunctionType, dict[str, Value]],
+    measure: tuple[types.FunctionType, dict[str, Value]] | None,
+    shapes: dict[str, tuple[int, ...]],
+    coordinates: list[tuple[float, float, float]],
+) -> Writing:
+    """Each function comes with its parameters. It is called with those of the `shapes` that it names."""
+
+    def read_coordinates(w: Writer) -> dict[str, Value]:
+        def read(first: int, at: tuple[Value, ...]) -> Value:
+            return w.real(f"x[{w.lift_whole(offset_of(w, layout, at), '').code} + {first}]")
+
+        values, first = {}, 0
+        for name, shape in shapes.items():
+            layout = Array(Store(Kind.FLOAT, ""), shape, (*shape[1:], 1)[: len(shape)])
+            values[name] = build(w, shape, functools.partial(read, first), Kind.FLOAT) if shape else read(first, ())
+            first += math.prod(shape)
+        return values
+
+    def call(w: Writer, function: types.FunctionType, parameters: dict[str, Value]) -> Value:
+        named = inspect.signature(function).parameters
+        return _call(w, function, [], parameters | {k: v for k, v in read_coordinates(w).items() if k in named})
+
+    def write(w: Writer) -> None:
+        w.place = place_of(density[0])
+        w.needs_scalars("it is a posterior")
+        w.sampler.kind, w.sampler.coordinates = "chain", coordinates
+        _end_method(w, "double log_density(const auto& x, auto& s)", _logarithm(w, call(w, *density)))
+        w.begin_method()
+        returned = call(w, *measure) if measure else w.new_record(dict, read_coordinates(w))
+        _end_method(w, "auto measure(const auto& x, auto& s)", write_outputs(w, returned))
+
+    return write
+
+
 class _Steps:
     """A walk or a chain. Its state is declared from what the first method returns, and from any state that did not fit
     that in an earlier pass."""
@@ -155,6 +201,9 @@ class _Steps:
 
         value = self._call_with_state("measure")
         self._end("auto measure(State& state, auto& s)", write_outputs(w, value))
+        if w.lessons.tempered and self.kind == "chain" and hasattr(self.cls, "log_weight"):
+            w.sampler.tempers = True
+            self._end("double log_weight(State& state, auto& s)", _logarithm(w, self._call_with_state("log_weight")))
         for handle in w.sampler.handles:
             if handle.type == "Secondaries<State>":
                 handle.values[0]["item_bytes"] = w.sampler.state_bytes()

@@ -45,6 +45,9 @@ class Sampler:
     weighs: bool = False
     fixed_draws: int = 0
     draw_names: list[str] = field(default_factory=list)
+    # Whether it has a log_weight; and for a posterior, each coordinate's least value, greatest value and start.
+    tempers: bool = False
+    coordinates: list[tuple[float, float, float]] = field(default_factory=list)
     # Why it does not run in SIMD lanes, with the place.
     why_scalar: str = ""
 
@@ -55,6 +58,9 @@ class Sampler:
 
     def state_bytes(self) -> int:
         layout = [(name, self.dtype(type), (length or 1,)) for type, name, length in self.state]
+        if count := len(self.coordinates):
+            # As Posterior::State: its track and its z, and then its x with their number.
+            layout = [("z", self.dtype("i64"), (3 + count,)), ("x", self.dtype("Real"), (count + 1,))]
         return max(np.dtype(layout, align=True).itemsize, 1)
 
     def _state_and_methods(self) -> tuple[str, str]:
@@ -64,7 +70,7 @@ class Sampler:
                 # GCC keeps a struct of one float in an integer register as well, which slows a short step by a tenth.
                 return "  using State = Real;\n", methods.replace(f".{name}", "")
         members = "".join(f"    {type} {name}{f'[{length}]' if length else ''};\n" for type, name, length in self.state)
-        return f"  struct State {{\n{members}  }};\n" if self.kind != "sample" else "", methods
+        return f"  struct State {{\n{members}  }};\n" if self.kind != "sample" and not self.coordinates else "", methods
 
     def code(self) -> str:
         state, methods = self._state_and_methods()
@@ -74,11 +80,15 @@ class Sampler:
         )
         hints = f".lanes = {self.lanes}, .long_samples = {self.long_samples}, .gpu_only = false"
         hints = f"{hints}, .contiguous_scratch = false, .weighted = {self.weighs}".lower()
+        name, includes, wrapper = "Generated", "#include <mc/formula/translated.hpp>\n", ""
+        if self.coordinates:
+            name, includes = "Density", includes + "#include <kernels/sampler/posterior.hpp>\n"
+            wrapper = f"template <class Real>\nusing Generated = Posterior<Density<Real>, Real, {len(self.coordinates)}>;\n"
         return (
-            "#include <mc/formula/translated.hpp>\nnamespace mc::detail {\ntemplate <class Real>\nstruct Generated {\n"
+            f"{includes}namespace mc::detail {{\ntemplate <class Real>\nstruct {name} {{\n"
             f"  static constexpr Hints hints{{{hints}}};\n"
             f"  static constexpr u32 generated_fixed_draws = {self.fixed_draws};\n"
-            f"{state}{handles}{numbers}{methods}}};\n}}\n"
+            f"{state}{handles}{numbers}{methods}}};\n{wrapper}}}\n"
         )
 
     def description(self, source: str) -> dict[str, Any]:
@@ -102,6 +112,8 @@ class Sampler:
             "state_bytes": self.state_bytes(),
             "weighs": self.weighs,
             "fixed_draws": self.fixed_draws,
+            "tempers": self.tempers,
+            "coordinates": np.array(self.coordinates, float).ravel().data,
             "draw_names": self.draw_names,
             "outputs": [{"name": name, "indicator": truth} for name, truth in self.outputs],
             "faults": [f"of line {each.place[1]}: {each.message}" for each in self.faults],

@@ -66,6 +66,8 @@ class Lessons:
     vectorised: bool = False
     # Whether the sampler is for a replay, which hears of every draw.
     traced: bool = False
+    # Whether a chain is to run on a ladder, and so needs its log_weight.
+    tempered: bool = False
     # What Python worked out, with the operands, so that it does so once.
     computed: dict[Any, tuple[Value, Any]] = field(default_factory=dict)
     # Where each known array or list was made, by its id; and the places whose arrays the model goes on to change.

@@ -9,9 +9,9 @@
 namespace mc::detail {
 namespace {
 
-class Team final : public Executor {
+class Pool final : public Executor {
  public:
-  explicit Team(std::vector<std::shared_ptr<Executor>> members) : members_(std::move(members)) {}
+  explicit Pool(std::vector<std::shared_ptr<Executor>> members) : members_(std::move(members)) {}
 
   void load(const Job& job) override {
     job_ = &job;
@@ -49,6 +49,8 @@ class Team final : public Executor {
     return total;
   }
 
+  u64 enough_chains() override { return members_.front()->enough_chains() * members_.size(); }
+
   [[nodiscard]] u64 lanes() const override { return members_.front()->lanes(); }
 
   [[nodiscard]] double nominal_speed() const override {
@@ -72,9 +74,9 @@ class Team final : public Executor {
 
 }  // namespace
 
-std::shared_ptr<Executor> make_team(std::vector<std::shared_ptr<Executor>> members) {
+std::shared_ptr<Executor> make_pool(std::vector<std::shared_ptr<Executor>> members) {
   if (members.size() == 1) return std::move(members.front());
-  return std::make_shared<Team>(std::move(members));
+  return std::make_shared<Pool>(std::move(members));
 }
 
 std::vector<Partial> split_off(const Job& job, std::span<const Partial> partials, const Work& whole,
