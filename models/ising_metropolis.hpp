@@ -30,6 +30,8 @@ struct IsingMetropolis {
                                  .weighted = false,
                                  .team = true};
     int size, words_a_row;
+    /// 2^31 / words_a_row, rounded up. Multiplying by it divides exactly, and is far quicker.
+    Word to_rows;
     double beta;
     /// Out of 2^31: the chance to flip a spin that differs from 0 of its neighbours, from 1, and from more.
     Word chance[3];
@@ -60,7 +62,9 @@ struct IsingMetropolis {
     /// Returns the counts of the word's bonds afterwards, and of its spins and those beside them.
     MC_HD Counts update(int colour, int word, auto& s) const {
       const auto all = s.scratch(spins);
-      const int words = size * words_a_row, row = word / words_a_row, column = word % words_a_row;
+      const int words = size * words_a_row,
+                row = static_cast<int>(std::uint64_t{to_rows} * static_cast<Word>(word) >> 31);
+      const int column = word - row * words_a_row;
       const auto other = [&](int index) { return all[(1 - colour) * words + index]; };
       const int last = words_a_row - 1, sites_in_last = size / 2 - 8 * last;
       const int sites = column < last ? 8 : sites_in_last;
@@ -83,15 +87,15 @@ struct IsingMetropolis {
 
     /// For each site, 8 less the differing neighbours that it needs to flip; or 0.
     MC_HD Word draw_ease(auto& s) const {
-      const auto ease = [&](Word draw) -> Word {
-        return draw < chance[0] ? 8 : draw < chance[1] ? 7 : draw < chance[2] ? 6 : 0;
-      };
-      Word all = 0;
-      for (int pair = 0; pair < 4; ++pair) {
+      // Both numbers have 31 bits, so the top bit of their difference says which is less.
+      const auto below = [&](Word draw, int differing) { return (draw - chance[differing]) >> 31; };
+      const auto ease = [&](Word draw) { return below(draw, 0) + below(draw, 1) + 6 * below(draw, 2); };
+      const auto two = [&] {
         const std::uint64_t bits = s.integer(std::uint64_t{1} << 63);
-        all |= (ease(static_cast<Word>(bits >> 32)) | ease(bits & 0x7fffffff) << 4) << (8 * pair);
-      }
-      return all;
+        return ease(static_cast<Word>(bits >> 32)) | ease(bits & 0x7fffffff) << 4;
+      };
+      const Word first = two(), second = two(), third = two(), fourth = two();
+      return first | second << 8 | third << 16 | fourth << 24;
     }
 
     /// Of a word's eight counts, each of which is 4 at most.
@@ -111,6 +115,7 @@ struct IsingMetropolis {
     const int words_a_row = (size / 2 + 7) / 8;
     return {size,
             words_a_row,
+            0x7fffffffU / words_a_row + 1,
             beta,
             {chance(8), chance(4), chance(0)},
             setup.scratch<Word>(std::size_t{2} * size * words_a_row)};

@@ -165,6 +165,19 @@ class Opening(unittest.TestCase):
             mean = tree["results/flux/mean"].sel(x=0, y=2, depth=1.5)
             self.assertEqual(mean, points[0]["results"]["flux"]["mean"][4][5][1])
 
+    def test_a_ladder_and_several_chains(self):
+        points = self.run_config(
+            f"model = '{tests}/chains/spin_glass.hpp'\nparameters.couplings = {[[0, 1, 1, -1], [1, 0, 1, 1], [1, 1, 0, 1], [-1, 1, 1, 0]]}\n"
+            "tempering.beta = [1, 0.5, 0.2]\nrun = { samples = 640, chains = 32, backend = 'cpu' }"
+            + everything
+            + "keep_chains = 2"
+        )
+        for tree in self.trees():
+            self.assertEqual(tree["results/with_first/samples"].dims, ("beta", "other", "chain", "sample"))
+            self.assertEqual(tree["results/levels/outside/mean"].dims, ("beta", "axis", "side"))
+            self.assertEqual(tree["results/heat/mean"].sel(beta=0.5), points[0]["results"]["heat"]["mean"][1])
+            self.assertEqual(list(tree["tempering/swap_rates"]), points[0]["swap_rates"])
+
     def test_runs_without_a_sweep_or_without_samples(self):
         for settings in ("run.samples = 1000", "run = { warmup = 1e9, time_limit = '1ms' }"):
             (point,) = self.run_config("model = 'ising'\nparameters.size = 4\n" + settings)

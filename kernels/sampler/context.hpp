@@ -153,7 +153,9 @@ class Context : public Distributions<Source> {
   template <class Body>
   MC_INLINE void for_each(int count, const Body& body) {
     if constexpr (SharesItems<Source>) {
-      this->source_.team().for_each(count, as_items(body));
+      const auto item = as_items(body);
+      const typename Source::InStep in_step(this->source_);
+      this->source_.team().for_each(count, item);
     } else {
       for (int i = 0; i < count; ++i) body(i, *this);
     }
@@ -164,6 +166,7 @@ class Context : public Distributions<Source> {
   MC_INLINE auto sum(int count, const Body& body) {
     if constexpr (SharesItems<Source>) {
       const auto term = as_items(body);
+      const typename Source::InStep in_step(this->source_);
       return this->source_.team().template sum<decltype(+term(0))>(count, term);
     } else {
       decltype(+body(0, *this)) total = 0;

@@ -36,6 +36,8 @@ struct PosteriorTrack {
   double log_density;
   enum Move { leap, walk };
   u32 tried[2], accepted[2];
+  /// The steps after the warm-up that began so near a bound that x had few digits left to tell it from that.
+  u64 cramped;
 };
 
 /// The x that a model is given.
@@ -91,6 +93,7 @@ struct Posterior {
 
   template <class Source>
   MC_INLINE void step(State& state, Context<Source>& s) const {
+    if (!driver_of(s).around().warming && is_cramped(state.x)) ++state.track.cramped;
     const double choice = s.uniform();
     const bool leaps = choice<rules.leap_share, slides = choice>(1 + rules.leap_share) / 2;
     const int move = leaps ? PosteriorTrack::leap : PosteriorTrack::walk;
@@ -133,6 +136,17 @@ struct Posterior {
 
  private:
   [[nodiscard]] MC_INLINE int dimensions() const { return Dimensions > 0 ? Dimensions : rules.dimensions; }
+
+  [[nodiscard]] MC_INLINE bool is_cramped(const X& x) const {
+    // 16 units in the last place; and near 0, about where the numbers end.
+    constexpr double share = is_single<Real> ? 0x1p-19 : 0x1p-48, least = is_single<Real> ? 1e-36 : 1e-300;
+    bool cramped = false;
+    for (int i = 0; i < dimensions(); ++i) {
+      const double gap = mc::min(x.item[i] - rules.coordinates[i].low, rules.coordinates[i].high - x.item[i]);
+      cramped = cramped || gap < share * mc::abs(x.item[i]) + least;
+    }
+    return cramped;
+  }
 
   /// Four sums do not wait for each other.
   static MC_INLINE double dot(const double* a, const double* b, int count) {
@@ -195,7 +209,12 @@ struct Posterior {
     if constexpr (HasDensity<Density, X>) {
       total += density.log_density(static_cast<const X&>(x));
     } else {
+      // A proposal is no sample, so it scores nothing.
+      Scoreboard& scores = driver_of(s).around().scores;
+      const Scoreboard of_samples = scores;
+      scores = {{}, {}, of_samples.counters};
       total += density.log_density(static_cast<const X&>(x), s);
+      scores = of_samples;
     }
     return total > -infinity ? total : -infinity;
   }

@@ -45,8 +45,13 @@ class Team {
 #endif
   }
 
+  /// Within an item, this and sum() are plain loops.
   template <class Body>
   MC_INLINE void for_each(int count, const Body& body) {
+    if (within_item_) {
+      for (int i = 0; i < count; ++i) body(i);
+      return;
+    }
     begin_items(count);
     MC_NO_UNROLL
     for (auto i = static_cast<int>(rank); i < count; i += static_cast<int>(size)) body(i);
@@ -58,6 +63,11 @@ class Team {
   template <class T, class Term>
   MC_INLINE T sum(int count, const Term& term) {
     static_assert(sizeof(T) <= sizeof(double));
+    if (within_item_) {
+      T total = 0;
+      for (int i = 0; i < count; ++i) total += term(i);
+      return total;
+    }
     const int used = count < int{largest} ? (mc::max(count, 1) + 31) / 32 * 32 : int{largest};
     begin_items(count);
 #ifdef __CUDA_ARCH__
@@ -211,6 +221,22 @@ class TeamSource : public Source {
 
   MC_INLINE explicit TeamSource(const Source& source) : Source(source) {}
   [[nodiscard]] MC_INLINE Team& team() const { return team_; }
+
+  /// Lives as long as a call. An item that drew from the chain's source, as it must not, would leave the threads out of
+  /// step, and they could then wait for each other for ever. So that is undone, and the team's pilot finds the fault.
+  class InStep {
+   public:
+    MC_INLINE explicit InStep(TeamSource& source) : source_(source), before_(source) {}
+    InStep(const InStep&) = delete;
+    InStep& operator=(const InStep&) = delete;
+    MC_INLINE ~InStep() {
+      if (source_.team_.size > 1) static_cast<Source&>(source_) = before_;
+    }
+
+   private:
+    TeamSource& source_;
+    Source before_;
+  };
 
   /// The next whole block of the stream, for the items of one call.
   MC_INLINE Block begin_call() {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <boost/math/distributions/fisher_f.hpp>
 #include <cmath>
+#include <cstring>
 
 #include "../stats/blocking.hpp"
 #include "../stats/halves.hpp"
@@ -120,6 +121,23 @@ Verdict untuned_posterior(const PointSums& sums) {
   return Warning{codes::untuned,
                  "the pilot's chains never settled on a shape for the posterior, so the result may be far off; check "
                  "that the density has a finite integral, or start nearer its peak"};
+}
+
+// What rounds onto a bound is lost. For a density like x^(a - 1), that is 1 / (16^a - 1) times the share that is within
+// 16 units in the last place. So the latter is held to a tenth of the least error that a share could have.
+Verdict cramped_posterior(const PointSums& sums) {
+  if (sums.plan.dimensions == 0 || !sums.chains || sums.chains->length() == 0) return {};
+  double cramped = 0;
+  for (std::size_t chain = 0; chain < sums.chains->size(); ++chain) {
+    PosteriorTrack track{};
+    std::memcpy(&track, sums.chains->state(chain), sizeof track);
+    cramped += static_cast<double>(track.cramped) / static_cast<double>(sums.plan.options.thin);
+  }
+  if (cramped < 0.1 * std::sqrt(sums.batches.total())) return {};
+  return Warning{
+      codes::rounding,
+      "some of the posterior lies so near a bound that it rounds onto it, and is lost; check that the density "
+      "has a finite integral there, and take the logarithm of the gap as the coordinate"};
 }
 
 // A long excursion is many samples but one hit. With h equal hits, the mean is sqrt(h) errors from the value that the

@@ -132,7 +132,9 @@ void check_fit(const Run& run) {
   const bool complete = plan.legs.fit(plan.options, plan.sweep.size(), plan.values) &&
                         plan.points.size() == plan.sweep.size() * plan.legs.size() && !plan.outputs.empty() &&
                         plan.options.samples_per_stream > 0 && run.shard.index < run.shard.count &&
-                        plan.stages_left <= plan.sweep.size() && (plan.weighted || !steers_draws(plan.options));
+                        plan.stages_left <= plan.sweep.size() &&
+                        (plan.dimensions == 0 || plan.state_bytes >= sizeof(PosteriorTrack)) &&
+                        (plan.weighted || !steers_draws(plan.options));
   const auto point_fits = [&](const PlanPoint& point) {
     const auto none_or_all = [&](const auto& items) { return items.empty() || items.size() == plan.values; };
     return sizes_fit(plan, point.bin_sizes) && point.control_means.size() == plan.controls.size() &&

@@ -45,6 +45,7 @@ void check_names(const Plan& plan) {
   if (ranked_output(options).empty()) return;
   const std::string key = options.minimize.empty() ? "output.maximize" : "output.minimize";
   refuse_if(!options.minimize.empty() && !options.maximize.empty(), key, "give this or maximize, not both");
+  refuse_if(tempers(options), key, "cannot be used with [tempering], which gives every output a value on each rung");
   refuse_if(!named_output(plan, ranked_output(options), key).axes.empty(), key, "must name a scalar output");
   refuse_if(plan.sweep.keys.empty(), key, "needs a [sweep]");
 }

@@ -33,7 +33,9 @@ def _coordinates(name: str, start: Any, bounds: Any) -> list[tuple[float, float,
     if pairs.shape not in ((2,), (*start.shape, 2)):
         raise InputError(f"the bounds of {name} must be (low, high), or such a pair for each of its items")
     pairs = np.broadcast_to(np.where(np.isnan(pairs), (-math.inf, math.inf), pairs), (*start.shape, 2))
-    found = [(low, high, at) for (low, high), at in zip(pairs.reshape(-1, 2).tolist(), start.ravel().tolist(), strict=True)]
+    found = [
+        (low, high, at) for (low, high), at in zip(pairs.reshape(-1, 2).tolist(), start.ravel().tolist(), strict=True)
+    ]
     for low, high, at in found:
         if not low < at < high:
             raise InputError(f"{name} starts at {at}, and must lie strictly between its bounds, {low} and {high}")

@@ -114,6 +114,8 @@ def inference_data(results: "Results") -> Any:
     import xarray
 
     means, draws = dataset(results), {}
+    for name in {"chain", "draw"} & means.variables.keys():
+        raise InputError(f"ArviZ keeps the name {name!r} for itself; give the output, axis or swept key another")
     for name, output in results.items():
         if "samples" in output and "r_hat" in output:
             by_chain = output.samples.reshape(*np.shape(output.mean), -1, output.samples.shape[-1])

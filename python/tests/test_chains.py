@@ -64,7 +64,9 @@ def test_a_posterior_is_swept_bounded_saved_and_resumed(tmp_path):
     swept.run(file=tmp_path / "a.h5", **RUN | {"samples": 64_000})
     assert np.array_equal(swept.run(file=tmp_path / "a.h5", resume=True, **RUN)["p"].mean, whole["p"].mean)
     with pytest.raises(mc.InputError, match="cannot resume"):
-        mc.posterior(log_density, 0.5, bounds=(0, 0.9)).sweep(heads=[0, 3, 3000]).run(file=tmp_path / "a.h5", resume=True, **RUN)
+        mc.posterior(log_density, 0.5, bounds=(0, 0.9)).sweep(heads=[0, 3, 3000]).run(
+            file=tmp_path / "a.h5", resume=True, **RUN
+        )
 
 
 def test_an_exception_in_a_log_density_names_its_line():

@@ -2,12 +2,13 @@
 #include <mc/mc.hpp>
 
 struct Model {
-  enum class Shape { gaussian, funnel, bounded, cauchy, window, flat, nowhere, spike } shape = Shape::gaussian;
+  enum class Shape { gaussian, funnel, bounded, cauchy, window, pressed, flat, nowhere, spike } shape = Shape::gaussian;
   int dimensions = 20;
   double rho = 0.9, decades = 2, centre = 1, first_start = 0;
 
   void describe(mc::Description& d) {
-    d.choice("shape", shape, "", {"gaussian", "funnel", "bounded", "cauchy", "window", "flat", "nowhere", "spike"});
+    d.choice("shape", shape, "",
+             {"gaussian", "funnel", "bounded", "cauchy", "window", "pressed", "flat", "nowhere", "spike"});
     d.parameter("dimensions", dimensions, "");
     d.parameter("rho", rho, "the Gaussian's correlation between neighbours");
     d.parameter("decades", decades, "from its first standard deviation, which is 1, to its last");
@@ -18,9 +19,10 @@ struct Model {
   /// Those of a beta, a gamma from 1, and an exponential that falls from -2.
   [[nodiscard]] mc::Range bounds(int i) const {
     const mc::Range all[] = {mc::between(-1, 3), {.low = 1}, {.low = -HUGE_VAL, .high = -2}};
+    if (shape == Shape::pressed) return mc::between(0, 1);
     return shape == Shape::bounded ? all[i] : mc::Range{};
   }
-  [[nodiscard]] double start(int i) const { return i == 0 ? first_start : NAN; }
+  [[nodiscard]] double start(int i) const { return i == 0 && shape != Shape::pressed ? first_start : NAN; }
 
   struct Density {
     Shape shape;
@@ -47,6 +49,8 @@ struct Model {
           return -mc::log(1 + first * first);
         case Shape::window:  // it is NaN outside (5, 6)
           return mc::log((first - 5) * (6 - first));
+        case Shape::pressed:
+          return -rho * mc::log(first * (1 - first));
         case Shape::flat:
           return 0;
         case Shape::nowhere:

@@ -3,11 +3,11 @@
 
 template <class Real>
 struct Model {
-  enum class Habit { tidy, indexes, races } habit = Habit::tidy;
+  enum class Habit { tidy, indexes, races, nests } habit = Habit::tidy;
   int items = 300;
 
   void describe(mc::Description& d) {
-    d.choice("habit", habit, "", {"tidy", "indexes", "races"});
+    d.choice("habit", habit, "", {"tidy", "indexes", "races", "nests"});
     d.parameter("items", items, "");
     d.output("total", "over the root of their number");
     d.output("total2");
@@ -33,7 +33,8 @@ struct Model {
 
     MC_HD void step(State& state, auto& s) const {
       s.for_each(items, [&](int i, auto& item) {
-        const Real draw = habit == Habit::races ? s.normal() : item.normal();
+        Real draw = habit == Habit::races ? s.normal() : item.normal();
+        if (habit == Habit::nests) draw = s.sum(4, [](int /*j*/, auto& inner) { return inner.normal() / 2; });
         item.scratch(draws)[i] = draw;
         item.scratch(values)[i] = Real(0.6) * item.scratch(values)[i] + Real(0.8) * draw;
       });

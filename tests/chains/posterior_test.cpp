@@ -78,6 +78,18 @@ TEST_P(Posteriors, KeepWithinTheirBounds) {
   EXPECT_TRUE(sound(simulate(chain_file("densities"), shaped("window", 1)).output("x").elements[0], 5.5));
 }
 
+// Beta(0.1, 0.1) has 1.3% of its weight within 1e-16 of 1, and Beta(0, 0) has no finite integral.
+TEST_P(Posteriors, ThatRoundOntoABoundAreDoubted) {
+  const auto pressed = [](double power) {
+    return simulate(chain_file("densities"), shaped("pressed", 1) + Settings{set("parameters.rho", power)})
+        .output("x")
+        .elements[0];
+  };
+  EXPECT_TRUE(sound(pressed(0.5), 0.5));
+  EXPECT_THAT(pressed(0.9).doubts, Contains("rounding"));
+  EXPECT_THAT(pressed(1).doubts, Contains("rounding"));
+}
+
 TEST_P(Posteriors, NeedNoVarianceForTheirQuantiles) {
   const Outcome outcome = simulate(chain_file("densities"), shaped("cauchy", 1) + Settings{"output.quantiles=[0.75]"});
   const mc::Estimate& x = outcome.output("x").elements[0];
@@ -123,6 +135,25 @@ struct UnitDisc {
   MC_HD double log_density(const auto& x) const { return x[0] * x[0] + x[1] * x[1] < 1 ? 0 : -HUGE_VAL; }
   MC_HD double measure(const auto& x) const { return x[0] * x[0] + x[1] * x[1]; }
 };
+
+/// It scores wherever it can.
+struct ScoringNormal {
+  static constexpr int dimensions = 1;
+  struct Density {
+    mc::Tally<1> places;
+    MC_HD double log_density(const auto& x, auto& s) const {
+      s.score(places, x[0], 1);
+      return -x[0] * x[0] / 2;
+    }
+    MC_HD void measure(const auto& x, auto& s) const { s.score(places, x[0], 1); }
+  };
+  Density prepare(mc::Setup& setup) const { return {setup.tally("places", "", {"x", {-1, 1}})}; }
+};
+
+TEST(EmbeddedPosterior, ScoresOnlyItsSamples) {
+  const mc::Result result = mc::run(ScoringNormal(), {.samples = 64000, .chains = 64, .warmup = 100});
+  EXPECT_TRUE(agrees(result.output("places").elements[0], 0.6826894921));
+}
 
 TEST(EmbeddedPosterior, MeasuresWhatItLikes) {
   EXPECT_TRUE(sound(mc::run(UnitDisc(), {.samples = 64000, .chains = 64, .warmup = 100})["value"], 0.5));

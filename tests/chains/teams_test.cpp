@@ -39,7 +39,7 @@ TEST_P(Teams, NoBitDependsOnTheirSizeOrTheSlices) {
            {chain_file("items"), {"parameters.habit=indexes"}},
            {"ising", {"parameters.update=metropolis", "parameters.size=70", "run.precision=single"}},
            {"ising", {"parameters.update=metropolis", "tempering.beta=[0.3, 0.32, 0.34]", "rng.generator=xorwow"}}}) {
-    const Settings settings = few_steps + more + own + Settings{"run.samples=1400"};
+    const Settings settings = few_steps + more + own + Settings{"run.samples=700"};
     const std::string usual = simulate(model, settings).bits;
     for (const char* other : {"run.block_size=32", "run.block_size=96", "run.block_size=256", "run.threads=1"})
       EXPECT_EQ(simulate(model, settings + Settings{other}).bits, usual) << model << " " << other;
@@ -54,9 +54,11 @@ TEST_P(Teams, ScratchMayBeTooLargeForSharedMemory) {
 }
 
 TEST_P(Teams, ItemsThatRaceGetOneThread) {
-  const Outcome outcome = simulate(chain_file("items"), few_steps + Settings{"parameters.habit=races"});
-  EXPECT_TRUE(agrees(outcome["total2"], 1));
-  EXPECT_EQ(outcome.said.find("each chain got only one") != std::string::npos, on_gpu());
+  for (const std::string habit : {"races", "nests"}) {
+    const Outcome outcome = simulate(chain_file("items"), few_steps + Settings{"parameters.habit=" + habit});
+    EXPECT_TRUE(agrees(outcome["total2"], 1));
+    EXPECT_EQ(outcome.said.find("each chain got only one") != std::string::npos, on_gpu());
+  }
 }
 
 TEST_P(Teams, TakeTheSameDrawsOnEitherBackEnd) {

@@ -60,7 +60,7 @@ class Sampler:
         layout = [(name, self.dtype(type), (length or 1,)) for type, name, length in self.state]
         if count := len(self.coordinates):
             # As Posterior::State: its track and its z, and then its x with their number.
-            layout = [("z", self.dtype("i64"), (3 + count,)), ("x", self.dtype("Real"), (count + 1,))]
+            layout = [("z", self.dtype("i64"), (4 + count,)), ("x", self.dtype("Real"), (count + 1,))]
         return max(np.dtype(layout, align=True).itemsize, 1)
 
     def _state_and_methods(self) -> tuple[str, str]:
@@ -83,7 +83,9 @@ class Sampler:
         name, includes, wrapper = "Generated", "#include <mc/formula/translated.hpp>\n", ""
         if self.coordinates:
             name, includes = "Density", includes + "#include <kernels/sampler/posterior.hpp>\n"
-            wrapper = f"template <class Real>\nusing Generated = Posterior<Density<Real>, Real, {len(self.coordinates)}>;\n"
+            wrapper = (
+                f"template <class Real>\nusing Generated = Posterior<Density<Real>, Real, {len(self.coordinates)}>;\n"
+            )
         return (
             f"{includes}namespace mc::detail {{\ntemplate <class Real>\nstruct {name} {{\n"
             f"  static constexpr Hints hints{{{hints}}};\n"
