@@ -38,6 +38,8 @@ else()
   list(APPEND sources kernels/cuda/no_cuda.cpp)
 endif()
 mcsim_library(mcsim ${sources})
+# These use Eigen too, which is slow to compile twice.
+set_source_files_properties(mc/methods/posterior_pilot.cpp mc/methods/posterior_shape.cpp PROPERTIES UNITY_GROUP importance)
 target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads PRIVATE $<$<BOOL:${MCSIM_HAS_CUDA}>:CUDA::cudart_static>)
 target_link_libraries(mcsim_mcsim PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(mcsim_mcsim PRIVATE MCSIM_VERSION="${PROJECT_VERSION}")

@@ -32,6 +32,11 @@ std::vector<mc::NamedModel> mc::built_in_models() { return {@calls@}; }
 
 mcsim_library(models ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp)
 target_link_libraries(mcsim_models PUBLIC mcsim::mcsim)
+# These checks would make the kernels several times slower to compile. The tests' own models run the same loops with them.
+if(MCSIM_SANITIZE)
+  target_compile_options(mcsim_models PRIVATE -fno-sanitize-address-use-after-scope
+                                              -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
+endif()
 
 if(MCSIM_CLI)
   add_executable(mcsim_program main.cpp)

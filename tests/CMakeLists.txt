@@ -33,17 +33,21 @@ if(MCSIM_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
   set_source_files_properties(released/client.cpp PROPERTIES LANGUAGE CUDA)
 endif()
 
-add_executable(honesty honesty/main.cpp honesty/problems.cpp honesty/importance_problems.cpp
-                       honesty/dependence_problems.cpp honesty/run.cpp)
-set_target_properties(honesty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(honesty PRIVATE mcsim::mcsim)
-mcsim_own_flags(honesty)
-if(MCSIM_HAS_CUDA)
-  set_source_files_properties(honesty/run.cpp PROPERTIES LANGUAGE CUDA)
+# It would take far too long under a sanitizer.
+if(NOT MCSIM_SANITIZE)
+  add_executable(honesty honesty/main.cpp honesty/problems.cpp honesty/importance_problems.cpp
+                         honesty/dependence_problems.cpp honesty/run.cpp)
+  set_target_properties(honesty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(honesty PRIVATE mcsim::mcsim)
+  mcsim_own_flags(honesty)
+  if(MCSIM_HAS_CUDA)
+    set_source_files_properties(honesty/run.cpp PROPERTIES LANGUAGE CUDA)
+  endif()
+  add_test(NAME Honesty COMMAND honesty 100 cpu)
+  add_dependencies(mcsim_tests honesty)
 endif()
-add_test(NAME Honesty COMMAND honesty 100 cpu)
 
-add_dependencies(mcsim_tests mcsim_program released_client honesty)
+add_dependencies(mcsim_tests mcsim_program released_client)
 gtest_discover_tests(mcsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 900 ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 

@@ -67,6 +67,21 @@ TEST_P(Thinning, EveryWayOfRunningChainsResumesAndMerges) {
   }
 }
 
+TEST(ChainFixtures, OfFormatFourMergeAndResume) {
+  const std::filesystem::path fixtures = source_folder() / "tests/fixtures";
+  for (const std::string method : {"tempering", "posterior"}) {
+    const Folder folder;
+    for (const char* shard : {"_0.h5", "_1.h5"})
+      std::filesystem::copy(fixtures / fmt::format("v4_{}{}", method, shard), folder / shard);
+    std::filesystem::copy(fixtures / "v4_posterior.hpp", folder / "v4_posterior.hpp");
+    const Json expected = Json::parse(read(fixtures / fmt::format("v4_{}.json", method)))["points"];
+    expect_alike(json_of(folder, "mcsim merge _0.h5 _1.h5 -o both.h5")["points"], expected, {1e-9}, method);
+    const std::string longer = "mcsim show both.h5 --config > a.toml; mcsim run a.toml --set run.samples=4800";
+    const Json afresh = json_of(folder, longer)["points"];
+    expect_alike(json_of(folder, longer + " -o both.h5 --resume")["points"], afresh, {1e-6}, method);
+  }
+}
+
 TEST(ThinnedReplay, GivesTheSampleThatWasKept) {
   const Folder folder;
   folder.write("a.toml",

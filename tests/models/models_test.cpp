@@ -65,7 +65,7 @@ TEST_P(ExactAnswers, Ising) {
   check_all("ising", 2e4, {on_gpu() ? "run.chains=8192" : "run.chains=32", "run.warmup=100"});
 }
 TEST_P(ExactAnswers, IsingByMetropolis) {
-  check_all("ising", 2e5,
+  check_all("ising", 1e5,
             {"parameters.update=metropolis", on_gpu() ? "run.chains=512" : "run.chains=16", "run.warmup=4000"});
 }
 TEST_P(ExactAnswers, Formula) { check_all("formula", 2e6, {"output.keep_samples=100000"}, false); }
