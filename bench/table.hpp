@@ -46,7 +46,7 @@ template <class Run>
 double rate(const std::string& what, const Exact& exact, const Run& run, double least = 0.3) {
   double samples = 1e4;
   Answer answer = run(samples);
-  double took = 0;
+  double took = seconds_of([&] { answer = run(samples); });
   while (took < least) {
     samples = answer.samples * std::min(1.2 * least / std::max(took, 1e-9), 30.0);
     took = seconds_of([&] { answer = run(samples); });

@@ -1,6 +1,7 @@
 // The Ising model by a team. A step is a Metropolis sweep of a checkerboard's black sites, and then of its white ones.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -13,9 +14,8 @@ struct IsingMetropolis {
   int size;
   double beta;
 
-  /// Eight sites of one colour in a row, with four bits for each. So a sum of such words counts for all eight at once.
+  /// Up to 32 sites of one colour in a row, with a bit for each.
   using Word = std::uint32_t;
-  static constexpr Word ones = 0x11111111;
 
   /// The bonds whose spins differ, and the spins that are not as they all began.
   struct Counts {
@@ -33,7 +33,7 @@ struct IsingMetropolis {
     /// 2^31 / words_a_row, rounded up. Multiplying by it divides exactly, and is far quicker.
     Word to_rows;
     double beta;
-    /// Out of 2^31: the chance to flip a spin that differs from 0 of its neighbours, from 1, and from more.
+    /// Out of 2^32: the chance to flip a spin that differs from 0 of its neighbours, from 1, and from more.
     Word chance[3];
     /// [colour][row][word].
     Scratch<Word> spins;
@@ -62,45 +62,67 @@ struct IsingMetropolis {
     /// Returns the counts of the word's bonds afterwards, and of its spins and those beside them.
     MC_HD Counts update(int colour, int word, auto& s) const {
       const auto all = s.scratch(spins);
-      const int words = size * words_a_row,
-                row = static_cast<int>(std::uint64_t{to_rows} * static_cast<Word>(word) >> 31);
+      const int words = size * words_a_row;
+      const int row = static_cast<int>(std::uint64_t{to_rows} * static_cast<Word>(word) >> 31);
       const int column = word - row * words_a_row;
       const auto other = [&](int index) { return all[(1 - colour) * words + index]; };
-      const int last = words_a_row - 1, sites_in_last = size / 2 - 8 * last;
-      const int sites = column < last ? 8 : sites_in_last;
-      const Word used = ones >> (32 - 4 * sites);
+      const int last = words_a_row - 1, sites_in_last = size / 2 - 32 * last;
+      const int sites = column < last ? 32 : sites_in_last;
+      const Word used = ~Word{0} >> (32 - sites);
 
       // Site j has the other colour's site j above, below and beside it. Its fourth neighbour is j + 1 or j - 1.
       const Word above = other(row > 0 ? word - words_a_row : word - words_a_row + words);
       const Word below = other(row + 1 < size ? word + words_a_row : column), beside = other(word);
       const Word next = other(column < last ? word + 1 : word - last) & 1;
-      const Word previous = column > 0 ? other(word - 1) >> 28 : other(word + last) >> (4 * sites_in_last - 4);
-      const Word fourth =
-          (row + colour) % 2 == 1 ? beside >> 4 | next << (4 * sites - 4) : (beside << 4 | previous) & used;
+      const Word previous = other(column > 0 ? word - 1 : word + last) >> (column > 0 ? 31 : sites_in_last - 1);
+      const Word fourth = (row + colour) % 2 == 1 ? beside >> 1 | next << (sites - 1) : (beside << 1 | previous) & used;
 
-      Word& own = all[colour * words + word];
-      const Word differing = (own ^ above) + (own ^ below) + (own ^ beside) + (own ^ fourth);
-      const Word flips = (differing + draw_ease(s)) >> 3 & used, flipped = 15 * flips;
-      own ^= flips;
-      return {total((differing & ~flipped) | ((4 * used - differing) & flipped)), total(own + beside)};
+      Word& stored = all[colour * words + word];
+      const Word a = stored ^ above, b = stored ^ below, c = stored ^ beside, d = stored ^ fourth;
+      const Word flips = draw_flips(used, a | b | c | d, (a & b) | (c & d) | ((a | b) & (c | d)), s);
+      stored ^= flips;
+      return {ones(a ^ flips) + ones(b ^ flips) + ones(c ^ flips) + ones(d ^ flips), ones(stored) + ones(beside)};
     }
 
-    /// For each site, 8 less the differing neighbours that it needs to flip; or 0.
-    MC_HD Word draw_ease(auto& s) const {
-      // Both numbers have 31 bits, so the top bit of their difference says which is less.
-      const auto below = [&](Word draw, int differing) { return (draw - chance[differing]) >> 31; };
-      const auto ease = [&](Word draw) { return below(draw, 0) + below(draw, 1) + 6 * below(draw, 2); };
-      const auto two = [&] {
-        const std::uint64_t bits = s.integer(std::uint64_t{1} << 63);
-        return ease(static_cast<Word>(bits >> 32)) | ease(bits & 0x7fffffff) << 4;
+    /// A site flips if its uniform is below its chance. Those are compared a binary digit at a time, for all the sites
+    /// at once, and the first digits that differ decide. So a word needs a dozen random words, not one for each site.
+    MC_HD Word draw_flips(Word undecided, Word one_differs, Word two_differ, auto& s) const {
+      Word flips = 0, digits[3] = {chance[0], chance[1], chance[2]};
+      const auto next_digit = [&](int differing) {
+        const Word everywhere = -(digits[differing] >> 31);
+        digits[differing] <<= 1;
+        return everywhere;
       };
-      const Word first = two(), second = two(), third = two(), fourth = two();
-      return first | second << 8 | third << 16 | fourth << 24;
+      const auto compare = [&](Word random) {
+        const Word own = pick(two_differ, next_digit(2), pick(one_differs, next_digit(1), next_digit(0)));
+        flips |= undecided & own & ~random;
+        undecided &= ~(own ^ random);
+      };
+      const auto compare_four = [&] {
+        const std::uint64_t first = s.integer(~std::uint64_t{0}), second = s.integer(~std::uint64_t{0});
+        compare(static_cast<Word>(first >> 32));
+        compare(static_cast<Word>(first));
+        compare(static_cast<Word>(second >> 32));
+        compare(static_cast<Word>(second));
+      };
+      // Some word of a warp's nearly always needs twelve, and without a test between them they overlap.
+      compare_four();
+      compare_four();
+      compare_four();
+      while (undecided != 0) compare_four();
+      return flips;
     }
 
-    /// Of a word's eight counts, each of which is 4 at most.
-    static MC_HD int total(Word counts) {
-      return static_cast<int>(((counts + (counts >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
+    /// Each bit from `a` where `mask` has a 1, and otherwise from `b`.
+    static MC_HD Word pick(Word mask, Word a, Word b) { return (mask & a) | (~mask & b); }
+
+    /// As std::popcount, which device code cannot call.
+    static MC_HD int ones(Word word) {
+#ifdef __CUDA_ARCH__
+      return __popc(word);
+#else
+      return std::popcount(word);
+#endif
     }
   };
 
@@ -110,9 +132,9 @@ struct IsingMetropolis {
     // If every flip that lowers no weight were certain, sweeps would go round some states for ever. So all are 15 / 16
     // as likely.
     const auto chance = [&](double rise) {
-      return static_cast<Word>(std::round(0x1p31 * 15 / 16 * std::exp(-beta * rise)));
+      return static_cast<Word>(std::round(0x1p32 * 15 / 16 * std::exp(-beta * rise)));
     };
-    const int words_a_row = (size / 2 + 7) / 8;
+    const int words_a_row = (size / 2 + 31) / 32;
     return {size,
             words_a_row,
             0x7fffffffU / words_a_row + 1,

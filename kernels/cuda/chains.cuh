@@ -62,6 +62,7 @@ MC_DEVICE void run_team(const Sampler& sampler, const Launch& launch) {
   around.scratch = {launch.shared_cells > 0 ? shared : stored, 1, 0};
   copy_cells(shared, stored, launch.shared_cells, team);
   for (u32 i = team.rank; i < tally_words; i += team.size) shared_words()[i] = 0;
+  if (team.rank == 0 && launch.notes != nullptr) launch.notes[slot].team.cycles = clock64();
   team.settle();
 
   run_chain<Real>(sampler, launch.rules, recorder, launch.chain_cell(slot, ChainCells::state), launch.slots.size(),
@@ -72,8 +73,9 @@ MC_DEVICE void run_team(const Sampler& sampler, const Launch& launch) {
   hand_in_tallies(launch, slot, team.size);
   if (team.rank > 0) return;
   store_generator(launch, slot, source.engine().state());
-  if (launch.notes != nullptr)
-    launch.notes[slot] = {source.position(), recorder.truths(), {static_cast<u32>(team.most_items), team.size}};
+  if (launch.notes == nullptr) return;
+  const TeamNotes notes{static_cast<u32>(team.most_items), team.size, clock64() - launch.notes[slot].team.cycles};
+  launch.notes[slot] = {source.position(), recorder.truths(), notes};
 }
 
 }  // namespace mc::detail

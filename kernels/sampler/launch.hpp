@@ -37,9 +37,10 @@ struct DeviceHistograms {
   u32 number = 0;
 };
 
-/// Of a team: the most items of one call, and the threads that were left at the end.
+/// Of a team: the most items of one call, the threads that were left at the end, and the clock cycles that it took.
 struct TeamNotes {
   u32 items = 0, threads = 0;
+  i64 cycles = 0;
 };
 
 /// What an inspection learns of a stream, beside its values.

@@ -95,7 +95,8 @@ struct Posterior {
   MC_INLINE void step(State& state, Context<Source>& s) const {
     if (!driver_of(s).around().warming && is_cramped(state.x)) ++state.track.cramped;
     const double choice = s.uniform();
-    const bool leaps = choice<rules.leap_share, slides = choice>(1 + rules.leap_share) / 2;
+    const bool leaps = choice < rules.leap_share;
+    const bool slides = choice > (1 + rules.leap_share) / 2;
     const int move = leaps ? PosteriorTrack::leap : PosteriorTrack::walk;
     double z[room];
     if (slides) {

@@ -55,13 +55,14 @@ std::string replay_advice(const Program& program, const Arguments& arguments, In
   if (config.random_seed) line += fmt::format(" --set rng.seed={}", plan.options.seed);
   if (std::cmp_greater(plan.legs.levels, plan.options.extrapolate.levels))
     line += fmt::format(" --set extrapolate.levels={}", plan.legs.levels);
+  std::string found = fmt::format("{}. To see its draws:\n    {}", error.what(), line);
+  if (plan.chain() || plan.weighted) return found;  // neither may skip a sample
   const char* caution =
       plan.values > 1
           ? ". That leaves them out of every output, so each then becomes its mean given that the sample was finite; "
             "if the value is only a step towards others, make it finite instead"
           : "";
-  return fmt::format("{}. To see its draws:\n    {}\nTo leave such samples out, set run.on_nonfinite = \"skip\"{}",
-                     error.what(), line, caution);
+  return fmt::format("{}\nTo leave such samples out, set run.on_nonfinite = \"skip\"{}", found, caution);
 }
 
 int report_ending(Invocation& invocation, const Ending& ending, const Arguments& arguments, const Observer& observer) {

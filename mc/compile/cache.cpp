@@ -131,7 +131,7 @@ std::vector<fs::path> inputs_of(const std::string& rule, const fs::path& folder)
 std::string from_first_error(const std::string& output) {
   std::vector<std::string> lines;
   std::istringstream stream(output);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line.substr(0, 400));
+  for (std::string line; std::getline(stream, line);) lines.push_back(line.substr(0, 500));
   auto first =
       std::ranges::find_if(lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
   if (first == lines.end()) first = lines.begin();

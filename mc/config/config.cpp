@@ -156,6 +156,8 @@ ConfigSource config_with(const std::string& model, const Options& options, bool 
   config.options = options;
   config.single = single;
   ConfigSource source{.written = describe_tables({}, config)};
+  // A ladder that is not in use has no key, and an empty table is refused.
+  std::erase_if(source.written.items, [](const Setting& table) { return table.items.empty(); });
   source.written.set("model", Setting::of(model));
   return source;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "pilot.hpp"
 
@@ -13,10 +12,9 @@ namespace {
 struct TeamTrial {
   TeamTrial(const Job& job, std::size_t point, Executor& executor) : cells(chains * job.chain_cells().size) {
     executor.load(job);
-    executor.inspect(point, job.streams, Work::of_chains(0, chains, 0, 1), cells, never);
-    const auto before = std::chrono::steady_clock::now();
+    cycles = executor.inspect(point, job.streams, Work::of_chains(0, chains, 0, 1), cells, never).team.cycles;
     raw = executor.inspect(point, job.streams, Work::of_chains(0, chains, 1, 2), cells, never);
-    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - before).count();
+    cycles = std::min(cycles, raw.team.cycles);
   }
 
   [[nodiscard]] bool same_bits(const TeamTrial& other) const {
@@ -27,14 +25,15 @@ struct TeamTrial {
   static constexpr u64 chains = 2;
   std::vector<u64> cells;
   RawSamples raw;
-  double seconds = 0;
+  /// Of the quicker step. The host's clock would count the wait for a GPU that is shared, and so skip the race's trial.
+  i64 cycles = 0;
 };
 
 }  // namespace
 
 bool fit_team(Job& job, Executor& executor) {
-  // A step that would take one thread longer than this is not tried with one.
-  constexpr double most_seconds = 0.5;
+  // A step that would take one thread longer than this, which is about half a second, is not tried with one.
+  constexpr i64 most_cycles = 1'000'000'000;
   Job brief = brief_job(job, 2, 1);
   brief.team_threads = Team::largest;
   brief.chains = TeamTrial::chains;
@@ -47,7 +46,7 @@ bool fit_team(Job& job, Executor& executor) {
     job.team_threads = Team::warp;
     job.team_reason = ", since it indexes scratch outside its items; get() and set() would allow more";
   }
-  if (first.seconds * std::min(seen.items, seen.threads) > most_seconds) return true;
+  if (first.cycles * std::min(seen.items, seen.threads) > most_cycles) return true;
   brief.team_threads = 1;
   if (TeamTrial(brief, 0, executor).same_bits(first)) return true;
   job.team_threads = 1;

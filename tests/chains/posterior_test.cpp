@@ -68,9 +68,13 @@ TEST_P(Posteriors, KeepWithinTheirBounds) {
         simulate(chain_file("densities"),
                  shaped("bounded", 3) + Settings{"run.precision=" + precision, "output.keep_samples=1000"});
     const std::vector<mc::Estimate>& x = outcome.output("x").elements;
-    EXPECT_TRUE(sound(x[0], -1 + 4 * 0.5 / 3.5));
-    EXPECT_TRUE(sound(x[1], 3));
-    EXPECT_TRUE(sound(x[2], -3));
+    EXPECT_TRUE(agrees(x[0], -1 + 4 * 0.5 / 3.5));
+    EXPECT_TRUE(agrees(x[1], 3));
+    EXPECT_TRUE(agrees(x[2], -3));
+    // The beta's density is infinite at -1, and a thousandth of it lies within 16 of single precision's steps from
+    // there.
+    const auto doubts = precision == "single" ? std::vector<std::string>{"rounding"} : std::vector<std::string>{};
+    for (const mc::Estimate& each : x) EXPECT_EQ(each.doubts, doubts);
     EXPECT_GT(std::ranges::min(x[0].samples), -1);
     EXPECT_LT(std::ranges::max(x[2].samples), -2);
   }

@@ -93,13 +93,17 @@ double torus_energy(int size, double beta) {
 TEST_P(Teams, IsingHasTheExactEnergyOfEveryShapeOfRow) {
   ASSERT_NEAR(torus_energy(4, 0.3), -0.8440540736238566, 1e-9);
   // A row of one colour has part of a word, a whole one, a word and one site, and so on.
-  for (const int size : {2, 6, 16, 18, 38}) {
+  for (const int size : {2, 6, 38, 64, 66}) {
     const Outcome outcome =
         simulate("ising", {"parameters.update=metropolis", set("parameters.size", size), "sweep.beta=[0.1, 0.35, 0.6]",
                            "run.chains=32", "run.warmup=300", set("run.samples", 2e5 / std::bit_floor(1U * size))});
     for (int point = 0; const double beta : {0.1, 0.35, 0.6})
       EXPECT_TRUE(agrees(outcome.points[point++]["energy"], torus_energy(size, beta))) << size << " at " << beta;
   }
+  // This has a word between two others. A torus so large has Onsager's energy.
+  const Settings wide{"parameters={ update = 'metropolis', size = 134, beta = 0.3 }", "run.chains=32", "run.warmup=100",
+                      "run.samples=6400"};
+  EXPECT_TRUE(agrees(simulate("ising", wide)["energy"], -0.7044990708));
   const Outcome hot =
       simulate("ising", {"parameters={ update = 'metropolis', size = 4, beta = 0 }", "run.samples=5e4"});
   EXPECT_TRUE(agrees(hot["magnetization2"], 1.0 / 16));

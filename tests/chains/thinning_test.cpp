@@ -67,6 +67,34 @@ TEST_P(Thinning, EveryWayOfRunningChainsResumesAndMerges) {
   }
 }
 
+// The GPU sums up to 1024 chains with a block for each, and more with a thread for each.
+TEST_P(Thinning, ShardsOfFewChainsMergeIntoTheBitsOfMany) {
+  const Folder folder;
+  folder.write("roots.hpp", R"(struct Model {
+    double shift = 9;
+    void describe(mc::Description& d) { d.parameter("shift", shift, ""); d.output("root"); d.output("square"); }
+    Model prepare(mc::Setup& setup) const { setup.control("x", 0); return *this; }
+    MC_HD double init(auto& s) const { return s.normal(); }
+    MC_HD void step(double& x, auto& s) const { x = 0.6 * x + 0.8 * s.normal(); }
+    MC_HD auto measure(const double& x, auto&) const { return mc::values(mc::sqrt(shift + x), x * x).with_controls(x); }
+  };)");
+  folder.write("a.toml",
+               fmt::format("model = 'roots.hpp'\noutput = {{ quantiles = [0.5], covariance = true }}\n"
+                           "run = {{ backend = '{}', chains = 1100, samples = 330000, warmup = 5, control = true }}",
+                           GetParam()));
+  for (const std::string shard : {"0", "1"})
+    ASSERT_TRUE(ends(folder.shell(fmt::format("mcsim run a.toml --shard {0}/2 -o {0}.h5", shard)), 0));
+  EXPECT_EQ(bits_of(folder, "mcsim merge 0.h5 1.h5 -o merged.h5"), bits_of(folder, "mcsim run a.toml"));
+  // A value that is NaN is found either way.
+  for (const std::string chains : {"1000", "1100"}) {
+    const Ended ended = folder.shell(
+        "mcsim run a.toml --set run.control=false --set output={} --set parameters.shift=3.5 --set run.chains=" +
+        chains);
+    EXPECT_TRUE(ends(ended, 1, "NaN"));
+    EXPECT_THAT(ended.err, testing::Not(HasSubstr("skip")));
+  }
+}
+
 TEST(ChainFixtures, OfFormatFourMergeAndResume) {
   const std::filesystem::path fixtures = source_folder() / "tests/fixtures";
   for (const std::string method : {"tempering", "posterior"}) {

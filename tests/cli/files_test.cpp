@@ -94,7 +94,7 @@ TEST_F(Files, TheHostsHdf5ErrorHandlerIsLeftAlone) {
 }
 
 TEST_F(Files, ANewerFormatIsRefused) {
-  const int version = 4;
+  const int version = mc::detail::format_version + 1;
   const hid_t file = H5Fopen((folder / "a.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
   const hid_t attribute = H5Aopen(file, "format_version", H5P_DEFAULT);
   ASSERT_GE(H5Awrite(attribute, H5T_NATIVE_INT, &version), 0);
