@@ -15,7 +15,7 @@ struct Model {
     d.output("noise", "the standard deviation of a height");
   }
 
-  [[nodiscard]] mc::Range bounds(int i) const { return i == 2 ? mc::positive : mc::Range{}; }
+  static mc::Range bounds(int i) { return i == 2 ? mc::positive : mc::Range{}; }
 
   struct Density {
     mc::Array<double> times, heights;

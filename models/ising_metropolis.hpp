@@ -109,7 +109,7 @@ struct IsingMetropolis {
       compare_four();
       compare_four();
       compare_four();
-      while (undecided != 0) compare_four();
+      for (int digit = 12; digit < 32 && undecided != 0; digit += 4) compare_four();
       return flips;
     }
 

@@ -166,8 +166,9 @@ class Opening(unittest.TestCase):
             self.assertEqual(mean, points[0]["results"]["flux"]["mean"][4][5][1])
 
     def test_a_ladder_and_several_chains(self):
+        couplings = [[0, 1, 1, -1], [1, 0, 1, 1], [1, 1, 0, 1], [-1, 1, 1, 0]]
         points = self.run_config(
-            f"model = '{tests}/chains/spin_glass.hpp'\nparameters.couplings = {[[0, 1, 1, -1], [1, 0, 1, 1], [1, 1, 0, 1], [-1, 1, 1, 0]]}\n"
+            f"model = '{tests}/chains/spin_glass.hpp'\nparameters.couplings = {couplings}\n"
             "tempering.beta = [1, 0.5, 0.2]\nrun = { samples = 640, chains = 32, backend = 'cpu' }"
             + everything
             + "keep_chains = 2"

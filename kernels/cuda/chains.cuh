@@ -58,7 +58,7 @@ MC_DEVICE void run_team(const Sampler& sampler, const Launch& launch) {
                                              : opening_state<Source>(launch, blockIdx.x));
 
   u64* stored = launch.chain_scratch(slot).base;
-  u64* shared = static_cast<u64*>(team.partial_sums) + Team::sum_bytes / sizeof(u64);
+  u64* shared = static_cast<u64*>(team.partial_sums) + Team::largest;
   around.scratch = {launch.shared_cells > 0 ? shared : stored, 1, 0};
   copy_cells(shared, stored, launch.shared_cells, team);
   for (u32 i = team.rank; i < tally_words; i += team.size) shared_words()[i] = 0;

@@ -45,7 +45,7 @@ def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -
         _plot_indices(output, ax, style)
     elif not own and not results.shape and "levels" in output:
         _plot_levels(output, ax, style)
-    elif not own and not results.shape and np.ndim(output.get("samples")) == 2:
+    elif not own and not results.shape and "samples" in output and output.samples.ndim == 2:
         ax.plot(output.samples.T, **{"linewidth": 0.7} | style)
         ax.set(xlabel="measurement", ylabel=output.name)
     elif not own and not results.shape and "histogram" in output:

@@ -58,8 +58,8 @@ class _Translation(Request):
 
 
 class PythonModel(Model):
-    """What `model`, `walk`, `chain`, `posterior` and `propagate` give. It is translated anew for each run, so it sees its globals as
-    they are then; and it is compiled only if that gives new code."""
+    """What `model`, `walk`, `chain`, `posterior` and `propagate` give. It is translated anew for each run, so it
+    sees its globals as they are then; and it is compiled only if that gives new code."""
 
     def __init__(self, subject: Any, defaults: dict[str, Any]) -> None:
         name = getattr(subject, "__name__", "")

@@ -7,9 +7,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import scipy.stats as st
-from support import BACKEND
 
 import mcsim as mc
+from support import BACKEND
 
 RUN = {"samples": 256_000, "backend": BACKEND}
 

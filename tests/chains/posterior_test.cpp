@@ -136,13 +136,14 @@ TEST_P(Posteriors, AreTunedAtEachPointOfASweep) {
 /// It has no prepare(), and measures something else than its coordinates.
 struct UnitDisc {
   static constexpr int dimensions = 2;
-  MC_HD double log_density(const auto& x) const { return x[0] * x[0] + x[1] * x[1] < 1 ? 0 : -HUGE_VAL; }
-  MC_HD double measure(const auto& x) const { return x[0] * x[0] + x[1] * x[1]; }
+  [[nodiscard]] MC_HD double log_density(const auto& x) const { return x[0] * x[0] + x[1] * x[1] < 1 ? 0 : -HUGE_VAL; }
+  [[nodiscard]] MC_HD double measure(const auto& x) const { return x[0] * x[0] + x[1] * x[1]; }
 };
 
 /// It scores wherever it can.
 struct ScoringNormal {
   static constexpr int dimensions = 1;
+  double reach = 1;
   struct Density {
     mc::Tally<1> places;
     MC_HD double log_density(const auto& x, auto& s) const {
@@ -151,7 +152,7 @@ struct ScoringNormal {
     }
     MC_HD void measure(const auto& x, auto& s) const { s.score(places, x[0], 1); }
   };
-  Density prepare(mc::Setup& setup) const { return {setup.tally("places", "", {"x", {-1, 1}})}; }
+  Density prepare(mc::Setup& setup) const { return {setup.tally("places", "", {"x", {-reach, reach}})}; }
 };
 
 TEST(EmbeddedPosterior, ScoresOnlyItsSamples) {
