@@ -74,12 +74,15 @@ LaunchPlan plan_teams(const DeviceLimits& device, const KernelDemands& kernel, c
                       u64 chains) {
   auto size = static_cast<int>(threads);
   if (tuning.block_size > 0 && threads > 1) return plan_blocks(device, kernel, choose_block_size(kernel, tuning));
-  // Every warp repeats the rest of a step, so teams are smaller where that still leaves an SM so many threads.
+  // Every warp repeats the rest of a step, so teams are smaller where that still leaves an SM so many threads, or as
+  // many as it had.
   constexpr u64 enough_threads = 768;
   const auto threads_an_sm = [&](int each) {
-    return each * std::min<u64>(kernel.resident_blocks(each, kernel.shared_bytes), chains / device.sms);
+    return each * std::min<u64>(kernel.resident_blocks(each, kernel.shared_bytes), divide_up<u64>(chains, device.sms));
   };
-  while (std::cmp_greater(size, warp_threads) && threads_an_sm(size / 2) >= enough_threads) size /= 2;
+  while (std::cmp_greater(size, warp_threads) &&
+         threads_an_sm(size / 2) >= std::min(enough_threads, threads_an_sm(size)))
+    size /= 2;
   return plan_blocks(device, kernel, size);
 }
 

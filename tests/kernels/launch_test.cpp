@@ -29,6 +29,20 @@ KernelDemands kernel_with(int registers, std::size_t shared_bytes = 0, std::size
           }};
 }
 
+TEST(LaunchPlans, TeamsShrinkWhileThatCostsAnSmNoThreadsThatItNeeds) {
+  const auto team_size = [](const KernelDemands& kernel, u64 chains) {
+    return plan_teams(device, kernel, {}, 256, chains).block_size;
+  };
+  EXPECT_EQ(team_size(kernel_with(128), 1), 256);
+  EXPECT_EQ(team_size(kernel_with(128), 256), 256);
+  // The registers allow 512 threads, which eight teams of 64 have.
+  EXPECT_EQ(team_size(kernel_with(128), 1024), 64);
+  EXPECT_EQ(team_size(kernel_with(32), 1024), 128);
+  EXPECT_EQ(team_size(kernel_with(128), 100'000), 32);
+  // Only two teams' scratch fits.
+  EXPECT_EQ(team_size(kernel_with(128, 100 << 10), 100'000), 256);
+}
+
 TEST(LaunchPlans, FillTheDeviceAndSayWhatLimitsThem) {
   const LaunchPlan light = plan_launch(device, kernel_with(32), {});
   EXPECT_EQ(std::tuple(light.block_size, light.blocks, light.waves), std::tuple(256, 8 * 132, 32));
