@@ -46,9 +46,9 @@ __device__ Recorded<Real> recorded_in(const Launch& launch, u32 point, u32 slot,
           histograms.counts + copy * histograms.number * histogram_size};
 }
 
-/// A thread for each stream or chain.
+/// A thread for each stream or chain. It waits on memory, so its registers are held to where an SM takes five blocks.
 template <class Real>
-__global__ void summarise_kernel(const __grid_constant__ Launch launch, u64 chains) {
+__global__ void __launch_bounds__(block_size, 5) summarise_kernel(const __grid_constant__ Launch launch, u64 chains) {
   const u32 slot = blockIdx.x * blockDim.x + threadIdx.x, point = blockIdx.y;
   if (slot >= launch.slots.size() || launch.slots.place(slot) >= launch.slots.streams) return;
   const Layout layout = launch.rules.layout;

@@ -44,7 +44,6 @@ template <class Real, class V>
 MC_INLINE bool all_finite(const ValueTable<Real, V>& table, const Layout& layout, u32 begin, u32 end) {
   auto bad = V(0) != V(0);
   for (u32 column = 0; column < layout.sampled(); ++column) {
-    MC_OVERLAP_LOADS
     for (u32 sample = begin; sample < end; ++sample) {
       const V size = mc::abs(table.get(sample, column));  // read even if the answer is known, which needs no branch
       bad = bad || !(size < infinity);
@@ -143,7 +142,6 @@ MC_INLINE void accumulate_columns(const ValueTable<Real, V>& table, u32 first, u
     sum[i] = table.load(field(i, Layout::sum));
     squares[i] = table.load(field(i, Layout::squares));
   }
-  MC_OVERLAP_LOADS
   for (u32 sample = begin; sample < end; ++sample) {
     MC_ALWAYS_UNROLL
     for (u32 i = 0; i < Count; ++i) {

@@ -42,12 +42,9 @@
 #ifdef __CUDA_ARCH__
 #define MC_UNROLL _Pragma("unroll")
 #define MC_NO_UNROLL _Pragma("unroll 1")
-/// For a loop that waits on memory, so that several of its loads are under way at once.
-#define MC_OVERLAP_LOADS _Pragma("unroll 8")
 #else
 #define MC_UNROLL
 #define MC_NO_UNROLL
-#define MC_OVERLAP_LOADS
 #endif
 
 // Conditions that the compiler should expect to hold, or to fail.
