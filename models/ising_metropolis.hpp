@@ -1,7 +1,6 @@
 // The Ising model by a team. A step is a Metropolis sweep of a checkerboard's black sites, and then of its white ones.
 #pragma once
 
-#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -81,6 +80,7 @@ struct IsingMetropolis {
       const Word a = stored ^ above, b = stored ^ below, c = stored ^ beside, d = stored ^ fourth;
       const Word flips = draw_flips(used, a | b | c | d, (a & b) | (c & d) | ((a | b) & (c | d)), s);
       stored ^= flips;
+      const auto ones = [](Word bits) { return static_cast<int>(detail::bits_set(bits)); };
       return {ones(a ^ flips) + ones(b ^ flips) + ones(c ^ flips) + ones(d ^ flips), ones(stored) + ones(beside)};
     }
 
@@ -115,15 +115,6 @@ struct IsingMetropolis {
 
     /// Each bit from `a` where `mask` has a 1, and otherwise from `b`.
     static MC_HD Word pick(Word mask, Word a, Word b) { return (mask & a) | (~mask & b); }
-
-    /// As std::popcount, which device code cannot call.
-    static MC_HD int ones(Word word) {
-#ifdef __CUDA_ARCH__
-      return __popc(word);
-#else
-      return std::popcount(word);
-#endif
-    }
   };
 
   Sampler prepare(Setup& setup) const {

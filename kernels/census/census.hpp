@@ -31,14 +31,6 @@ struct DrawCounts {
 /// A word's top 16 bits as an odd number from -65535 to 65535.
 MC_INLINE i64 centred(u32 word) { return 2 * static_cast<i64>(word >> 16) - 65535; }
 
-MC_INLINE u32 bits_set(u32 word) {
-#ifdef __CUDA_ARCH__
-  return __popc(word);
-#else
-  return __builtin_popcount(word);
-#endif
-}
-
 /// Counts word k of a row of `count`, with the neighbours that follow it. add(cell) adds 1.
 template <class Add>
 MC_INLINE void count_word(const u32* row, u32 k, u32 count, const Add& add, i64 (&products)[DrawCounts::lag_count]) {

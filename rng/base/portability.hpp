@@ -88,6 +88,15 @@ MC_INLINE To bit_copy(const From& from) {
   return to;
 }
 
+/// As std::popcount, which device code cannot call.
+MC_INLINE u32 bits_set(u32 word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
 template <class T>
 MC_INLINE constexpr T divide_up(T count, T size) {
   return count / size + (count % size != 0 ? 1 : 0);
