@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/math/distributions/fisher_f.hpp>
 #include <cmath>
 #include <cstring>
 
+#include "../../rng/special_functions.hpp"
 #include "../stats/blocking.hpp"
 #include "../stats/halves.hpp"
 #include "../stats/ladder.hpp"
@@ -60,11 +60,12 @@ Verdict still_warming(const ChainRecords& chains, u32 column, double comparisons
 /// Whether chains differ from each other more than each does from itself. R-hat misses a small lasting difference under
 /// a large quick scatter; this does not, since the halves' means have averaged that away.
 bool chains_stay_apart(const Halves& halves, double chains, double comparisons) {
-  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const double ratio = halves.between_chains / halves.along_chains;
   if (!(ratio > 1.5)) return false;
-  return std::isinf(ratio) || cdf(complement(boost::math::fisher_f_distribution<double, Plain>(chains - 1, chains),
-                                             ratio)) < 0.002 / comparisons;
+  // The ratio is Fisher's F, with chains - 1 and chains degrees of freedom.
+  const double odds = ratio * (chains - 1) / chains;
+  return std::isinf(ratio) ||
+         BetaDistribution((chains - 1) / 2, chains / 2).tails_at_odds(odds).above < 0.002 / comparisons;
 }
 
 Verdict unmixed(const ChainRecords& chains, u32 column, double comparisons) {

@@ -1,9 +1,10 @@
 #include "batches.hpp"
 
-#include <boost/math/distributions/normal.hpp>
-#include <boost/math/distributions/students_t.hpp>
 #include <cassert>
 #include <numbers>
+
+#include "../../rng/math/portable.hpp"
+#include "../../rng/special_functions.hpp"
 
 namespace mc::detail {
 
@@ -40,17 +41,21 @@ bool Batches::skewed(const Series& series, double allowance, double chance) cons
   const double sds = excess * std::sqrt((n + 1) * (n + 3) / (6 * (n - 2)));
   const double kurtosis = 3 * (n * n + 27 * n - 70) * (n + 1) * (n + 3) / ((n - 2) * (n + 5) * (n + 7) * (n + 9));
   const double w2 = std::sqrt(2 * (kurtosis - 1)) - 1;
-  const double z = std::asinh(sds * std::sqrt((w2 - 1) / 2)) / std::sqrt(std::log(w2) / 2);
-  return std::erfc(z / std::numbers::sqrt2) < chance;
+  const double scaled = sds * std::sqrt((w2 - 1) / 2);
+  const double z = portable::log(scaled + portable::hypot(scaled, 1)) / std::sqrt(portable::log(w2) / 2);
+  return portable::erfc(z / std::numbers::sqrt2) < chance;
 }
 
 double student_bound(double degrees, double probability) {
-  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   if (!(degrees >= 1)) return not_a_number;
-  if (degrees < 1e4) return -quantile(boost::math::students_t_distribution<double, Plain>(degrees), probability / 2);
-  // Fisher's expansion, good here to 1e-11, and a hundred times quicker.
-  const double z = -quantile(boost::math::normal_distribution<double, Plain>(), probability / 2), z2 = z * z;
-  return z * (1 + (z2 + 1) / (4 * degrees) + ((5 * z2 + 16) * z2 + 3) / (96 * degrees * degrees));
+  // The elements of an output ask for the same bound one after another.
+  thread_local double last_degrees = 0, last_probability = 0, last_bound = 0;
+  if (degrees != last_degrees || probability != last_probability) {
+    last_degrees = degrees;
+    last_probability = probability;
+    last_bound = StudentDistribution(degrees).quantile({1 - probability / 2, probability / 2});
+  }
+  return last_bound;
 }
 
 }  // namespace mc::detail

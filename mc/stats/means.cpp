@@ -1,10 +1,10 @@
 #include "means.hpp"
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
 #include <cassert>
 #include <cmath>
 
+#include "../../rng/special_functions.hpp"
 #include "replicates.hpp"
 #include "weights.hpp"
 
@@ -32,13 +32,12 @@ double regression_error(const PointSums& sums, u32 column, double degrees) {
 /// With few hits, or few misses, the normal interval is far off. Clopper and Pearson's is the range of probabilities
 /// under which so many hits are not among the 2.5% at either end.
 void set_binomial_interval(double hits, double trials, Estimate& estimate) {
-  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const double rarer = std::min(hits, trials - hits);
   if (rarer >= 50) return;
   // Past 1e9 trials the limits are in proportion to 1 / trials, to a part in 1e7.
   const double capped = std::min(trials, 1e9), scale = capped / trials;
-  const double low = rarer > 0 ? scale * boost::math::ibeta_inv(rarer, capped - rarer + 1, 0.025, Plain()) : 0;
-  const double high = scale * boost::math::ibetac_inv(rarer + 1, capped - rarer, 0.025, Plain());
+  const double low = rarer > 0 ? scale * BetaDistribution(rarer, capped - rarer + 1).quantile({0.025, 0.975}) : 0;
+  const double high = scale * BetaDistribution(rarer + 1, capped - rarer).quantile({0.975, 0.025});
   estimate.low = rarer == hits ? low : 1 - high;
   estimate.high = rarer == hits ? high : 1 - low;
 }
@@ -74,12 +73,15 @@ Series value_series(const PointSums& sums, u32 column) {
 Series tally_series(const Partial& partial, const Batches& attempts, const Job& job, u32 bin) {
   const double evaluations = job.rules.layout.antithetic ? 2 : 1;
   std::vector<double> weights(attempts.size());
-  long double total = 0;
+  // Weights of both signs may cancel, so what each addition rounds off is kept, by Knuth's two-sum.
+  double total = 0, rounded_off = 0;
   for (std::size_t batch = 0; batch < attempts.size(); ++batch) {
     weights[batch] = tally_weight(partial, batch, bin, job.tally_bins) / evaluations;
-    total += weights[batch];
+    const double next = total + weights[batch], added = next - total;
+    rounded_off += (total - (next - added)) + (weights[batch] - added);
+    total = next;
   }
-  Series series{static_cast<double>(total / attempts.total()), std::move(weights)};
+  Series series{(total + rounded_off) / attempts.total(), std::move(weights)};
   for (std::size_t batch = 0; batch < attempts.size(); ++batch) {
     if (attempts.count(batch) > 0)
       series.deviations[batch] = series.deviations[batch] / attempts.count(batch) - series.mean;
