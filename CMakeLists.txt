@@ -44,6 +44,15 @@ target_link_libraries(mcsim_mcsim PUBLIC Threads::Threads PRIVATE $<$<BOOL:${MCS
 target_link_libraries(mcsim_mcsim PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(mcsim_mcsim PRIVATE MCSIM_VERSION="${PROJECT_VERSION}")
 mcsim_public_headers(mcsim_mcsim)
+mcsim_compile_portably(kernels/cuda/summarise_portable.cu)
+
+# mcsim::portable is mcsim::mcsim with the flags that an embedded model needs for portable arithmetic.
+add_library(mcsim_portable INTERFACE)
+add_library(mcsim::portable ALIAS mcsim_portable)
+set_target_properties(mcsim_portable PROPERTIES EXPORT_NAME portable)
+target_link_libraries(mcsim_portable INTERFACE mcsim_mcsim)
+target_compile_options(mcsim_portable INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+                       "$<$<COMPILE_LANGUAGE:CUDA>:${MCSIM_PORTABLE_GPU_FLAGS};-Xcompiler=-ffp-contract=off>")
 
 if(MCSIM_CAMPAIGN OR MCSIM_CLI)
   include(cmake/campaign.cmake)

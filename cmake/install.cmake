@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mcsim)
 
-install(TARGETS mcsim_mcsim mcsim_models EXPORT core)
+install(TARGETS mcsim_mcsim mcsim_portable mcsim_models EXPORT core)
 install(EXPORT core NAMESPACE mcsim:: DESTINATION ${package_folder})
 install(DIRECTORY rng kernels mc models DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mcsim
         FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh"

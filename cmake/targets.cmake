@@ -30,6 +30,12 @@ function(mcsim_own_flags target)
   endif()
 endfunction()
 
+# For files whose GPU code is that of portable arithmetic.
+set(MCSIM_PORTABLE_GPU_FLAGS -DMC_PORTABLE --fmad=false)
+function(mcsim_compile_portably)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${MCSIM_PORTABLE_GPU_FLAGS}")
+endfunction()
+
 # A folder's C++ files are compiled as one, which halves the first build. -DCMAKE_UNITY_BUILD=OFF stops that.
 function(mcsim_compile_by_folder target)
   if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)

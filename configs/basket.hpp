@@ -45,11 +45,11 @@ struct Model {
     double today = 0;
     for (std::size_t i = 0; i < weights.size(); ++i) {
       const double sd = volatilities[i] * std::sqrt(maturity);
-      assets.push_back({Real(weights[i] * spots[i] * std::exp(-sd * sd / 2)), Real(sd * std::sqrt(correlation)),
+      assets.push_back({Real(weights[i] * spots[i] * mc::exp(-sd * sd / 2)), Real(sd * std::sqrt(correlation)),
                         Real(sd * std::sqrt(1 - correlation))});
       today += weights[i] * spots[i];
     }
     setup.control("basket", today);
-    return {setup.array(assets), Real(strike * std::exp(-rate * maturity))};
+    return {setup.array(assets), Real(strike * mc::exp(-rate * maturity))};
   }
 };

@@ -92,14 +92,14 @@ struct Model {
   Sampler prepare(mc::Setup& setup) const {
     using std::numbers::pi;
     const int particles = 4 * cells * cells * cells;
-    const double side = std::cbrt(particles / density);
+    const double side = mc::pow(particles / density, 1. / 3);
     setup.require(2 * cutoff <= side, "cutoff", "may be half the box's side at most");
     // g(r) is the pairs in each shell, over those that an ideal gas would have there.
     const mc::Axis r = mc::Axis::bins("r", 0, cutoff, 120);
     std::vector<double> ideal;
     for (std::size_t i = 1; i < r.values.size(); ++i)
-      ideal.push_back(2 * pi / 3 * particles * density * (std::pow(r.values[i], 3) - std::pow(r.values[i - 1], 3)));
-    const double tail = 8 * pi / 3 * density * (std::pow(cutoff, -9) / 3 - std::pow(cutoff, -3));
+      ideal.push_back(2 * pi / 3 * particles * density * (mc::pow(r.values[i], 3) - mc::pow(r.values[i - 1], 3)));
+    const double tail = 8 * pi / 3 * density * (mc::pow(cutoff, -9) / 3 - mc::pow(cutoff, -3));
     return {cells,
             particles,
             Real(side),

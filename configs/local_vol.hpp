@@ -50,7 +50,7 @@ struct Model {
     setup.require(holdings.size() == assets, "holdings", "needs three numbers");
     std::vector<double> dates;
     for (int i = 1; i <= steps; ++i) dates.push_back(maturity * i / steps);
-    const auto discounted = [&](double amount) { return Real(amount * std::exp(-rate * maturity)); };
+    const auto discounted = [&](double amount) { return Real(amount * mc::exp(-rate * maturity)); };
     return {setup.brownian<Real, assets>(dates, correlations),
             setup.lookup<Real>("volatility", volatility),
             {discounted(holdings[0]), discounted(holdings[1]), discounted(holdings[2])},

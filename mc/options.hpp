@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../rng/generators.hpp"
+#include "../rng/math/policy.hpp"
 
 namespace mc {
 
@@ -124,6 +125,8 @@ struct Options {
   /// Chains: the steps from one measurement to the next, and how many chains keep_samples is for.
   std::uint64_t thin = 1, keep_chains = 1;
   Tempering tempering{};
+
+  Arithmetic arithmetic = Arithmetic::fast;
 };
 
 }  // namespace mc

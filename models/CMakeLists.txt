@@ -16,11 +16,15 @@ foreach(name IN LISTS models)
 #include "@CMAKE_CURRENT_SOURCE_DIR@/@name@.hpp"
 #include "@CMAKE_CURRENT_SOURCE_DIR@/models.hpp"
 namespace mc::detail {
-NamedModel built_in_@name@() { return named<models::@type@>("@name@"); }
+NamedModel built_in_@name@() {
+  return named<models::@type@, default_build | build_traced | build_portable_gpu>("@name@");
+}
 }
 ]])
   list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${name}.${MCSIM_MODEL_SUFFIX})
   string(APPEND declarations "NamedModel built_in_${name}();\n")
+  string(APPEND includes "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${name}.hpp\"\n")
+  string(APPEND instances "&default_instance<Real, build_portable_gpu | default_methods, models::${type}>, ")
   string(APPEND calls "detail::built_in_${name}(), ")
 endforeach()
 file(CONFIGURE OUTPUT built_in.cpp @ONLY CONTENT [[
@@ -29,6 +33,21 @@ namespace mc::detail {
 @declarations@}
 std::vector<mc::NamedModel> mc::built_in_models() { return {@calls@}; }
 ]])
+
+# GPU kernels for portable arithmetic need other flags. Naming a model's instance here makes those that its file links to.
+if(MCSIM_HAS_CUDA)
+  foreach(real float double)
+    file(CONFIGURE OUTPUT portable_${real}.cu @ONLY CONTENT [[
+@includes@#include "@CMAKE_CURRENT_SOURCE_DIR@/models.hpp"
+namespace mc::detail {
+using Real = @real@;
+Instance (*portable_@real@_models[])() = {@instances@};
+}
+]])
+    list(PREPEND sources ${CMAKE_CURRENT_BINARY_DIR}/portable_${real}.cu)
+    mcsim_compile_portably(${CMAKE_CURRENT_BINARY_DIR}/portable_${real}.cu)
+  endforeach()
+endif()
 
 mcsim_library(models ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp)
 target_link_libraries(mcsim_models PUBLIC mcsim::mcsim)

@@ -65,10 +65,10 @@ struct Asian : BlackScholes {
       mean = yearly_drift() * mean_time;
       sd = volatility * std::sqrt(variance_time);
     }
-    const double forward = spot * std::exp(mean + sd * sd / 2);
+    const double forward = spot * detail::portable::exp(mean + sd * sd / 2);
     if (sd == 0) return discount() * mc::max(sign() * (forward - strike), 0.0);
-    const auto probability = [&](double d) { return std::erfc(-sign() * d / std::sqrt(2.0)) / 2; };
-    const double d1 = std::log(forward / strike) / sd + sd / 2;
+    const auto probability = [&](double d) { return detail::portable::erfc(-sign() * d / std::sqrt(2.0)) / 2; };
+    const double d1 = detail::portable::log(forward / strike) / sd + sd / 2;
     return discount() * sign() * (forward * probability(d1) - strike * probability(d1 - sd));
   }
 

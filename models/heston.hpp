@@ -58,7 +58,7 @@ struct Heston : Option {
   };
 
   Sampler prepare(Setup& setup) const {
-    const double dt = maturity / steps, decayed = -std::expm1(-kappa * dt);
+    const double dt = maturity / steps, decayed = -detail::portable::expm1(-kappa * dt);
     const double spread = kappa > 0 ? xi * xi * decayed / kappa : xi * xi * dt;
     // A variance of 0 that nothing lifts would have no psi.
     const double m0 = std::max(theta * decayed, sizeof(Real) == 4 ? 1e-16 : 1e-100);

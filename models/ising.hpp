@@ -91,7 +91,7 @@ struct Ising {
   Sampler prepare(Setup& setup) const {
     derive_ising_outputs(setup);
     const std::size_t sites = static_cast<std::size_t>(size) * size;
-    return {size, Real(-std::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites), beta};
+    return {size, Real(-detail::portable::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites), beta};
   }
 };
 

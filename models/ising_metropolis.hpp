@@ -123,7 +123,7 @@ struct IsingMetropolis {
     // If every flip that lowers no weight were certain, sweeps would go round some states for ever. So all are 15 / 16
     // as likely.
     const auto chance = [&](double rise) {
-      return static_cast<Word>(std::round(0x1p32 * 15 / 16 * std::exp(-beta * rise)));
+      return static_cast<Word>(std::round(0x1p32 * 15 / 16 * detail::portable::exp(-beta * rise)));
     };
     const int words_a_row = (size / 2 + 31) / 32;
     return {size,

@@ -36,7 +36,7 @@ struct Option {
   }
 
   [[nodiscard]] double sign() const { return type == OptionType::call ? 1 : -1; }
-  [[nodiscard]] double discount() const { return std::exp(-rate * maturity); }
+  [[nodiscard]] double discount() const { return detail::portable::exp(-rate * maturity); }
 
   template <class Real>
   [[nodiscard]] Payoff<Real> payoff() const {
@@ -44,7 +44,7 @@ struct Option {
   }
 
   void use_final_price_as_control(Setup& setup) const {
-    setup.control("final_price", spot * std::exp(-dividend * maturity));
+    setup.control("final_price", spot * detail::portable::exp(-dividend * maturity));
   }
 };
 

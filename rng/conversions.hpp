@@ -48,7 +48,7 @@ MC_INLINE V to_fine_uniform(const Bits& bits) {
 template <class V, int Scale = 1, class Bits>
 MC_INLINE V to_exponential(const Bits& bits) {
   const V u = to_fine_uniform<V>(bits);
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (is_single<V>) {
     float log2;
     asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(log2) : "f"(u));
@@ -61,7 +61,7 @@ MC_INLINE V to_exponential(const Bits& bits) {
 /// The sine and cosine of 2 pi (u - 1/2), where u is the draw as a fraction.
 template <class V, class Bits>
 MC_INLINE SinCos<V> to_angle(const Bits& bits) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (is_single<V>) {
     const float angle = fmaf(one_to_two<V>(bits), 6.28318531F, -9.42477796F);
     return {__sinf(angle), __cosf(angle)};

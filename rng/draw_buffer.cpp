@@ -10,16 +10,16 @@ namespace {
 
 /// Philox on Count vectors of blocks at once, to hide the multiplier's latency. A word lives in the low half of a
 /// 64-bit lane, where the multiplier reads it; the high halves hold leftovers that nothing reads.
-template <class Wide, int Count>
-MC_HOST_INLINE void encrypt(Wide (&x)[Count][4], Wide (&key)[2][2]) {
-  const Wide multiplier0 = Philox::multiplier0, multiplier1 = Philox::multiplier1;
+template <class Words, int Count>
+MC_HOST_INLINE void encrypt(Words (&x)[Count][4], Words (&key)[2][2]) {
+  const Words multiplier0 = Philox::multiplier0, multiplier1 = Philox::multiplier1;
 #pragma GCC unroll 10
   for (int round = 0; round < 10; ++round) {
 #pragma GCC unroll 4
     for (int i = 0; i < Count; ++i) {
-      Wide first, second;
-      Wide::Ops::multiply_low(x[i][0].v, multiplier0.v, first.v);
-      Wide::Ops::multiply_low(x[i][2].v, multiplier1.v, second.v);
+      Words first, second;
+      Words::Ops::multiply_low(x[i][0].v, multiplier0.v, first.v);
+      Words::Ops::multiply_low(x[i][2].v, multiplier1.v, second.v);
       x[i][0] = (second >> 32) ^ x[i][1] ^ key[i % 2][0];
       x[i][1] = second;
       x[i][2] = (first >> 32) ^ x[i][3] ^ key[i % 2][1];
@@ -33,8 +33,8 @@ MC_HOST_INLINE void encrypt(Wide (&x)[Count][4], Wide (&key)[2][2]) {
   }
 }
 
-template <class Wide>
-MC_HOST_INLINE Wide pack(const Wide& low, const Wide& high) {
+template <class Words>
+MC_HOST_INLINE Words pack(const Words& low, const Words& high) {
   return (low & 0xffffffffU) | (high << 32);
 }
 
@@ -91,17 +91,17 @@ void DrawBuffer<Real>::fill_philox() {
   with_isa(isa_, [this](auto bytes) {
     constexpr int width = bytes / 8;
     constexpr int count = bytes == 64 ? 4 : 2;  // as many as the registers hold
-    using Wide = Lanes<u64, width>;
-    Wide given[5][2];
+    using Words = Lanes<u64, width>;
+    Words given[5][2];
     for (int word = 0; word < 5; ++word) {
-      for (int half = 0; half < 2; ++half) given[word][half] = Wide::load(&philox_[word][half * width]);
+      for (int half = 0; half < 2; ++half) given[word][half] = Words::load(&philox_[word][half * width]);
     }
     const u64 blocks_per_run = 2 * width / lanes_;
     u64 block = join(at_end_.states[0].word[0], at_end_.states[0].word[1]) + first;
     for (int entry = 0, wanted = filled(); entry < wanted;
          entry += count * width, block += count / 2 * blocks_per_run) {
-      Wide x[count][4];
-      Wide key[2][2] = {{given[2][0], given[3][0]}, {given[2][1], given[3][1]}};
+      Words x[count][4];
+      Words key[2][2] = {{given[2][0], given[3][0]}, {given[2][1], given[3][1]}};
 #pragma GCC unroll 4
       for (int i = 0; i < count; ++i) {
         x[i][0] = given[4][i % 2] + (block + i / 2 * blocks_per_run);

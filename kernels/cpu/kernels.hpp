@@ -54,6 +54,7 @@ class PieceRecorder : public Recorder<Source, Group> {
 template <class Sampler, class Source>
 MC_HOST_INLINE void record_piece(const HostCall& call, const Source& source) {
   using Real = typename Source::Real;
+  const Sampling sampling(call.rules.arithmetic);
   const Sampler sampler = *static_cast<const Sampler*>(call.sampler);
   using Own = std::conditional_t<hints_of<Sampler>.team, TeamSource<Source>, Source>;
   PieceRecorder<Own, group_of<Sampler, Real>> collector(Own(source), call.rules.layout);
@@ -79,7 +80,7 @@ MC_FLATTEN void record_scalar(const HostCall& call) {
   record_lanes<Sampler, Real, 1>(call);
 }
 template <class Sampler, class Real>
-MC_FLATTEN void record_portable(const HostCall& call) {
+MC_FLATTEN void record_baseline(const HostCall& call) {
   record_lanes<Sampler, Real, 16 / sizeof(Real)>(call);
 }
 template <class Sampler, class Real>
@@ -93,6 +94,7 @@ MC_AVX512 MC_FLATTEN void record_avx512(const HostCall& call) {
 /// For a walk that brings its own loop over SIMD lanes. It is generated, and compiled for one instruction set.
 template <class Sampler, int Width>
 MC_FLATTEN void record_in_step(const HostCall& call) {
+  const Sampling sampling(call.rules.arithmetic);
   typename Sampler::template InLanes<Width>(call).run();
 }
 template <class Sampler, class Real>

@@ -7,8 +7,8 @@
 namespace mc::detail {
 
 HostChoice general_kernel(const KernelTable& kernels, Isa isa) {
-  if (!kernels.lanes) return {kernels.portable, 1, false, "the model is not written for lanes"};
-  HostKernel kernel = kernels.portable;
+  if (!kernels.lanes) return {kernels.baseline, 1, false, "the model is not written for lanes"};
+  HostKernel kernel = kernels.baseline;
   if (isa == Isa::avx2) kernel = kernels.avx2;
   if (isa == Isa::avx512) kernel = kernels.avx512;
   return {kernel, static_cast<int>(isa) / (kernels.single ? 4 : 8), false, "the model's hints allow lanes"};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../work/axes.hpp"
+#include "../work/flaws.hpp"
 #include "runtime_table.hpp"
 
 namespace mc::detail {
@@ -69,6 +70,7 @@ void Launcher::load(const Job& job) {
   ++generation_;
   arena_.reset();
   analyses_ = nullptr;
+  if (job.rules.arithmetic == Arithmetic::portable) try_flags(*job.kernels);
   std::vector<char> samplers;
   for (const Point& point : job.points) {
     const SamplerBytes sampler = point.sampler(placer());
@@ -77,6 +79,18 @@ void Launcher::load(const Job& job) {
   }
   samplers_ = static_cast<const char*>(placer()(samplers.data(), samplers.size()));
   struct_runs_ = place_struct_runs(job, placer());
+}
+
+void Launcher::try_flags(const KernelTable& kernels) {
+  if (kernels.device_trial == nullptr || kernels.device_trial == passed_trial_) return;
+  void* on_device = arena_.take(sizeof(Flaw));
+  void* arguments[] = {static_cast<void*>(&on_device)};
+  check(kernels.runtime->launch(kernels.device_trial, 1, 1, arguments, 0, stream_), "trying the model's arithmetic");
+  Flaw found = Flaw::none;
+  stream_.copy(&found, on_device, sizeof found);
+  stream_.wait();
+  refuse_device_flaw(found);
+  passed_trial_ = kernels.device_trial;
 }
 
 Placer Launcher::placer() {
@@ -92,7 +106,7 @@ u32 Launcher::thread_scratch() const {
 }
 
 const DeviceKernel& Launcher::recording_kernel(const Streams& streams) const {
-  return recording_kernel_for(*job_->kernels, streams.generator);
+  return recording_kernel_for(*job_, streams.generator);
 }
 
 u32 Launcher::shared_cells() const {
@@ -180,7 +194,9 @@ void Launcher::prepare(Launch& launch, const Work& piece, u32 points, Purpose pu
 void Launcher::record(Launch launch, const PointGroup& group) {
   add_analyses(launch, group);
   start(recording_kernel(launch.streams), launch, group.points);
-  summarise_streams(launch, group.points, job_->kernels->single, job_->chains, stream_);
+  const bool portable = job_->rules.arithmetic == Arithmetic::portable;
+  const auto summarise = portable ? summarise_streams<Arithmetic::portable> : summarise_streams<Arithmetic::fast>;
+  summarise(launch, group.points, job_->kernels->single, job_->chains, stream_);
 }
 
 void Launcher::start(const DeviceKernel& kernel, Launch launch, u32 points) {

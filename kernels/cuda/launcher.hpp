@@ -76,6 +76,8 @@ class Launcher {
   }
 
  private:
+  /// Refuses a model whose flags break portable arithmetic.
+  void try_flags(const KernelTable& kernels);
   Placer placer();
   [[nodiscard]] const DeviceKernel& recording_kernel(const Streams& streams) const;
   [[nodiscard]] std::size_t shared_bytes(const DeviceKernel& kernel) const;
@@ -87,6 +89,8 @@ class Launcher {
   CudaStream stream_;
   /// By kernel, shared memory and scratch; and for teams, their threads and their chains.
   std::map<std::tuple<const void*, std::size_t, std::size_t, u32, u64>, LaunchPlan> plans_;
+
+  const void* passed_trial_ = nullptr;
 
   const Job* job_ = nullptr;
   KernelChoice choice_;

@@ -19,9 +19,7 @@ void load_cubin(int device, const std::string& cubin, const Variant& variant, Ke
         "loading a compiled kernel");
   cudaKernel_t kernel = nullptr;
   check(cudaLibraryGetKernel(&kernel, library, "mcsim_kernel"), "loading a compiled kernel");
-  DeviceKernel* unused = table.device;
-  while (unused->address != nullptr) ++unused;
-  *unused = {variant, kernel};
+  table.add_device_kernel({variant, kernel});
   table.runtime = &runtime;
 }
 

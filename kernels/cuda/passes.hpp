@@ -11,7 +11,12 @@ namespace mc::detail {
 
 /// Summarises what the recording kernel wrote. `chains` is the run's number of chains. A stream counts its values into
 /// the histograms' copy of its batch, modulo the copies.
+template <Arithmetic>
 void summarise_streams(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream);
+template <>
+void summarise_streams<Arithmetic::fast>(const Launch&, u32, bool, u64, const CudaStream&);
+template <>
+void summarise_streams<Arithmetic::portable>(const Launch&, u32, bool, u64, const CudaStream&);
 
 /// Copies chains between the host's order, [chain][cell], and the launch's, [cell][slot].
 void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const CudaStream& stream);

@@ -43,6 +43,7 @@ class StreamRecorder : public Recorder<RecordedSource<Sampler, Real, Engine>, gr
 
 template <class Sampler, class Real, u32 Code>
 MC_DEVICE void record_streams(const Launch& launch) {
+  static_assert(Variant::from(Code).arithmetic == compiled_arithmetic);
   constexpr EngineKind engine = Variant::from(Code).engine;
   const SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];
   if constexpr (hints_of<Sampler>.team) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "block_scores.cuh"
+#include "ordered_sums.cuh"
 #include "stream_feed.cuh"
 #include "stream_sums.cuh"
 
@@ -111,7 +112,9 @@ class Summer {
   static constexpr u32 run_length = quasi ? 16 : 32;
   static constexpr u32 no_histogram = ~0U;
   using Source = SourceOf<Sampler, Real, engine, true, pairs>;
-  using Sums = StreamSums<Real, outputs, controls, variant.features>;
+  using Sums = std::conditional_t<variant.arithmetic == Arithmetic::portable,
+                                  OrderedSums<Real, outputs, controls, variant.features>,
+                                  StreamSums<Real, outputs, controls, variant.features>>;
 
   /// A sample's values. For a pair, those of its first half are `earlier`.
   struct Sample {
@@ -196,6 +199,7 @@ class Summer {
 
 template <class Sampler, class Real, u32 Code>
 MC_DEVICE void sum_streams(const Launch& launch) {
+  static_assert(Variant::from(Code).arithmetic == compiled_arithmetic);
   using Collector = Summer<Sampler, Real, Code>;
   __shared__ u32 next_slot;
   const SamplerCopy<Sampler> sampler = static_cast<const Sampler*>(launch.samplers)[blockIdx.y];

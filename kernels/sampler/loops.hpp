@@ -30,6 +30,7 @@ struct Rules {
   /// Ending a history costs a whole warp as much as a few steps, so the threads that need to do it together, this
   /// often. It changes only the speed.
   u32 steps_between_starts = 4;
+  Arithmetic arithmetic = Arithmetic::fast;
 };
 
 /// On the GPU, whether any thread of the warp is still at work. The vote also holds the warp to one turn of a loop.

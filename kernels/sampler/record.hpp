@@ -25,7 +25,7 @@ struct Layout {
   /// Outputs that the sampler returns, and all of them, with the run-time ones after those.
   u32 returned = 0, outputs = 0;
   u32 controls = 0;
-  /// How many pairs of columns have their products summed; column_pairs() lists them.
+  /// How many pairs of columns have their products summed; list_pairs() gives them.
   u32 pairs = 0;
   /// Which roles have columns. A job has residuals just when it has controls.
   bool antithetic = false, residuals = false;
@@ -36,13 +36,13 @@ struct Layout {
   u32 blocks = 0;
 
   /// The columns of one evaluation of the model: its outputs and controls.
-  [[nodiscard]] MC_INLINE u32 evaluated() const { return outputs + controls; }
+  [[nodiscard]] MC_INLINE constexpr u32 evaluated() const { return outputs + controls; }
   /// The columns that the model fills for one sample: those of one evaluation, or of a pair.
-  [[nodiscard]] MC_INLINE u32 sampled() const { return evaluated() * (antithetic ? 2 : 1); }
-  [[nodiscard]] MC_INLINE u32 columns() const { return sampled() + (residuals ? outputs : 0); }
+  [[nodiscard]] MC_INLINE constexpr u32 sampled() const { return evaluated() * (antithetic ? 2 : 1); }
+  [[nodiscard]] MC_INLINE constexpr u32 columns() const { return sampled() + (residuals ? outputs : 0); }
 
   /// The column of output or control number `index` in a role that this layout has.
-  [[nodiscard]] MC_INLINE u32 column(Role role, u32 index = 0) const {
+  [[nodiscard]] MC_INLINE constexpr u32 column(Role role, u32 index = 0) const {
     switch (role) {
       case Role::output:
         return index;
@@ -58,21 +58,21 @@ struct Layout {
     return sampled() + index;
   }
   /// Where the mirrored evaluation has one of the first evaluation's columns.
-  [[nodiscard]] MC_INLINE u32 mirror_of(u32 evaluated_column) const { return evaluated() + evaluated_column; }
+  [[nodiscard]] MC_INLINE constexpr u32 mirror_of(u32 evaluated_column) const { return evaluated() + evaluated_column; }
 
   /// A record starts with how many samples were finite, and the number of the first that was not.
   static constexpr u32 count = 0, first_nonfinite = 1;
   /// Then, for each column x: its first value; the sums of (x - shift) and of (x - shift)^2; its least and greatest.
   enum Moment : u32 { shift, sum, squares, low, high };
-  static MC_INLINE u32 field(u32 column, Moment moment) { return 2 + 5 * column + moment; }
+  static MC_INLINE constexpr u32 field(u32 column, Moment moment) { return 2 + 5 * column + moment; }
   /// Then, for each pair of columns x and y, the sum of (x - shift of x)(y - shift of y).
-  [[nodiscard]] MC_INLINE u32 product(u32 pair) const { return field(columns(), shift) + pair; }
+  [[nodiscard]] MC_INLINE constexpr u32 product(u32 pair) const { return field(columns(), shift) + pair; }
   /// A chain's ends with each column's `sum` as it stood after 2^power measurements, for the last few powers.
   static constexpr u32 snapshots = 6;
   [[nodiscard]] MC_INLINE u32 snapshot(u32 column, u32 power) const {
     return product(pairs) + column * snapshots + power % snapshots;
   }
-  [[nodiscard]] MC_INLINE u32 fields() const { return product(pairs) + (chain ? columns() * snapshots : 0); }
+  [[nodiscard]] MC_INLINE constexpr u32 fields() const { return product(pairs) + (chain ? columns() * snapshots : 0); }
 
   /// A run of few chains also keeps each column's `sum` as it stood at the end of every whole block of measurements.
   /// When the room is full, neighbouring blocks are joined, so after `measured` of them a block has this length.
@@ -89,6 +89,24 @@ struct Layout {
 struct ColumnPair {
   u32 first, second;
 };
+
+/// Lists the pairs of columns whose products are summed, in the order in which records and files hold them: each
+/// control, and for a covariance each output, with every column before it. With antithetic pairs, two outputs are
+/// followed by their two half differences. Returns their number; `pairs` may be null.
+MC_INLINE constexpr u32 list_pairs(const Layout& layout, ColumnPair* pairs) {
+  u32 count = 0;
+  for (u32 second = 0; second < layout.evaluated(); ++second) {
+    const bool control = second >= layout.column(Role::control);
+    if (!control && !layout.covariance) continue;
+    for (u32 first = 0; first < second; ++first) {
+      const bool with_halves = !control && layout.antithetic;
+      if (pairs != nullptr) pairs[count] = {first, second};
+      if (pairs != nullptr && with_halves) pairs[count + 1] = {layout.mirror_of(first), layout.mirror_of(second)};
+      count += with_halves ? 2 : 1;
+    }
+  }
+  return count;
+}
 
 /// One stream's record, among others that are stored field by field.
 struct Record {

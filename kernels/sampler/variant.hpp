@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../rng/generators.hpp"
+#include "../../rng/math/policy.hpp"
 
 namespace mc::detail {
 
@@ -36,26 +37,30 @@ struct Variant {
 
   EngineKind engine = EngineKind::philox;
   u32 features = 0;
+  Arithmetic arithmetic = Arithmetic::fast;
 
   [[nodiscard]] MC_INLINE constexpr bool has(Feature feature) const { return (features & feature) != 0; }
   constexpr bool operator==(const Variant&) const = default;
 
-  /// Whether this kernel can do a job that needs that one. It can leave out any feature but antithetic pairs.
+  /// Whether this kernel can do a job that needs that one. It can leave out any feature but antithetic pairs; or in
+  /// portable arithmetic, only histograms.
   [[nodiscard]] constexpr bool serves(const Variant& needed) const {
+    if (arithmetic != needed.arithmetic) return false;
     if (engine != needed.engine && (engine != EngineKind::keyed_philox || needed.engine != EngineKind::philox))
       return false;
     if (has(recording) || needed.has(recording)) return has(recording) == needed.has(recording);
-    return (needed.features & ~features) == 0 && has(antithetic) == needed.has(antithetic);
+    const u32 optional = arithmetic == Arithmetic::portable ? u32{histograms} : ~u32{antithetic};
+    return (needed.features & ~features) == 0 && (features & ~needed.features & ~optional) == 0;
   }
 
   /// The recording kernel on the same streams.
   [[nodiscard]] constexpr Variant recorded() const {
-    return {engine == EngineKind::philox ? EngineKind::keyed_philox : engine, recording};
+    return {engine == EngineKind::philox ? EngineKind::keyed_philox : engine, recording, arithmetic};
   }
 
   /// As one number, for a template's argument.
-  [[nodiscard]] constexpr u32 code() const { return features << 3 | static_cast<u32>(engine); }
-  static MC_INLINE constexpr Variant from(u32 code) { return {static_cast<EngineKind>(code & 7), code >> 3}; }
+  [[nodiscard]] constexpr u32 code() const { return features << 4 | static_cast<u32>(arithmetic) << 3 | static_cast<u32>(engine); }
+  static MC_INLINE constexpr Variant from(u32 code) { return {static_cast<EngineKind>(code & 7), code >> 4, static_cast<Arithmetic>(code >> 3 & 1)}; }
 };
 
 }  // namespace mc::detail

@@ -21,7 +21,7 @@ float float_from(double x) {
 template <class Real>
 CoreScale<Real> core_scale(double low, double width) {
   const double scale = 1 / width, first = low * scale;
-  const bool fits = std::abs(std::log2(scale)) < std::numeric_limits<Real>::max_exponent - 4 &&
+  const bool fits = std::abs(portable::log2(scale)) < std::numeric_limits<Real>::max_exponent - 4 &&
                     std::abs(first) <= CoreScale<Real>::base;
   if (!fits) return {};
   return {static_cast<Real>(scale), static_cast<Real>(CoreScale<Real>::base - first)};
@@ -39,8 +39,8 @@ HistogramAxis place_histogram(std::span<const double> edges, const Placer& place
     axis.single_core = core_scale<float>(low, width);
     axis.double_core = core_scale<double>(low, width);
   } else {
-    low = std::log2(core.front());
-    width = (std::log2(core.back()) - low) / histogram_core;
+    low = portable::log2(core.front());
+    width = (portable::log2(core.back()) - low) / histogram_core;
   }
   axis.cells.origin = low - histogram_tail * width;
   axis.cells.scale = 1 / width;

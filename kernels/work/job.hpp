@@ -98,19 +98,9 @@ struct Work {
   }
 };
 
-/// The pairs of columns whose products are summed, in the order in which records and files hold them: each control,
-/// and for a covariance each output, with every column before it. With antithetic pairs, two outputs are followed by
-/// their two half differences.
 inline std::vector<ColumnPair> column_pairs(const Layout& layout) {
-  std::vector<ColumnPair> pairs;
-  for (u32 second = 0; second < layout.evaluated(); ++second) {
-    const bool control = second >= layout.column(Role::control);
-    if (!control && !layout.covariance) continue;
-    for (u32 first = 0; first < second; ++first) {
-      pairs.push_back({first, second});
-      if (!control && layout.antithetic) pairs.push_back({layout.mirror_of(first), layout.mirror_of(second)});
-    }
-  }
+  std::vector<ColumnPair> pairs(list_pairs(layout, nullptr));
+  list_pairs(layout, pairs.data());
   return pairs;
 }
 

@@ -32,6 +32,11 @@ const DeviceKernel* first_that_serves(const KernelTable& kernels, const Variant&
   return found != std::end(kernels.device) ? found : nullptr;
 }
 
+/// A fast job may round in any way, so portable kernels serve it where there are no others.
+Arithmetic arithmetic_for(const Job& job) {
+  return job.kernels->has_gpu_code(Arithmetic::fast) ? job.rules.arithmetic : Arithmetic::portable;
+}
+
 Variant needs_of(const Job& job) {
   const Layout& layout = job.rules.layout;
   const Streams& streams = job.streams;
@@ -40,7 +45,8 @@ Variant needs_of(const Job& job) {
                                       .antithetic = layout.antithetic,
                                       .controls = layout.controls > 0,
                                       .histograms = !job.histograms.empty(),
-                                      .covariance = layout.covariance});
+                                      .covariance = layout.covariance,
+ .arithmetic = arithmetic_for(job)});
   return trimmed(needed, *job.kernels);
 }
 
@@ -88,7 +94,7 @@ KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
 }  // namespace
 
 Variant variant_for(const Needs& needs) {
-  Variant variant{engine_for(needs.generator, needs.one_key)};
+  Variant variant{engine_for(needs.generator, needs.one_key), 0, needs.arithmetic};
   if (needs.antithetic) variant.features |= Variant::antithetic;
   if (needs.controls) variant.features |= Variant::controls;
   if (needs.histograms) variant.features |= Variant::histograms;
@@ -105,9 +111,9 @@ KernelChoice choose_kernel(const Job& job, std::size_t shared_bytes) {
   return choice;
 }
 
-const DeviceKernel& recording_kernel_for(const KernelTable& kernels, Generator generator) {
-  const Variant needed{engine_for(generator, false), Variant::recording};
-  const DeviceKernel* kernel = first_that_serves(kernels, needed);
+const DeviceKernel& recording_kernel_for(const Job& job, Generator generator) {
+  const Variant needed{engine_for(generator, false), Variant::recording, arithmetic_for(job)};
+  const DeviceKernel* kernel = first_that_serves(*job.kernels, needed);
   if (kernel == nullptr) throw Error("the model was compiled with no kernel for " + describe_variant(needed));
   return *kernel;
 }
@@ -118,6 +124,7 @@ std::string describe_variant(const Variant& variant) {
   if (variant.has(Variant::controls)) text += ", controls";
   if (variant.has(Variant::histograms)) text += ", histograms";
   if (variant.has(Variant::covariance)) text += ", covariance";
+  if (variant.arithmetic == Arithmetic::portable) text += ", portable arithmetic";
   return text;
 }
 

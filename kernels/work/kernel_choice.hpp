@@ -13,6 +13,7 @@ struct Needs {
   /// Whether all streams have the same Philox key.
   bool one_key;
   bool antithetic, controls, histograms, covariance;
+  Arithmetic arithmetic;
 };
 
 /// The summing kernel that has just what is needed.
@@ -35,7 +36,7 @@ struct KernelChoice {
 KernelChoice choose_kernel(const Job& job, std::size_t shared_bytes);
 
 /// Throws Error if the model was compiled without it.
-const DeviceKernel& recording_kernel_for(const KernelTable& kernels, Generator generator);
+const DeviceKernel& recording_kernel_for(const Job& job, Generator generator);
 
 /// As "Philox, a control, histograms".
 std::string describe_variant(const Variant& variant);

@@ -1,6 +1,7 @@
 // Where a sampler's type is erased: a table of the code that was compiled for it.
 #pragma once
 
+#include "../sampler/flag_trial.hpp"
 #include "../sampler/launch.hpp"
 
 namespace mc::detail {
@@ -15,19 +16,22 @@ struct DeviceKernel {
   const void* address = nullptr;
 };
 
-inline constexpr u32 most_device_kernels = 20;
+inline constexpr u32 most_device_kernels = 24;
 
 struct KernelTable : SamplerFacts {
   /// Another may round differently.
   const char* compiler = "";
   /// Set if the compiler regrouped sums in the CPU's code, so that it gives wrong values.
   bool regrouped = false;
+  /// For portable arithmetic: first_host_flaw(), and the address of flag_trial_kernel(). Either may be null.
+  Flaw (*host_trial)(Isa) = nullptr;
+  const void* device_trial = nullptr;
   /// Set for a sampler that is written for one cuRAND state type.
   bool owns_generator = false;
   Generator generator = Generator::philox;
 
   /// Null where not compiled. With `lanes`, one for each instruction set; without, only the first.
-  HostKernel portable = nullptr, avx2 = nullptr, avx512 = nullptr;
+  HostKernel baseline = nullptr, avx2 = nullptr, avx512 = nullptr;
   HostKernel traced = nullptr;
   /// A walk's own loop over so many lanes. It takes whole streams of plain pseudo-random samples.
   HostKernel in_step = nullptr;
@@ -44,17 +48,30 @@ struct KernelTable : SamplerFacts {
   const KernelTable *pick_freeze = nullptr, *tempered = nullptr;
 
   [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
+  [[nodiscard]] bool has_gpu_code(Arithmetic arithmetic) const {
+    for (const DeviceKernel& kernel : device) {
+      if (kernel.address != nullptr && kernel.variant.arithmetic == arithmetic) return true;
+    }
+    return false;
+  }
+
+  void add_device_kernel(const DeviceKernel& kernel) {
+    DeviceKernel* unused = device;
+    while (unused->address != nullptr) ++unused;
+    *unused = kernel;
+  }
 };
 
 /// Which code to compile, as bits.
 enum Build : unsigned {
-  build_portable = 1,
+  build_baseline = 1,
   build_avx2 = 2,
   build_avx512 = 4,
-  build_cpu = build_portable | build_avx2 | build_avx512,
+  build_cpu = build_baseline | build_avx2 | build_avx512,
   build_traced = 8,
-  /// The GPU kernels for the usual jobs.
-  build_gpu = 16,
+  /// The GPU kernels for the usual jobs, in each arithmetic.
+  build_fast_gpu = 16,
+  build_portable_gpu = 1024,
   /// Or those for one job, whose Variant's code is in the higher bits.
   build_gpu_job = 32,
   /// The code for importance sampling too, that for sensitivity indices, and that for tempering.
@@ -63,7 +80,7 @@ enum Build : unsigned {
   build_tempered = 256,
   /// Only those, and none for the sampler by itself.
   build_only_wrapped = 512,
-  build_job_unit = 1024
+  build_job_unit = 2048
 };
 
 }  // namespace mc::detail

@@ -72,20 +72,34 @@ constexpr VariantList wrapped_variants(const SamplerFacts& sampler, bool steered
   return list;
 }
 
+/// For either of those in portable arithmetic, whose kernels are far longer.
+constexpr VariantList portable_variants(const SamplerFacts& sampler, bool wrapped) {
+  VariantList list{sampler};
+  const auto add = [&](EngineKind engine, u32 features) { list.add({engine, features, Arithmetic::portable}); };
+  if (!wrapped) {
+    add(EngineKind::philox, Variant::histograms);
+    add(EngineKind::philox, Variant::histograms | Variant::controls);
+  }
+  for (const EngineKind engine : {EngineKind::keyed_philox, EngineKind::sobol}) add(engine, Variant::recording);
+  if (wrapped && sampler.kind != Kind::chain) return list;
+  for (const EngineKind engine : {EngineKind::xorwow, EngineKind::mrg32k3a}) add(engine, Variant::recording);
+  return list;
+}
+
 /// For a model that is compiled for one job. Pilots are recorded with Philox.
 constexpr VariantList job_variants(const SamplerFacts& sampler, const Variant& job) {
   VariantList list{sampler};
   list.add(job);
   list.add(job.recorded());
-  list.add(Variant().recorded());
+  list.add({EngineKind::keyed_philox, Variant::recording, job.arithmetic});
   return list;
 }
 
 /// For a sampler that holds its own cuRAND state, which cannot be mirrored.
-constexpr VariantList own_engine_variants(const SamplerFacts& sampler, Generator generator) {
+constexpr VariantList own_engine_variants(const SamplerFacts& sampler, Generator generator, Arithmetic arithmetic) {
   VariantList list{sampler};
   for (const u32 features : {0U, 0U + Variant::histograms + Variant::controls, 0U + Variant::recording})
-    list.add({engine_for(generator, false), features});
+    list.add({engine_for(generator, false), features, arithmetic});
   return list;
 }
 

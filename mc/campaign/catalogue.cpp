@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "../compile/model_compiler.hpp"
 #include "../formula/network_translation.hpp"
@@ -21,7 +20,7 @@ template <class Real>
 void prepare_formula(const Translation& translation, Setup& setup, void* sampler) {
   auto* at = static_cast<char*>(sampler);
   const auto append = [&](const auto& member) {
-    std::memcpy(at, &member, sizeof member);
+    store_sampler(setup, member, at);
     at += sizeof member;
   };
   for (const auto& table : translation.tables) append(setup.array(std::vector<Real>(table->begin(), table->end())));
@@ -73,10 +72,12 @@ Network network_of(const BoundModel& model) {
 /// interpreter's, so results from the two resume and merge with each other.
 void compile_networks(const std::vector<Network>& networks, Planner& planner) {
   Job& job = planner.job;
-  const GeneratedSampler sampler = translate_network(networks.front(), planner.plan.single).sampler;
+  const bool single = planner.plan.single;
+  const Arithmetic arithmetic = planner.plan.options.arithmetic;
+  const GeneratedSampler sampler = translate_network(networks.front(), single, arithmetic).sampler;
   std::vector<Point> points = job.points;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    NetworkTranslation translation = translate_network(networks[i], planner.plan.single);
+    NetworkTranslation translation = translate_network(networks[i], single, arithmetic);
     if (translation.sampler.code != sampler.code) throw Error("the sweep changes its equations or formulas");
     points[i].sampler = std::move(translation.bytes);
   }
@@ -85,8 +86,8 @@ void compile_networks(const std::vector<Network>& networks, Planner& planner) {
   job.kernels = &compiler.load(sampler);
   job.points = std::move(points);
   job.gpu_needs_scratch = false;
-  planner.substitute = [code = sampler.code, single = planner.plan.single](const BoundModel& model) {
-    NetworkTranslation translation = translate_network(network_of(model), single);
+  planner.substitute = [code = sampler.code, single, arithmetic](const BoundModel& model) {
+    NetworkTranslation translation = translate_network(network_of(model), single, arithmetic);
     if (translation.sampler.code != code) throw InputError("the network then has other equations or formulas");
     return std::move(translation.bytes);
   };

@@ -181,7 +181,7 @@ void Cluster::enlist(Simulation& simulation, const Config& config, const Storage
   }
   if (!failure.empty()) throw Error(failure);
   simulation.add_helpers(std::move(helpers));
-  if (!unlike) return;
+  if (!unlike || simulation.plan().portable()) return;
   simulation.add_warning({codes::mixed_builds,
                           "the ranks' processors or C libraries round their mathematics differently, so the last bits "
                           "depend on timing; the statistics are sound"});

@@ -62,8 +62,7 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
 }
 
 void Resumption::check_model(const Run& now) const {
-  if (now.backend != backend_) return;
-  const std::string change = fingerprint_difference(fingerprint_, now.plan.fingerprint, now.plan.single);
+  const std::string change = fingerprint_difference(fingerprint_, backend_, now);
   refuse_if(!change.empty(), change);
 }
 

@@ -18,7 +18,7 @@ class Resumption {
   /// Once only.
   Run take_run() { return std::move(run_); }
 
-  /// Refuses an embedded model that has changed, which shows only when the new run's pilots are done.
+  /// Refuses a model that has changed, which shows only when the new run's pilots are done.
   void check_model(const Run& now) const;
 
   /// Whether the file would say something else even with no more samples.

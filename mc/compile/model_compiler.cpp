@@ -62,7 +62,8 @@ Needs needs_of(const Options& options) {
           .antithetic = options.antithetic,
           .controls = options.control,
           .histograms = keeps_histograms(options) && !steers_draws(options),
-          .covariance = options.covariance};
+          .covariance = options.covariance,
+          .arithmetic = options.arithmetic};
 }
 
 unsigned method_of(const Options& options) {
@@ -135,6 +136,8 @@ std::string ModelCompiler::choose_gpu_compiler(Source source, const std::set<int
   }
   const std::vector<int> known = architectures_of(nvcc);
   command_ = {nvcc, "-std=c++20", "-O1", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden,-Werror=return-type"};
+  if (variant_.arithmetic == Arithmetic::portable)
+    command_.insert(command_.end(), {"-DMC_PORTABLE", "--fmad=false", "-Xcompiler=-ffp-contract=off"});
   for (const int number : architectures) {
     const int nearest = nearest_architecture(known, number);
     if (nearest == 0) {
@@ -167,8 +170,8 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
   // With these flags, what is not inlined into a kernel has the kernel's instructions too. Zig would otherwise compile
   // for this very processor, which a cache that several machines share could not tell from another.
   switch (best_isa()) {
-    case Isa::portable:
-      build_ = build_portable;
+    case Isa::baseline:
+      build_ = build_baseline;
       if (with_zig) command_.emplace_back("-mcpu=baseline");
       break;
     case Isa::avx2:
@@ -185,6 +188,7 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
   if (method_ != 0) build_ |= method_ | build_only_wrapped;
   if (source == Source::generated) {
     command_.insert(command_.end(), {"-DMC_STANDALONE", "-nostdinc", "-fno-math-errno"});
+    if (variant_.arithmetic == Arithmetic::portable) command_.emplace_back("-DMC_PORTABLE");
   } else if (traced) {
     command_.emplace_back("-DMC_CHECK_INDICES");
   }
@@ -217,7 +221,7 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   static auto& all = *new std::map<std::string, Loaded>;
   static std::mutex lock;
   const std::lock_guard guard(lock);
-  const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_), " "));
+  const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_, variant_.arithmetic), " "));
   const auto [type, facts, place] = wrapper_for(sampler.facts, wrapping);
   const std::string key = target + kernel_source(sampler, variant_, wrapping);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
@@ -229,7 +233,7 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   for (u32 i = 0; i < variants.size; ++i) {
     cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i], wrapping)] {
       return make_cached(target + source,
-                         [&](const fs::path& headers) { return nvrtc_->compile(source, headers, architecture_); });
+                         [&](const fs::path& headers) { return nvrtc_->compile(source, headers, architecture_, variant_.arithmetic); });
     }));
   }
   Loaded& loaded = all[key];

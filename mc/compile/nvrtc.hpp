@@ -23,13 +23,13 @@ class Nvrtc {
   [[nodiscard]] const std::string& name() const { return name_; }
 
   /// Its options for an architecture, other than where the headers are.
-  [[nodiscard]] std::vector<std::string> flags(int architecture) const;
+  [[nodiscard]] std::vector<std::string> flags(int architecture, Arithmetic arithmetic) const;
   [[nodiscard]] const std::vector<int>& architectures() const { return architectures_; }
 
   /// The machine code of one kernel, named mcsim_kernel, for an architecture such as 90; or PTX, if that is newer
   /// than this NVRTC. It needs no GPU. A compile error is an InputError.
   [[nodiscard]] std::string compile(const std::string& source, const std::filesystem::path& headers,
-                                    int architecture) const;
+                                    int architecture, Arithmetic arithmetic) const;
 
  private:
   template <class... Arguments>

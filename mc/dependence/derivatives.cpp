@@ -74,7 +74,7 @@ Terms Differentiator::terms(std::size_t parameter, Width width, int order, std::
   }
   const std::vector<double> weights = difference_weights(offsets, order);
   for (std::size_t i = 0; i < formula.size(); ++i)
-    formula[i].weight = weights[i] / std::pow(bump.step(width, sums_.plan.single), order);
+    formula[i].weight = weights[i] / portable::pow(bump.step(width, sums_.plan.single), order);
   return formula;
 }
 
@@ -100,11 +100,11 @@ Biased Differentiator::by_narrow_bump(std::size_t element, std::size_t parameter
 
   const double bend = std::abs(step * series_.change(element, terms(parameter, Width::narrow, 2, 2, 1)).mean);
   const double length = 25 * bump.step(Width::wide, sums_.plan.single);
-  const double truncation = std::max(bend < slope ? bend * bend / slope : bend, slope * std::pow(step / length, 2)) / 3;
-  const double bias = std::hypot(truncation, rounding(element, parameter, formula, slope));
+  const double truncation = std::max(bend < slope ? bend * bend / slope : bend, slope * portable::pow(step / length, 2)) / 3;
+  const double bias = portable::hypot(truncation, rounding(element, parameter, formula, slope));
   // Where an output has a kink, its slope jumps.
   const double error = widened_error(sums_, batches, series, 2 * slope);
-  return {{series.mean, std::hypot(error, bias)}, bias, 0, examine_combination(sums_, batches, series, "derivative")};
+  return {{series.mean, portable::hypot(error, bias)}, bias, 0, examine_combination(sums_, batches, series, "derivative")};
 }
 
 // The same formula at twice the step has 16 times the bias if the mean is smooth, and twice if its slope has a kink. So
@@ -130,8 +130,8 @@ Biased Differentiator::by_wide_bump(std::size_t element, std::size_t parameter, 
 
   const double slope = order == 1 ? series.mean : series_.change(element, terms(parameter, Width::wide, 1, 4, 1)).mean;
   const double truncation = share_of_change * std::sqrt(std::max(0.0, change.mean * change.mean - noise * noise));
-  const double bias = std::hypot(truncation, rounding(element, parameter, formula, slope));
-  return {{series.mean, std::hypot(error, bias)},
+  const double bias = portable::hypot(truncation, rounding(element, parameter, formula, slope));
+  return {{series.mean, portable::hypot(error, bias)},
           bias,
           share_of_change * (std::abs(change.mean) - 3 * noise),
           identical ? Doubts() : examine_combination(sums_, batches, series, "derivative")};

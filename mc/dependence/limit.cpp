@@ -41,7 +41,7 @@ double Extrapolator::bias(std::size_t element) {
   const Series move = last_move(element);
   const double noise = widened_error(sums_, batches(), move);
   const double beyond_chance = std::sqrt(std::max(0.0, move.mean * move.mean - noise * noise));
-  return std::max(std::hypot(moves_to_come() * beyond_chance, std::sqrt(moves_to_come()) * noise),
+  return std::max(portable::hypot(moves_to_come() * beyond_chance, std::sqrt(moves_to_come()) * noise),
                   left_by_slow_changes(element, 1));
 }
 
@@ -54,7 +54,7 @@ double Extrapolator::least_bias(std::size_t element, double errors) {
 Series Extrapolator::reported(std::size_t element) {
   if (!extrapolates(sums_.plan.options)) return series_.at(element, 0);
   Series series = extrapolated(element, finest());
-  series.unseen = std::hypot(series.unseen, bias(element));
+  series.unseen = portable::hypot(series.unseen, bias(element));
   return series;
 }
 
@@ -64,7 +64,7 @@ Biased Extrapolator::limit(std::size_t element) {
   const bool is_value = info_.kind == Output::Kind::value;
   const double leap = is_value ? value_leap(sums_, low_half(info_.first + element)) : 0;
   const double error = widened_error(sums_, batches(), series, leap);
-  return {{series.mean, std::hypot(error, left)},
+  return {{series.mean, portable::hypot(error, left)},
           left,
           least_bias(element, 3),
           examine_order(sums_, batches(), change(element, finest() - 1), change(element, finest()),

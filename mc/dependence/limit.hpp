@@ -30,7 +30,7 @@ class Extrapolator {
   /// With the ratio of the last two changes lowered by so many of their errors.
   double left_by_slow_changes(std::size_t element, double errors);
   double bias(std::size_t element);
-  [[nodiscard]] double growth() const { return std::exp2(sums_.plan.options.extrapolate.order); }
+  [[nodiscard]] double growth() const { return portable::exp2(sums_.plan.options.extrapolate.order); }
   [[nodiscard]] double moves_to_come() const { return std::max(1.0, 1 / (growth() - 1)); }
   [[nodiscard]] u32 finest() const { return sums_.plan.legs.levels - 1; }
 

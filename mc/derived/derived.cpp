@@ -78,7 +78,7 @@ double DerivedOutput::spread_by(const std::function<double(std::size_t)>& shift)
     const double own = shift(i);
     if (own == 0) continue;
     const auto at = [&](double offset) { return moved([&](std::size_t other) { return other == i ? offset : 0; }); };
-    squares += std::pow(at(own) - at(0), 2);
+    squares += portable::pow(at(own) - at(0), 2);
   }
   return std::sqrt(squares);
 }
@@ -100,7 +100,7 @@ double DerivedOutput::jump_allowance(std::size_t input) const {
 Estimate DerivedOutput::estimate() const {
   const Series own = series();
   double error = batches.full_error(own);
-  if (covers_jumps(sums_)) error = std::hypot(error, spread_by([&](std::size_t i) { return jump_allowance(i); }));
+  if (covers_jumps(sums_)) error = portable::hypot(error, spread_by([&](std::size_t i) { return jump_allowance(i); }));
   Estimate estimate;
   set_interval(estimate, own.mean, error, sums_.bound(batches.degrees()));
   return estimate;

@@ -60,7 +60,7 @@ Doubts examine_order(const PointSums& sums, const Batches& batches, const Series
   if (batches.degrees() < 1) return {one_stream()};
   const double order = sums.plan.options.extrapolate.order;
   Series excess = last;
-  excess.divide(std::exp2(-order));
+  excess.divide(portable::exp2(-order));
   excess.add(earlier, -1);
   const bool too_slow = excess.mean * earlier.mean > 0;
   const double allowed = (too_slow ? 0.15 : 0.22) * std::abs(earlier.mean) + (sums.plan.single ? 1e-6 : 1e-12) * size;
@@ -71,7 +71,7 @@ Doubts examine_order(const PointSums& sums, const Batches& batches, const Series
   return {{codes::wrong_order,
            fmt::format("the changes from level to level do not fall at order {:g}{}, so the limit and its bias may be "
                        "wrong; mend extrapolate.order, or start from more steps",
-                       order, scalar ? fmt::format(" but at about {:.1f}", std::log2(ratio)) : "")}};
+                       order, scalar ? fmt::format(" but at about {:.1f}", portable::log2(ratio)) : "")}};
 }
 
 }  // namespace mc::detail

@@ -27,14 +27,14 @@ struct Extremes {
   /// Whether the far end is no farther than that of a normal's square or of a mild lognormal, in all but about one run
   /// in forty. The limits grow with log(samples) as the largest of such samples does, and were set by simulation.
   [[nodiscard]] bool light_tail() const {
-    const double growth = std::log(samples / 300);
+    const double growth = portable::log(samples / 300);
     return far < 9.2 + 1.7 * growth && far / near < 14.5 + 2.2 * growth;
   }
 
   /// Whether hundreds of hits have a light tail of their own. (far + near) / (near + 1 / near) is the largest hit over
   /// their mean weighted by size, which for h exponential hits is about log(h) / 2; those count as h / 2 equal ones.
   [[nodiscard]] bool light_hits() const {
-    return near < 1 && hits() > 300 && (far + near) / (near + 1 / near) < (std::log(2 * hits()) + 4) / 2;
+    return near < 1 && hits() > 300 && (far + near) / (near + 1 / near) < (portable::log(2 * hits()) + 4) / 2;
   }
 
   double samples, near = 0, far = 0;

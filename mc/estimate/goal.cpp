@@ -128,7 +128,7 @@ double goal_for(const Options& options, double mean) {
 double goal_for(const Options& options, const Estimate::Value& derivative, double mean, const Bump& bump, int order) {
   const bool may_be_zero = std::abs(derivative.mean) < 3 * derivative.error;
   return std::max(goal_for(options, derivative.mean),
-                  may_be_zero ? goal_for(options, mean / std::pow(bump.scale, order)) : 0);
+                  may_be_zero ? goal_for(options, mean / portable::pow(bump.scale, order)) : 0);
 }
 
 // Doubts cost more to find than errors do, so they are looked for only once every error is small enough.

@@ -85,7 +85,7 @@ MC_INLINE V apply(const V& a, const V& b = 0, const V& c = 0) {
   else if constexpr (O == Operation::min) return mc::select(b == b, mc::min(a, b), b);
   else if constexpr (O == Operation::max) return mc::select(b == b, mc::max(a, b), b);
   else if constexpr (O == Operation::atan2) return mc::atan2(a, b);
-  else if constexpr (O == Operation::hypot) return each_lane([](auto x, auto y) { return std::hypot(x, y); }, a, b);
+  else if constexpr (O == Operation::hypot) return library::hypot(a, b);
   else if constexpr (O == Operation::mod) return a - b * mc::floor(a / b);
   else return mc::select(a == a, mc::select(a != 0, b, c), a);
   // clang-format on

@@ -42,6 +42,16 @@ Setting identity(const Plan& plan) {
   return root;
 }
 
+/// A range's values have 15 digits, and releases may differ in the last.
+bool same_but_for_rounding(const Sweep& was, const Sweep& is) {
+  const auto same_value = [](const Setting& a, const Setting& b) {
+    const bool reals = a.type == Setting::Type::real && b.type == Setting::Type::real;
+    return (reals && std::abs(a.real - b.real) <= 2e-14 * std::abs(a.real)) || a.to_string() == b.to_string();
+  };
+  const auto same_values = [&](const auto& a, const auto& b) { return std::ranges::equal(a, b, same_value); };
+  return was.keys == is.keys && was.grid == is.grid && std::ranges::equal(was.values, is.values, same_values);
+}
+
 /// Release 1.0 stored the built-in models that a model file included along with its text, unless they lay under /usr.
 std::string without_built_ins(std::string source) {
   struct Released {
@@ -83,6 +93,7 @@ std::string plan_difference(const Plan& was, const Plan& is) {
     }
   }
   for (const std::string& key : tables) {
+    if (key == "sweep" && !is.portable() && same_but_for_rounding(was.sweep, is.sweep)) continue;
     const auto part = [&](const Setting& root) { return root.find(key) != nullptr ? *root.find(key) : Setting{}; };
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
@@ -92,12 +103,20 @@ std::string plan_difference(const Plan& was, const Plan& is) {
   };
   // Only a chain's state is stored.
   const bool same_state = !is.chain() || (was.state_bytes == is.state_bytes && was.scratch_cells == is.scratch_cells);
-  return outputs(was) == outputs(is) && same_state ? "" : "the model's outputs or state have changed";
+  if (outputs(was) != outputs(is) || !same_state) return "the model's outputs or state have changed";
+  if (was.prepared_digest.empty() || is.prepared_digest.empty() || was.prepared_digest == is.prepared_digest) return "";
+  return "the values that the model works out on the host differ; portable arithmetic covers only the mc:: functions "
+         "in prepare(), and nothing that Python computes";
 }
 
-std::string fingerprint_difference(const std::vector<double>& was, const std::vector<double>& is, bool single) {
-  if (was.empty() || is.empty() || same_fingerprint(was, is, single)) return "";
-  return "the model gives other values for the same draws, so its code or its data have changed";
+std::string fingerprint_difference(const std::vector<double>& was, const std::string& backend, const Run& is) {
+  const Plan& plan = is.plan;
+  if (was.empty() || plan.fingerprint.empty() || (!plan.portable() && backend != is.backend)) return "";
+  if (same_fingerprint(was, plan.fingerprint, plan.single)) return "";
+  return std::string("the model gives other values for the same draws, so its code or its data have changed") +
+         (plan.portable() ? ", or its sampler is not portable: it must call mc:: functions in place of the "
+                            "platform's, and take its draws in separate statements"
+                          : "");
 }
 
 }  // namespace mc::detail

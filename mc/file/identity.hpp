@@ -9,7 +9,8 @@ namespace mc::detail {
 /// Seeds are not compared.
 std::string plan_difference(const Plan& was, const Plan& is);
 
-/// The same for what two embedded models do, which is known only once they have run on the same back end.
-std::string fingerprint_difference(const std::vector<double>& was, const std::vector<double>& is, bool single);
+/// The same for what a model does, given the fingerprint of an earlier run and the back end that took it. In fast
+/// arithmetic that is known only if the back ends are the same.
+std::string fingerprint_difference(const std::vector<double>& was, const std::string& backend, const Run& is);
 
 }  // namespace mc::detail

@@ -40,6 +40,8 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   };
   const std::string difference = plan_difference(first.plan, other.plan);
   refuse_if(!difference.empty(), "from the first to the second, " + difference);
+  const std::string change = fingerprint_difference(first.plan.fingerprint, first.backend, other);
+  refuse_if(!change.empty(), "from the first to the second, " + change);
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
   refuse_if(!first.plan.legs.same_as(other.plan.legs),
             "they have different bumps or levels; run them on the same back end, and without a precision goal");
@@ -53,11 +55,6 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
             "their pilots centred the outputs differently; run them on the same back end");
   refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),
             "their histograms have different bins; run them on the same back end");
-  if (first.backend == other.backend) {
-    const std::string change =
-        fingerprint_difference(first.plan.fingerprint, other.plan.fingerprint, first.plan.single);
-    refuse_if(!change.empty(), "from the first to the second, " + change);
-  }
   if (first.steps != other.steps && first.steps > 0 && other.steps > 0) {
     throw RemediableError(names + " cannot be merged: their chains have different lengths; finish the shorter",
                           Remedy::resume);

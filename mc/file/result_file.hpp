@@ -10,7 +10,7 @@
 namespace mc::detail {
 
 /// The newest that can be read. A file has the oldest that can hold it.
-inline constexpr int format_version = 4;
+inline constexpr int format_version = 5;
 
 /// The config that runs it again, with a comment if that takes more.
 std::string rerun_config(const Run& run);

@@ -81,6 +81,7 @@ void write_checkpoint(h5::Writer& file, const Run& run) {
 
 /// That of the first release that could read such a run.
 int least_format_version(const Plan& plan) {
+  if (plan.portable()) return 5;
   if (tempers(plan.options) || plan.dimensions > 0 || plan.pace().thin > 1 || plan.keeps_by_chain()) return 4;
   if (has_legs(plan.options) || finds_indices(plan.options)) return 3;
   return plan.weighted ? 2 : 1;
@@ -113,6 +114,7 @@ std::string encode(const Run& run, const Report& report) {
   write_header(file, "run", run.version, least_format_version(plan));
   file.attribute("/", "model", plan.model);
   file.attribute("/", "backend", run.backend);
+  file.attribute("/", "arithmetic", plan.portable() ? "portable" : "fast");
   file.attribute("/", "stop_reason", name_of(run.stop_reason));
   file.attribute("/", "seconds", run.seconds);
   file.attribute("/", "draw_layout_version", run.draw_layout);

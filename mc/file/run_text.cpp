@@ -325,6 +325,7 @@ void members(auto& archive, Plan& plan) {
   archive("legs", plan.legs);
   archive("groups", plan.groups);
   archive("dimensions", plan.dimensions);
+  archive("prepared_digest", plan.prepared_digest);
 }
 
 void members(auto& archive, Run& run) {

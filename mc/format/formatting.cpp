@@ -26,8 +26,8 @@ std::string rounded(double value, double error) {
   const double size = std::max(std::abs(value), error);
   if (place <= 0 && size >= 1e-4) return fmt::format("{:.{}f}", value, -place);
   if (place > 0 && size < 1e9)
-    return fmt::format("{:.0f}", std::round(value / std::pow(10, place)) * std::pow(10, place));
-  const int digits = value != 0 ? static_cast<int>(std::floor(std::log10(std::abs(value)))) - place : 0;
+    return fmt::format("{:.0f}", std::round(value / portable::pow(10, place)) * portable::pow(10, place));
+  const int digits = value != 0 ? static_cast<int>(std::floor(portable::log10(std::abs(value)))) - place : 0;
   return fmt::format("{:.{}e}", value, std::clamp(digits, 0, 16));
 }
 

@@ -31,7 +31,7 @@ std::string plot(const std::vector<double>& bins, double low, double high) {
     text.erase(text.find_last_not_of(' ') + 1);
     text += row + 1 == plot_height ? fmt::format("  (top {:.3g})\n", top) : "\n";
   }
-  const int digits = 3 + static_cast<int>(std::log10(std::max(std::abs(low), std::abs(high)) / (high - low)) + 1);
+  const int digits = 3 + static_cast<int>(portable::log10(std::max(std::abs(low), std::abs(high)) / (high - low)) + 1);
   const std::string left = fmt::format("{:.{}g}", low, digits);
   return text + fmt::format("       {} {:>{}}\n", left, fmt::format("{:.{}g}", high, digits),
                             std::max<std::size_t>(heights.size(), left.size() + 2) - left.size() - 1);

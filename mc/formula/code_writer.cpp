@@ -70,12 +70,13 @@ Operand CodeWriter::operate(Operation operation, const std::vector<Operand>& ope
         .code = assign(fmt::format("bounds_of<Operation({})>({})", static_cast<u32>(operation), arguments), "Bounds"),
         .is_bounds = true};
   }
-  const double power = operation == Operation::power ? operands[1].known.value_or(0) : 0;
+  const bool shortens = operation == Operation::power && !plain_powers_;
+  const double power = shortens ? operands[1].known.value_or(0) : 0;
   if (power == 0.5) return operate(Operation::sqrt, {operands[0]});
   if (power != 0 && power == std::floor(power) && std::abs(power) <= 64) {
     return {assign(fmt::format("whole_power<{}>({})", static_cast<int>(power), operands[0].code))};
   }
-  if (operation == Operation::power && operands[1].constant) return {assign(fmt::format("hill_power({})", arguments))};
+  if (shortens && operands[1].constant) return {assign(fmt::format("hill_power({})", arguments))};
   if (operation == Operation::divide && !quotient_.empty())
     return {assign(fmt::format("{}({})", quotient_, arguments))};
   const bool apart = is_long(operation) && ++long_functions_ > most_inlined;

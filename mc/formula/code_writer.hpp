@@ -37,8 +37,10 @@ class CodeWriter {
   /// Gives the variable that instruction i names.
   using Variables = std::function<Operand(std::size_t i)>;
 
-  /// `quotient` names a function to divide with, in place of the operator.
-  explicit CodeWriter(std::string quotient = "") : quotient_(std::move(quotient)) {}
+  /// `quotient` names a function to divide with, in place of the operator. With `plain_powers` every power is
+  /// pow(), as in the interpreter, and none becomes a product or a root.
+  explicit CodeWriter(std::string quotient = "", bool plain_powers = false)
+      : quotient_(std::move(quotient)), plain_powers_(plain_powers) {}
 
   /// Writes the statements of a formula, and returns its value.
   Operand write(const ParsedFormula& formula, const Variables& variables);
@@ -56,6 +58,7 @@ class CodeWriter {
   Operand operate(Operation operation, const std::vector<Operand>& operands);
 
   std::string quotient_, statements_;
+  bool plain_powers_;
   std::size_t lines_ = 0, long_functions_ = 0;
 };
 

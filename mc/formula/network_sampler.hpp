@@ -83,12 +83,12 @@ struct NetworkSampler {
   }
 };
 
-/// a / b. On the GPU the reciprocal of a constant then leaves the loop, and a count of 0 takes no slow path. The last
+/// a / b. As a shortcut, the reciprocal of a constant then leaves the loop, and a count of 0 takes no slow path. The last
 /// step makes an exact quotient come out exactly, which 1 - X / K needs at X = K. Whatever is out of range gives NaN
 /// here, and is divided again in full.
 template <class V>
 MC_INLINE V quick_quotient(const V& a, const V& b) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   const double inverse = plain_quotient(1.0, b), rough = a * inverse;
   const double quotient = ::fma(::fma(-b, rough, a), inverse, rough);
   return MC_USUALLY(mc::abs(quotient) < infinity) ? quotient : apply_apart<Operation::divide, V>(a, b);

@@ -14,7 +14,7 @@ constexpr int most_unguarded_order = 16;
 /// Writes the functions of the Kinetics that NetworkSampler and TimedNetworkSampler describe. The counts are `x`.
 class KineticsWriter {
  public:
-  explicit KineticsWriter(const Network& network) : network_(network), names_(network.variables()) {
+  KineticsWriter(const Network& network, Arithmetic arithmetic) : network_(network), arithmetic_(arithmetic), names_(network.variables()) {
     for (const auto& [name, value] : network.constants) {
       names_.push_back(name);
       numbers.push_back(value);
@@ -104,7 +104,8 @@ using Generated = {}<Real, Kinetics>;
     return writer.statements();
   }
 
-  static CodeWriter new_writer() { return CodeWriter("quick_quotient"); }
+  /// In portable arithmetic no bit may depend on whether the network is compiled.
+  [[nodiscard]] CodeWriter new_writer() const { return CodeWriter("quick_quotient", arithmetic_ == Arithmetic::portable); }
 
   /// Is 0 while a species is short. Under mass action a factor of the product sees to that.
   std::string propensity(std::size_t number, bool over_span, CodeWriter& writer) const {
@@ -138,19 +139,20 @@ using Generated = {}<Real, Kinetics>;
   }
 
   const Network& network_;
+  Arithmetic arithmetic_;
   /// The species, the time, then the constants.
   std::vector<std::string> names_;
 };
 
 }  // namespace
 
-NetworkTranslation translate_network(const Network& network, bool single) {
+NetworkTranslation translate_network(const Network& network, bool single, Arithmetic arithmetic) {
   const std::size_t species = network.species.size(), reactions = network.reactions.size();
   if (reactions == 0 || reactions > most_compiled_reactions || species > most_compiled_species) {
     throw InputError(fmt::format("only networks of 1 to {} reactions and up to {} species are compiled",
                                  most_compiled_reactions, most_compiled_species));
   }
-  const KineticsWriter kinetics(network);
+  const KineticsWriter kinetics(network, arithmetic);
   std::vector<double> changes;
   for (const Network::Reaction& reaction : network.reactions)
     changes.insert(changes.end(), reaction.change.begin(), reaction.change.end());

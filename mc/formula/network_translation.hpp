@@ -17,6 +17,6 @@ struct NetworkTranslation {
 };
 
 /// For a network that its model has accepted. Throws InputError if it is not of a size to compile.
-NetworkTranslation translate_network(const Network& network, bool single);
+NetworkTranslation translate_network(const Network& network, bool single, Arithmetic arithmetic);
 
 }  // namespace mc::detail

@@ -32,8 +32,8 @@ Axis read_bins(Fields& fields, const std::string& name, const NamedNumbers& para
   const double low = end("low", logarithmic ? positive : Range{}),
                high = end("high", {.low = low, .excludes_low = true});
   if (!logarithmic) return Axis::bins(name, low, high, count);
-  Axis axis = Axis::bins(name, std::log10(low), std::log10(high), count);
-  for (double& edge : axis.values) edge = std::pow(10, edge);
+  Axis axis = Axis::bins(name, portable::log10(low), portable::log10(high), count);
+  for (double& edge : axis.values) edge = portable::pow(10, edge);
   axis.values.front() = low;
   axis.values.back() = high;
   return axis;

@@ -1,8 +1,12 @@
 // Eigen, as the pilots of importance sampling use it. Points are the rows of a matrix.
 #pragma once
 
-// Eigen would otherwise cut products up by this processor's caches, and round them otherwise than the next one.
+// Eigen would otherwise order its sums by this processor's vectors and caches, and round otherwise than the next one.
+#define EIGEN_DONT_VECTORIZE
 #define EIGEN_NO_CPUID
+#define EIGEN_DEFAULT_L1_CACHE_SIZE (32 << 10)
+#define EIGEN_DEFAULT_L2_CACHE_SIZE (256 << 10)
+#define EIGEN_DEFAULT_L3_CACHE_SIZE (2 << 20)
 // A program that links this library may have its own Eigen, built with other flags.
 #define Eigen McsimEigen  // NOLINT(readability-identifier-naming)
 #include <Eigen/Cholesky>

@@ -31,7 +31,7 @@ bool needs_level(const PointSums& sums, const OutputInfo& info) {
     const double wanted = goal_for(sums.plan.options, limit.value.mean);
     const bool wrong_order = std::ranges::count(limit.doubts, codes::wrong_order, &Warning::code) > 0;
     // Once only the bias stands in the way, waiting to be sure of it would cost more than a level that was not needed.
-    const bool only_bias = std::pow(limit.value.error, 2) - std::pow(limit.bias, 2) < std::pow(wanted / 2, 2);
+    const bool only_bias = portable::pow(limit.value.error, 2) - portable::pow(limit.bias, 2) < portable::pow(wanted / 2, 2);
     const double bias = only_bias ? extrapolator.least_bias(element, 1) : limit.sure_bias;
     if (bias > share_for_bias * wanted || (wrong_order && limit.value.error <= wanted)) return true;
   }

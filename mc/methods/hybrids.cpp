@@ -19,7 +19,7 @@ Centring centring_of(const std::vector<double>& values) {
   for (const double x : values) squares += (x - mean) * (x - mean) / count;
   if (!std::isfinite(squares)) return {};
   if (std::ranges::count(values, values.front()) == std::ssize(values)) return {values.front(), 1};
-  const double unit = std::exp2(std::round(std::log2(squares) / 2));
+  const double unit = portable::exp2(std::round(portable::log2(squares) / 2));
   return {std::round(mean / unit * 64) * unit / 64, 1 / unit};
 }
 

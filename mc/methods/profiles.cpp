@@ -44,7 +44,7 @@ bool Profiles::bends(int a, int b) const {
     double sum = 0, squares = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
       sum += near[i] - far[i];
-      squares += std::pow(near[i] - far[i], 2);
+      squares += portable::pow(near[i] - far[i], 2);
     }
     const double error = std::sqrt(std::max(0.0, squares - sum * sum / count)) / count;
     excess += std::max(0.0, std::abs(sum) / count - 3 * error);

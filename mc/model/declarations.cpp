@@ -190,15 +190,20 @@ std::vector<double> Declarations::mixing(const std::vector<std::vector<double>>&
 }
 
 std::vector<u64> Declarations::discrete_ends(const std::vector<double>& weights) const {
-  const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
-  if (!(total > 0 && std::isfinite(total)) || std::ranges::min(weights) < 0) {
+  const auto usable = [](double weight) { return weight >= 0 && weight < infinity; };
+  if (weights.empty() || !std::ranges::all_of(weights, usable) || std::ranges::max(weights) == 0) {
     throw InputError("discrete weights must be finite, not negative, and not all zero");
   }
+  // In units of the largest, so that their total cannot overflow.
+  const int power = exponent_of(std::ranges::max(weights));
+  std::vector<Wide> sums;
+  Wide total;
+  for (const double weight : weights) sums.push_back(total = total + Wide{scaled(weight, -power)});
   std::vector<u64> ends;
-  long double sum = 0;
   for (std::size_t i = 0; i + 1 < weights.size(); ++i) {
-    sum += weights[i];
-    ends.push_back(static_cast<u64>(sum / total * 0x1p63L));
+    const Wide end = scaled(sums[i] / total, 63);
+    const double whole = std::floor(end.high);
+    ends.push_back(static_cast<u64>(whole) + static_cast<i64>(std::floor(end.high - whole + end.low)));
   }
   return ends;
 }

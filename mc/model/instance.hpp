@@ -84,7 +84,7 @@ Instance instance_of(const std::shared_ptr<Model>& model) {
                     [model](Setup& setup, void* bytes) {
                       const Own own = sampler_of(*model, setup);
                       const std::size_t before = IsDensity<Own, Real> ? sizeof(PosteriorRules) : 0;
-                      __builtin_memcpy(static_cast<char*>(bytes) + before, static_cast<const void*>(&own), sizeof own);
+                      store_sampler(setup, own, static_cast<char*>(bytes) + before);
                     }};
   if constexpr (GivesNetwork<Model>) instance.network = [model](Setup& setup) { return model->network(setup); };
   if constexpr (IsDensity<Own, Real>) {

@@ -32,8 +32,10 @@ constexpr unsigned only_method(unsigned wanted, Build method) {
 
 /// Every template that leads to kernel_table takes this as an argument. A model used from both a .cu and a .cpp file
 /// so has two sets of names, and the linker cannot keep the CPU-only one for both.
-#ifdef __CUDACC__
-inline constexpr unsigned default_build = build_cpu | build_gpu | default_methods;
+#if defined(__CUDACC__) && defined(MC_PORTABLE)
+inline constexpr unsigned default_build = build_cpu | build_portable_gpu | default_methods;
+#elif defined(__CUDACC__)
+inline constexpr unsigned default_build = build_cpu | build_fast_gpu | default_methods;
 #else
 inline constexpr unsigned default_build = build_cpu | default_methods;
 #endif
@@ -57,16 +59,19 @@ template <class Sampler, class Real, unsigned Wanted>
 void add_host_kernels([[maybe_unused]] KernelTable& table) {
 #ifndef __CUDA_ARCH__
   table.regrouped = !arithmetic_holds<Sampler, Real, Wanted>();
+#ifndef MC_STANDALONE
+  table.host_trial = &first_host_flaw<Sampler>;
+#endif
   if constexpr ((Wanted & build_traced) != 0) table.traced = &record_traced<Sampler, Real>;
   if constexpr (hints_of<Sampler>.lanes) {
     static_assert(kind_of<Sampler, Real> == Kind::sample, "only sample models can run in SIMD lanes");
-    if constexpr ((Wanted & build_portable) != 0) table.portable = &record_portable<Sampler, Real>;
+    if constexpr ((Wanted & build_baseline) != 0) table.baseline = &record_baseline<Sampler, Real>;
 #ifdef __x86_64__
     if constexpr ((Wanted & build_avx2) != 0) table.avx2 = &record_avx2<Sampler, Real>;
     if constexpr ((Wanted & build_avx512) != 0) table.avx512 = &record_avx512<Sampler, Real>;
 #endif
   } else if constexpr ((Wanted & build_cpu) != 0) {
-    table.portable = &record_scalar<Sampler, Real>;
+    table.baseline = &record_scalar<Sampler, Real>;
     if constexpr (requires { typename Sampler::template InLanes<2>; }) {
       constexpr int width = (Wanted & build_avx512) != 0 ? 8 : (Wanted & build_avx2) != 0 ? 4 : 2;
       table.in_step = &record_in_step<Sampler, width>;
@@ -79,14 +84,18 @@ void add_host_kernels([[maybe_unused]] KernelTable& table) {
 #ifdef __CUDACC__
 template <class Sampler, class Real, unsigned Wanted>
 constexpr VariantList variants_of() {
+  constexpr SamplerFacts facts = facts_of<Sampler, Real>;
+  constexpr bool wrapped = (Wanted & build_only_wrapped) != 0;
   if constexpr (OwnsEngine<Sampler>) {
-    return own_engine_variants(facts_of<Sampler, Real>, Sampler::CurandEngine::generator);
+    return own_engine_variants(facts, Sampler::CurandEngine::generator, compiled_arithmetic);
   } else if constexpr ((Wanted & build_gpu_job) != 0) {
-    return job_variants(facts_of<Sampler, Real>, Variant::from(Wanted / build_job_unit));
-  } else if constexpr ((Wanted & build_only_wrapped) != 0) {
-    return wrapped_variants(facts_of<Sampler, Real>, (Wanted & build_steered) != 0);
+    return job_variants(facts, Variant::from(Wanted / build_job_unit));
+  } else if constexpr (compiled_arithmetic == Arithmetic::portable) {
+    return portable_variants(facts, wrapped);
+  } else if constexpr (wrapped) {
+    return wrapped_variants(facts, (Wanted & build_steered) != 0);
   } else {
-    return usual_variants(facts_of<Sampler, Real>);
+    return usual_variants(facts);
   }
 }
 
@@ -103,22 +112,38 @@ void add_device_kernels(KernelTable& table) {
     } else {
       kernel = &summing_kernel<Sampler, Real, code>;
     }
-    table.device[Next] = {variant, reinterpret_cast<const void*>(kernel)};
+    table.add_device_kernel({variant, reinterpret_cast<const void*>(kernel)});
     add_device_kernels<Sampler, Real, Wanted, Next + 1>(table);
   } else {
     static constexpr CudaRuntime runtime{};
     table.runtime = &runtime;
     table.owns_generator = OwnsEngine<Sampler>;
     if constexpr (OwnsEngine<Sampler>) table.generator = Sampler::CurandEngine::generator;
+    if constexpr (compiled_arithmetic == Arithmetic::portable) {
+      void (*trial)(Flaw*) = &flag_trial_kernel<Sampler>;
+      table.device_trial = reinterpret_cast<const void*>(trial);
+    }
   }
 }
+
+/// Only a file that is compiled for portable arithmetic has the body. The built-in models' other files link to it.
+template <class Sampler, class Real, unsigned Wrapped>
+void add_portable_kernels(KernelTable& table);
+#ifdef MC_PORTABLE
+template <class Sampler, class Real, unsigned Wrapped>
+__attribute__((used)) void add_portable_kernels(KernelTable& table) {
+  add_device_kernels<Sampler, Real, Wrapped | build_portable_gpu>(table);
+}
+#endif
 #endif
 
 template <class Sampler, class Real, unsigned Wanted>
 void add_kernels(KernelTable& table) {
   if constexpr (!hints_of<Sampler>.gpu_only && !OwnsEngine<Sampler>) add_host_kernels<Sampler, Real, Wanted>(table);
 #ifdef __CUDACC__
-  if constexpr ((Wanted & (build_gpu | build_gpu_job)) != 0) add_device_kernels<Sampler, Real, Wanted>(table);
+  if constexpr ((Wanted & (build_fast_gpu | build_gpu_job)) != 0) add_device_kernels<Sampler, Real, Wanted>(table);
+  if constexpr ((Wanted & build_portable_gpu) != 0)
+    add_portable_kernels<Sampler, Real, Wanted & build_only_wrapped>(table);
 #endif
 }
 

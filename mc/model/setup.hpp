@@ -11,15 +11,21 @@
 #include "knots.hpp"
 
 namespace mc {
+class Setup;
 namespace detail {
 struct Network;
 class SamplerPacker;
+/// Copies a sampler, or one of its members, to where its bytes are kept.
+template <class T>
+void store_sampler(Setup& setup, T sampler, void* bytes);
 }  // namespace detail
 
 class Setup {
  public:
   friend detail::Network;
   friend detail::SamplerPacker;
+  template <class T>
+  friend void detail::store_sampler(Setup& setup, T sampler, void* bytes);
 
   explicit Setup(detail::Declarer& declarer) : declarer_(declarer) {}
 
@@ -226,5 +232,11 @@ class Setup {
 
   detail::Declarer& declarer_;
 };
+
+template <class T>
+void detail::store_sampler(Setup& setup, T sampler, void* bytes) {
+  __builtin_memcpy(bytes, static_cast<const void*>(&sampler), sizeof sampler);
+  setup.declarer_.clear_padding(*static_cast<T*>(bytes));
+}
 
 }  // namespace mc

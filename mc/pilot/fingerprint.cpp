@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../plan/prepared_digest.hpp"
 #include "../stats/column_sums.hpp"
 #include "pilot.hpp"
 
@@ -36,6 +37,13 @@ std::vector<SizedSum> tally_sums(const Job& job, const Work& work, Executor& exe
   return sums;
 }
 
+/// A sum may hide a change in a last bit. Processors differ in the bits of a NaN, so those are left out.
+double mixed_bits(const std::vector<double>& values) {
+  Mixer mixer;
+  for (const double value : values) mixer.add(std::isnan(value) ? 1 : bit_copy<u64>(value));
+  return static_cast<double>(mixer.value() >> 11);
+}
+
 std::vector<double> fingerprint_of(const Job& brief, u64 streams, Executor& executor) {
   const Layout& layout = brief.rules.layout;
   const u32 length = brief.streams.samples_per_stream;
@@ -54,6 +62,7 @@ std::vector<double> fingerprint_of(const Job& brief, u64 streams, Executor& exec
     const auto blocks = static_cast<double>(raw.blocks_used);
     numbers.insert(numbers.end(), {blocks, blocks, tallies[point].sum, tallies[point].size});
     for (const SizedSum& column : columns) numbers.insert(numbers.end(), {column.sum, column.size});
+    if (brief.rules.arithmetic == Arithmetic::portable) numbers.insert(numbers.end(), {mixed_bits(raw.values), 0});
   }
   return numbers;
 }

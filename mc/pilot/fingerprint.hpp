@@ -7,7 +7,8 @@ namespace mc::detail {
 
 /// Runs up to 256 fixed samples, at each of up to 16 points that are spread over the sweep. The numbers come in pairs,
 /// a sum and the sum of its terms' sizes, so that a comparison can allow for rounding. Each point has a pair for the
-/// blocks of words that it used, one for its tallies, and one for each of its first columns.
+/// blocks of words that it used, one for its tallies, and one for each of its first columns. In portable arithmetic a
+/// last pair holds a hash of the values' bits, and allows nothing.
 ///
 /// `words` is what a sample takes. The executor must load a job afterwards.
 std::vector<double> take_fingerprint(const Job& job, double words, Executor& executor);

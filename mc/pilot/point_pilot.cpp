@@ -29,7 +29,7 @@ HistogramCore linear_core(const std::vector<double>& values) {
   const double spread = at(0.75) > at(0.25) ? 8 * (at(0.75) - at(0.25)) : infinity;
   const double low = std::max(values.front(), at(0.5) - spread), high = std::min(values.back(), at(0.5) + spread);
   const double least = std::max(std::max(std::abs(low), std::abs(high)) * 0x1p-50, 1e-280);
-  const double width = std::exp2(std::ceil(std::log2(std::clamp(1.25 * (high - low) / histogram_core, least, 1e280))));
+  const double width = portable::exp2(std::ceil(portable::log2(std::clamp(1.25 * (high - low) / histogram_core, least, 1e280))));
   return {(std::round((low / 2 + high / 2) / (32 * width)) * 32 - 0.5 * histogram_core) * width, width};
 }
 
@@ -39,7 +39,7 @@ HistogramCore choose_core(std::vector<double> values) {
   std::ranges::sort(values);
   const HistogramCore linear = linear_core(values);
   if (linear.unit_bins() || values.front() <= 0 || values[values.size() / 2] > 64 * linear.width) return linear;
-  for (double& value : values) value = std::log2(value);
+  for (double& value : values) value = portable::log2(value);
   HistogramCore core = linear_core(values);
   core.logarithmic = true;
   return core;

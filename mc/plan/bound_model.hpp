@@ -26,6 +26,8 @@ struct BoundModel {
   std::vector<DrawnInput> inputs{};
   /// Under tempering, the model on each rung; this is then the first of those too.
   std::vector<BoundModel> rungs{};
+  /// The numbers that Python worked out, and wrote into the sampler's code.
+  std::string constants{};
 };
 
 /// Sets the model's parameters from `given`, which may be null.

@@ -17,7 +17,7 @@ std::vector<double> HistogramCore::edges() const {
     all[histogram_tail + histogram_core + i] = all[histogram_tail + histogram_core + i - 1] + grown;
   }
   if (!logarithmic) return all;
-  for (double& edge : all) edge = std::exp2(std::clamp(edge, -1000.0, 1000.0));
+  for (double& edge : all) edge = portable::exp2(std::clamp(edge, -1000.0, 1000.0));
   return all;
 }
 

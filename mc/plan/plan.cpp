@@ -145,7 +145,7 @@ Job Plan::bare_job() const {
                 .blocks = chain_blocks};
   job.pairs = column_pairs(layout);
   layout.pairs = low_half(job.pairs.size());
-  job.rules = {.layout = layout, .max_steps = options.max_steps, .pace = pace()};
+  job.rules = {.layout = layout, .max_steps = options.max_steps, .pace = pace(), .arithmetic = options.arithmetic};
   // Longer waits mean fewer starts and more idle threads. The two balance near the root of a history's blocks.
   job.rules.steps_between_starts = std::bit_floor(static_cast<u32>(std::clamp(std::sqrt(words / 4), 4.0, 64.0)));
   job.state_bytes = state_bytes;

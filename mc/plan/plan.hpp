@@ -128,14 +128,18 @@ struct Plan {
   std::vector<ValueTraits> traits;
   /// Random words a sample, or a chain's step.
   double words = 0;
-  /// Of an embedded model, whose code no file can hold: what it gave for some fixed draws. See pilot/fingerprint.hpp.
+  /// Of an embedded model, whose code no file can hold, and of any in portable arithmetic: what it gave for some fixed
+  /// draws. See pilot/fingerprint.hpp.
   std::vector<double> fingerprint;
+  /// In portable arithmetic: that of a PreparedDigest of every sweep point.
+  std::string prepared_digest;
   std::vector<Warning> warnings;
   /// The reason of each Fault.
   std::vector<std::string> faults;
   /// Whether any Fault ends the run, as an exception would, even if no output shows it. No file keeps this.
   bool faults_stop = false;
 
+  [[nodiscard]] bool portable() const { return options.arithmetic == Arithmetic::portable; }
   [[nodiscard]] bool chain() const { return kind == Kind::chain; }
   [[nodiscard]] Pace pace() const { return chain() ? Pace{options.warmup, options.thin} : Pace{}; }
   /// How many chains have raw samples. They lie along a dimension of their own if several were asked for.

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
+
+#include "prepared_digest.hpp"
 
 namespace mc::detail {
 
@@ -25,6 +26,7 @@ std::string BuildInfo::unlike(const BuildInfo& other) const {
 }
 
 BuildInfo build_of(const Run& run) {
+  if (run.plan.portable()) return {"portable arithmetic", ""};
   const auto fact = [&](const char* name, const char* otherwise) {
     const auto found = std::ranges::find(run.facts, name, &Facts::value_type::first);
     return found != run.facts.end() ? found->second : otherwise;
@@ -36,14 +38,14 @@ BuildInfo build_of(const Run& run) {
 std::string mathematics_digest() {
   // Two versions of a function differ at about one argument in a thousand.
   static const std::string digest = [] {
-    u64 mixed = 0;
+    Mixer mixer;
     for (int i = 1; i <= 4096; ++i) {
       const volatile double opaque = i * 0.00213;  // so that the compiler cannot work the values out
       const double x = opaque;
       for (const double y : {std::exp(x), std::log(x), std::pow(x, 1.7), std::sin(x), std::cos(x), std::erfc(x)})
-        mixed = (std::rotl(mixed, 5) ^ bit_copy<u64>(y)) * 0x9e3779b97f4a7c15;
+        mixer.add(bit_copy<u64>(y));
     }
-    return fmt::format("{:08x}", high_half(mixed));
+    return fmt::format("{:08x}", high_half(mixer.value()));
   }();
   return digest;
 }

@@ -26,17 +26,17 @@ void check_size(double points) {
 }
 
 /// To 15 digits, so that a step of 0.05 gives 0.15 and not its neighbour; and 0 if it is rounding beside `size`.
-Setting tidied(long double value, double size) {
-  const auto near = static_cast<double>(value);
+Setting tidied(double near, double size) {
   return Setting::of(std::abs(near) < 1e-15 * size ? 0 : std::strtod(fmt::format("{:.15g}", near).c_str(), nullptr));
 }
 
 std::vector<Setting> evenly_spread(double from, double to, std::int64_t points, bool logarithmic) {
   std::vector<Setting> values;
   for (std::int64_t i = 0; i < points; ++i) {
-    const long double share = static_cast<long double>(i) / static_cast<long double>(points - 1);
-    values.push_back(logarithmic ? tidied(from * std::pow(to / static_cast<long double>(from), share), 0)
-                                 : tidied(from * (1 - share) + to * share, std::abs(to - from)));
+    const Wide share = Wide{static_cast<double>(i)} / Wide{static_cast<double>(points - 1)};
+    const auto between = [&](const Wide& first, const Wide& last) { return first * (Wide{1} - share) + last * share; };
+    values.push_back(logarithmic ? tidied(portable::exp_of_wide(between(wide_log({from}), wide_log({to}))), 0)
+                                 : tidied(between({from}, {to}).high, std::abs(to - from)));
   }
   values.front() = Setting::of(from);
   values.back() = Setting::of(to);

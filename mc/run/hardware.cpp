@@ -29,8 +29,13 @@ std::vector<int> choose_devices(const Options& options, const KernelTable* kerne
 
 std::shared_ptr<Executor> Hardware::executor_for(const Options& options, const KernelTable& kernels) {
   const std::vector<int> devices = choose_devices(options, &kernels, why_cpu_);
-  if (devices.empty() && kernels.portable == nullptr && kernels.avx2 == nullptr && kernels.avx512 == nullptr) {
+  if (devices.empty() && kernels.baseline == nullptr && kernels.avx2 == nullptr && kernels.avx512 == nullptr) {
     throw InputError("run.backend", "this model runs on the GPU only" + (why_cpu_.empty() ? "" : ", and " + why_cpu_));
+  }
+  if (!devices.empty() && options.arithmetic == Arithmetic::portable && !kernels.has_gpu_code(Arithmetic::portable)) {
+    throw InputError("run.arithmetic",
+                     R"(cannot be "portable": the model's code for the GPU was compiled for fast arithmetic; compile )"
+                     "it with -DMC_PORTABLE --fmad=false, as linking mcsim::portable does, or run it on the CPU");
   }
   if (cuda_stream_ && devices.size() > 1)
     throw InputError("run.devices", "a session on the caller's stream uses one device");

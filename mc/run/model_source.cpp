@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../plan/prepared_digest.hpp"
 #include "../plan/sweep_table.hpp"
 #include "../settings/names.hpp"
 
@@ -118,14 +119,17 @@ Planner plan_points(const ModelSource& model, const Request& request,
   Planner planner(request.options, sweep);
   planner.plan.model = model.name;
   planner.plan.source = model.source;
-  planner.wants_fingerprint = model.embedded;
+  planner.wants_fingerprint = model.embedded || planner.plan.portable();
+  PreparedDigest digest;
   for (std::size_t point = 0; point < sweep.size(); ++point) {
     move_to_point(sweep, point, parameters);
     const BoundModel bound =
         tempers(request.options) ? bind_ladder(model, parameters, request.options.tempering) : model.bind(parameters);
     planner.add(bound);
+    if (planner.plan.portable()) digest.add(bound, planner.plan.quasi());
     if (each) each(bound);
   }
+  if (planner.plan.portable()) planner.plan.prepared_digest = digest.text();
   if (!has_legs(request.options)) return planner;
   planner.bind_again = [bind = model.bind, sweep, parameters](std::size_t point, const std::optional<Move>& move) {
     Setting moved = parameters;

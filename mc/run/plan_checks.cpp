@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "../../kernels/work/flaws.hpp"
 #include "../derived/derived_formula.hpp"
 #include "../plan/enum_names.hpp"
 #include "../settings/names.hpp"
@@ -150,6 +151,7 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
         "the model was compiled with a flag that regroups arithmetic, such as -funsafe-math-optimizations, and mc::exp "
         "gives wrong values under it; add -fno-fast-math after that flag");
   }
+  if (plan.portable()) refuse_host_flaw(kernels);
   if (declared_controls != kernels.controls && (declared_controls > 0 || options.control)) {
     throw InputError(fmt::format("the model names {} controls but returns {}", declared_controls, kernels.controls));
   }

@@ -268,7 +268,7 @@ const Facts& Simulation::record_facts() {
   run_.facts = executor_->facts();
   if (std::string advice = advice_on_chains(); !advice.empty()) run_.facts.emplace_back(advice_fact, std::move(advice));
   run_.facts.emplace_back("compiler", job_.kernels->compiler);
-  run_.facts.emplace_back(mathematics_fact, mathematics_digest());
+  if (!run_.plan.portable()) run_.facts.emplace_back(mathematics_fact, mathematics_digest());
   return run_.facts;
 }
 

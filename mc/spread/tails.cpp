@@ -75,7 +75,7 @@ double excess_beside_atom(const Distribution& distribution, u32 bin, double q) {
 MeanExcess excess_by_bins(const Distribution& distribution, double p, double q, UpperTail& tail) {
   const double values = distribution.total();
   const u32 first = distribution.bin_of(p * values), last = distribution.bin_of(values);
-  double unknown = std::pow(excess_beside_atom(distribution, first, q) / 2, 2);
+  double unknown = portable::pow(excess_beside_atom(distribution, first, q) / 2, 2);
   std::vector<double> excess_by_bin;
   for (u32 bin = first; bin <= last; ++bin) {
     const double count = distribution.count(bin), sum_before = tail.sum;
@@ -92,7 +92,7 @@ MeanExcess excess_by_bins(const Distribution& distribution, double p, double q, 
   double error = std::sqrt(variance / (sums.batches.total() - 1));
   if (distribution.by_batch())
     error = std::max(batch_error(sums.attempts, distribution.series(first, excess_by_bin)), error);
-  return {mean, std::hypot(error, std::sqrt(unknown) / values)};
+  return {mean, portable::hypot(error, std::sqrt(unknown) / values)};
 }
 
 /// A stretch, with its bin and the values below it.

@@ -53,7 +53,7 @@ WeightedDistribution::Place WeightedDistribution::place_of(double probability, b
     const double below = above ? 1 - probability / weight : probability / weight;
     // Within 2% of the exact rate, by Cohen's (1991) inverse of the Langevin function.
     const double lean = 1 - 2 * mean, rate = 2 * lean * (3 - lean * lean) / (1 - lean * lean);
-    const double inside = std::abs(rate) < 1e-6 ? below : -std::log1p(below * std::expm1(-rate)) / rate;
+    const double inside = std::abs(rate) < 1e-6 ? below : -portable::log1p(below * portable::expm1(-rate)) / rate;
     return {edges_[bin] + std::clamp(inside, 0.0, 1.0) * (edges_[bin + 1] - edges_[bin]), bin};
   }
   return {};
@@ -99,7 +99,7 @@ WeightedDistribution::WeightedShortfall WeightedDistribution::shortfall(double p
   excess.add(weights_[own], own_excess);
   const Batches& batches = sums_.attempts;
   const double error =
-      std::hypot(batches.error(excess) * sums_.bound(batches.degrees()) / 1.96, weights_[own].mean * own_excess / 4);
+      portable::hypot(batches.error(excess) * sums_.bound(batches.degrees()) / 1.96, weights_[own].mean * own_excess / 4);
   if (unbounded > error / 100) return {{p, not_a_number, not_a_number}, excess};
   return {{p, place.value + excess.mean / (1 - p), error / (1 - p)}, excess};
 }

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "../../rng/math/portable.hpp"
 #include "../result.hpp"
 
 namespace mc::detail {
@@ -26,7 +27,7 @@ struct Series {
     mean += factor * other.mean;
     for (std::size_t batch = 0; batch < deviations.size(); ++batch)
       deviations[batch] += factor * other.deviations[batch];
-    unseen = std::hypot(unseen, factor * other.unseen);
+    unseen = portable::hypot(unseen, factor * other.unseen);
   }
 
   void divide(double size) {
@@ -50,7 +51,7 @@ class Batches {
   /// NaN below two non-empty batches.
   [[nodiscard]] double error(const Series& series) const;
   /// The same with what they do not show.
-  [[nodiscard]] double full_error(const Series& series) const { return std::hypot(error(series), series.unseen); }
+  [[nodiscard]] double full_error(const Series& series) const { return portable::hypot(error(series), series.unseen); }
   /// Whether the batches' skewness is past `allowance` in size, by more than normal batches' would be with probability
   /// `chance`. Never below eight batches.
   [[nodiscard]] bool skewed(const Series& series, double allowance, double chance) const;

@@ -48,7 +48,8 @@ class SamplerPacker {
   template <class T>
   void append(const T& member) {
     align(alignof(T));
-    bytes_.append(reinterpret_cast<const char*>(&member), sizeof member);
+    bytes_.resize(bytes_.size() + sizeof member);
+    store_sampler(setup_, member, &bytes_[bytes_.size() - sizeof member]);
   }
 
   /// The last three kinds declare something, and add no member.
@@ -235,6 +236,7 @@ FoundModel translated_model(const Setting& description, const Config& config, Mo
     if (posterior) bound.instance.coordinates = [&description] { return coordinates_in(description); };
     bound.draw_names = read_texts(part(description, "draw_names"), "draw_names");
     bound.inputs = inputs_at(description, point);
+    bound.constants = part(description, "constants").text;
     for (const Setting& output : part(description, "outputs").items) {
       bound.outputs.push_back({part(output, "name").text, ""});
       bound.traits.push_back({.indicator = part(output, "indicator").integer != 0});

@@ -15,7 +15,7 @@ bool supported(Isa isa) {
   }
   if (isa == Isa::avx2) return __builtin_cpu_supports("avx2");
 #endif
-  return isa == Isa::portable;
+  return isa == Isa::baseline;
 }
 
 const char* name_of(Isa isa) {
@@ -27,7 +27,7 @@ Isa best_isa() {
   const char* variable = std::getenv("MCSIM_ISA");
   const std::string limit = variable != nullptr ? variable : "";
   bool allowed = limit.empty();
-  for (const Isa isa : {Isa::avx512, Isa::avx2, Isa::portable}) {
+  for (const Isa isa : {Isa::avx512, Isa::avx2, Isa::baseline}) {
     allowed = allowed || limit == name_of(isa);
     if (allowed && supported(isa)) return isa;
   }

@@ -24,8 +24,8 @@
 
 namespace mc::detail {
 
-/// Each value is the width of a vector register in bytes.
-enum class Isa { portable = 16, avx2 = 32, avx512 = 64 };
+/// Each value is the width of a vector register in bytes. Users know the first as "portable".
+enum class Isa { baseline = 16, avx2 = 32, avx512 = 64 };
 
 /// The widest set that this CPU has, or a narrower one named by the environment variable MCSIM_ISA.
 Isa best_isa();
@@ -36,7 +36,7 @@ template <int Bytes>
 using VectorBytes = std::integral_constant<int, Bytes>;
 
 template <class Body>
-MC_FLATTEN void with_portable(const Body& body) {
+MC_FLATTEN void with_baseline(const Body& body) {
   body(VectorBytes<16>{});
 }
 template <class Body>
@@ -55,7 +55,7 @@ void with_isa([[maybe_unused]] Isa isa, const Body& body) {
   if (isa == Isa::avx512) return with_avx512(body);
   if (isa == Isa::avx2) return with_avx2(body);
 #endif
-  with_portable(body);
+  with_baseline(body);
 }
 
 }  // namespace mc::detail

@@ -21,16 +21,6 @@ struct Format {
   static constexpr Real ln2_low = is_single<V> ? 3.1946184945309415e-05 : -4.2009150726810846e-11;
 };
 
-/// The same number. Under flags such as -ffast-math a compiler may regroup sums, and take (x + c) - c for x; it cannot
-/// regroup across this.
-template <class V>
-MC_INLINE V as_rounded(V x) {
-#if !defined(__CUDA_ARCH__) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
-  asm("" : "+m"(x));
-#endif
-  return x;
-}
-
 /// The coefficients for double precision, the constant term first.
 struct DoubleFits {
   double exp[12] = {1.,
@@ -100,7 +90,7 @@ MC_INLINE const DoubleFits& double_fits() {
 /// a / b for a b of ordinary size, to 1 ulp.
 template <class V>
 MC_INLINE V plain_quotient(const V& a, const V& b) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (std::is_same_v<V, double>) {
     double inverse;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
@@ -115,7 +105,7 @@ MC_INLINE V plain_quotient(const V& a, const V& b) {
 /// The square root of a positive x of ordinary size.
 template <class V>
 MC_INLINE V plain_root(const V& x) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (std::is_same_v<V, double>) {
     double inverse;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
@@ -153,7 +143,7 @@ MC_INLINE V plain_log(const V& x) {
   using Word = typename F::Word;
   // x = m * 2^k with m in [sqrt(1/2), sqrt(2)), and log(m) = 2 atanh(s) with s = (m - 1) / (m + 1).
   constexpr Word root_half = is_single<V> ? 0x3f3504f3 : static_cast<Word>(0x3fe6a09e00000000);
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (!is_single<V>) {
     // The same on the upper word alone, which the compiler does not find.
     const int k = (__double2hiint(x) - static_cast<int>(root_half >> 32)) >> 20;
@@ -175,11 +165,6 @@ MC_INLINE V plain_log(const V& x) {
   return Scale * multiply_add(k, RealOf<V>(0.6931471805599453), s * series);
 }
 
-template <class V>
-struct SinCos {
-  V sin, cos;
-};
-
 /// The sine and cosine of r + q pi / 2, for |r| <= pi / 4, where only the low two bits of q are read.
 template <class V>
 MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const typename Traits<V>::Bits& q) {
@@ -199,23 +184,25 @@ MC_INLINE SinCos<V> sincos_by_quadrant(const V& r, const typename Traits<V>::Bit
           reinterpret<V>(to_bits(mc::select(odd, sine, cosine)) ^ (((q + 1) & 2) << (sign - 1)))};
 }
 
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
 /// For one draw in a thousand, and too long to repeat at each.
 inline __device__ __noinline__ double far_normal_quantile(double u) { return normcdfinv(u); }
 #endif
 
-#ifndef __CUDA_ARCH__
-/// On the CPU the normal quantile is one formula without a branch: (2u - 1) P(t), where t is a multiple of
+/// Without shortcuts the normal quantile is one formula without a branch: (2u - 1) P(t), where t is a multiple of
 /// log(6 - log(4u(1 - u))) less a constant. These are its parts, so that a loop can take several at once.
 template <class V>
 struct QuantileParts {
   using Real = RealOf<V>;
 
-  static MC_HOST_INLINE V inner(const V& u) { return 6 - plain_log<1, V>(4 * u * (1 - u)); }
-  static MC_HOST_INLINE V argument(const V& inner) { return (plain_log<1, V>(inner) - Real(2.5625)) * Real(1.28125); }
+  static MC_INLINE V inner(const V& u) { return 6 - plain_log<1, V>(4 * u * (1 - u)); }
+  static MC_INLINE V argument(const V& inner) { return (plain_log<1, V>(inner) - Real(2.5625)) * Real(1.28125); }
 
-  /// Those of P, the constant term first.
-  static constexpr int terms = is_single<V> ? 14 : 26;
+  /// Replaces each t with P(t). One sum waits on its own last step, so several take no longer than one.
+  template <int Count>
+  static MC_INLINE void evaluate(V (&t)[Count]) {
+  // The coefficients of P, the constant term first.
+  constexpr int terms = is_single<V> ? 14 : 26;
   static constexpr double in_single[] = {3.49849862,   2.68543331,     0.198356911,   0.00948767249, 0.178388459,
                                          -0.170809611, 0.0230798839,   0.12310551,    -0.0971121289, -0.030204214,
                                          0.0619686133, -0.00749136124, -0.0147739896, 0.00461624757};
@@ -227,14 +214,11 @@ struct QuantileParts {
       0.036618201939002164,   -0.007539858924686506,  -0.023878366016408258, 0.014453128370252937,
       0.009716559822333383,   -0.009053301469388509,  -0.002357652861316389, 0.002956955276771079,
       0.00026285274737239395, -0.00041893265905669334};
-
-  /// Replaces each t with P(t). One sum waits on its own last step, so several take no longer than one.
-  template <int Count>
-  static MC_HOST_INLINE void evaluate(V (&t)[Count]) {
     const double* coefficients = is_single<V> ? in_single : in_double;
     V sums[Count];
     MC_ALWAYS_UNROLL
     for (V& sum : sums) sum = coefficients[terms - 1];
+    MC_UNROLL
     for (int term = terms - 2; term >= 0; --term) {
       const V coefficient = coefficients[term];
       MC_ALWAYS_UNROLL
@@ -244,12 +228,11 @@ struct QuantileParts {
     for (int i = 0; i < Count; ++i) t[i] = sums[i];
   }
 };
-#endif
 
 /// The standard normal's quantile at u, for u at least 2^-33 from 0 and 1.
 template <class V>
 MC_INLINE V normal_quantile(const V& u) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (is_single<V>) {
     return normcdfinvf(u);
   } else {

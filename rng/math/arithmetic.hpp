@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lanes.hpp"
+#include "policy.hpp"
 
 namespace mc::detail {
 
@@ -51,10 +52,25 @@ MC_INLINE typename Traits<V>::Bits to_bits(const V& value) {
   return reinterpret<typename Traits<V>::Bits>(value);
 }
 
-/// a * b + c: fused on the GPU, rounded twice on every CPU.
+/// The same number. Under flags such as -ffast-math a compiler may regroup sums, and take (x + c) - c for x; it cannot
+/// regroup across this.
+template <class V>
+MC_INLINE V as_rounded(V x) {
+#if !defined(__CUDA_ARCH__) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
+  asm("" : "+m"(x));
+#endif
+  return x;
+}
+
+template <class V>
+struct SinCos {
+  V sin, cos;
+};
+
+/// a * b + c: fused as a shortcut, and otherwise rounded twice.
 template <class V>
 MC_INLINE V multiply_add(const V& a, const std::type_identity_t<V>& b, const std::type_identity_t<V>& c) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   return ::fma(a, b, c);
 #else
   const V product = a * b;
@@ -149,7 +165,7 @@ MC_INLINE detail::Common<A, B> max(const A& a, const B& b) {
   V result(a);
   if constexpr (detail::is_lanes<V>) {
     V::Ops::larger(V(a).v, V(b).v, result.v);
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(MC_GPU_SHORTCUTS) && __CUDA_ARCH__ >= 800
   } else if constexpr (std::is_same_v<V, float>) {
     asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(V(a)), "f"(V(b)));
 #endif
@@ -166,7 +182,7 @@ MC_INLINE detail::Common<A, B> min(const A& a, const B& b) {
   V result(a);
   if constexpr (detail::is_lanes<V>) {
     V::Ops::smaller(V(a).v, V(b).v, result.v);
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(MC_GPU_SHORTCUTS) && __CUDA_ARCH__ >= 800
   } else if constexpr (std::is_same_v<V, float>) {
     asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(V(a)), "f"(V(b)));
 #endif
@@ -187,13 +203,13 @@ MC_INLINE V abs(const V& x) {
   }
 }
 
-/// Correctly rounded, except in single precision on the GPU: 2 ulp, and subnormals count as 0.
+/// Correctly rounded, except as a shortcut in single precision: 2 ulp, and subnormals count as 0.
 template <class X>
 MC_INLINE detail::Floating<X> sqrt(const X& x) {
   detail::Floating<X> result(x);
   if constexpr (detail::is_lanes<X>) {
     X::Ops::root(x.v, result.v);
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   } else if constexpr (std::is_same_v<X, float>) {
     asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
 #endif
@@ -203,10 +219,10 @@ MC_INLINE detail::Floating<X> sqrt(const X& x) {
   return result;
 }
 
-/// 1 / x. In single precision on the GPU it is one instruction, good to 1 ulp, where a division is about ten.
+/// 1 / x. As a shortcut in single precision it is one instruction, good to 1 ulp, where a division is about ten.
 template <class X>
 MC_INLINE detail::Floating<X> reciprocal(const X& x) {
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (std::is_same_v<X, float>) {
     float result;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));

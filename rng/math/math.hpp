@@ -3,6 +3,39 @@
 #pragma once
 
 #include "approximations.hpp"
+#include "portable.hpp"
+
+/// The functions that fast arithmetic takes from the platform's library, a lane at a time. Portable arithmetic has its
+/// own, which work in double precision.
+namespace mc::detail::library {
+
+#define MC_BY_POLICY(NAME)                                                                                       \
+  template <class V, class... More>                                                                              \
+  MC_INLINE V NAME(const V& x, const More&... more) {                                                            \
+    using Real = RealOf<V>;                                                                                      \
+    if (may_use_platform()) return each_lane([](auto... a) -> Real { return std::NAME(a...); }, x, more...);     \
+    return each_lane([](auto... a) { return static_cast<Real>(portable::NAME(a...)); }, x, more...);             \
+  }
+// clang-format off
+MC_BY_POLICY(log) MC_BY_POLICY(log2) MC_BY_POLICY(log10) MC_BY_POLICY(log1p) MC_BY_POLICY(expm1) MC_BY_POLICY(pow)
+MC_BY_POLICY(sin) MC_BY_POLICY(cos) MC_BY_POLICY(tan) MC_BY_POLICY(asin) MC_BY_POLICY(acos) MC_BY_POLICY(atan)
+MC_BY_POLICY(atan2) MC_BY_POLICY(hypot) MC_BY_POLICY(sinh) MC_BY_POLICY(cosh) MC_BY_POLICY(tanh) MC_BY_POLICY(erf)
+MC_BY_POLICY(erfc)
+// clang-format on
+#undef MC_BY_POLICY
+
+// Every library gives these exactly.
+#define MC_EXACT(NAME)                                        \
+  template <class V>                                          \
+  MC_INLINE V NAME(const V& x) {                              \
+    return each_lane([](auto a) { return std::NAME(a); }, x); \
+  }
+MC_EXACT(floor)
+MC_EXACT(ceil)
+MC_EXACT(round)
+#undef MC_EXACT
+
+}  // namespace mc::detail::library
 
 namespace mc::detail {
 
@@ -20,8 +53,8 @@ MC_INLINE SinCos<V> sincos(const V& x) {
   SinCos<V> result = sincos_by_quadrant(r, to_bits(rounded));
   const auto far = mc::abs(x) > Real(single ? 4096 : 1e6);
   if (any(far)) {
-    result.sin = mc::select(far, each_lane([](Real a) { return std::sin(a); }, x), result.sin);
-    result.cos = mc::select(far, each_lane([](Real a) { return std::cos(a); }, x), result.cos);
+    result.sin = mc::select(far, library::sin(x), result.sin);
+    result.cos = mc::select(far, library::cos(x), result.cos);
   }
   return result;
 }
@@ -34,7 +67,7 @@ template <class X>
 MC_INLINE detail::Floating<X> exp(const X& argument) {
   using V = detail::Floating<X>;
   const V& x = argument;
-#ifdef __CUDA_ARCH__
+#ifdef MC_GPU_SHORTCUTS
   if constexpr (detail::is_single<V>) {
     float result;
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x * 1.44269504F));
@@ -51,7 +84,7 @@ MC_INLINE detail::Floating<X> exp(const X& argument) {
   using F = detail::Format<V>;
   constexpr detail::RealOf<V> limit = detail::is_single<V> ? 105 : 746;
   const auto [fraction, rounded] = detail::split_exp<V>(mc::min(mc::max(x, -limit), limit));
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
   if constexpr (sizeof(V) == 64) {
     V result;  // rounded once, like the product below
     detail::scale_by_power_of_two(fraction.v, (rounded - F::rounder).v, result.v);
@@ -75,7 +108,7 @@ MC_INLINE detail::Floating<X> log(const X& argument) {
   const V result = detail::plain_log(x);
   const auto unusual = !(x >= least && x < Real(detail::infinity));
   if (!detail::any(unusual)) return result;
-  return mc::select(unusual, detail::each_lane([](Real a) { return std::log(a); }, x), result);
+  return mc::select(unusual, detail::library::log(x), result);
 }
 
 template <class X>
@@ -88,11 +121,10 @@ MC_INLINE detail::Floating<X> cos(const X& x) {
   return detail::sincos(detail::Floating<X>(x)).cos;
 }
 
-// The rest come from the platform's library, a lane at a time.
 #define MC_FROM_LIBRARY(NAME)                                                              \
   template <class X>                                                                       \
   MC_INLINE detail::Floating<X> NAME(const X& x) {                                         \
-    return detail::each_lane([](auto a) { return std::NAME(a); }, detail::Floating<X>(x)); \
+    return detail::library::NAME(detail::Floating<X>(x)); \
   }
 MC_FROM_LIBRARY(tan)
 MC_FROM_LIBRARY(asin)
@@ -112,12 +144,12 @@ MC_FROM_LIBRARY(round)
 
 template <class A, class B, class V = detail::Floating<detail::Common<A, B>>>
 MC_INLINE V pow(const A& base, const B& power) {
-  return detail::each_lane([](auto a, auto b) { return std::pow(a, b); }, V(base), V(power));
+  return detail::library::pow(V(base), V(power));
 }
 
 template <class A, class B, class V = detail::Floating<detail::Common<A, B>>>
 MC_INLINE V atan2(const A& y, const B& x) {
-  return detail::each_lane([](auto a, auto b) { return std::atan2(a, b); }, V(y), V(x));
+  return detail::library::atan2(V(y), V(x));
 }
 
 }  // namespace mc

@@ -55,7 +55,7 @@ TEST_F(KernelChoices, ARecordedJobIsToldWhy) {
   EXPECT_EQ(kernel(), "recorded: samples_per_stream is not a multiple of 4");
   job.streams.generator = mc::Generator::mrg32k3a;
   EXPECT_THAT(kernel(), HasSubstr("no summing kernel for MRG32k3a"));
-  EXPECT_EQ(recording_kernel_for(table, mc::Generator::mrg32k3a).variant.engine, EngineKind::mrg32k3a);
+  EXPECT_EQ(recording_kernel_for(job, mc::Generator::mrg32k3a).variant.engine, EngineKind::mrg32k3a);
   layout.outputs = 3;
   EXPECT_THAT(kernel(), HasSubstr("known only at run time"));
   compile({.outputs = 19});

@@ -39,6 +39,7 @@ const Settings indexed{"sensitivity={ outputs = 'price', groups.a = 0 }"};
 const std::vector<Classed> classed_keys{
     {"run.samples", "512", Effect::picks_work},
     {"run.backend", "auto", Effect::picks_work},
+    {"run.arithmetic", "portable", Effect::changes_sums, "model = 'formula'\ninputs.x.distribution = 'normal'\nformulas.f = 'erfc(x)'"},
     {"run.rel_error", "1e-9", Effect::none},
     {"run.abs_error", "1e-9", Effect::none},
     {"run.watch", "price", Effect::none, "european", {"run.rel_error=1e-9"}},
@@ -130,14 +131,14 @@ TEST(OptionClasses, EveryOptionIsAKey) {
                                histogram, covariance, keep_samples, samples_per_stream, threads, devices, block_size,
                                blocks, progress, common, differences, expected_shortfall, shortest_interval, spread_of,
                                minimize, maximize, importance, derivatives, sensitivity, extrapolate, thin, keep_chains,
-                               tempering] = mc::Options();
+                               tempering, arithmetic] = mc::Options();
   [[maybe_unused]] const auto [output, score, pilot] = importance;
   [[maybe_unused]] const auto [parameters, second, differentiated] = derivatives;
   [[maybe_unused]] const auto [split, groups, own_replicates] = sensitivity;
   [[maybe_unused]] const auto [parameter, order, levels] = extrapolate;
   // These two are one key of the user's.
   [[maybe_unused]] const auto [tempered, values] = tempering;
-  constexpr std::size_t members = 35 + 4 * 3;
+  constexpr std::size_t members = 36 + 4 * 3;
   std::size_t keys = 0;
   for (const detail::Setting& table : detail::config_with("", {}, false).written.items) keys += table.items.size();
   // `progress` has no key, and precision, checkpoint_every and file have no member.

@@ -28,7 +28,7 @@ def _real(pattern: str) -> Function:
 
 
 def _from_library(name: str, operands: int = 1) -> Function:
-    """For what mc:: lacks."""
+    """For what mc:: lacks, and every C library gives exactly."""
     return _real(
         f"each_lane([](auto... x) {{{{ return std::{name}(x...); }}}}, {'{0}, {1}' if operands == 2 else '{0}'})"
     )
@@ -119,7 +119,7 @@ def _logical(function: Function, w: Writer, first: Value, second: Value) -> Valu
 
 
 def _hypot(w: Writer, *values: Value) -> Value:
-    return reduce(partial(_from_library("hypot", 2), w), values) if len(values) > 1 else _fabs(w, *values)
+    return reduce(partial(_real("library::hypot({0}, {1})"), w), values) if len(values) > 1 else _fabs(w, *values)
 
 
 def _operator(function: Function) -> Function:
@@ -150,8 +150,8 @@ _SHARED: dict[str, Function] = {
     **{
         name: _real(f"mc::{name}({{0}})") for name in "exp expm1 log1p sqrt sin cos tan sinh cosh tanh erf erfc".split()
     },
-    "log2": _from_library("log2"),
-    "log10": _from_library("log10"),
+    "log2": _real("library::log2({0})"),
+    "log10": _real("library::log10({0})"),
     "copysign": _from_library("copysign", 2),
     "exp2": _real("mc::pow(Real(2), {0})"),
     "fabs": _fabs,

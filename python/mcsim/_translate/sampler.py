@@ -1,5 +1,6 @@
 """A sampler's members and their values at each sweep point. binding/translated_model.cpp lays them out."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -117,6 +118,8 @@ class Sampler:
             "tempers": self.tempers,
             "coordinates": np.array(self.coordinates, float).ravel().data,
             "draw_names": self.draw_names,
+            # The same for scalar code and for lanes, so that portable runs on two hosts can compare them.
+            "constants": " ".join(sorted(set(re.findall(r"Real\((-?\d+[.e][-+e\d]*)\)", "".join(self.methods))))),
             "outputs": [{"name": name, "indicator": truth} for name, truth in self.outputs],
             "faults": [f"of line {each.place[1]}: {each.message}" for each in self.faults],
             "handles": [each.values for each in self.handles],

@@ -1,3 +1,6 @@
+// The second pass, which summarises what a recording kernel wrote. One file compiles it for each arithmetic.
+#pragma once
+
 #include "passes.hpp"
 
 namespace mc::detail {
@@ -88,36 +91,10 @@ __global__ void summarise_few_chains_kernel(const __grid_constant__ Launch launc
   if (threadIdx.x == 0) accumulate_chain(copy, layout, own.count, analysis.pairs, own.record);
 }
 
-template <class T>
-__device__ void move_either_way(T& by_slot, T& by_chain, bool to_slots) {
-  if (to_slots) {
-    by_slot = by_chain;
-  } else {
-    by_chain = by_slot;
-  }
-}
-
-/// A thread moves one cell of one chain. The bytes of a cell among structs may belong to several items.
-__global__ void transpose_kernel(const __grid_constant__ Launch launch, u64* by_chain, bool to_slots) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const u32 cells = launch.cells.size;
-  if (i / cells >= launch.slots.streams) return;
-  const u32 slot = launch.slots.slot(low_half(i / cells)), cell = low_half(i % cells);
-  for (const StructRun& run : launch.structs_of(0)) {
-    if (cell < launch.cells.scratch + run.first_cell || cell >= launch.cells.scratch + run.end_cell()) continue;
-    const u32 first = (cell - launch.cells.scratch - run.first_cell) * 8;
-    for (u32 byte = first; byte < mc::min(first + 8, run.items * run.item_bytes); ++byte) {
-      char* item = launch.chain_scratch(slot).item(run.first_cell, run.item_bytes, byte / run.item_bytes);
-      move_either_way(item[byte % run.item_bytes], reinterpret_cast<char*>(by_chain + i)[byte - first], to_slots);
-    }
-    return;
-  }
-  move_either_way(*launch.chain_cell(slot, cell), by_chain[i], to_slots);
-}
-
 }  // namespace
 
-void summarise_streams(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream) {
+template <>
+void summarise_streams<compiled_arithmetic>(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream) {
   // About the blocks that a large GPU holds at once, and the shared memory that any block may have.
   constexpr u32 few_chains = 1024, most_bytes = 48 << 10;
   const Layout& layout = launch.rules.layout;
@@ -131,12 +108,6 @@ void summarise_streams(const Launch& launch, u32 points, bool single, u64 chains
     kernel<<<dim3(divide_up(launch.slots.size(), block_size), points), block_size, 0, stream>>>(launch, chains);
   }
   check(cudaGetLastError(), "summarising samples");
-}
-
-void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const CudaStream& stream) {
-  const u64 cells = u64{launch.slots.streams} * launch.cells.size;
-  transpose_kernel<<<low_half(divide_up<u64>(cells, block_size)), block_size, 0, stream>>>(launch, by_chain, to_slots);
-  check(cudaGetLastError(), "moving chains");
 }
 
 }  // namespace mc::detail

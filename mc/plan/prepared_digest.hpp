@@ -1,0 +1,33 @@
+// Telling apart what two hosts made of one model. A user's prepare() or Python code may call the platform's
+// mathematics, and so is outside the promise of portable arithmetic.
+#pragma once
+
+#include "bound_model.hpp"
+
+namespace mc::detail {
+
+/// Mixes words into 64 bits. Any change of one word changes those.
+class Mixer {
+ public:
+  void add(u64 word);
+  [[nodiscard]] u64 value() const { return mixed_; }
+
+ private:
+  u64 mixed_ = 0;
+};
+
+/// Takes in the samplers, arrays, control means and bin sizes of each model that it is shown.
+class PreparedDigest {
+ public:
+  void add(const BoundModel& model, bool quasi);
+  /// Empty if the compiler could not tell some struct's members from its padding.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  void add_bytes(const void* data, std::size_t bytes);
+
+  Mixer mixer_;
+  bool known_ = true;
+};
+
+}  // namespace mc::detail
