@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mcsim VERSION 1.0.0 DESCRIPTION "Monte Carlo on the GPU and the CPU, with honest error bars" LANGUAGES C CXX)
+project(mcsim VERSION 2.0.0 DESCRIPTION "Monte Carlo on the GPU and the CPU, with honest error bars" LANGUAGES C CXX)
 
 option(MCSIM_CUDA "Build the CUDA back end, if there is a toolkit" ON)
 option(MCSIM_COMMON_GPUS "Where there is no GPU, build machine code for all the common ones" ON)

@@ -107,6 +107,26 @@ def models(program: Program) -> None:
         table.row(precision, formula / 1e9, written / 1e9, 0.8)
 
 
+def portable(program: Program) -> None:
+    """The shipped configs with their options, each for about a second. The CPU's runs are on one core."""
+
+    def rate(config: str, *settings: str) -> float:
+        samples, seconds = 1e4, 0.0
+        while seconds < 0.5:
+            flags = (f"--set={each}" for each in (*settings, f"run.samples={int(samples)}", "run.threads=1"))
+            ran = program.call("run", str(ROOT / f"configs/{config}.toml"), "--output=a.h5", "--overwrite", *flags)
+            seconds = ran.json["seconds"]
+            samples *= min(0.7 / seconds, 1000)
+        return ran.rate / 1e6
+
+    table.heading("1e6 samples a second", "Portable", "Fast")
+    jobs = [("asian", SINGLE), ("asian", "run.precision=double"), ("asian_sobol", "run.abs_error=0")]
+    jobs += [(name, SINGLE) for name in ("european", "heston", "beam", "photon", "reactions")]
+    for config, setting in jobs:
+        rates = (rate(config, setting, f"run.arithmetic={each}") for each in ("portable", "fast"))
+        table.row(f"{config}.toml, {setting}", next(rates), next(rates), 0.35 if (config, setting) == jobs[0] else 0)
+
+
 def sweeps(program: Program) -> None:
     def sweep(points: int) -> Ran:
         return program.run(

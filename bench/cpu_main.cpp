@@ -35,7 +35,7 @@ void one_core() {
   heading("Asian on one core, 1e6 steps a second", "mcsim", "mt19937");
   compare("single, lanes", 0.F, Asian<float>{}, Isa::avx512, 12);
   compare("single, lanes", 0.F, Asian<float>{}, Isa::avx2, 5);
-  compare("single, lanes", 0.F, Asian<float>{}, Isa::portable, 0);
+  compare("single, lanes", 0.F, Asian<float>{}, Isa::baseline, 0);
   compare("double, lanes", 0.0, Asian<double>{}, Isa::avx512, 4);
   compare("double, lanes", 0.0, Asian<double>{}, Isa::avx2, 0);
   compare("single, plain loop", 0.F, NaiveAsian{}, Isa::avx512, 2);

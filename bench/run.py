@@ -102,6 +102,7 @@ def main(programs: Path, wanted: list[str], folder: Path) -> int:
         commands.processes,
         commands.models,
         generated.cold,
+        commands.portable,
         commands.sweeps,
         commands.costs,
         commands.sizes,

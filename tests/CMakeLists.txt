@@ -5,7 +5,8 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp chains/*.cpp cli/*.cpp dependence/*.cpp importance/*.cpp
-                                    kernels/*.cpp mc/*.cpp modelling/*.cpp models/*.cpp released/*_test.cpp rng/*.cpp support/*.cpp)
+                                    kernels/*.cpp mc/*.cpp modelling/*.cpp models/*.cpp portable/*_test.cpp
+                                    released/*_test.cpp rng/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/models.cpp$")
 add_executable(mcsim_tests ${sources} support/models.cpp)
 mcsim_own_flags(mcsim_tests)
@@ -60,8 +61,16 @@ if(MCSIM_XARRAY_PYTHON)
   set_tests_properties(Xarray PROPERTIES ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endif()
 
-# These install the build or compile against it, which a sanitized one is not fit for.
+# These install the build, compile against it or preload a library, which a sanitized one is not fit for.
 if(NOT MCSIM_SANITIZE)
+  add_library(no_libm MODULE portable/no_libm.cpp)
+  mcsim_own_flags(no_libm)
+  set(check /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/portable/check.py)
+  add_test(NAME GpuBits.cpu COMMAND ${check} cpu env LD_PRELOAD=$<TARGET_FILE:no_libm> $<TARGET_FILE:mcsim_program>)
+  add_test(NAME GpuBits.cuda COMMAND ${check} cuda $<TARGET_FILE:mcsim_program>)
+  set_tests_properties(GpuBits.cpu GpuBits.cuda PROPERTIES SKIP_RETURN_CODE 77
+                                                           ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
   set(nvcc $<$<BOOL:${MCSIM_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
   foreach(way installed fetched)
     add_test(NAME Consumer.${way} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh ${way} ${PROJECT_BINARY_DIR} ${nvcc}

@@ -42,10 +42,10 @@ class OrderedSums {
   MC_DEVICE bool write(const Record& record, const Layout& /*layout*/) const {
     constexpr Layout own = layout();
     MC_UNROLL
-    for (u32 field = Layout::field(0, Layout::shift); field < own.fields(); ++field) record[field] = fields_[field];
+    for (u32 field = Layout::field(0, Layout::shift); field != own.fields(); ++field) record[field] = fields_[field];
     bool fit = true;
     MC_UNROLL
-    for (u32 column = 0; column < own.columns(); ++column)
+    for (u32 column = 0; column != own.columns(); ++column)
       fit = fit && fields_[Layout::field(column, Layout::squares)] < infinity;
     return fit;
   }

@@ -104,7 +104,7 @@ std::string plan_difference(const Plan& was, const Plan& is) {
   // Only a chain's state is stored.
   const bool same_state = !is.chain() || (was.state_bytes == is.state_bytes && was.scratch_cells == is.scratch_cells);
   if (outputs(was) != outputs(is) || !same_state) return "the model's outputs or state have changed";
-  if (was.prepared_digest.empty() || is.prepared_digest.empty() || was.prepared_digest == is.prepared_digest) return "";
+  if (was.hidden_bytes != is.hidden_bytes || was.prepared_digest == is.prepared_digest) return "";
   return "the values that the model works out on the host differ; portable arithmetic covers only the mc:: functions "
          "in prepare(), and nothing that Python computes";
 }

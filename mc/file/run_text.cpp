@@ -326,6 +326,7 @@ void members(auto& archive, Plan& plan) {
   archive("groups", plan.groups);
   archive("dimensions", plan.dimensions);
   archive("prepared_digest", plan.prepared_digest);
+  archive("hidden_bytes", plan.hidden_bytes);
 }
 
 void members(auto& archive, Run& run) {

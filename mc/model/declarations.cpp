@@ -142,6 +142,13 @@ const void* Declarations::place(const void* data, std::size_t bytes) {
   return bytes == 0 ? nullptr : placer_(data, bytes);
 }
 
+void Declarations::clear_padding(void* items, std::size_t count, std::size_t item_bytes,
+                                 const std::vector<unsigned char>& member_bits) {
+  const std::span bytes(static_cast<unsigned char*>(items), count * item_bytes);
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] &= member_bits.empty() ? 0 : member_bits[i % item_bytes];
+  if (member_bits.empty()) hidden_bytes += bytes.size();
+}
+
 AxisView Declarations::place_edges(const Axis& axis) { return place_axis(axis.values, placer_); }
 
 u32 Declarations::reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) {

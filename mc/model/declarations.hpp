@@ -41,6 +41,8 @@ class Declarations final : public Declarer {
     warnings.push_back("parameters." + parameter + ": " + message);
   }
   const void* place(const void* data, std::size_t bytes) override;
+  void clear_padding(void* items, std::size_t count, std::size_t item_bytes,
+ const std::vector<unsigned char>& member_bits) override;
   AxisView place_edges(const Axis& axis) override;
   u32 reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) override;
   u32 add_output(OutputInfo output) override;
@@ -77,6 +79,8 @@ class Declarations final : public Declarer {
   double draws_per_sample = 0;
   /// Those of a posterior; or 0.
   u32 dimensions = 0;
+  /// The bytes that clear_padding() could not tell from padding.
+  u64 hidden_bytes = 0;
 
  private:
   [[nodiscard]] u32 handle_of(const OutputInfo& output) const;

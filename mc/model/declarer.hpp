@@ -9,6 +9,7 @@
 #include "../expression/program.hpp"
 #include "../settings/description.hpp"
 #include "../settings/schema.hpp"
+#include "padding.hpp"
 
 namespace mc::detail {
 
@@ -42,23 +43,16 @@ class Declarer {
   virtual const void* place(const void* data, std::size_t bytes) = 0;
   template <class T>
   const T* place_all(const std::vector<T>& items) {
-    std::conditional_t<std::is_class_v<T>, std::vector<T>, const std::vector<T>&> cleared = items;
-    if constexpr (std::is_class_v<T>) {
-      for (T& item : cleared) clear_padding(item);
-    }
-    return static_cast<const T*>(place(cleared.data(), cleared.size() * sizeof(T)));
+    if (!for_digest) return static_cast<const T*>(place(items.data(), items.size() * sizeof(T)));
+    std::vector<T> copy = items;
+    clear_padding(copy.data(), copy.size(), sizeof(T), member_bits<T>());
+    return static_cast<const T*>(place(copy.data(), copy.size() * sizeof(T)));
   }
-  /// Zeroes the bytes between a struct's members, which would make equal samplers seem to differ. Clang cannot.
-  template <class T>
-  void clear_padding([[maybe_unused]] T& item) {
-#if __has_builtin(__builtin_clear_padding) && !defined(__CUDA_ARCH__)
-    __builtin_clear_padding(&item);
-#else
-    has_padding = has_padding || !(std::is_arithmetic_v<T> || std::has_unique_object_representations_v<T>);
-#endif
-  }
-  /// Whether some bytes that the sampler is given may mean nothing.
-  bool has_padding = false;
+  /// Set if the sampler will only be compared with another, and so must have no padding.
+  bool for_digest = false;
+  /// Leaves so many items only their member_bits(); or nothing, if those are not known.
+  virtual void clear_padding(void* items, std::size_t count, std::size_t item_bytes,
+                             const std::vector<unsigned char>& member_bits) = 0;
   virtual AxisView place_edges(const Axis& axis) = 0;
   /// Returns the first cell of so many items of scratch.
   virtual u32 reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) = 0;

@@ -127,13 +127,14 @@ void add_device_kernels(KernelTable& table) {
 }
 
 /// Only a file that is compiled for portable arithmetic has the body. The built-in models' other files link to it.
-template <class Sampler, class Real, unsigned Wrapped>
-void add_portable_kernels(KernelTable& table);
 #ifdef MC_PORTABLE
 template <class Sampler, class Real, unsigned Wrapped>
 __attribute__((used)) void add_portable_kernels(KernelTable& table) {
   add_device_kernels<Sampler, Real, Wrapped | build_portable_gpu>(table);
 }
+#else
+template <class Sampler, class Real, unsigned Wrapped>
+void add_portable_kernels(KernelTable& table);
 #endif
 #endif
 

@@ -17,7 +17,7 @@ struct Network;
 class SamplerPacker;
 /// Copies a sampler, or one of its members, to where its bytes are kept.
 template <class T>
-void store_sampler(Setup& setup, T sampler, void* bytes);
+void store_sampler(Setup& setup, const T& sampler, void* bytes);
 }  // namespace detail
 
 class Setup {
@@ -25,7 +25,7 @@ class Setup {
   friend detail::Network;
   friend detail::SamplerPacker;
   template <class T>
-  friend void detail::store_sampler(Setup& setup, T sampler, void* bytes);
+  friend void detail::store_sampler(Setup& setup, const T& sampler, void* bytes);
 
   explicit Setup(detail::Declarer& declarer) : declarer_(declarer) {}
 
@@ -234,9 +234,9 @@ class Setup {
 };
 
 template <class T>
-void detail::store_sampler(Setup& setup, T sampler, void* bytes) {
+void detail::store_sampler(Setup& setup, const T& sampler, void* bytes) {
   __builtin_memcpy(bytes, static_cast<const void*>(&sampler), sizeof sampler);
-  setup.declarer_.clear_padding(*static_cast<T*>(bytes));
+  if (setup.declarer_.for_digest) setup.declarer_.clear_padding(bytes, 1, sizeof sampler, member_bits<T>());
 }
 
 }  // namespace mc

@@ -21,8 +21,9 @@ void declare_coordinates(std::size_t count, const std::vector<OutputInfo>& named
   declarations.add_output({"x", "the coordinates", Output::Kind::value, {index}});
 }
 
-/// Runs prepare(), after declaring the outputs that the sampler returns.
-SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& named, Declarations& declarations) {
+}  // namespace
+
+SamplerBytes prepare_sampler(const Instance& instance, const std::vector<OutputInfo>& named, Declarations& declarations) {
   const KernelTable& kernels = *instance.kernels;
   if (!named.empty() && named.size() != kernels.outputs && !instance.shows_coordinates) {
     throw InputError(fmt::format("the model names {} outputs but returns {}", named.size(), kernels.outputs));
@@ -40,8 +41,6 @@ SamplerBytes prepare(const Instance& instance, const std::vector<OutputInfo>& na
   return sampler;
 }
 
-}  // namespace
-
 BoundModel bind_model(Instance instance, const Setting* given) {
   Fields fields(given, "parameters");
   Description description(fields);
@@ -57,14 +56,14 @@ PreparedModel prepare_model(const BoundModel& model, bool quasi, const Coupling&
     return data;
   };
   PreparedModel prepared{{}, Declarations(leave_in_place, quasi, coupling, rung)};
-  SamplerBytes sampler = prepare(model.instance, model.outputs, prepared.declared);
+  SamplerBytes sampler = prepare_sampler(model.instance, model.outputs, prepared.declared);
   prepared.point.struct_runs = prepared.declared.struct_runs;
   // A sampler that points to arrays is made again for each back end, with the arrays placed there.
   if (*has_arrays) {
     prepared.point.sampler = [instance = model.instance, named = model.outputs, quasi, coupling,
                               rung](const Placer& place) {
       Declarations again(place, quasi, coupling, rung);
-      return prepare(instance, named, again);
+      return prepare_sampler(instance, named, again);
     };
   } else {
     prepared.point.sampler = [sampler = std::move(sampler)](const Placer& /*place*/) { return sampler; };

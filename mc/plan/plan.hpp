@@ -131,8 +131,8 @@ struct Plan {
   /// Of an embedded model, whose code no file can hold, and of any in portable arithmetic: what it gave for some fixed
   /// draws. See pilot/fingerprint.hpp.
   std::vector<double> fingerprint;
-  /// In portable arithmetic: that of a PreparedDigest of every sweep point.
-  std::string prepared_digest;
+  /// In portable arithmetic: those of a PreparedDigest of every sweep point.
+  u64 prepared_digest = 0, hidden_bytes = 0;
   std::vector<Warning> warnings;
   /// The reason of each Fault.
   std::vector<std::string> faults;

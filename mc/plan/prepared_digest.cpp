@@ -1,7 +1,5 @@
 #include "prepared_digest.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
 #include <cstring>
 
@@ -22,21 +20,21 @@ void PreparedDigest::add_bytes(const void* data, std::size_t bytes) {
 
 void PreparedDigest::add(const BoundModel& model, bool quasi) {
   for (const BoundModel& rung : model.rungs) add(rung, quasi);
-  const PreparedModel prepared = prepare_model(model, quasi);
   // Every array seems to lie here. Handles may count from that address, but nothing on the host follows them.
   const auto* nowhere = reinterpret_cast<const void*>(u64{1} << 32);  // NOLINT(performance-no-int-to-ptr)
-  const SamplerBytes sampler = prepared.point.sampler([&](const void* data, std::size_t bytes) {
+  const Placer place = [&](const void* data, std::size_t bytes) {
     add_bytes(data, bytes);
     return nowhere;
-  });
+  };
+  Declarations declared(place, quasi);
+  declared.for_digest = true;
+  const SamplerBytes sampler = prepare_sampler(model.instance, model.outputs, declared);
   add_bytes(sampler.data(), model.instance.kernels->sampler_bytes);
   const auto add_numbers = [&](const std::vector<double>& all) { add_bytes(all.data(), all.size() * sizeof(double)); };
-  add_numbers(prepared.declared.control_means);
-  for (const std::vector<double>& sizes : prepared.declared.bin_sizes) add_numbers(sizes);
+  add_numbers(declared.control_means);
+  for (const std::vector<double>& sizes : declared.bin_sizes) add_numbers(sizes);
   add_bytes(model.constants.data(), model.constants.size());
-  known_ = known_ && !prepared.declared.has_padding;
+  hidden_bytes_ += declared.hidden_bytes;
 }
-
-std::string PreparedDigest::text() const { return known_ ? fmt::format("{:016x}", mixer_.value()) : ""; }
 
 }  // namespace mc::detail

@@ -20,14 +20,16 @@ class Mixer {
 class PreparedDigest {
  public:
   void add(const BoundModel& model, bool quasi);
-  /// Empty if the compiler could not tell some struct's members from its padding.
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] u64 value() const { return mixer_.value(); }
+  /// The bytes that it left out, since the compiler could not tell them from padding. Digests that differ in this
+  /// cannot be compared.
+  [[nodiscard]] u64 hidden_bytes() const { return hidden_bytes_; }
 
  private:
   void add_bytes(const void* data, std::size_t bytes);
 
   Mixer mixer_;
-  bool known_ = true;
+  u64 hidden_bytes_ = 0;
 };
 
 }  // namespace mc::detail

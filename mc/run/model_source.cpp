@@ -129,7 +129,8 @@ Planner plan_points(const ModelSource& model, const Request& request,
     if (planner.plan.portable()) digest.add(bound, planner.plan.quasi());
     if (each) each(bound);
   }
-  if (planner.plan.portable()) planner.plan.prepared_digest = digest.text();
+  planner.plan.prepared_digest = digest.value();
+  planner.plan.hidden_bytes = digest.hidden_bytes();
   if (!has_legs(request.options)) return planner;
   planner.bind_again = [bind = model.bind, sweep, parameters](std::size_t point, const std::optional<Move>& move) {
     Setting moved = parameters;

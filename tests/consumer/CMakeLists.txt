@@ -17,6 +17,8 @@ function(program name source)
 endfunction()
 
 program(on_cpu main.cpp)
+program(portable portable.cpp mcsim::portable)
+target_compile_options(portable PRIVATE -O2 -march=native)
 if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   configure_file(main.cpp main.cu COPYONLY)

@@ -23,6 +23,7 @@ fi
 cmake -S project -B out "${flags[@]}"
 cmake --build out --parallel 2
 out/on_cpu
+out/portable
 [[ -z $nvcc ]] || out/on_either
 if grep '"command".*/project/main.cpp' out/compile_commands.json | grep -E -- ' -(W|O|ffp)'; then exit 1; fi
 [[ $way == installed ]] || exit 0

@@ -271,6 +271,15 @@ TEST_F(EmbeddedCuda, AThreadWithoutAContextIsLeftWithoutOne) {
   dlclose(driver);
 }
 
+TEST_F(EmbeddedCuda, PortableArithmeticNamesTheFlagsThatItNeeds) {
+  mc::Options options;
+  options.arithmetic = mc::Arithmetic::portable;
+  EXPECT_THAT([&] { mc::run(Greedy{2}, options); },
+              testing::ThrowsMessage<mc::InputError>(testing::HasSubstr("-DMC_PORTABLE --fmad=false")));
+  options.backend = mc::Backend::cpu;
+  EXPECT_TRUE(agrees(mc::run(Greedy{2}, options)["value"], 0.5));
+}
+
 TEST_F(EmbeddedCuda, TheGridShrinksToFitScratchOrTheRunIsRefused) {
   mc::Options options{.samples = 100'000};
   options.samples_per_stream = 4;

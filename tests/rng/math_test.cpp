@@ -1,4 +1,4 @@
-// Our exp, log, sin and cos against the C library's long double ones.
+// Our exp, log, sin and cos against the C library's long double ones: with the GPU's shortcuts, and portable.
 #include <boost/math/special_functions/erf.hpp>
 #include <random>
 
@@ -13,7 +13,7 @@ class Math : public OnBackend {
     const auto count = static_cast<double>(arguments.size());
     return simulate("draws", {"parameters.what=" + function, set("parameters.list", arguments),
                               set("run.samples", count), set("output.keep_samples", count), "run.on_nonfinite=skip",
-                              single ? "run.precision=single" : "run.precision=double"})["x"]
+                              on_gpu() ? "run.arithmetic=fast" : "run.arithmetic=portable", single ? "run.precision=single" : "run.precision=double"})["x"]
         .samples;
   }
 
