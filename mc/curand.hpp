@@ -1,6 +1,11 @@
 // Running device code that was written for cuRAND's own states. Include it from a .cu file.
 #pragma once
 
+#ifndef __CUDACC__
+#error \
+    "<mc/curand.hpp> needs nvcc: a model with cuRAND's own state runs on the GPU only, so not on the CPU or in a replay"
+#endif
+
 #include <curand_kernel.h>
 
 #include "mc.hpp"

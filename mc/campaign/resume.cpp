@@ -42,7 +42,8 @@ Resumption::Resumption(std::filesystem::path file, Planner& planner, const Shard
   if (shard.count == 1) is.samples = std::max(is.samples, samples_of(run_));
   planner.round_samples();
   refuse_if(shard.count > 1 && is.samples != was.samples,
-            "a shard cannot be extended; merge the shards, and resume the merged file");
+            "a shard cannot be extended, since its share of the streams would change; merge the shards, and resume the "
+            "merged file");
 
   const auto shown = [](const Options& options) {
     return std::tie(options.samples, options.quantiles, options.histogram, options.keep_samples, options.differences,

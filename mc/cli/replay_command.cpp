@@ -16,6 +16,9 @@ int replay_command(const Program& program, const Arguments& arguments) {
     simulation.emplace(plan_config(program.catalogue, config, ModelUse::trace).planner, hardware);
     simulation->take_stages();
   } catch (const InputError& error) {
+    // The back end was set above, so the user's own key is not at fault.
+    if (error.key() == "run.backend")
+      throw InputError("this model runs on the GPU only, so it cannot be replayed: a replay runs on the CPU");
     throw config.located(error);
   }
   const Plan& plan = simulation->plan();

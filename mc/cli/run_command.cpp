@@ -62,7 +62,10 @@ std::string replay_advice(const Program& program, const Arguments& arguments, In
           ? ". That leaves them out of every output, so each then becomes its mean given that the sample was finite; "
             "if the value is only a step towards others, make it finite instead"
           : "";
-  return fmt::format("{}\nTo leave such samples out, set run.on_nonfinite = \"skip\"{}", found, caution);
+  std::string advice = fmt::format("{}\nTo leave such samples out, set run.on_nonfinite = \"skip\"{}", found, caution);
+  if (plan.options.antithetic) advice += "\nThen run without run.antithetic, under which skipping may bias the result";
+  if (plan.options.control) advice += "\nThen run without run.control, under which skipping may bias the result";
+  return advice;
 }
 
 int report_ending(Invocation& invocation, const Ending& ending, const Arguments& arguments, const Observer& observer) {

@@ -35,7 +35,7 @@ DerivedExaminer::DerivedExaminer(const PointSums& sums, const DerivedOutput& der
   if (derived.batches.total() == 0) return;
   for (const DerivedFormula::Input& input : derived.formula.inputs) add_input(input);
   if (derived.formula.uses_values() || !derived.formula.uses_tallies()) {
-    for (const Warning& doubt : examine_controls(sums)) shared_.push_back({doubt.code, ""});
+    for (const Warning& doubt : examine_controls_and_pairs(sums)) shared_.push_back({doubt.code, ""});
   }
   if (!derived.formula.uses_tallies()) return;
   for (const std::string& code : mixing_codes(sums)) shared_.push_back({code, ""});

@@ -19,8 +19,8 @@ Doubts examine_events(const PointSums& sums, Output::Kind kind);
 
 /// Of an output value with at least one sample.
 Doubts examine_value(const PointSums& sums, u32 column, const Estimate& estimate);
-/// Of every output value, on account of the controls.
-Doubts examine_controls(const PointSums& sums);
+/// Of every output value, on account of the controls or the antithetic pairs.
+Doubts examine_controls_and_pairs(const PointSums& sums);
 
 /// Of one element's difference from the "first" or the "best" point, over these batches. `size` is about that of the
 /// element there.

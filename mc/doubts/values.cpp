@@ -11,6 +11,15 @@
 namespace mc::detail {
 namespace {
 
+/// Whether any of a point's legs left a sample out.
+bool skipped_some(const PointSums& sums) {
+  if (sums.plan.options.on_nonfinite != OnNonfinite::skip) return false;
+  for (std::size_t leg = 0; leg < sums.plan.legs.size(); ++leg) {
+    if (sums.leg(leg).attempts.total() > sums.leg(leg).batches.total()) return true;
+  }
+  return false;
+}
+
 /// A column's extremes, as distances from its mean in standard deviations.
 struct Extremes {
   Extremes(const PointSums& sums, u32 column) : samples(sums.batches.total()) {
@@ -136,8 +145,20 @@ Doubts examine_value(const PointSums& sums, u32 column, const Estimate& estimate
   return doubts;
 }
 
-Doubts examine_controls(const PointSums& sums) {
+Doubts examine_controls_and_pairs(const PointSums& sums) {
   Doubts doubts;
+  if (sums.layout.antithetic && skipped_some(sums)) {
+    doubts.push_back({codes::skip_bias,
+                      "each skipped sample took its mirror image with it, finite or not, which may bias the result; "
+                      "run without run.antithetic"});
+  }
+  if (sums.layout.controls > 0 && skipped_some(sums)) {
+    doubts.push_back({codes::skip_bias,
+                      "a control's known mean is that of all the samples, and some were skipped, which may bias the "
+                      "result; run without run.control"});
+    // The samples that are left cannot test the stated means.
+    return doubts;
+  }
   // The error below is that of many independent samples.
   if (sums.plan.chain() || sums.batches.total() < 1000) return doubts;
   for (u32 i = 0; i < sums.layout.controls; ++i) {

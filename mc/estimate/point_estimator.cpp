@@ -145,7 +145,7 @@ void PointEstimator::fill_values(const OutputInfo& info, Output& output) {
       add_distribution(column, name, element);
     }
   }
-  const Doubts of_controls = examine_controls(sums_);
+  const Doubts of_controls = examine_controls_and_pairs(sums_);
   tell(info.name, of_controls);
   add_codes(of_controls, output.elements);
 }

@@ -22,7 +22,11 @@ const KernelTable& pick_freeze_kernels(const KernelTable& model) {
         "a draw of a walk or a chain does not mean the same thing in every sample, so it is no input; to see "
         "what a parameter does, use [derivatives] or a [sweep]");
   }
-  if (model.weighs) throw InputError("sensitivity", "is not for samples with weights; give the product as an output");
+  if (model.weighs) {
+    throw InputError("sensitivity",
+                     "is not for samples with weights, which tie the inputs to each other; give the product of the "
+                     "weight and the value as an output");
+  }
   if (model.pick_freeze == nullptr) {
     throw InputError(
         "sensitivity",
@@ -34,11 +38,14 @@ const KernelTable& pick_freeze_kernels(const KernelTable& model) {
 
 const KernelTable& tempered_kernels(const KernelTable& model) {
   if (!model.tempers) {
-    throw InputError(
-        "tempering",
-        "needs a chain model with a log_weight: the logarithm of a state's probability, less any constant");
+    const std::string reason =
+        "needs a chain model with a log_weight, by which swaps are decided: the logarithm of a state's probability, "
+        "less any constant";
+    const char* of_posteriors =
+        ". A posterior cannot be tempered even with one, since its moves are tuned to one density";
+    throw InputError("tempering", reason + (model.kind == Kind::chain ? of_posteriors : ""));
   }
-  if (model.tempered == nullptr) throw InputError("tempering", "is not for a model that holds its own cuRAND state");
+  if (model.tempered == nullptr) throw InputError("tempering", "the model was compiled without the code for it");
   return *model.tempered;
 }
 

@@ -166,6 +166,9 @@ void add_code(KernelTable& table) {
   constexpr bool chain = facts.kind == Kind::chain, alone = (Wanted & build_only_wrapped) == 0;
   static_assert(!chain || !facts.weighs,
                 "a chain's steps cannot have weights; give the weight as an output, and derive");
+  static_assert(!chain || !OwnsEngine<Sampler>,
+                "a chain cannot use mc::UsesCurand, since cuRAND's own state is not saved with the chain between "
+                "launches; draw from `s`");
   static_assert(chain || !facts.team, "only a chain can have a team");
   if constexpr (alone && !facts.weighs) add_kernels<Sampler, Real, Wanted>(table);
   if constexpr (alone && facts.weighs && !chain) {

@@ -40,6 +40,11 @@ struct SamplerFor<Model, Own, Real> {
   static constexpr int dimensions =
       constant_dimensions<Model> > 0 ? constant_dimensions<Model> : constant_dimensions<Own>;
   static_assert(dimensions <= most_dimensions, "a posterior may have 100 dimensions at most");
+  static_assert(!hints_of<Own>.weighted,
+                "a posterior cannot have the hint `weighted`, since a chain's steps cannot have weights; add the "
+                "weight's logarithm to log_density()");
+  static_assert(!hints_of<Own>.team,
+                "a posterior cannot have the hint `team`, since each of its chains runs in one thread; leave it out");
   using Type = Posterior<Own, Real, dimensions>;
 };
 

@@ -46,7 +46,7 @@ inline constexpr const char *few_samples = "few_samples", *few_hits = "few_hits"
 inline constexpr const char *bent_formula = "bent_formula", *few_differ = "few_differ";
 /// Of one way of sampling.
 inline constexpr const char *exact_control = "exact_control", *control_off = "control_off", *rounding = "rounding";
-inline constexpr const char *sobol_ties = "sobol_ties", *sobol_jump = "sobol_jump";
+inline constexpr const char *sobol_ties = "sobol_ties", *sobol_jump = "sobol_jump", *skip_bias = "skip_bias";
 inline constexpr const char *measured_once = "measured_once", *warming_up = "warming_up", *unmixed = "unmixed";
 inline constexpr const char *short_chains = "short_chains", *broken_ladder = "broken_ladder", *untuned = "untuned";
 /// Of weights and importance sampling.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "../../rng/base/error.hpp"
+#include "plan_checks.hpp"
 
 namespace mc::detail {
 
@@ -37,6 +38,7 @@ std::shared_ptr<Executor> Hardware::executor_for(const Options& options, const K
                      R"(cannot be "portable": the model's code for the GPU was compiled for fast arithmetic; compile )"
                      "it with -DMC_PORTABLE --fmad=false, as linking mcsim::portable does, or run it on the CPU");
   }
+  if (!devices.empty()) check_gpu_generator(options, kernels);
   if (cuda_stream_ && devices.size() > 1)
     throw InputError("run.devices", "a session on the caller's stream uses one device");
   const Tuning tuning{options.threads, options.block_size, options.blocks};

@@ -47,7 +47,8 @@ void check_names(const Plan& plan) {
   const std::string key = options.minimize.empty() ? "output.maximize" : "output.minimize";
   refuse_if(!options.minimize.empty() && !options.maximize.empty(), key, "give this or maximize, not both");
   refuse_if(tempers(options), key, "cannot be used with [tempering], which gives every output a value on each rung");
-  refuse_if(!named_output(plan, ranked_output(options), key).axes.empty(), key, "must name a scalar output");
+  refuse_if(!named_output(plan, ranked_output(options), key).axes.empty(), key,
+            "must name a scalar output, and not an array or a tally, since the points are ranked by one number");
   refuse_if(plan.sweep.keys.empty(), key, "needs a [sweep]");
 }
 
@@ -76,10 +77,15 @@ void check_weights(const Plan& plan) {
   refuse_if(steers_draws(options) && options.importance.score == options.importance.output, "importance.score",
             "must be another output: one that falls towards the event, and is 0 or less there");
   if (!plan.weighted) return;
+  const char* whose = steers_draws(options) ? "those of [importance]" : "this model's own";
   refuse_if(options.covariance, "output.covariance",
-            "is not kept for samples with weights; give the product as an output, and derive the covariance");
+            fmt::format("is not kept for samples with weights, such as {}, since a product of two values would have "
+                        "the weight twice; give the product as an output, and derive the covariance",
+                        whose));
   refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
-            "leaving out samples that have weights would bias the others; make the model give a number everywhere");
+            fmt::format("skipping samples with weights, such as {}, would bias the others; make the model give a "
+                        "number everywhere",
+                        whose));
   refuse_if(plan.spread_values().size() > most_weighted_histograms, "output.spread_of",
             fmt::format("with weights, at most {} output values can have quantiles or histograms; name those that do",
                         most_weighted_histograms));
@@ -100,7 +106,9 @@ void check_dependence(const Plan& plan) {
             fmt::format("these values and inputs make {} pairs, and the limit is {}", indices, most_indices));
   refuse_if(plan.quasi() && options.replicates != Options().replicates, "run.replicates",
             "is not used with [sensitivity]; set sensitivity.replicates");
-  refuse_if(options.covariance, "output.covariance", "is not kept beside sensitivity indices; run it separately");
+  refuse_if(options.covariance, "output.covariance",
+            "is not kept beside sensitivity indices, whose terms are further outputs that it would pair too; run it "
+            "separately");
   refuse_if(options.on_nonfinite == OnNonfinite::skip, "run.on_nonfinite",
             "leaving samples out would tie the inputs to each other, which sensitivity indices cannot allow");
 }
@@ -130,9 +138,17 @@ void check_seeding(Plan& plan) {
 }  // namespace
 
 void check_methods(const Options& options) {
-  refuse_if(tempers(options) && (has_legs(options) || finds_indices(options) || steers_draws(options)), "tempering",
-            "cannot be used with [derivatives], [extrapolate], [sensitivity] or [importance]");
-  refuse_if(tempers(options) && options.control, "run.control", "cannot be used with [tempering]");
+  if (tempers(options)) {
+    refuse_if(differentiates(options), "tempering",
+              "cannot be used with [derivatives], which moves a single model and not a ladder of them; use a [sweep]");
+    for (const auto& [given, table] : {std::pair{extrapolates(options), "[extrapolate]"},
+                                       {finds_indices(options), "[sensitivity]"},
+                                       {steers_draws(options), "[importance]"}})
+      refuse_if(given, "tempering",
+                fmt::format("cannot be used with {0}, since it needs a chain and {0} takes none", table));
+    refuse_if(options.control, "run.control",
+              "cannot be used with [tempering], since a control has one known mean and each rung would need its own");
+  }
   refuse_if(differentiates(options) && extrapolates(options), "extrapolate",
             "cannot be used with [derivatives], since each moves the model in its own way; run them separately");
   refuse_if(finds_indices(options) && has_legs(options), "sensitivity",
@@ -191,6 +207,19 @@ void check_combination(Plan& plan, const KernelTable& kernels, std::size_t decla
   check_weights(plan);
   check_dependence(plan);
   check_seeding(plan);
+}
+
+void check_gpu_generator(const Options& options, const KernelTable& kernels) {
+  if (!steers_draws(options) && !finds_indices(options)) return;
+  if (options.generator != Generator::xorwow && options.generator != Generator::mrg32k3a) return;
+  // A model that was compiled for this very job has one, and one that was compiled beforehand has wrapped_variants().
+  const auto has_engine = [&](const DeviceKernel& kernel) {
+    return kernel.address != nullptr && kernel.variant.engine == engine_for(options.generator, false);
+  };
+  refuse_if(std::ranges::none_of(kernels.device, has_engine), "rng.generator",
+            fmt::format(R"("{}" cannot be used with {} on the GPU, since a built-in or embedded model has those )"
+                        R"(kernels for Philox and Sobol points only; use "philox" or "sobol", or run.backend = "cpu")",
+                        name_of(options.generator), steers_draws(options) ? "[importance]" : "[sensitivity]"));
 }
 
 void check_sizes(const Plan& plan, const Job& job) {

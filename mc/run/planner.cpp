@@ -160,8 +160,10 @@ void Planner::start_plan(const BoundModel& model, const Declarations& declared) 
 void Planner::add_scratch(const Declarations& declared) {
   if (declared.secondary_bytes > 0) {
     if (plan.weighted) {
-      throw InputError(steers_draws(plan.options) ? "importance" : "",
-                       "a history with secondaries cannot have one weight; carry a weight in each particle's state");
+      const std::string reason =
+          "a history with secondaries cannot have one weight; carry a weight in each particle's state";
+      if (steers_draws(plan.options)) throw InputError("importance", reason);
+      throw InputError("the model has the hint `weighted`, but " + reason);
     }
     if (plan.kind != Kind::walk || declared.secondary_bytes != job.kernels->state_bytes)
       throw InputError("secondaries are for a walk, and must have the type that its start() returns");

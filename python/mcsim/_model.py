@@ -135,5 +135,8 @@ class Request:
         self.cautions: list[str] = []
 
     def explain_failure(self, error: SampleError) -> Exception:
-        error.add_note('To leave such samples out of every output, run with on_nonfinite="skip".')
+        error.add_note(
+            'To leave such samples out of every output, run with on_nonfinite="skip", and without antithetic or '
+            "control, under which skipping may bias the result."
+        )
         return error

@@ -168,6 +168,37 @@ TEST_P(Doubts, ANonfiniteSampleNamesItsOutput) {
               testing::EndsWith("NaN or infinity in m"));
 }
 
+TEST_P(Doubts, SkippingUnderPairsIsDoubted) {
+  const std::string root = R"(model = 'formula'
+inputs.x = { distribution = 'normal', mean = 1, sd = 1 }
+formulas.y = 'sqrt(x)'
+derived.twice = '2 * y'
+tallies.t = { value = 'x', low = 0, high = 2, bins = 1 }
+run = { samples = 16384, on_nonfinite = 'skip', antithetic = true })";
+  const Outcome paired = simulate(root);
+  EXPECT_THAT(paired["y"].doubts, ElementsAre("skip_bias"));
+  EXPECT_THAT(paired["twice"].doubts, ElementsAre("skip_bias"));
+  EXPECT_THAT(paired.output("t").elements[0].doubts, testing::Not(Contains("skip_bias")));
+  EXPECT_THAT(paired.said, HasSubstr("run without run.antithetic"));
+  EXPECT_THAT(simulate(root, {"run.antithetic=false"})["y"].doubts, IsEmpty());
+  EXPECT_THAT(simulate(root, {"inputs.x.mean=9"})["y"].doubts, testing::Not(Contains("skip_bias")));
+}
+
+TEST_P(Doubts, SkippingUnderAControlIsDoubted) {
+  const std::string holes = of_a_uniform + R"(inputs.v.distribution = 'uniform'
+parameters.cut = 0.2
+formulas = { y = 'if(u < cut, log(-u), u)', c = 'u + 0.1 * v' }
+controls.c = 0.55
+run = { samples = 16384, on_nonfinite = 'skip', control = true })";
+  const Outcome controlled = simulate(holes);
+  EXPECT_THAT(controlled["y"].doubts, ElementsAre("skip_bias"));
+  EXPECT_THAT(controlled.said, HasSubstr("run without run.control"));
+  EXPECT_THAT(simulate(holes, {"parameters.cut=0"})["y"].doubts, IsEmpty());
+  const mc::Estimate plain = simulate(holes, {"run.control=false"})["y"];
+  EXPECT_TRUE(agrees(plain, 0.6));
+  EXPECT_THAT(plain.doubts, IsEmpty());
+}
+
 TEST_P(Doubts, ATruncatedNormalMayBeNearlyFlatOrFarOut) {
   const auto input = [](const std::string& numbers) {
     return "model = 'formula'\nformulas.y = 'x'\ninputs.x = { distribution = 'truncated_normal', " + numbers + " }";
