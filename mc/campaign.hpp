@@ -25,7 +25,7 @@ struct Observer {
   std::function<bool(const Progress&)> progress{};
   /// What is worth knowing, such as why the run is on the CPU.
   std::function<void(const std::string&)> note{};
-  /// A checkpoint failed, and the run goes on.
+  /// Something went wrong, such as a checkpoint, and the run goes on.
   std::function<void(const std::string&)> trouble{};
 };
 

@@ -46,8 +46,13 @@ struct Estimate {
   Histogram histogram;
   /// The first raw values. With keep_chains, those of one chain after another.
   std::vector<double> samples;
-  /// In a sweep with `differences`: this mean less the first point's, and the standard error of that.
-  double difference = detail::not_a_number, difference_error = detail::not_a_number;
+
+  /// A number and its standard error, which includes any bias.
+  struct Value {
+    double mean = detail::not_a_number, error = detail::not_a_number;
+  };
+  /// In a sweep with `differences`: this mean less the first point's.
+  Value difference{};
 
   /// Reasons not to trust this result, as the codes that docs/doubts.md explains. A sound result has none.
   std::vector<std::string> doubts{};
@@ -67,17 +72,13 @@ struct Estimate {
 
   /// Where a point stands in a sweep that is to minimize or maximize this output.
   struct Standing {
-    /// How much worse its mean is than the best point's, and the paired standard error of that.
-    double behind = detail::not_a_number, error = detail::not_a_number;
+    /// How much worse its mean is than the best point's. The error is a paired one.
+    Value behind{};
     /// Whether its mean is the best; and whether it is among the points that hold the true best, with 95% confidence.
     bool best = false, may_be_best = false;
   };
   Standing standing{};
 
-  /// A number and its standard error, which includes any bias.
-  struct Value {
-    double mean = detail::not_a_number, error = detail::not_a_number;
-  };
   /// Of the mean, by each parameter.
   std::map<std::string, Value> derivatives{}, second_derivatives{};
 
@@ -95,7 +96,7 @@ struct Estimate {
   /// number of steps, with its change from the one before.
   double bias = detail::not_a_number;
   struct Level {
-    double steps;
+    std::uint64_t steps;
     Value value, change;
   };
   std::vector<Level> levels{};

@@ -27,7 +27,7 @@ struct Ising {
     d.output("magnetization4", "magnetization to the fourth");
   }
 
-  [[nodiscard]] std::optional<IsingMetropolis<Real>> other_model() const {
+  [[nodiscard]] std::optional<IsingMetropolis<Real>> other_model(detail::OtherModelTag /*tag*/) const {
     if (update == Update::cluster) return {};
     return IsingMetropolis<Real>{size, beta};
   }
@@ -91,7 +91,8 @@ struct Ising {
   Sampler prepare(Setup& setup) const {
     derive_ising_outputs(setup);
     const std::size_t sites = static_cast<std::size_t>(size) * size;
-    return {size, Real(-detail::portable::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites), beta};
+    return {size, Real(-detail::portable::expm1(-2 * beta)), setup.scratch<bool>(sites), setup.scratch<int>(sites),
+            beta};
   }
 };
 

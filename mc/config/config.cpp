@@ -12,16 +12,17 @@
 #include "toml.hpp"
 
 namespace mc::detail {
-namespace {
-
-/// What a config from memory is called in errors.
-constexpr const char* unnamed_config = "config";
 
 /// An error whose message starts with where its key was written.
 class LocatedError : public InputError {
  public:
   LocatedError(const std::string& key, const std::string& message) : InputError(message) { set_key(key); }
 };
+
+namespace {
+
+/// What a config from memory is called in errors.
+constexpr const char* unnamed_config = "config";
 
 /// Reads [run], [rng], [output] and the methods' tables from `root` into the config, and returns them as they then
 /// stand.

@@ -78,8 +78,7 @@ std::vector<Estimate::Level> Extrapolator::levels(std::size_t element) {
   const Legs& legs = sums_.plan.legs;
   std::vector<Estimate::Level> all;
   for (u32 level = 0; level <= finest(); ++level) {
-    all.push_back({static_cast<double>(legs.steps(sums_.point, level)),
-                   value_of(series_.at(element, legs.leg_of_level(level))),
+    all.push_back({legs.steps(sums_.point, level), value_of(series_.at(element, legs.leg_of_level(level))),
                    level > 0 ? value_of(change(element, level)) : Estimate::Value()});
   }
   return all;

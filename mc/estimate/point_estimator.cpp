@@ -229,12 +229,12 @@ void PointEstimator::add_differences(const OutputInfo& info, const PointSums& fi
     Series difference = own.reported(element);
     difference.add(base, -1);
     Estimate& estimate = output.elements[element];
-    estimate.difference = difference.mean;
-    estimate.difference_error = sums_.point == 0 ? batches.error(difference) : batches.full_error(difference);
+    estimate.difference.mean = difference.mean;
+    estimate.difference.error = sums_.point == 0 ? batches.error(difference) : batches.full_error(difference);
     if (sums_.point == 0 || binned(info)) continue;
     const Doubts doubts = examine_difference(batches, difference, std::abs(base.mean) + batches.error(base));
     // An output that ignores the swept parameter would keep a goal from ever being met, so it only gets the sentence.
-    const bool identical = estimate.difference == 0 && estimate.difference_error == 0;
+    const bool identical = estimate.difference.mean == 0 && estimate.difference.error == 0;
     if (!identical || !sums_.plan.has_goal()) add_codes(doubts, {&estimate, 1});
     // An output is named once, however many of its elements are doubted.
     if (!told) tell(info.name, doubts);

@@ -28,7 +28,7 @@ void rank_points(const RunSums& all, std::vector<Result>& points, WarningList& w
   const PointSums best_sums(all, best);
   const Series of_best = Extrapolator(best_sums, *info).reported(0);
   const double chance = 0.05 / static_cast<double>(std::max<std::size_t>(points.size() - 1, 1));
-  estimate_at(best).standing = {.behind = 0, .error = 0, .best = true, .may_be_best = true};
+  estimate_at(best).standing = {.behind = {.mean = 0, .error = 0}, .best = true, .may_be_best = true};
   for (std::size_t point = 0; point < points.size(); ++point) {
     if (point == best || std::isnan(estimate_at(point).mean)) continue;
     const PointSums sums(all, point);
@@ -39,7 +39,7 @@ void rank_points(const RunSums& all, std::vector<Result>& points, WarningList& w
     const double behind = std::abs(difference.mean), error = batches.full_error(difference);
     Estimate& estimate = estimate_at(point);
     const bool ruled_out = behind > student_bound(batches.degrees(), 2 * chance) * error;
-    estimate.standing = {.behind = behind, .error = error, .best = false, .may_be_best = !ruled_out};
+    estimate.standing = {.behind = {.mean = behind, .error = error}, .best = false, .may_be_best = !ruled_out};
     if (!ruled_out) continue;
     for (const Warning& doubt :
          examine_difference(batches, difference, std::abs(of_best.mean) + batches.error(of_best), "best")) {

@@ -191,14 +191,14 @@ class OutputWriter {
   }
 
   void write_standings() {
-    dataset("behind_best/mean", {}, [](const Estimate& e) { return std::vector{e.standing.behind}; });
-    dataset("behind_best/stderr", {}, [](const Estimate& e) { return std::vector{e.standing.error}; });
+    dataset("behind_best/mean", {}, [](const Estimate& e) { return std::vector{e.standing.behind.mean}; });
+    dataset("behind_best/stderr", {}, [](const Estimate& e) { return std::vector{e.standing.behind.error}; });
     dataset("may_be_best", {}, [](const Estimate& e) { return std::vector<u64>{e.standing.may_be_best ? 1U : 0U}; });
   }
 
   void write_differences() {
-    dataset("difference/mean", {}, [](const Estimate& e) { return std::vector{e.difference}; });
-    dataset("difference/stderr", {}, [](const Estimate& e) { return std::vector{e.difference_error}; });
+    dataset("difference/mean", {}, [](const Estimate& e) { return std::vector{e.difference.mean}; });
+    dataset("difference/stderr", {}, [](const Estimate& e) { return std::vector{e.difference.error}; });
   }
 
   /// A group's `mean` and `stderr`, where get(estimate, i) is the value at place i along the dimension.
@@ -240,7 +240,8 @@ class OutputWriter {
     const std::size_t size = plan_.legs.levels;
     const Dimension level = group_.dimension("levels/level", size);
     write_values("levels/", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].value; });
-    write_along("levels/step_count", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].steps; });
+    write_along("levels/step_count", level, size,
+                [](const Estimate& e, std::size_t i) { return static_cast<double>(e.levels[i].steps); });
     write_along("levels/change", level, size, [](const Estimate& e, std::size_t i) { return e.levels[i].change.mean; });
     write_along("levels/change_stderr", level, size,
                 [](const Estimate& e, std::size_t i) { return e.levels[i].change.error; });

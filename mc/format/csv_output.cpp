@@ -96,8 +96,8 @@ std::vector<Column> further_columns(const Plan& plan) {
     add(fmt::format("quantile_{}", options.quantiles[i]),
         [i](E e) { return e.quantiles.empty() ? not_a_number : e.quantiles[i].value; });
   if (options.differences) {
-    add("difference", [](E e) { return e.difference; });
-    add("difference_stderr", [](E e) { return e.difference_error; });
+    add("difference", [](E e) { return e.difference.mean; });
+    add("difference_stderr", [](E e) { return e.difference.error; });
   }
   if (plan.chain()) add("r_hat", [](E e) { return e.r_hat; });
   for (std::size_t i = 0; i < options.expected_shortfall.size(); ++i) {
@@ -112,10 +112,11 @@ std::vector<Column> further_columns(const Plan& plan) {
   }
   columns.push_back({"doubts", [](E e) { return doubts_text(e.doubts); }});
   if (!ranked_output(options).empty()) {
-    add("behind_best", [](E e) { return e.standing.behind; });
-    add("behind_best_stderr", [](E e) { return e.standing.error; });
-    add("may_be_best",
-        [](E e) { return std::isnan(e.standing.behind) ? not_a_number : static_cast<double>(e.standing.may_be_best); });
+    add("behind_best", [](E e) { return e.standing.behind.mean; });
+    add("behind_best_stderr", [](E e) { return e.standing.behind.error; });
+    add("may_be_best", [](E e) {
+      return std::isnan(e.standing.behind.mean) ? not_a_number : static_cast<double>(e.standing.may_be_best);
+    });
   }
   if (plan.weighted) add("effective_samples", [](E e) { return e.effective_samples; });
   add_dependence_columns(plan, columns);

@@ -88,8 +88,7 @@ TitledRows level_table(const Plan& plan, const Shown& shown) {
   const Estimate& e = *shown.estimate;
   TextRows rows{{plan.options.extrapolate.parameter, "mean", "change"}};
   for (const auto& [steps, value, change] : e.levels)
-    rows.push_back(
-        {with_commas(static_cast<u64>(steps)), value_text(value), std::isnan(change.mean) ? "" : value_text(change)});
+    rows.push_back({with_commas(steps), value_text(value), std::isnan(change.mean) ? "" : value_text(change)});
   rows.push_back(
       {"the limit", with_error(e.mean, e.error), fmt::format("its error includes a bias of {:.2g}", e.bias)});
   return {fmt::format("{} by level, extrapolated at order {:g}", shown.name, plan.options.extrapolate.order), rows};
@@ -98,8 +97,8 @@ TitledRows level_table(const Plan& plan, const Shown& shown) {
 std::vector<std::string> swept_cells(const Plan& plan, const Estimate& e) {
   if (differentiates(plan.options)) return derivative_cells(plan, e);
   if (extrapolates(plan.options)) {
-    return {fmt::format("{:.0f} to {:.0f}", e.levels.front().steps, e.levels.back().steps),
-            value_text(e.levels.back().value), with_error(e.mean, e.error), fmt::format("{:.2g}", e.bias)};
+    return {fmt::format("{} to {}", e.levels.front().steps, e.levels.back().steps), value_text(e.levels.back().value),
+            with_error(e.mean, e.error), fmt::format("{:.2g}", e.bias)};
   }
   std::vector<std::string> cells;
   for (const Estimate::Indices& each : by_total(e.sensitivity)) {

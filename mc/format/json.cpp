@@ -125,7 +125,7 @@ void add_dependence(const Output& output, Json& json) {
   const auto levels_json = [](const Estimate& e) {
     Json list;
     for (const auto& [steps, value, change] : e.levels) {
-      list.push_back({{"steps", static_cast<u64>(steps)},
+      list.push_back({{"steps", steps},
                       {"mean", value.mean},
                       {"stderr", value.error},
                       {"change", change.mean},
@@ -155,14 +155,14 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   if (info.per_size) json["bin_size"] = shaped(output, [&](std::size_t i) { return output.bin_sizes[i]; });
   if (info.name == ranked_output(plan.options)) {
     const Estimate::Standing& standing = output.elements.front().standing;
-    json["behind_best"] = {{"mean", standing.behind}, {"stderr", standing.error}};
+    json["behind_best"] = {{"mean", standing.behind.mean}, {"stderr", standing.behind.error}};
     json["may_be_best"] = standing.may_be_best;
   }
   add_outside(info, output, json);
   if (plan.options.differences) {
     json["difference"] = {
-        {"mean", shaped(output, [&](std::size_t i) { return output.elements[i].difference; })},
-        {"stderr", shaped(output, [&](std::size_t i) { return output.elements[i].difference_error; })}};
+        {"mean", shaped(output, [&](std::size_t i) { return output.elements[i].difference.mean; })},
+        {"stderr", shaped(output, [&](std::size_t i) { return output.elements[i].difference.error; })}};
   }
   return json;
 }

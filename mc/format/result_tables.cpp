@@ -56,7 +56,7 @@ TextRows mean_rows(const Plan& plan, const Report& report) {
       const std::size_t last = shown_element(outputs[i]);
       const Estimate& estimate = outputs[i].elements[last];
       add(element_name(outputs[i], last), estimate.mean, estimate.error);
-      if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
+      if (plan.options.differences) add("less the first", estimate.difference.mean, estimate.difference.error);
     }
   }
   std::vector<std::string> doubts(report.points.size());
@@ -102,7 +102,7 @@ TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& 
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t point) {
     const Estimate::Standing& standing = estimate(point).standing;
-    return std::pair(!standing.may_be_best, std::isnan(standing.behind) ? infinity : standing.behind);
+    return std::pair(!standing.may_be_best, std::isnan(standing.behind.mean) ? infinity : standing.behind.mean);
   });
   order.resize(std::min(order.size(), ranking.contenders.size() + 3));
   const TextRows keys = key_rows(plan.sweep);
@@ -112,9 +112,9 @@ TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& 
     const Estimate& e = estimate(point);
     const char* verdict = e.standing.may_be_best ? "may be the best" : "ruled out";
     auto& row = rows.emplace_back(keys[point + 1]);
-    row.insert(row.end(),
-               {with_error(e.mean, e.error), e.standing.best ? "" : with_error(e.standing.behind, e.standing.error),
-                e.standing.best ? "the best mean" : verdict});
+    row.insert(row.end(), {with_error(e.mean, e.error),
+                           e.standing.best ? "" : with_error(e.standing.behind.mean, e.standing.behind.error),
+                           e.standing.best ? "the best mean" : verdict});
   }
   const std::size_t rivals = ranking.contenders.size() - 1;
   return {fmt::format("{} is {} at {}; at 95% confidence {}", name,

@@ -35,10 +35,14 @@ concept Prepares = requires(const Model& model, Setup& setup) {
 template <class Model>
 concept GivesNetwork = std::is_same_v<decltype(&Model::network), Network (Model::*)(Setup&) const>;
 
-/// Nor is one that only inherits other_model() replaced by what that gives.
+/// What other_model() takes, so that a user's function of that name is never taken for it.
+struct OtherModelTag {};
+
+/// A model that only inherits other_model() is not replaced by what that gives.
 template <class Model>
-concept GivesOtherModel = std::is_same_v<decltype(&Model::other_model),
-                                         decltype(std::declval<const Model&>().other_model()) (Model::*)() const>;
+concept GivesOtherModel =
+    std::is_same_v<decltype(&Model::other_model),
+                   decltype(std::declval<const Model&>().other_model(OtherModelTag{})) (Model::*)(OtherModelTag) const>;
 
 template <class Model>
 auto sampler_of(const Model& model, [[maybe_unused]] Setup& setup) {
@@ -93,7 +97,7 @@ Instance instance_of(const std::shared_ptr<Model>& model) {
   }
   if constexpr (GivesOtherModel<Model>) {
     instance.other = [model]() -> std::optional<Instance> {
-      const auto other = model->other_model();
+      const auto other = model->other_model(OtherModelTag{});
       if (!other) return {};
       return instance_of<Real, Wanted>(std::make_shared<typename decltype(other)::value_type>(*other));
     };

@@ -1,8 +1,10 @@
 // What a model's prepare() is given, to make the handles that its sampler holds.
 //
-// prepare() is called once for each device and once more to learn the outputs, so it must do the same each time.
+// prepare() is called many times: for each sweep point, rung, leg and trial of a bump; and, if it makes arrays,
+// whenever a back end loads the job. So it must do the same each time for the same parameters.
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -185,6 +187,13 @@ class Setup {
     Brownian<Real, Factors> made = motion<Real, Factors>(static_cast<int>(dates.size()), dates, correlations);
     made.intervals = array(intervals);
     return made;
+  }
+
+  /// A list in braces is always of dates. Without this, {2} would be taken for two steps.
+  template <class Real, int Factors = 1>
+  Brownian<Real, Factors> brownian(std::initializer_list<double> dates,
+                                   const std::vector<std::vector<double>>& correlations = {}) {
+    return brownian<Real, Factors>(std::vector<double>(dates), correlations);
   }
 
   /// For s.fail(). The reason ends the sentence "some failed because ...".

@@ -213,7 +213,8 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
     if (!plan.options.differences) continue;
     charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
       const Estimate& e = report.points[point].outputs[i].elements[shown];
-      return std::vector{e.difference, e.difference - 2 * e.difference_error, e.difference + 2 * e.difference_error};
+      return std::vector{e.difference.mean, e.difference.mean - 2 * e.difference.error,
+                         e.difference.mean + 2 * e.difference.error};
     }));
   }
   return charts;

@@ -42,8 +42,9 @@ Chart level_chart(const Plan& plan, const std::string& name, const Estimate& e) 
               {{"at each level", {}}, {"the limit", {}}},
               true};
   for (const Estimate::Level& level : e.levels) {
-    chart.curves[0].rows.push_back(row_at(level.steps, level.value));
-    chart.curves[1].rows.push_back(row_at(level.steps, {e.mean, e.error}));
+    const auto steps = static_cast<double>(level.steps);
+    chart.curves[0].rows.push_back(row_at(steps, level.value));
+    chart.curves[1].rows.push_back(row_at(steps, {e.mean, e.error}));
   }
   return chart;
 }

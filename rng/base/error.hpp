@@ -6,6 +6,10 @@
 
 namespace mc {
 
+namespace detail {
+class LocatedError;
+}
+
 /// A run that could not be finished: a device fault, a non-finite sample, a failed write.
 class Error : public std::runtime_error {
  public:
@@ -21,11 +25,11 @@ class InputError : public Error {
   /// The config key at fault, such as "run.samples"; empty when there is none.
   [[nodiscard]] std::string key() const { return key_.what(); }
 
- protected:
+ private:
+  friend detail::LocatedError;
   /// For a message that does not start with its key.
   void set_key(const std::string& key) { key_ = std::runtime_error(key); }
 
- private:
   /// Unlike a string, this is copied without throwing.
   std::runtime_error key_{""};
 };

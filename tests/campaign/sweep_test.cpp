@@ -37,8 +37,8 @@ TEST(Sweeps, PairTheirDifferencesUnlessThePointsHaveStreamsOfTheirOwn) {
     return mc::Session().sweep(UniformPower{}, {{"q", {1, 1.01}}}, options)[1]["power"];
   };
   const mc::Estimate paired = difference(true), apart = difference(false);
-  EXPECT_NEAR(paired.difference, 1 / 2.01 - 0.5, 4.5 * paired.difference_error);
-  EXPECT_GT(apart.difference_error, 100 * paired.difference_error);
+  EXPECT_NEAR(paired.difference.mean, 1 / 2.01 - 0.5, 4.5 * paired.difference.error);
+  EXPECT_GT(apart.difference.error, 100 * paired.difference.error);
 }
 
 TEST(Sweeps, PassTheirWarningsToEveryPoint) {

@@ -139,8 +139,8 @@ TEST_P(Tempering, SweepsAnotherParameter) {
   const Outcome outcome =
       simulate(chain_example("two_wells"), {"sweep.share=[0.2, 0.7]", "output.differences=true", "run.samples=128000"});
   const mc::Estimate left = outcome.points[1].output("left").elements[0];
-  EXPECT_NEAR(left.difference, 0.5, 4.5 * left.difference_error);
-  EXPECT_LT(left.difference_error, 0.01);
+  EXPECT_NEAR(left.difference.mean, 0.5, 4.5 * left.difference.error);
+  EXPECT_LT(left.difference.error, 0.01);
 }
 
 TEST_P(Tempering, RefusesWhatItCannotDo) {

@@ -167,7 +167,7 @@ TEST_P(FormulaParts, TalliesAreWeightedAndOutputsAreDerivedFromThem) {
   }
   EXPECT_TRUE(agrees(outcome.output("decades").elements[0], 0.09));
   EXPECT_TRUE(agrees(outcome["high"], 0.9));
-  EXPECT_NEAR(outcome.points[1]["high"].difference, 0.81 - 0.9, 4.5 * outcome.points[1]["high"].difference_error);
+  EXPECT_NEAR(outcome.points[1]["high"].difference.mean, 0.81 - 0.9, 4.5 * outcome.points[1]["high"].difference.error);
   EXPECT_THAT(refusal(weighted, {"derived.high='fine / counts'"}), HasSubstr("the same bins"));
   EXPECT_THAT(refusal(weighted, {"derived.high='quantile(fine, 95)'"}), HasSubstr("between 0 and 1"));
   EXPECT_THAT(refusal(weighted, {"derived.high='sum(p)'"}), HasSubstr("the name of a tally"));

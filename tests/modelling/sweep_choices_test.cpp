@@ -50,9 +50,9 @@ TEST_P(SweepChoices, TheTrueBestIsAmongTheContendersAndGapsArePaired) {
         std::ranges::find_if(outcome.points, [](const mc::Result& point) { return point["cost"].standing.best; });
     const mc::Estimate::Standing& last = outcome.points.back()["cost"].standing;
     EXPECT_FALSE(last.may_be_best || outcome.points.front()["cost"].standing.may_be_best);
-    EXPECT_NEAR(last.behind, cost(90) - cost(60.0 + static_cast<double>(best - outcome.points.begin())),
-                4.5 * last.error);
-    EXPECT_LT(5 * outcome.points[14]["cost"].standing.error, outcome.points[14]["cost"].error * 2);
+    EXPECT_NEAR(last.behind.mean, cost(90) - cost(60.0 + static_cast<double>(best - outcome.points.begin())),
+                4.5 * last.behind.error);
+    EXPECT_LT(5 * outcome.points[14]["cost"].standing.behind.error, outcome.points[14]["cost"].error * 2);
     return std::vector{outcome.points[15]["cost"].standing.may_be_best};
   });
   EXPECT_THAT(refusal(newsvendor, {"output.maximize=cost"}), HasSubstr("not both"));

@@ -75,8 +75,8 @@ Outcome OnBackend::simulate(const std::string& config, const Settings& settings,
   outcome.bits.erase(0, outcome.bits.find("\"points\""));
   for (const auto& [name, value] : simulation.record_facts()) outcome.kernel += name == "kernel" ? value : "";
   outcome.why_interpreted = planned.why_interpreted;
-  outcome.difference = report.points.back().outputs[0].elements[0].difference;
-  outcome.difference_error = report.points.back().outputs[0].elements[0].difference_error;
+  outcome.difference = report.points.back().outputs[0].elements[0].difference.mean;
+  outcome.difference_error = report.points.back().outputs[0].elements[0].difference.error;
   return outcome;
 }
 
