@@ -90,6 +90,19 @@ bool error_is_unsure(const PointSums& sums, const OutputInfo& info) {
   return of_tallies || sums.batches.degrees() + 1 < 4 * enough_batches;
 }
 
+/// If any output of a posterior is unmixed then all are, even if the goal does not watch that one.
+Obstacle unwatched_obstacle(PointEstimator& estimator) {
+  const Plan& plan = estimator.sums().plan;
+  if (plan.dimensions == 0) return {};
+  for (const OutputInfo& info : plan.outputs) {
+    if (watched(plan, info) || std::ranges::count(doubts_of(estimator.output(info)), codes::unmixed) == 0) continue;
+    return {.text = fmt::format("no error bar of the posterior can be trusted yet, since {}{} is unmixed", info.name,
+                                plan.sweep.at(estimator.sums().point)),
+            .by_chance = may_flicker(plan, codes::unmixed)};
+  }
+  return {};
+}
+
 Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::optional<PointSums>& first) {
   const Plan& plan = all.run.plan;
   PointEstimator estimator(all, point);
@@ -108,6 +121,7 @@ Obstacle doubt_obstacle(const RunSums& all, std::size_t point, const std::option
                     fmt::join(doubts, ", "), of_all || plan.outputs.size() == 1 ? "" : "; `watch` can leave it out"),
         std::ranges::any_of(doubts, [&](const std::string& code) { return may_flicker(plan, code); })};
   }
+  if (Obstacle obstacle = unwatched_obstacle(estimator); !obstacle.text.empty()) return obstacle;
   return {"", unsure};
 }
 

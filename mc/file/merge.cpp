@@ -155,14 +155,17 @@ Run merge_files(const std::vector<std::string>& paths) {
   std::vector<Piece> pieces;
   std::vector<std::pair<u64, u64>> expected_ends;
   bool mixed = false, all_finished = true, all_have_blocks = true;
-  for (const std::string& path : paths) {
+  for (std::size_t part = 0; part < paths.size(); ++part) {
+    const std::string& path = paths[part];
     Run next = read_part(path);
     const Plan& plan = next.plan;
     if (next.shard.count > 1 || !finished(next)) expected_ends.emplace_back(plan.options.seed, plan.streams());
     all_finished = all_finished && finished(next);
     all_have_blocks = all_have_blocks && plan.chain_blocks > 0;
+    // A part names only its latest build, so its warning is all that tells of an earlier one.
+    mixed = mixed || std::ranges::count(next.warnings, codes::mixed_builds, &Warning::code) > 0;
     take_pieces(next, path, pieces);
-    if (&path != paths.data()) {
+    if (part > 0) {
       check_alike(merged, next, paths.front() + " and " + path);
       mixed = mixed || !build_of(merged).unlike(build_of(next)).empty();
       if (leads(next, merged)) std::swap(merged, next);
@@ -173,42 +176,42 @@ Run merge_files(const std::vector<std::string>& paths) {
   }
   if (pieces.empty()) throw InputError("these files hold no samples");
 
-  Run& run = merged;
-  if (run.plan.chain() && !all_have_blocks) drop_blocks(run.plan, pieces);
+  if (merged.plan.chain() && !all_have_blocks) drop_blocks(merged.plan, pieces);
   std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::pair(piece.span.seed, piece.span.first); });
   for (auto a = pieces.begin(); a != pieces.end(); ++a) {
-    const auto b =
-        std::find_if(a + 1, pieces.end(), [&](const Piece& other) { return overlap(run.plan, a->span, other.span); });
+    const auto b = std::find_if(a + 1, pieces.end(),
+                                [&](const Piece& other) { return overlap(merged.plan, a->span, other.span); });
     if (b == pieces.end()) continue;
     throw InputError(fmt::format("{} and {} overlap: they used some of the same streams{}", a->file, b->file,
-                                 run.plan.options.seeding == Seeding::subsequence || a->span.seed == b->span.seed
+                                 merged.plan.options.seeding == Seeding::subsequence || a->span.seed == b->span.seed
                                      ? ""
                                      : ", since by seed stream k starts from seed + k"));
   }
-  std::vector<std::string> gaps = lay_out(run, pieces);
-  for (const Span& span : run.spans) {
+  std::vector<std::string> gaps = lay_out(merged, pieces);
+  for (std::size_t i = 0; i < merged.spans.size(); ++i) {
+    const Span& span = merged.spans[i];
     u64 end = 0;
     for (const auto& [seed, streams] : expected_ends) end = std::max(end, seed == span.seed ? streams : 0);
-    const bool last_of_seed = &span == &run.spans.back() || (&span + 1)->seed != span.seed;
+    const bool last_of_seed = i + 1 == merged.spans.size() || merged.spans[i + 1].seed != span.seed;
     if (last_of_seed && span.end < end) gaps.push_back(fmt::format("{} to {}", span.end, end - 1));
   }
 
-  run.shard = {};
-  run.history.clear();
-  run.warnings.clear();
-  run.goal_missed = false;
-  run.waiting_since = 0;
-  const Options& options = run.plan.options;
-  const bool cut_short =
-      run.plan.chain() && !all_finished && run.steps < run.plan.pace().steps_for(options.samples / options.chains);
-  run.stop_reason = gaps.empty() && !cut_short ? StopReason::samples : StopReason::interrupted;
+  merged.shard = {};
+  merged.history.clear();
+  merged.warnings.clear();
+  merged.goal_missed = false;
+  merged.waiting_since = 0;
+  const Options& options = merged.plan.options;
+  const bool cut_short = merged.plan.chain() && !all_finished &&
+                         merged.steps < merged.plan.pace().steps_for(options.samples / options.chains);
+  merged.stop_reason = gaps.empty() && !cut_short ? StopReason::samples : StopReason::interrupted;
   if (!gaps.empty()) {
-    run.warnings.push_back(
+    merged.warnings.push_back(
         {codes::gaps, fmt::format("there are gaps: {} {} are missing; the result is that of the others",
-                                  run.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", "))});
+                                  merged.plan.chain() ? "chains" : "streams", fmt::join(gaps, ", "))});
   }
   if (mixed) {
-    run.warnings.push_back(
+    merged.warnings.push_back(
         {codes::mixed_builds,
          "the parts came from different back ends, builds or processors, so no single run gives these bits"});
   }

@@ -118,7 +118,7 @@ bool weighting_fits(const Plan& plan, const PlanPoint& point) {
 }
 
 bool indices_fit(const Plan& plan, const PlanPoint& point) {
-  return plan.groups.empty() != finds_indices(plan.options) && plan.groups.size() <= 1000 &&
+  return plan.groups.empty() != finds_indices(plan.options) && plan.groups.size() <= most_draw_groups &&
          point.input_sds.size() == plan.groups.size() &&
          (point.centrings.empty() || point.centrings.size() == plan.indexed_values().size());
 }

@@ -12,7 +12,7 @@
 namespace mc::detail {
 namespace {
 
-constexpr u32 most_numbered_draws = 100'000, most_groups = 500;
+constexpr u32 most_numbered_draws = 100'000, most_named_groups = 500;
 /// More columns than this would spill from a GPU thread's registers.
 constexpr u32 most_held_columns = 48;
 
@@ -137,12 +137,19 @@ class InputGrouper {
 }  // namespace
 
 DrawGroups group_draws(const Sensitivity& asked, const std::vector<DrawnInput>& inputs) {
-  if (asked.groups.size() > most_groups)
-    throw InputError("sensitivity.groups", fmt::format("may have {} at most", most_groups));
+  if (asked.groups.size() > most_named_groups)
+    throw InputError("sensitivity.groups", fmt::format("may have {} at most", most_named_groups));
   if (inputs.empty()) return numbered_groups(asked);
   InputGrouper grouper(inputs);
   for (const Sensitivity::Group& group : asked.groups) grouper.add_named(group);
-  return grouper.finish();
+  DrawGroups groups = grouper.finish();
+  if (groups.names.size() > most_draw_groups) {
+    throw InputError("sensitivity",
+                     fmt::format("these inputs make {} groups, and the limit is {}; join some of them in "
+                                 "sensitivity.groups",
+                                 groups.names.size(), most_draw_groups));
+  }
+  return groups;
 }
 
 u32 held_index_columns(const Options& options, const std::vector<DrawnInput>& inputs,

@@ -11,6 +11,9 @@ namespace mc::detail {
 
 inline bool finds_indices(const Options& options) { return !options.sensitivity.outputs.empty(); }
 
+/// With the inputs that are each a group of their own. A result file with more is not read.
+inline constexpr u32 most_draw_groups = 1000;
+
 struct DrawGroups {
   /// Stands for the group of a draw that is in none.
   static constexpr u32 none = ~0U;

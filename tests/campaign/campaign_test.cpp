@@ -1,6 +1,7 @@
 // Running configs from C++, with checkpoints, shards and an observer.
 #include <mc/models.hpp>
 
+#include "../../mc/file/result_file.hpp"
 #include "../../mc/system/output_file.hpp"
 #include "../support/steps.hpp"
 #include "models.hpp"
@@ -87,6 +88,20 @@ TEST_F(Campaigns, LengthenChainsAndMergeTheirShards) {
   mc::save(mc::merge({folder / "a.shard-1-of-2.h5", folder / "a.shard-0-of-2.h5"}), resumed.file);
   EXPECT_THAT(refusal_of([&] { chains(3000, 0.7).run(resumed); }), HasSubstr("parameters.rho was 0.8 and is now 0.7"));
   EXPECT_EQ(bits_of(chains(3000).run(resumed)), bits_of(chains(3000).run()));
+}
+
+TEST_F(Campaigns, KeepTheWarningOfAShardThatBeganOnAnotherBuild) {
+  const std::filesystem::path first = folder / "first.h5", second = folder / "second.h5";
+  with_samples(100'000).run({.file = first, .shard = 0, .shards = 2});
+  with_samples(100'000).run({.file = second, .shard = 1, .shards = 2});
+  const auto warns_of_builds = testing::Contains(HasSubstr("different back ends, builds or processors"));
+  EXPECT_THAT(mc::merge({first, second}).warnings, testing::Not(warns_of_builds));
+
+  mc::detail::Run shard = mc::detail::read_result(first);
+  shard.warnings.push_back({mc::detail::codes::mixed_builds, "this run began on another back end"});
+  mc::detail::OutputFile(first, false).write(mc::detail::encode(shard, mc::detail::estimate(shard)));
+  EXPECT_THAT(mc::merge({first, second}).warnings, warns_of_builds);
+  EXPECT_THAT(mc::merge({second, first}).warnings, warns_of_builds);
 }
 
 TEST_F(Campaigns, RefuseToResumeAnEmbeddedModelThatHasChanged) {

@@ -164,5 +164,29 @@ TEST(EmbeddedPosterior, MeasuresWhatItLikes) {
   EXPECT_TRUE(sound(mc::run(UnitDisc(), {.samples = 64000, .chains = 64, .warmup = 100})["value"], 0.5));
 }
 
+/// Every other chain measures its second output so far apart, as if it were stuck on another peak.
+struct TwoCamps {
+  static constexpr int dimensions = 2;
+  double apart = 0;
+
+  void describe(mc::Description& d) {
+    d.output("mixed");
+    d.output("split");
+  }
+  [[nodiscard]] MC_HD double log_density(const auto& x) const { return -(x[0] * x[0] + x[1] * x[1]) / 2; }
+  MC_HD auto measure(const auto& x, auto& s) const { return mc::values(x[0], x[1] + (s.index() % 2 == 0 ? 0 : apart)); }
+};
+
+TEST(EmbeddedPosterior, MeetsNoGoalWhileAnUnwatchedOutputIsUnmixed) {
+  const mc::Options options{
+      .samples = 256'000, .seed = 1, .abs_error = 0.05, .watch = {"mixed"}, .chains = 64, .warmup = 100};
+  EXPECT_EQ(mc::run(TwoCamps{.apart = 0}, options).stop_reason, mc::StopReason::precision);
+
+  const mc::Result split = mc::run(TwoCamps{.apart = 10}, options);
+  EXPECT_EQ(split.stop_reason, mc::StopReason::samples);
+  EXPECT_THAT(split["mixed"].doubts, Contains("unmixed"));
+  EXPECT_THAT(split.warnings, Contains(HasSubstr("since split is unmixed")));
+}
+
 }  // namespace
 }  // namespace test

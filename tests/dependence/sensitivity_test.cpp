@@ -3,6 +3,7 @@
 
 #include "../../mc/config/toml.hpp"
 #include "../../mc/formula/input_distributions.hpp"
+#include "../../mc/plan/draw_groups.hpp"
 #include "cases.hpp"
 
 namespace test {
@@ -133,6 +134,18 @@ TEST_P(Sensitivity, WhatHasNoIndicesIsRefusedWithTheReason) {
               HasSubstr("draw 2 is named twice"));
   EXPECT_THAT(refusal("asian", price + Settings{"sensitivity.groups.g='4-'"}), HasSubstr("a sample takes only 4"));
   EXPECT_THAT(refusal("ising", {"sensitivity.outputs=energy"}), HasSubstr("a walk or a chain"));
+}
+
+TEST(InputGroups, AreNoMoreThanAFileMayHold) {
+  using mc::detail::most_draw_groups;
+  std::vector<mc::detail::DrawnInput> inputs;
+  for (std::uint32_t draw = 0; draw <= most_draw_groups; ++draw)
+    inputs.push_back({.name = "x" + std::to_string(draw), .draw = draw});
+  mc::Sensitivity asked;
+  EXPECT_THROW(mc::detail::group_draws(asked, inputs), mc::InputError);
+
+  asked.groups.push_back({.name = "pair", .members = {"x0", "x1"}});
+  EXPECT_EQ(mc::detail::group_draws(asked, inputs).names.size(), most_draw_groups);
 }
 
 TEST(InputBudget, EveryDistributionKnowsItsStandardDeviation) {
