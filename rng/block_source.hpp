@@ -10,6 +10,13 @@
 
 namespace mc::detail {
 
+/// The source of a replay, which hears of every draw. What wraps it may silence it, and report its own draws instead.
+template <class Source>
+concept ReportsDraws = requires(Source& source) {
+  source.be_heard(true);
+  source.report_normal(0);
+};
+
 template <class Real>
 inline constexpr int draws_per_block = 16 / sizeof(Real);
 

@@ -1,6 +1,7 @@
 // Sources for samples that have a weight. Each wraps another source.
 #pragma once
 
+#include "block_source.hpp"
 #include "conversions.hpp"
 
 namespace mc::detail {
@@ -46,11 +47,6 @@ class Weighing : public Source {
   bool awaits_factor_, scored_early_ = false;
 };
 
-template <class Source>
-concept ReportsNormals = requires(Source& source) {
-  source.report_normal(0);
-};
-
 /// Makes draw j of a sample from normals[j], which a proposal chose. Each kind of draw rises with its normal, and has
 /// its usual distribution if that is a standard one. Past the last, normals come from the wrapped source, and so do
 /// all draws of plain bits.
@@ -71,7 +67,7 @@ class Steered : public Weighing<Source> {
   MC_INLINE Value normal() {
     const u32 number = this->weight_.draws++;
     if (number >= normals_.size()) return Source::normal();
-    if constexpr (ReportsNormals<Source>) this->report_normal(normals_[number]);
+    if constexpr (ReportsDraws<Source>) this->report_normal(normals_[number]);
     return normals_[number];
   }
 

@@ -41,6 +41,7 @@ template <class Real>
 RawSamples trace_with(CpuWorker<Real> worker, const Job& job, const HostPoint& point, const Streams& streams,
                       const Work& work) {
   RawSamples raw;
+  raw.columns = job.rules.layout.sampled();
   for (const StreamRun& run : cut_in_order(job, streams, work, 1, 1))
     worker.inspect(point, streams, run, work, nullptr, raw);
   return raw;
@@ -113,6 +114,7 @@ class CpuExecutor final : public Executor {
           .inspect(points_[point], streams, runs[i], work, cells, parts[i]);
     });
     RawSamples raw;
+    raw.columns = job_->rules.layout.sampled();
     for (const RawSamples& part : parts) {
       raw.values.insert(raw.values.end(), part.values.begin(), part.values.end());
       raw.blocks_used += part.blocks_used;

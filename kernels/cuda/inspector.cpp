@@ -38,6 +38,7 @@ RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, s
         probed_.assign(work.probe.points, work.probe.count * work.probe_dimensions, launcher_.stream());
   }
   RawSamples raw;
+  raw.columns = job.rules.layout.sampled();
   for (const Work& piece : launcher_.pieces(launch, work, 1, Purpose::inspect)) {
     launcher_.prepare(launch, piece, 1, Purpose::inspect);
     launch.notes = notes_.reserve<StreamNotes>(piece.streams);

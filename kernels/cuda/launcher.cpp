@@ -51,12 +51,9 @@ KernelDemands demands_of(const KernelTable& kernels, const void* kernel, const D
 const Array<StructRun>* place_struct_runs(const Job& job, const Placer& place) {
   if (std::ranges::all_of(job.points, [](const Point& point) { return point.struct_runs.empty(); })) return nullptr;
   std::vector<Array<StructRun>> of_points;
-  for (const Point& point : job.points) {
-    const std::vector<StructRun>& runs = point.struct_runs;
-    const void* placed = runs.empty() ? nullptr : place(runs.data(), runs.size() * sizeof(StructRun));
-    of_points.emplace_back(static_cast<const StructRun*>(placed), runs.size());
-  }
-  return static_cast<const Array<StructRun>*>(place(of_points.data(), of_points.size() * sizeof(Array<StructRun>)));
+  of_points.reserve(job.points.size());
+  for (const Point& point : job.points) of_points.push_back(place_array(place, point.struct_runs));
+  return place_all(place, of_points);
 }
 
 }  // namespace
@@ -158,7 +155,7 @@ void Launcher::add_analyses(Launch& launch, const PointGroup& group) {
   if (analyses_ == nullptr) {
     const std::vector<Analysis> analyses = place_analyses(*job_, placer());
     pairs_ = analyses.front().pairs;
-    analyses_ = static_cast<const Analysis*>(placer()(analyses.data(), analyses.size() * sizeof(Analysis)));
+    analyses_ = place_all(placer(), analyses);
   }
   launch.analyses = analyses_ + group.first;
 }

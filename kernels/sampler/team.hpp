@@ -167,12 +167,6 @@ class TeamScratch {
   Team* team_;
 };
 
-/// That of a replay, which hears of every draw.
-template <class Source>
-concept ReportsDraws = requires(Source& source) {
-  source.be_heard(true);
-};
-
 /// Philox for one item. The key and the upper half of the counter are a block of the chain's own stream, which is new
 /// for each call. The lower half is the number of the item's block, and then the item's own.
 struct ItemEngine {

@@ -165,11 +165,11 @@ struct WeightedParts : SameEngine<Sampler> {
   /// It takes a uniform, which picks the component, and then a normal for each dimension.
   template <class Source, class V>
   MC_INLINE V draw_point(Driver<Source>& outer, Normals<V>& z) const {
-    if constexpr (ReportsNormals<Source>) outer.source().be_heard(false);
+    if constexpr (ReportsDraws<Source>) outer.source().be_heard(false);
     const V u = outer.uniform();
     MC_UNROLL
     for (u32 i = 0; i < z.size(); ++i) z[i] = outer.normal();
-    if constexpr (ReportsNormals<Source>) outer.source().be_heard(true);
+    if constexpr (ReportsDraws<Source>) outer.source().be_heard(true);
     const auto move_and_weigh = [&](const auto& proposal) {
       proposal.move(u, z);
       return proposal.weight(z);

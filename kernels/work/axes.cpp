@@ -60,16 +60,13 @@ AxisView place_axis(std::span<const double> edges, const Placer& place) {
   std::memcpy(&both[floats.size()], floats.data(), floats.size() * sizeof(float));
 
   const u32 bins = low_half(edges.size() - 1);
-  const auto* placed = static_cast<const double*>(place(both.data(), both.size() * sizeof(double)));
+  const double* placed = place_all(place, both);
   return {reinterpret_cast<const float*>(placed + floats.size()), bins, edges.front(),
           bins / (edges.back() - edges.front())};
 }
 
 std::vector<Analysis> place_analyses(const Job& job, const Placer& place) {
-  const auto placed = [&]<class T>(const std::vector<T>& items) {
-    return items.empty() ? nullptr : static_cast<const T*>(place(items.data(), items.size() * sizeof(T)));
-  };
-  const ColumnPair* pairs = placed(job.pairs);
+  const ColumnPair* pairs = place_all(place, job.pairs);
   std::map<const std::vector<double>*, HistogramAxis> known;
   std::vector<Analysis> analyses;
   for (const Point& point : job.points) {
@@ -82,7 +79,7 @@ std::vector<Analysis> place_analyses(const Job& job, const Placer& place) {
       axes.push_back(known.at(edges));
       axes.back().output = output;
     }
-    analyses.push_back({pairs, placed(point.slopes), placed(axes), low_half(axes.size())});
+    analyses.push_back({pairs, place_all(place, point.slopes), place_all(place, axes), low_half(axes.size())});
   }
   return analyses;
 }

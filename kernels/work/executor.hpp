@@ -23,13 +23,25 @@ struct Tuning {
 
 /// Samples as the model gave them.
 struct RawSamples {
-  /// [sample][column], over Layout::sampled() columns, as recorded. Chains come one after another.
+  /// [sample][column], as recorded. Chains come one after another.
   std::vector<double> values;
+  /// Layout::sampled().
+  u32 columns = 0;
   u64 blocks_used = 0;
   /// The returned outputs, of the first 32, that every sample gave as a bool or a comparison, as bits.
   u32 truths = ~0U;
   /// On the GPU, of the last chain.
   TeamNotes team;
+
+  [[nodiscard]] std::size_t rows() const { return columns > 0 ? values.size() / columns : 0; }
+  [[nodiscard]] std::span<const double> row(std::size_t sample) const {
+    return {values.data() + sample * columns, columns};
+  }
+  [[nodiscard]] std::vector<double> column(u32 number) const {
+    std::vector<double> all(rows());
+    for (std::size_t sample = 0; sample < all.size(); ++sample) all[sample] = row(sample)[number];
+    return all;
+  }
 };
 
 /// For work that nothing cancels.

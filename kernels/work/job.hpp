@@ -12,6 +12,18 @@ namespace mc::detail {
 /// Copies bytes to the memory of a back end and returns their address there. They stay until the next job is loaded.
 using Placer = std::function<const void*(const void* data, std::size_t bytes)>;
 
+/// The address of the items' copy; null if there are none.
+template <class T>
+const T* place_all(const Placer& place, const std::vector<T>& items) {
+  return items.empty() ? nullptr : static_cast<const T*>(place(items.data(), items.size() * sizeof(T)));
+}
+
+/// The same with their number.
+template <class T>
+Array<T> place_array(const Placer& place, const std::vector<T>& items) {
+  return Array<T>(place_all(place, items), items.size());
+}
+
 /// A sampler's bytes, in units that keep it aligned.
 using SamplerBytes = std::vector<std::max_align_t>;
 

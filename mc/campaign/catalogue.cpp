@@ -108,7 +108,8 @@ FoundModel listed_model(const NamedModel& model, bool single) {
 
 FoundModel formula_model(const Config& config, bool traced) {
   const ModelCompiler compiler(ModelCompiler::Source::generated, config.options, traced);
-  return {{.name = "formula", .source = "", .bind = formula_binder(compiler, config)}, false, compiler.why_cpu()};
+  return {
+      {.name = formula_model_name, .source = "", .bind = formula_binder(compiler, config)}, false, compiler.why_cpu()};
 }
 
 FoundModel model_file(const Config& config, bool traced) {
@@ -122,7 +123,7 @@ FoundModel model_file(const Config& config, bool traced) {
 /// Columns of one file look like rows that belong together, but each input is drawn by itself.
 void warn_of_columns_apart(const Setting& written, Plan& plan) {
   const Setting* inputs = written.find("inputs");
-  if (plan.model != "formula" || inputs == nullptr || written.find("correlations") != nullptr) return;
+  if (!is_formula(plan.model) || inputs == nullptr || written.find("correlations") != nullptr) return;
   std::map<std::filesystem::path, std::vector<std::string>> inputs_by_file;
   for (const Setting& input : inputs->items) {
     const Setting* values = input.find("values");
@@ -150,9 +151,9 @@ FoundModel find_model(const Catalogue& catalogue, const Config& config, ModelUse
     if (lower_case(model.name) == lower_case(config.model)) return listed_model(model, config.single);
     names.push_back(model.name);
   }
-  if (lower_case(config.model) == "formula") return formula_model(config, use == ModelUse::trace);
+  if (is_formula(lower_case(config.model))) return formula_model(config, use == ModelUse::trace);
   if (config.model.find_first_of("./\\") != std::string::npos) return model_file(config, use == ModelUse::trace);
-  names.emplace_back("formula");
+  names.emplace_back(formula_model_name);
   throw InputError("model", unknown_name("model", config.model, names) +
                                 (catalogue.named.empty() ? ". No list of models was given" : ""));
 }

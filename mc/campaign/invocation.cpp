@@ -13,6 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr u64 most_shards = 1'000'000;
+
 /// A file that the caller names is used as it is. The config's is told apart for each shard.
 fs::path result_path(const Config& config, const Storage& storage) {
   if (!storage.file.empty()) return storage.file;
@@ -46,10 +48,12 @@ Invocation::Invocation(Config config, const Catalogue& catalogue, const Storage&
 void Invocation::check_storage(const Storage& storage) const {
   if (storage.resume && storage.overwrite) throw InputError("a run cannot both resume its file and overwrite it");
   if (storage.resume && path_.empty()) throw InputError("a run needs a file to resume from");
+  if (storage.shards > most_shards)
+    throw InputError(fmt::format("there may be {} shards, not {}", most_shards, storage.shards));
   if (storage.shard >= std::max<u64>(storage.shards, 1))
     throw InputError(fmt::format("there is no shard {} of {}; they count from 0", storage.shard, storage.shards));
   const Options& options = config_.options;
-  if (storage.shards > 0 && (options.rel_error > 0 || options.abs_error > 0)) {
+  if (storage.shards > 0 && has_goal(options)) {
     throw InputError(options.rel_error > 0 ? "run.rel_error" : "run.abs_error",
                      "a shard cannot know the whole run's error; give samples alone");
   }

@@ -170,6 +170,10 @@ const char* flag_for(Remedy remedy) {
   return "";
 }
 
+[[noreturn]] void fail_to_print(int error_number) {
+  throw Error(std::string("cannot write to standard output: ") + std::strerror(error_number));
+}
+
 }  // namespace
 
 Config load_config(const std::filesystem::path& path, const Arguments& arguments) {
@@ -184,9 +188,14 @@ Config load_config(const std::filesystem::path& path, const Arguments& arguments
   return read_config(std::move(source));
 }
 
+bool print_if_read(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return true;
+  if (errno != EPIPE) fail_to_print(errno);
+  return false;
+}
+
 void print(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
-  throw Error(std::string("cannot write to standard output: ") + std::strerror(errno));
+  if (!print_if_read(text)) fail_to_print(EPIPE);
 }
 
 void tell(const std::string& label, const std::string& text) {

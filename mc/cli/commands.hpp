@@ -31,6 +31,8 @@ Config load_config(const std::filesystem::path& path, const Arguments& arguments
 
 /// To standard output. Throws Error if that fails.
 void print(const std::string& text);
+/// The same, but it returns false if the reader of a pipe has gone.
+bool print_if_read(const std::string& text);
 /// A line to standard error, as "warning: ...". A failure there is ignored.
 void tell(const std::string& label, const std::string& text);
 

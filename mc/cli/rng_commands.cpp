@@ -2,9 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <optional>
 
 #include "../campaign/seeding_lab.hpp"
@@ -48,7 +46,7 @@ void refuse_clashes(const Arguments& arguments) {
 
 SeedingOptions read_test(const Arguments& arguments) {
   SeedingOptions options = read_scheme(arguments);
-  options.backend = static_cast<Backend>(arguments.choice("backend", {"auto", "cpu", "cuda"}));
+  options.backend = static_cast<Backend>(arguments.choice("backend", names_of<Backend>()));
   options.streams = arguments.count("streams", options.streams, 32, 1 << 28);
   if (arguments.has("input")) {
     if (!arguments.has("draws")) throw InputError("--input needs --draws, the words of each stream in the file");
@@ -82,14 +80,6 @@ std::vector<SeedingReport> test_all(SeedingOptions options) {
     }
   }
   return reports;
-}
-
-/// False once the reader has gone.
-bool pour(std::string& bytes) {
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0;
-  if (!written && errno != EPIPE) throw Error(std::string("cannot write to standard output: ") + std::strerror(errno));
-  bytes.clear();
-  return written;
 }
 
 }  // namespace
@@ -133,10 +123,12 @@ int rng_dump_command(const Program& /*program*/, const Arguments& arguments) {
       const u32 word = stream.next();
       if (hex) bytes += fmt::format("{:08x}{}", word, draw + 1 < draws ? ' ' : '\n');
       for (int shift = 0; !hex && shift < 32; shift += 8) bytes += static_cast<char>(word >> shift);
-      if (bytes.size() >= 1 << 16 && !pour(bytes)) return done;
+      if (bytes.size() < 1 << 16) continue;
+      if (!print_if_read(bytes)) return done;
+      bytes.clear();
     }
   }
-  pour(bytes);
+  print_if_read(bytes);
   return done;
 }
 

@@ -86,7 +86,7 @@ void read_root(Config& config) {
   config.inputs = {config.source.path, config.source.path.parent_path() / config.model};
   read_tables(root, config);
 
-  const bool formula = lower_case(config.model) == "formula";
+  const bool formula = is_formula(lower_case(config.model));
   if (const Setting* parameters = root.find("parameters")) config.parameters = read_table(*parameters, "parameters");
   for (Setting& item : config.parameters.items) load_data(item, "parameters." + item.key, config);
   for (const std::string section : formula_sections) {
@@ -190,7 +190,7 @@ Setting resolved_config(const Plan& plan, bool whole) {
   root.set("model", Setting::of(plan.model));
   root.set("parameters", {});
   for (const char* section : formula_sections) {
-    if (plan.model != "formula" || parameters.find(section) == nullptr ||
+    if (!is_formula(plan.model) || parameters.find(section) == nullptr ||
         !is_formula_section(*parameters.find(section)))
       continue;
     root.set(section, *parameters.find(section));

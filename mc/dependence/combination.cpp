@@ -23,7 +23,7 @@ Series LegSeries::change(std::size_t element, const Terms& terms) {
 double widened_error(const PointSums& sums, const Batches& batches, const Series& series, double leap) {
   double error = batches.error(series);
   if (sums.plan.quasi()) error = covering_error(sums, series, error, leap);
-  return portable::hypot(error * sums.bound(batches.degrees()) / normal_bound, series.unseen);
+  return portable::hypot(widened_by_student(error, batches.degrees(), normal_bound), series.unseen);
 }
 
 }  // namespace mc::detail

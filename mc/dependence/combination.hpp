@@ -34,9 +34,6 @@ class LegSeries {
 /// it covers a hidden jump too, where one point moves the sum by `leap`.
 double widened_error(const PointSums& sums, const Batches& batches, const Series& series, double leap = 0);
 
-/// How many of its widened errors a 95% interval has either side.
-inline constexpr double normal_bound = 1.959963984540054;
-
 /// A result that has a bias.
 struct Biased {
   /// Its error includes the bias.

@@ -102,7 +102,7 @@ Estimate DerivedOutput::estimate() const {
   double error = batches.full_error(own);
   if (covers_jumps(sums_)) error = portable::hypot(error, spread_by([&](std::size_t i) { return jump_allowance(i); }));
   Estimate estimate;
-  set_interval(estimate, own.mean, error, sums_.bound(batches.degrees()));
+  set_interval(estimate, own.mean, error, student_bound(batches.degrees()));
   return estimate;
 }
 

@@ -130,7 +130,7 @@ Output PointEstimator::output(const OutputInfo& info) {
 void PointEstimator::fill_values(const OutputInfo& info, Output& output) {
   for (u32 i = 0; i < info.size(); ++i) {
     const u32 column = info.first + i;
-    const std::string name = info.axes.empty() ? info.name : info.name + "[" + std::to_string(i) + "]";
+    const std::string name = info.indexed_name(i);
     Estimate& element = output.elements.emplace_back(estimate_value(sums_, column));
     if (sums_.batches.total() > 0) {
       raise(name, examine_value(sums_, column, element), element);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "../config/toml.hpp"
+#include "../formula/sections.hpp"
 #include "../settings/names.hpp"
 #include "model_text.hpp"
 #include "text_output.hpp"
@@ -38,12 +39,12 @@ std::string models_text(const Catalogue& catalogue) {
   Facts rows;
   for (const NamedModel& model : catalogue.named)
     rows.emplace_back(model.name, bind_model(model.factory(false), nullptr).summary);
-  rows.emplace_back("formula", formula_summary);
+  rows.emplace_back(formula_model_name, formula_summary);
   return facts_text(rows);
 }
 
 ExampleConfig example_config(const Catalogue& catalogue, const std::string& name) {
-  if (lower_case(name) == "formula") return {fmt::format("# {}\n{}", formula_summary, formula_example)};
+  if (is_formula(lower_case(name))) return {fmt::format("# {}\n{}", formula_summary, formula_example)};
   Config config;
   config.model = name;
   config.options.backend = Backend::cpu;

@@ -183,7 +183,7 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
     json["round_trips"] = result.round_trips;
   }
   for (const Setting& item : plan.parameters.items) {
-    if (plan.model == "formula" && is_formula_section(item)) json["parameters"].erase(item.key);
+    if (is_formula(plan.model) && is_formula_section(item)) json["parameters"].erase(item.key);
   }
   for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key)
     json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));

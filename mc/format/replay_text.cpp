@@ -14,8 +14,7 @@ std::string outputs_text(const Plan& plan, const Layout& layout, const double* v
   Facts rows;
   for (const OutputInfo& info : plan.outputs) {
     for (std::size_t i = 0; info.kind == Output::Kind::value && i < info.size(); ++i) {
-      rows.emplace_back(info.axes.empty() ? info.name : fmt::format("{}[{}]", info.name, i),
-                        fmt::format("{}", values[info.first + i]));
+      rows.emplace_back(info.indexed_name(i), fmt::format("{}", values[info.first + i]));
     }
   }
   for (u32 i = 0; i < plan.controls.size(); ++i)

@@ -31,7 +31,8 @@ void add_spread(const Estimate& e, TextRows& rows, std::size_t row) {
     if (row == 1) rows[0].push_back(heading);
     rows[row].push_back(cell);
   };
-  for (const Quantile& q : e.quantiles) add(fmt::format("{} quantile", q.p), rounded(q.value, (q.high - q.low) / 4));
+  for (const Quantile& q : e.quantiles)
+    add(fmt::format("{} quantile", q.p), rounded(q.value, error_of_interval(q.low, q.high)));
   for (const auto& [p, value, error] : e.expected_shortfall)
     add(fmt::format("{} expected shortfall", p), with_error(value, error));
   if (e.shortest_interval.p > 0) add(fmt::format("shortest {} interval", e.shortest_interval.p), shortest_text(e));

@@ -72,7 +72,7 @@ std::string tally_text(const Output& tally) {
 std::string distribution_text(const std::string& name, const Estimate& estimate) {
   TextRows rows;
   for (const Quantile& q : estimate.quantiles) {
-    const double error = (q.high - q.low) / 4;
+    const double error = error_of_interval(q.low, q.high);
     rows.push_back(
         {fmt::format("    {} quantile", q.p), rounded(q.value, error), "95%: " + interval_text(q.low, q.high, error)});
   }
@@ -88,25 +88,26 @@ std::string distribution_text(const std::string& name, const Estimate& estimate)
   return text + plot(heights_of(histogram), histogram.edges.front(), histogram.edges.back());
 }
 
-std::string limited(TextRows rows) {
+std::string limited(TextRows rows, const SummaryAdvice& advice) {
   const std::size_t count = rows.size();
   rows.resize(std::min(count, most_rows));
   return table_text(rows) +
-         (count > most_rows ? fmt::format("  ... and {} more rows; `show --csv` prints them all\n", count - most_rows)
-                            : "");
+         (count > most_rows ? fmt::format("  ... and {} more rows; {}\n", count - most_rows, advice.for_rows) : "");
 }
 
-std::string titled_text(const TitledRows& table) {
-  return table.rows.empty() ? "" : "\n" + (table.title.empty() ? "" : "  " + table.title + "\n") + limited(table.rows);
+std::string titled_text(const TitledRows& table, const SummaryAdvice& advice) {
+  return table.rows.empty()
+             ? ""
+             : "\n" + (table.title.empty() ? "" : "  " + table.title + "\n") + limited(table.rows, advice);
 }
 
-std::string point_text(const Result& result) {
+std::string point_text(const Result& result, const SummaryAdvice& advice) {
   TextRows rows;
   std::vector<std::string> names;
   std::string details;
   for (const Output& output : result.outputs) {
     if (binned(output)) details += tally_text(output);
-    if (rows.size() < most_rows) details += titled_text(array_spread_table(output));
+    if (rows.size() < most_rows) details += titled_text(array_spread_table(output), advice);
     for (std::size_t i = 0; !binned(output) && i < output.elements.size(); ++i) {
       const std::string name = element_name(output, i);
       rows.push_back(estimate_row(name, output.elements[i]));
@@ -124,7 +125,7 @@ std::string point_text(const Result& result) {
     }
     details += "\n" + table_text(matrix);
   }
-  return limited(rows) + details;
+  return limited(rows, advice) + details;
 }
 
 std::string training_text(const Plan& plan) {
@@ -149,70 +150,6 @@ const char* ending_text(StopReason reason) {
 
 }  // namespace
 
-std::string mean_interval_text(const Estimate& e) {
-  // A run without a hit has an interval, but no error.
-  return interval_text(e.low, e.high, e.error == 0 ? (e.high - e.low) / 4 : e.error);
-}
-
-std::string shortest_text(const Estimate& e) {
-  const auto [p, low, high] = e.shortest_interval;
-  return interval_text(low, high, (high - low) / 100);
-}
-
-std::string doubted_bins_text(const Output& tally) {
-  std::vector<std::string> parts;
-  for (const std::string& code : doubts_of(tally)) {
-    const auto bins = std::ranges::count_if(
-        tally.elements, [&](const Estimate& bin) { return std::ranges::count(bin.doubts, code) > 0; });
-    parts.push_back(fmt::format("{} in {} of {} bins", code, bins, tally.elements.size()));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-bool is_logarithmic(const Histogram& histogram) {
-  const std::vector<double>& edges = histogram.edges;
-  return edges.size() > 2 && edges.front() > 0 && edges.back() - edges[edges.size() - 2] > 1.5 * (edges[1] - edges[0]);
-}
-
-std::vector<double> heights_of(const Histogram& histogram) {
-  if (!histogram.weights.empty()) return histogram.weights;
-  return {histogram.counts.begin(), histogram.counts.end()};
-}
-
-Histogram without_empty_end(Histogram histogram) {
-  while (histogram.counts.size() > 2 && heights_of(histogram).back() == 0) {
-    if (!histogram.weights.empty()) histogram.weights.pop_back();
-    histogram.counts.pop_back();
-    histogram.edges.pop_back();
-  }
-  return histogram;
-}
-
-std::string element_name(const Output& output, std::size_t element) {
-  std::vector<std::string> places(output.axes.size());
-  for (std::size_t i = places.size(); i-- > 0; element /= length_of(output, i))
-    places[i] = fmt::format("{} = {:g}", output.axes[i].name, output.axes[i].values[element % length_of(output, i)]);
-  return places.empty() ? output.name : fmt::format("{} at {}", output.name, fmt::join(places, ", "));
-}
-
-std::string gain_text(const Estimate& e) {
-  std::vector<std::string> parts;
-  if (const double gain = e.variance_reduction; gain < 1 && gain > 0) {
-    parts.push_back(fmt::format("variance raised {:.3g} times", 1 / gain));
-  } else if (std::isfinite(gain)) {
-    parts.push_back(fmt::format(
-        fmt::runtime(gain < 1000 || gain > 1e9 ? "variance reduced {:.3g} times" : "variance reduced {:.0f} times"),
-        gain));
-  }
-  if (std::isfinite(e.effective_samples)) {
-    if (!std::isnan(e.autocorrelation_time))
-      parts.push_back(fmt::format("autocorrelation time {:.3g}", e.autocorrelation_time));
-    parts.push_back(fmt::format("effective samples {:.3g}", e.effective_samples));
-    if (!std::isnan(e.r_hat)) parts.push_back(fmt::format("R-hat {:.3f}", e.r_hat));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 std::string headline(const Run& run) {
   const Plan& plan = run.plan;
   return fmt::format(
@@ -226,20 +163,19 @@ std::string headline(const Run& run) {
       ending_text(run.stop_reason));
 }
 
-std::string summary_text(const Run& run, const Report& report) {
+std::string summary_text(const Run& run, const Report& report, const SummaryAdvice& advice) {
   std::string text = headline(run) + "\n";
-  if (const auto advice = std::ranges::find(run.facts, advice_fact, &Facts::value_type::first);
-      advice != run.facts.end())
-    text += "  " + advice->second + "\n";
+  if (const auto fact = std::ranges::find(run.facts, advice_fact, &Facts::value_type::first); fact != run.facts.end())
+    text += "  " + fact->second + "\n";
   if (samples_of(run) == 0) return text;
   if (run.plan.sweep.keys.empty()) {
-    text += "\n" + point_text(tempers(run.plan.options) ? split_by_rung(report.points[0]) : report.points[0]);
-    text += titled_text(ladder_table(run.plan, report.points[0]));
-    for (const TitledRows& table : dependence_tables(run.plan, report.points[0])) text += titled_text(table);
-    return text + titled_text(driver_table(run.plan, report.points[0]));
+    text += "\n" + point_text(tempers(run.plan.options) ? split_by_rung(report.points[0]) : report.points[0], advice);
+    text += titled_text(ladder_table(run.plan, report.points[0]), advice);
+    for (const TitledRows& table : dependence_tables(run.plan, report.points[0])) text += titled_text(table, advice);
+    return text + titled_text(driver_table(run.plan, report.points[0]), advice);
   }
-  for (const TitledRows& table : sweep_tables(run.plan, report)) text += titled_text(table);
-  return text + (run.plan.tally_bins > 0 ? "  `show --csv` or `--json` prints each point's bins\n" : "");
+  for (const TitledRows& table : sweep_tables(run.plan, report)) text += titled_text(table, advice);
+  return text + (run.plan.tally_bins > 0 ? fmt::format("  {}\n", advice.for_bins) : "");
 }
 
 }  // namespace mc::detail

@@ -17,6 +17,8 @@ std::string rounded(double value, double error);
 inline std::string interval_text(double low, double high, double error) {
   return rounded(low, error) + " to " + rounded(high, error);
 }
+/// A 95% interval is about four standard errors wide. This says how to round a number that has only an interval.
+inline double error_of_interval(double low, double high) { return (high - low) / 4; }
 /// "1,000,000".
 std::string with_commas(u64 count);
 /// "3.2 s", "4 min 10 s".
@@ -89,7 +91,14 @@ std::vector<Estimate::Indices> by_total(std::vector<Estimate::Indices> indices);
 std::vector<TitledRows> dependence_tables(const Plan& plan, const Result& result);
 std::vector<TitledRows> swept_dependence_tables(const Plan& plan, const Report& report);
 
-std::string summary_text(const Run& run, const Report& report);
+/// Where a summary sends its reader for the rows that it leaves out, and for a sweep's bins. These are the command
+/// line's.
+struct SummaryAdvice {
+  const char* for_rows = "`show --csv` prints them all";
+  const char* for_bins = "`show --csv` or `--json` prints each point's bins";
+};
+
+std::string summary_text(const Run& run, const Report& report, const SummaryAdvice& advice = {});
 std::string json_text(const Run& run, const Report& report);
 std::string csv_text(const Run& run, const Report& report);
 

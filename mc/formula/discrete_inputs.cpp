@@ -64,7 +64,7 @@ InputDistribution bernoulli(InputReader& in) {
 
 InputDistribution binomial(InputReader& in) {
   const double n = in.number("n", between(0, 1e9)), p = in.number("p", between(0, 1));
-  if (n != std::floor(n)) throw InputError(in.fields().path_of("n"), "must be a whole number");
+  if (n != std::floor(n)) throw FractionError(in.fields().path_of("n"), "must be a whole number");
   return counts_about(in, std::min(std::floor((n + 1) * p), n),
                       [&](double k) { return k > n ? 0 : (n - k + 1) / k * p / (1 - p); });
 }

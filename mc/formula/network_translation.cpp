@@ -14,7 +14,8 @@ constexpr int most_unguarded_order = 16;
 /// Writes the functions of the Kinetics that NetworkSampler and TimedNetworkSampler describe. The counts are `x`.
 class KineticsWriter {
  public:
-  KineticsWriter(const Network& network, Arithmetic arithmetic) : network_(network), arithmetic_(arithmetic), names_(network.variables()) {
+  KineticsWriter(const Network& network, Arithmetic arithmetic)
+      : network_(network), arithmetic_(arithmetic), names_(network.variables()) {
     for (const auto& [name, value] : network.constants) {
       names_.push_back(name);
       numbers.push_back(value);
@@ -105,7 +106,9 @@ using Generated = {}<Real, Kinetics>;
   }
 
   /// In portable arithmetic no bit may depend on whether the network is compiled.
-  [[nodiscard]] CodeWriter new_writer() const { return CodeWriter("quick_quotient", arithmetic_ == Arithmetic::portable); }
+  [[nodiscard]] CodeWriter new_writer() const {
+    return CodeWriter("quick_quotient", arithmetic_ == Arithmetic::portable);
+  }
 
   /// Is 0 while a species is short. Under mass action a factor of the product sees to that.
   std::string propensity(std::size_t number, bool over_span, CodeWriter& writer) const {
@@ -164,8 +167,7 @@ NetworkTranslation translate_network(const Network& network, bool single, Arithm
     SamplerBytes sampler(divide_up(size, sizeof(std::max_align_t)));
     auto* at = reinterpret_cast<char*>(sampler.data());
     for (const std::vector<double>& items : arrays) {
-      const Array<double> placed(static_cast<const double*>(place(items.data(), items.size() * sizeof(double))),
-                                 items.size());
+      const Array<double> placed = place_array(place, items);
       std::memcpy(at, &placed, sizeof placed);
       at += sizeof placed;
     }

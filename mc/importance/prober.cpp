@@ -94,7 +94,7 @@ Batch Prober::evaluate(Matrix points) {
   const RawSamples raw = inspect(points.data(), count, Probe::Shows::values);
   Batch batch{std::move(points), Numbers(count), Numbers(count)};
   for (Index i = 0; i < batch.size(); ++i) {
-    const double* row = &raw.values[i * task_.job.rules.layout.sampled()];
+    const double* row = raw.row(i).data();
     const double value = std::abs(row[task_.output]) * row[WeightedColumns{task_.values}.weight()];
     const double score = task_.score ? row[*task_.score] : 0;
     const bool finite = std::isfinite(value) && std::isfinite(score);
@@ -140,9 +140,7 @@ void Prober::compare_with_score(const RawSamples& raw, const Numbers& scores) {
   Rows order = rows_where(scores.size(), [&](Index i) { return scores[i] < infinity; });
   std::ranges::stable_sort(order, {}, [&](Index i) { return scores[i]; });
   for (u32 value = 0; value < task_.values; ++value) {
-    const auto at = [&](std::size_t place) {
-      return raw.values[order[place] * task_.job.rules.layout.sampled() + value];
-    };
+    const auto at = [&](std::size_t place) { return raw.row(order[place])[value]; };
     double rises = 0, falls = 0, steps = 0;
     for (std::size_t place = 1; place < order.size(); ++place) {
       steps += scores[order[place]] > scores[order[place - 1]] ? 1 : 0;

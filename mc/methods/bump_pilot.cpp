@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "../pilot/pilot.hpp"
+#include "../settings/fields.hpp"
 #include "profiles.hpp"
 
 namespace mc::detail {
@@ -75,8 +76,8 @@ BumpPilot::Samples BumpPilot::draw(const std::optional<Move>& move, u32 streams,
       executor_.inspect(0, pilot_streams(job, length), {.streams = streams, .last_samples = length}, {}, never);
   evaluations_ += u64{streams} * length;
   Samples values;
-  for (auto row = raw.values.begin(); row != raw.values.end(); row += job.rules.layout.sampled())
-    values.insert(values.end(), row, row + plan_.values);
+  for (std::size_t sample = 0; sample < raw.rows(); ++sample)
+    std::ranges::copy(raw.row(sample).first(plan_.values), std::back_inserter(values));
   return values;
 }
 
@@ -109,7 +110,7 @@ BumpPilot::Found BumpPilot::judge(Bump bump, const std::map<int, const Samples*>
 }
 
 std::optional<BumpPilot::Found> BumpPilot::search(const std::string& key, double value, double scale,
-                                                  std::string& refusal) {
+                                                  Refusal& refusal) {
   // The chance of a rare event changes steeply, and these plain samples would not show that.
   const u32 least = steers_draws(plan_.options) ? 2 : 0, most = Bump::most_halvings(plan_.single);
   for (const int side : {0, 1, -1}) {
@@ -120,7 +121,8 @@ std::optional<BumpPilot::Found> BumpPilot::search(const std::string& key, double
         Found found = judge(bump, try_bump(key, bump));
         if (found.bump.bending.empty() || bump.halvings == most) return found;
       } catch (const InputError& error) {
-        if (refusal.empty()) refusal = error.what();
+        if (refusal.text.empty())
+          refusal = {.text = error.what(), .needs_whole_number = dynamic_cast<const FractionError*>(&error) != nullptr};
         if (bump.halvings >= most_to_fit) break;
       }
     }
@@ -134,13 +136,13 @@ Bump BumpPilot::choose(const std::string& key) {
   const double value = workshop_.value(point_, key, asker);
   const std::vector<double> scales = Bump::scales_for(value);
   moved_.clear();
-  std::string refusal;
+  Refusal refusal;
   const std::optional<Found> found = search(key, value, scales.front(), refusal);
-  if (!found && refusal.find("must be a whole number") != std::string::npos)
+  if (!found && refusal.needs_whole_number)
     throw InputError(asker, key + " is a whole number, which has no derivative; use a [sweep] with differences");
   if (!found) {
     throw InputError(asker, fmt::format("{} cannot be moved a little either way from {}{}: {}", key, value,
-                                        plan_.sweep.at(point_), refusal));
+                                        plan_.sweep.at(point_), refusal.text));
   }
   // A small value that moves nothing may be a 0 that was rounded. Plain samples cannot tell that of a rare event.
   if (found->moves || scales.size() == 1 || plan_.chain() || steers_draws(plan_.options)) return found->bump;

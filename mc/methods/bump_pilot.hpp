@@ -29,10 +29,16 @@ class BumpPilot {
     bool moves = false;
   };
 
+  /// Why the model refused the first bump that it did.
+  struct Refusal {
+    std::string text;
+    bool needs_whole_number = false;
+  };
+
   Samples draw(const std::optional<Move>& move, u32 streams, u32 length);
   void look_at_tails(u32 samples);
   /// Nothing if the model takes no bump on this scale; `refusal` then says why.
-  std::optional<Found> search(const std::string& key, double value, double scale, std::string& refusal);
+  std::optional<Found> search(const std::string& key, double value, double scale, Refusal& refusal);
   [[nodiscard]] Found judge(Bump bump, const std::map<int, const Samples*>& legs) const;
   /// At each of a wide bump's offsets, and at 0. Throws InputError if the model fails at any of its legs.
   std::map<int, const Samples*> try_bump(const std::string& key, const Bump& bump);

@@ -7,6 +7,7 @@
 
 #include "../../kernels/sampler/pick_freeze.hpp"
 #include "../pilot/pilot.hpp"
+#include "../stats/batches.hpp"
 
 namespace mc::detail {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 /// Both are round in binary, so that back ends whose samples differ by rounding agree on them.
 Centring centring_of(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
-  double mean = 0, squares = 0;
-  for (const double x : values) mean += x / count;
+  const double mean = mean_of(values);
+  double squares = 0;
   for (const double x : values) squares += (x - mean) * (x - mean) / count;
   if (!std::isfinite(squares)) return {};
   if (std::ranges::count(values, values.front()) == std::ssize(values)) return {values.front(), 1};
@@ -33,12 +34,8 @@ class Hybrids final : public Method {
 
   void take_stage(Plan& plan, Executor& executor, const std::atomic<bool>& cancel) const override {
     const std::size_t point = plan.points.size() - plan.stages_left;
-    Job job = plan.bare_job();
-    job.kernels = unwrapped_.kernels;
+    Job job = trial_job(plan, unwrapped_.kernels, unwrapped_.points[point]);
     job.rules.layout.returned = job.kernels->outputs;
-    job.rules.layout.antithetic = false;
-    job.contiguous_scratch = true;
-    job.points = {unwrapped_.points[point]};
     job.points.front().sampler = sampler_of(plan, point, {});
     executor.load(job);
     Work work{.streams = pilot_sizes::centring_samples, .last_samples = 1};
@@ -46,14 +43,9 @@ class Hybrids final : public Method {
     const RawSamples raw = executor.inspect(0, pilot_streams(job, 1), work, {}, cancel);
     if (cancel) return;
 
-    const auto column = [&](u32 number) {
-      std::vector<double> values;
-      for (std::size_t i = number; i < raw.values.size(); i += job.rules.layout.sampled())
-        values.push_back(raw.values[i]);
-      return values;
-    };
-    if (plan.draw_names.empty()) check_draws(column(plan.values), plan);
-    for (const u32 value : plan.indexed_values()) plan.points[point].centrings.push_back(centring_of(column(value)));
+    if (plan.draw_names.empty()) check_draws(raw.column(plan.values), plan);
+    for (const u32 value : plan.indexed_values())
+      plan.points[point].centrings.push_back(centring_of(raw.column(value)));
     --plan.stages_left;
   }
 
@@ -77,10 +69,7 @@ class Hybrids final : public Method {
     for (std::size_t i = 0; i < values.size(); ++i) chosen[i] = {values[i], centrings[i].centre, centrings[i].scale};
     return [chosen, draws = group_of_draw_, groups = low_half(plan.groups.size()), set = plan.values - plan.returned,
             inner = unwrapped_.points[point].sampler](const Placer& place) {
-      const auto placed = [&]<class T>(const std::vector<T>& items) {
-        return Array<T>(static_cast<const T*>(place(items.data(), sizeof(T) * items.size())), items.size());
-      };
-      const HybridRules rules{placed(draws), placed(chosen), groups, set};
+      const HybridRules rules{place_array(place, draws), place_array(place, chosen), groups, set};
       return wrapped_bytes(rules, inner(place));
     };
   }

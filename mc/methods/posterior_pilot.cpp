@@ -39,15 +39,11 @@ class PosteriorPilot {
         chains_(64 * divide_up<Index>(dimensions_, 20)),
         where_(plan.sweep.at(point)),
         untuned_(untuned.points[point]),
-        job_(plan.bare_job()),
+        job_(brief_job(trial_job(plan, untuned.kernels, untuned_), 1, 1)),
         executor_(executor),
         cancel_(cancel),
         tuning_(PosteriorTuning::untuned(plan.dimensions)),
         places_(Matrix::Zero(chains_, dimensions_)) {
-    job_.kernels = untuned.kernels;
-    job_.contiguous_scratch = true;
-    job_.points = {untuned_};
-    job_ = brief_job(job_, 1, 1);
     job_.rules.pace.warmup = ~u64{0} / 2;  // nothing is measured
   }
 

@@ -78,7 +78,8 @@ std::vector<WeightedAxis> choose_weighted_axes(const Plan& plan, const Job& job,
   std::vector<WeightedAxis> axes(plan.values);
   for (const u32 value : plan.spread_values()) {
     std::vector<WeightedValue> values;
-    for (auto row = raw.values.begin(); row != raw.values.end(); row += job.rules.layout.sampled()) {
+    for (std::size_t sample = 0; sample < raw.rows(); ++sample) {
+      const std::span<const double> row = raw.row(sample);
       const WeightedValue x{row[value] + 0.0, row[WeightedColumns{plan.values}.weight()]};
       if (std::isfinite(x.value) && std::isfinite(x.weight)) values.push_back(x);
     }

@@ -16,23 +16,24 @@ constexpr u32 most_steered_draws = 2000;
 
 ProposalView place_proposal(const Proposal& proposal, bool single, const Placer& place) {
   const std::vector<double> table = proposal_table(proposal);
-  const std::vector<float> floats(single ? table.begin() : table.end(), table.end());
-  return {
-      single ? place(floats.data(), sizeof(float) * floats.size()) : place(table.data(), sizeof(double) * table.size()),
-      low_half(proposal.shares.size() + 1), proposal.dimensions, proposal.correlated};
+  const void* placed = nullptr;
+  if (single) {
+    placed = place_all(place, std::vector<float>(table.begin(), table.end()));
+  } else {
+    placed = place_all(place, table);
+  }
+  return {placed, low_half(proposal.shares.size() + 1), proposal.dimensions, proposal.correlated};
 }
 
 /// Their bins follow each other from `first_bin` on.
 const WeightedBins* place_histograms(const std::vector<WeightedAxis>& axes, u32 first_bin, const Placer& place) {
-  if (axes.empty()) return nullptr;
   std::vector<WeightedBins> histograms(axes.size());
   for (std::size_t value = 0; value < axes.size(); ++value) {
     if (axes[value].edges.empty()) continue;
-    const std::vector<double> edges = axes[value].all_edges();
-    histograms[value] = {static_cast<const double*>(place(edges.data(), sizeof(double) * edges.size())), first_bin};
+    histograms[value] = {place_all(place, axes[value].all_edges()), first_bin};
     first_bin += WeightedBins::tally_bins;
   }
-  return static_cast<const WeightedBins*>(place(histograms.data(), sizeof(WeightedBins) * histograms.size()));
+  return place_all(place, histograms);
 }
 
 /// The number of a scalar output's value.
@@ -115,11 +116,7 @@ class Weighting final : public Method {
 
   /// One point with this proposal, for inspections.
   [[nodiscard]] Job job_of(const Plan& plan, std::size_t point, const Proposal& proposal) const {
-    Job job = plan.bare_job();
-    job.kernels = unwrapped_.kernels;
-    job.contiguous_scratch = true;
-    job.rules.layout.antithetic = false;
-    job.points = {unwrapped_.points[point]};
+    Job job = trial_job(plan, unwrapped_.kernels, unwrapped_.points[point]);
     job.points.front().sampler = sampler_of(plan, point, proposal, {});
     make_room(plan, proposal.dimensions, job);
     return job;
@@ -135,9 +132,9 @@ class Weighting final : public Method {
     const RawSamples raw = executor.inspect(0, pilot_streams(job, 1), work, {}, cancel);
     if (cancel) return {};
     double fewest = infinity, most = 0;
-    for (auto row = raw.values.begin(); row != raw.values.end(); row += job.rules.layout.sampled()) {
-      fewest = std::min(fewest, row[0]);
-      most = std::max(most, row[0]);
+    for (const double draws : raw.column(0)) {
+      fewest = std::min(fewest, draws);
+      most = std::max(most, draws);
     }
     if (most == 0) {
       throw InputError("importance",

@@ -22,6 +22,15 @@ Streams pilot_streams(const Job& job, u32 length) {
           .samples_per_stream = length};
 }
 
+Job trial_job(const Plan& plan, const KernelTable* kernels, Point point) {
+  Job job = plan.bare_job();
+  job.kernels = kernels;
+  job.contiguous_scratch = true;
+  job.rules.layout.antithetic = false;
+  job.points.push_back(std::move(point));
+  return job;
+}
+
 Job brief_job(const Job& job, std::size_t most_points, u32 length) {
   Job brief = job;
   brief.streams = pilot_streams(job, length);

@@ -9,6 +9,9 @@ namespace mc::detail {
 /// The pilots' own streams, of so many samples each.
 Streams pilot_streams(const Job& job, u32 length);
 
+/// A job of this one point, to inspect: it has no mirror images, and each thread's scratch is in one piece.
+Job trial_job(const Plan& plan, const KernelTable* kernels, Point point);
+
 /// The job at a few points spread over the sweep, on such streams. It has no histograms, and measures every step.
 Job brief_job(const Job& job, std::size_t most_points, u32 length);
 

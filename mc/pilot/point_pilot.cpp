@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 
+#include "../stats/batches.hpp"
 #include "../stats/regression.hpp"
 #include "pilot.hpp"
 #include "supports.hpp"
@@ -29,7 +30,8 @@ HistogramCore linear_core(const std::vector<double>& values) {
   const double spread = at(0.75) > at(0.25) ? 8 * (at(0.75) - at(0.25)) : infinity;
   const double low = std::max(values.front(), at(0.5) - spread), high = std::min(values.back(), at(0.5) + spread);
   const double least = std::max(std::max(std::abs(low), std::abs(high)) * 0x1p-50, 1e-280);
-  const double width = portable::exp2(std::ceil(portable::log2(std::clamp(1.25 * (high - low) / histogram_core, least, 1e280))));
+  const double width =
+      portable::exp2(std::ceil(portable::log2(std::clamp(1.25 * (high - low) / histogram_core, least, 1e280))));
   return {(std::round((low / 2 + high / 2) / (32 * width)) * 32 - 0.5 * histogram_core) * width, width};
 }
 
@@ -48,8 +50,7 @@ HistogramCore choose_core(std::vector<double> values) {
 /// The least-squares slopes of each output on the controls, [output][control], from values as [column][sample].
 std::vector<double> fit_slopes(const Layout& layout, std::vector<std::vector<double>> columns) {
   for (auto& column : columns) {
-    double mean = 0;
-    for (const double x : column) mean += x / static_cast<double>(column.size());
+    const double mean = mean_of(column);
     for (double& x : column) x -= mean;
   }
   const auto product = [&](u32 a, u32 b) {

@@ -28,8 +28,8 @@ double judged_value(const Job& job, std::size_t point, const double* row, u32 ou
 
 double standard_deviation(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
-  double mean = 0, squares = 0;
-  for (const double x : values) mean += x / count;
+  const double mean = mean_of(values);
+  double squares = 0;
   for (const double x : values) squares += (x - mean) * (x - mean);
   return std::sqrt(squares / (count - 1));
 }
@@ -109,8 +109,7 @@ std::vector<SobolLook> look_at_sobol(const Job& job, std::size_t point, Executor
   std::vector<SobolLook> looks;
   std::vector<double> values(order.size());
   for (u32 output = 0; output < layout.outputs; ++output) {
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] = judged_value(job, point, &raw.values[i * layout.sampled()], output);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = judged_value(job, point, raw.row(i).data(), output);
     looks.push_back(look_at_value(values, order));
   }
   return looks;

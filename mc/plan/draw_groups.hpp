@@ -6,10 +6,9 @@
 #include "../../rng/base/portability.hpp"
 #include "../options.hpp"
 #include "../settings/drawn_input.hpp"
+#include "asked.hpp"
 
 namespace mc::detail {
-
-inline bool finds_indices(const Options& options) { return !options.sensitivity.outputs.empty(); }
 
 /// With the inputs that are each a group of their own. A result file with more is not read.
 inline constexpr u32 most_draw_groups = 1000;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../../kernels/sampler/sampler.hpp"
+#include "../options.hpp"
 #include "../result.hpp"
 
 namespace mc::detail {
@@ -22,6 +23,18 @@ constexpr const char* name_of(Generator generator) {
       return "mrg32k3a";
     case Generator::sobol:
       return "sobol";
+  }
+  return nullptr;
+}
+
+constexpr const char* name_of(Backend backend) {
+  switch (backend) {
+    case Backend::automatic:
+      return "auto";
+    case Backend::cpu:
+      return "cpu";
+    case Backend::cuda:
+      return "cuda";
   }
   return nullptr;
 }

@@ -100,8 +100,7 @@ double number_at(const Setting& parameters, const std::string& key, const std::s
 std::vector<Setting> possible_moves(const Options& options, bool single, double value, bool all) {
   if (tempers(options)) return Setting::of(options.tempering.values).items;
   if (extrapolates(options)) {
-    const bool may_grow = options.rel_error > 0 || options.abs_error > 0;
-    const u32 levels = may_grow ? Legs::most_levels : options.extrapolate.levels;
+    const u32 levels = has_goal(options) ? Legs::most_levels : options.extrapolate.levels;
     std::vector<Setting> steps;
     steps.reserve(levels);
     for (u32 level = 0; level < levels; ++level)

@@ -10,6 +10,7 @@
 #include "../../rng/base/portability.hpp"
 #include "../options.hpp"
 #include "../settings/setting.hpp"
+#include "asked.hpp"
 
 namespace mc::detail {
 
@@ -87,13 +88,6 @@ struct Legs {
   /// Whether what a file says has the sizes that its options call for.
   [[nodiscard]] bool fit(const Options& options, std::size_t points, u32 values) const;
 };
-
-inline bool differentiates(const Options& options) {
-  return !options.derivatives.parameters.empty() || !options.derivatives.second.empty();
-}
-inline bool extrapolates(const Options& options) { return !options.extrapolate.parameter.empty(); }
-inline bool tempers(const Options& options) { return !options.tempering.parameter.empty(); }
-inline bool has_legs(const Options& options) { return differentiates(options) || extrapolates(options); }
 
 /// Whether an output gets derivatives.
 bool is_differentiated(const Options& options, const std::string& output);

@@ -69,7 +69,7 @@ std::string Plan::value_name(u32 value) const {
     return info.kind == Output::Kind::value && value >= info.first && value < info.first + info.size();
   });
   assert(output != outputs.end());
-  return output->axes.empty() ? output->name : output->name + "[" + std::to_string(value - output->first) + "]";
+  return output->indexed_name(value - output->first);
 }
 
 bool Plan::keeps_spread(const OutputInfo& output) const {

@@ -6,6 +6,7 @@
 #include "../settings/schema.hpp"
 #include "../settings/setting.hpp"
 #include "../settings/value_traits.hpp"
+#include "asked.hpp"
 #include "draw_groups.hpp"
 #include "histogram_core.hpp"
 #include "legs.hpp"
@@ -45,22 +46,6 @@ struct Request {
   /// Values for paths such as layers[0].g, into parameters that are otherwise left at their defaults.
   std::vector<std::pair<std::string, Setting>> into_defaults;
 };
-
-/// Quantiles and what follows from them come from the same fine histograms.
-inline bool keeps_histograms(const Options& options) {
-  return options.histogram || !options.quantiles.empty() || !options.expected_shortfall.empty() ||
-         options.shortest_interval > 0;
-}
-
-inline bool steers_draws(const Options& options) { return !options.importance.output.empty(); }
-
-/// The output whose best point is wanted, or "".
-inline const std::string& ranked_output(const Options& options) {
-  return options.minimize.empty() ? options.maximize : options.minimize;
-}
-
-/// Whether points are compared batch by batch.
-inline bool pairs_points(const Options& options) { return options.differences || !ranked_output(options).empty(); }
 
 /// What a pilot on Sobol points saw of one output value.
 struct SobolLook {
@@ -149,7 +134,7 @@ struct Plan {
   [[nodiscard]] u32 replicates() const {
     return finds_indices(options) ? options.sensitivity.replicates : options.replicates;
   }
-  [[nodiscard]] bool has_goal() const { return options.rel_error > 0 || options.abs_error > 0; }
+  [[nodiscard]] bool has_goal() const { return detail::has_goal(options); }
   /// Whether what Sobol points may hide is covered by a wider error, in place of a doubt.
   [[nodiscard]] bool widens_sobol_errors() const {
     return quasi() && (has_goal() || has_legs(options) || finds_indices(options));

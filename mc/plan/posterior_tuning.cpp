@@ -50,13 +50,10 @@ bool PosteriorTuning::fits(u32 dimensions) const {
 }
 
 void PosteriorTuning::set_rules(const Placer& place, SamplerBytes& sampler) const {
-  const auto placed = [&](const std::vector<double>& numbers) {
-    return static_cast<const double*>(place(numbers.data(), sizeof(double) * numbers.size()));
-  };
   const PosteriorRules rules{.coordinates = rules_of(sampler).coordinates,
-                             .mean = placed(mean),
-                             .factor = placed(factor),
-                             .starts = placed(starts),
+                             .mean = place_all(place, mean),
+                             .factor = place_all(place, factor),
+                             .starts = place_all(place, starts),
                              .dimensions = static_cast<int>(mean.size()),
                              .start_count = low_half(starts.size() / mean.size()),
                              .walk_size = walk_size,

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "../format/text_output.hpp"
+#include "../stats/batches.hpp"
 
 namespace mc::detail {
 namespace {
@@ -188,7 +189,8 @@ Chart histogram_chart(const std::string& name, const Histogram& histogram) {
 }  // namespace
 
 std::vector<double> row_at(double x, const Estimate::Value& value) {
-  return {x, value.mean, value.mean - 1.96 * value.error, value.mean + 1.96 * value.error};
+  return {x, value.mean, value.mean - rounded_normal_bound * value.error,
+          value.mean + rounded_normal_bound * value.error};
 }
 
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
@@ -207,7 +209,7 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
     for (const auto& each : outputs[i].elements.back().derivatives) {
       charts.push_back(sweep_chart(sweep, name + " by " + each.first, [&](std::size_t point) {
         const auto [mean, error] = report.points[point].outputs[i].elements.back().derivatives.at(each.first);
-        return std::vector{mean, mean - 1.96 * error, mean + 1.96 * error};
+        return std::vector{mean, mean - rounded_normal_bound * error, mean + rounded_normal_bound * error};
       }));
     }
     if (!plan.options.differences) continue;

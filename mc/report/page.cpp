@@ -77,7 +77,7 @@ std::string page(const std::string& title, const std::string& body) {
 
 void add_spread_rows(const std::string& name, const Estimate& e, TextRows& quantiles, TextRows& tails) {
   for (const Quantile& q : e.quantiles) {
-    const double error = (q.high - q.low) / 4;
+    const double error = error_of_interval(q.low, q.high);
     quantiles.push_back({name, fmt::format("{}", q.p), rounded(q.value, error), interval_text(q.low, q.high, error)});
   }
   for (const auto& [p, value, error] : e.expected_shortfall)

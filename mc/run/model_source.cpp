@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../formula/sections.hpp"
 #include "../plan/prepared_digest.hpp"
 #include "../plan/sweep_table.hpp"
 #include "../settings/names.hpp"
@@ -44,7 +45,7 @@ Setting starting_parameters(const ModelSource& model, const Request& request) {
   Setting parameters = request.parameters;
   const auto start_from_default = [&](const std::string& key) {
     const std::string head = key.substr(0, key.find_first_of(".["));
-    if (head == key || parameters.find(head) != nullptr || model.name == "formula") return;
+    if (head == key || parameters.find(head) != nullptr || is_formula(model.name)) return;
     const Setting defaults = model.bind({}).parameters;
     if (const Setting* usual = defaults.find(head)) mark_as_default(parameters.set(head, *usual));
   };
@@ -106,7 +107,7 @@ BoundModel bind_ladder(const ModelSource& model, Setting parameters, const Tempe
 ModelSource source_of(const EmbeddedModel& model) {
   const std::string name = snake_case(type_name(model.signature));
   // "formula" would be taken for a config's formulas.
-  return {.name = name.empty() || name == "formula" ? "model" : name,
+  return {.name = name.empty() || is_formula(name) ? "model" : name,
           .source = "",
           .bind = [make = model.make](const Setting& given) { return bind_model(make(), &given); },
           .embedded = true};

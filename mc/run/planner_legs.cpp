@@ -46,11 +46,7 @@ class Planner::LegMaker final : public Workshop {
   [[nodiscard]] Job trial_job(const PreparedModel& model) const override {
     Plan plan = plan_of_one_point();
     plan.scratch_cells = std::max(plan.scratch_cells, 2 * divide_up(model.declared.scratch_cells, 2U));
-    Job job = plan.bare_job();
-    job.kernels = planner_.job.kernels;
-    job.contiguous_scratch = true;
-    job.rules.layout.antithetic = false;
-    job.points = {model.point};
+    Job job = detail::trial_job(plan, planner_.job.kernels, model.point);
     wrap_job(plan, *planner_.model_, {}, job);
     return job;
   }

@@ -228,7 +228,6 @@ std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
 
 /// The run's first samples are drawn apart from its sums, so that no kernel has to keep them.
 void Simulation::keep_samples(const std::atomic<bool>& cancel) {
-  const Layout& layout = job_.rules.layout;
   const u64 wanted = std::min(run_.plan.options.keep_samples, schedule_->most_kept());
   const Plan& plan = run_.plan;
   if (!run_.kept.empty() && run_.kept.front().size() == wanted * plan.kept_chains() * plan.kept_values()) return;
@@ -240,8 +239,9 @@ void Simulation::keep_samples(const std::atomic<bool>& cancel) {
     const RawSamples raw =
         executor_->inspect(point, job_.streams_of(point), unweighted(schedule_->first_samples(wanted)), {}, cancel);
     if (cancel) return;
-    for (auto row = raw.values.begin(); row != raw.values.end(); row += layout.sampled()) {
-      kept[point].insert(kept[point].end(), row, row + plan.values);
+    for (std::size_t sample = 0; sample < raw.rows(); ++sample) {
+      const std::span<const double> row = raw.row(sample);
+      std::ranges::copy(row.first(plan.values), std::back_inserter(kept[point]));
       if (plan.weighted) kept[point].push_back(row[WeightedColumns{plan.values}.weight()]);
     }
   }

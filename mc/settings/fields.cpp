@@ -10,9 +10,13 @@
 namespace mc::detail {
 namespace {
 
+std::string must_be(const Setting& setting, const std::string& wanted) {
+  return fmt::format("must be {}, not {}", wanted, setting.brief());
+}
+
 [[noreturn]] void refuse(const Setting& setting, const std::string& key, const std::string& wanted,
                          const char* advice = "") {
-  throw InputError(key, fmt::format("must be {}, not {}{}", wanted, setting.brief(), advice));
+  throw InputError(key, must_be(setting, wanted) + advice);
 }
 
 std::string in_words(const char* noun, const Range& range) {
@@ -47,9 +51,11 @@ double read_real(const Setting& setting, const std::string& key, const Range& ra
 
 std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range) {
   const double x = setting.number();
+  if (setting.is_number() && std::isfinite(x) && x != std::floor(x))
+    throw FractionError(key, must_be(setting, in_words("a whole number", range)));
   if (!setting.is_number() || !within(x, range)) refuse_number(setting, key, "a whole number", range);
   if (setting.type == Setting::Type::integer) return setting.integer;
-  if (x != std::floor(x) || std::abs(x) >= 0x1p63) refuse_number(setting, key, "a whole number", range);
+  if (!(std::abs(x) < 0x1p63)) refuse_number(setting, key, "a whole number", range);
   return static_cast<std::int64_t>(x);
 }
 

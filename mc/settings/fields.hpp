@@ -62,6 +62,12 @@ class Fields final : public Describer {
   Setting resolved_;
 };
 
+/// A number that had to be whole was not.
+class FractionError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// These throw InputError for `key` if the setting is of another type, or out of range.
 double read_real(const Setting& setting, const std::string& key, const Range& range = {});
 std::int64_t read_whole(const Setting& setting, const std::string& key, const Range& range = {});

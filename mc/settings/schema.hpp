@@ -46,6 +46,10 @@ struct OutputInfo {
     for (std::size_t axis = 0; axis < axes.size(); ++axis) elements *= length_of(*this, axis);
     return elements;
   }
+  /// As "price", or "stock[3]" for an element of an array.
+  [[nodiscard]] std::string indexed_name(std::size_t element) const {
+    return axes.empty() ? name : name + "[" + std::to_string(element) + "]";
+  }
   [[nodiscard]] u32 rungs() const { return tempered ? static_cast<u32>(axes.front().values.size()) : 1; }
   /// Its columns; or its tally bins, with the three for what falls outside each axis on each rung.
   [[nodiscard]] u32 places() const {

@@ -43,7 +43,7 @@ struct MeanExcess {
 
 /// Widened, so that 1.96 errors make a 95% interval with few batches too.
 double batch_error(const Batches& batches, const Series& series) {
-  return batches.error(series) * student_bound(batches.degrees()) / 1.96;
+  return widened_by_student(batches.error(series), batches.degrees(), rounded_normal_bound);
 }
 
 /// With no value below q, as for claims that are mostly 0, the excess is the value itself less q. The sums have that

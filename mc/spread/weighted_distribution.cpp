@@ -70,7 +70,7 @@ WeightedDistribution::WeightedQuantile WeightedDistribution::quantile(double p) 
   const Series tail = above ? sum_of(bin, WeightedBins::bins) : sum_of(0, bin + 1);
   const Series farther = above ? sum_of(bin + 1, WeightedBins::bins) : sum_of(0, bin);
   const Batches& batches = sums_.attempts;
-  const double reach = sums_.bound(batches.degrees()) * std::max(batches.error(tail), batches.error(farther));
+  const double reach = student_bound(batches.degrees()) * std::max(batches.error(tail), batches.error(farther));
   const std::optional<u32> outer = place_of(beyond - reach, above).bin, inner = place_of(beyond + reach, above).bin;
   const std::optional<u32> low = above ? inner : outer, high = above ? outer : inner;
   const auto finite = [](double x) { return std::isfinite(x) ? x : not_a_number; };
@@ -99,7 +99,8 @@ WeightedDistribution::WeightedShortfall WeightedDistribution::shortfall(double p
   excess.add(weights_[own], own_excess);
   const Batches& batches = sums_.attempts;
   const double error =
-      portable::hypot(batches.error(excess) * sums_.bound(batches.degrees()) / 1.96, weights_[own].mean * own_excess / 4);
+      portable::hypot(widened_by_student(batches.error(excess), batches.degrees(), rounded_normal_bound),
+                      weights_[own].mean * own_excess / 4);
   if (unbounded > error / 100) return {{p, not_a_number, not_a_number}, excess};
   return {{p, place.value + excess.mean / (1 - p), error / (1 - p)}, excess};
 }

@@ -48,14 +48,24 @@ bool Batches::skewed(const Series& series, double allowance, double chance) cons
 
 double student_bound(double degrees, double probability) {
   if (!(degrees >= 1)) return not_a_number;
-  // The elements of an output ask for the same bound one after another.
-  thread_local double last_degrees = 0, last_probability = 0, last_bound = 0;
-  if (degrees != last_degrees || probability != last_probability) {
-    last_degrees = degrees;
-    last_probability = probability;
-    last_bound = StudentDistribution(degrees).quantile({1 - probability / 2, probability / 2});
+  // The elements of an output ask for the same bounds one after another: that of their intervals, and that of a doubt.
+  struct Known {
+    double degrees = 0, probability = 0, bound = 0;
+  };
+  thread_local Known of_interval, of_other;
+  Known& last = probability == 0.05 ? of_interval : of_other;
+  if (degrees != last.degrees || probability != last.probability) {
+    last = {.degrees = degrees,
+            .probability = probability,
+            .bound = StudentDistribution(degrees).quantile({1 - probability / 2, probability / 2})};
   }
-  return last_bound;
+  return last.bound;
+}
+
+double mean_of(const std::vector<double>& values) {
+  double mean = 0;
+  for (const double value : values) mean += value / static_cast<double>(values.size());
+  return mean;
 }
 
 }  // namespace mc::detail

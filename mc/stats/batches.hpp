@@ -64,6 +64,17 @@ class Batches {
 /// The value that Student's t exceeds in size with this probability; NaN below one degree of freedom.
 double student_bound(double degrees, double probability = 0.05);
 
+/// How many errors a normal mean's 95% interval has either side. Shortfalls and charts take it to three digits.
+inline constexpr double normal_bound = 1.959963984540054, rounded_normal_bound = 1.96;
+
+/// An error that has so many degrees of freedom, widened so that `bound` of it either side cover 95%.
+inline double widened_by_student(double error, double degrees, double bound) {
+  return error * student_bound(degrees) / bound;
+}
+
+/// Each value is divided before it is added, so the sum cannot overflow.
+double mean_of(const std::vector<double>& values);
+
 /// The distance from x to the next double. No mean is known better than that.
 inline double spacing_at(double x) { return std::nextafter(std::abs(x), infinity) - std::abs(x); }
 

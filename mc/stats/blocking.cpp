@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "batches.hpp"
+
 namespace mc::detail {
 namespace {
 

@@ -60,10 +60,4 @@ void ChainRecords::fold_into(Partial& sums) const {
   }
 }
 
-double mean_of(const std::vector<double>& values) {
-  double mean = 0;
-  for (const double value : values) mean += value / static_cast<double>(values.size());
-  return mean;
-}
-
 }  // namespace mc::detail

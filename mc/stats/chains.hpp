@@ -51,6 +51,4 @@ class ChainRecords {
   std::vector<u64> cuts_;
 };
 
-double mean_of(const std::vector<double>& values);
-
 }  // namespace mc::detail

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "batches.hpp"
+
 namespace mc::detail {
 
 Halves::Halves(const ChainRecords& chains, u32 column) {

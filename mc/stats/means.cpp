@@ -13,7 +13,7 @@ namespace {
 
 Estimate estimate_by_batches(const PointSums& sums, const Series& series, const Batches& batches) {
   Estimate estimate;
-  set_interval(estimate, series.mean, batches.error(series), sums.bound(batches.degrees()));
+  set_interval(estimate, series.mean, batches.error(series), student_bound(batches.degrees()));
   return estimate;
 }
 
@@ -115,7 +115,7 @@ Estimate estimate_value(const PointSums& sums, u32 column) {
     if (covers_jumps(sums)) error = covering_error(sums, value_series(sums, column), error, value_leap(sums, column));
     error = std::max(error, spacing_at(mean));
   }
-  set_interval(estimate, mean, error, sums.bound(degrees));
+  set_interval(estimate, mean, error, student_bound(degrees));
   estimate.variance = sums.plan.weighted ? weighted_variance(sums, column) : plain_covariance(sums, column, column);
   mend_interval_of_indicator(sums, column, estimate);
   return estimate;
@@ -169,7 +169,7 @@ void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally
     Estimate& estimate = tally.elements[bin];
     if (estimate.mean == 0) continue;
     const double error = covering_error(sums, series_of(bin), estimate.error, leap, static_cast<double>(bins));
-    set_interval(estimate, estimate.mean, error, sums.bound(sums.attempts.degrees()));
+    set_interval(estimate, estimate.mean, error, student_bound(sums.attempts.degrees()));
   }
 }
 

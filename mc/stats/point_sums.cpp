@@ -84,12 +84,4 @@ double PointSums::scatter(u32 a, u32 b) const {
   return independent() ? columns.product(a, b) : batches.product(columns.series(a), columns.series(b));
 }
 
-double PointSums::bound(double degrees) const {
-  if (degrees != last_degrees_) {
-    last_degrees_ = degrees;
-    last_bound_ = student_bound(degrees);
-  }
-  return last_bound_;
-}
-
 }  // namespace mc::detail

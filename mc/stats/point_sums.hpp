@@ -35,9 +35,6 @@ class PointSums {
   /// The centred sum of products that errors come from: over samples if those are independent, and else over batches.
   [[nodiscard]] double scatter(u32 a, u32 b) const;
 
-  /// Student's 95% bound. It remembers the last, since a tally asks for the same one for each of its bins.
-  [[nodiscard]] double bound(double degrees) const;
-
   /// The column whose scatter makes an output's error: its own, or with controls its residual.
   [[nodiscard]] u32 judged_column(u32 output) const {
     return layout.column(layout.controls > 0 ? Role::residual : Role::output, output);
@@ -52,7 +49,6 @@ class PointSums {
  private:
   /// Set if the point has a short last stream or chains, which are stored apart from its sums.
   std::optional<Partial> combined_;
-  mutable double last_degrees_ = 0, last_bound_ = not_a_number;
   const RunSums& all_;
   mutable std::map<std::size_t, std::unique_ptr<const PointSums>> legs_;
 

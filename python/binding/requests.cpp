@@ -99,7 +99,7 @@ Setting seeding(const Setting& request) {
   Description d(fields);
   d.choice("generator", options.generator, "", names_of<Generator>());
   d.choice("seeding", options.scheme, "", scheme_names());
-  d.choice("backend", options.backend, "", {"auto", "cpu", "cuda"});
+  d.choice("backend", options.backend, "", names_of<Backend>());
   d.parameter("seed", options.seed, "");
   d.parameter("streams", options.streams, "");
   d.parameter("draws", options.draws, "");
@@ -150,7 +150,7 @@ Setting Conversation::run(const Setting& request) {
   d.parameter("resume", storage.resume, "");
   d.parameter("overwrite", storage.overwrite, "");
   d.parameter("shard", storage.shard, "");
-  d.parameter("shards", storage.shards, "", between(0, 1e6));
+  d.parameter("shards", storage.shards, "");
   storage.file = file;
 
   const auto add_to = [this](std::vector<std::string>& list) {
@@ -232,8 +232,14 @@ Setting Conversation::outline() const {
 }
 
 Setting Conversation::text(const std::string& form) {
-  const auto write = form == "json" ? json_text : form == "csv" ? csv_text : summary_text;
-  lent_ = write(run_, report_);
+  if (form == "json") {
+    lent_ = json_text(run_, report_);
+  } else if (form == "csv") {
+    lent_ = csv_text(run_, report_);
+  } else {
+    lent_ = summary_text(run_, report_,
+                         {.for_rows = "to_pandas() has them all", .for_bins = "to_pandas() has each point's bins"});
+  }
   return lend(lent_);
 }
 
