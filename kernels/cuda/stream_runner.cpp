@@ -6,10 +6,10 @@ void StreamRunner::run(Launch launch, const PointGroup& group, const Work& work,
                        const std::atomic<bool>& cancel) {
   const KernelChoice& choice = launcher_.choice();
   const u32 length = launch.streams.samples_per_stream;
-  // The summing kernel takes the streams that are whole turns of its loop. The others are recorded.
+  // The summing kernel takes the streams whose length is a multiple of its unrolling. The others are recorded.
   u64 summed = 0;
   if (launcher_.sums()) {
-    summed = work.last_samples % choice.turn == 0 ? work.streams : work.streams - 1;
+    summed = work.last_samples % choice.unrolled == 0 ? work.streams : work.streams - 1;
     if (choice.summing->variant.features != 0) launcher_.add_analyses(launch, group);
   }
   if (sum_ahead(launch, work) && launcher_.reduce(summed_ahead(work), partials)) return;

@@ -80,22 +80,22 @@ class Summer {
     return false;
   }
 
-  /// A stream of samples, in unrolled turns. Its length is a multiple of a turn's.
+  /// A stream of samples, whose length is a multiple of those that are unrolled.
   MC_DEVICE void run_samples(const Sampler& sampler) {
     while (done_ < samples_) {
       const u32 start = done_, stop = mc::min(done_ + run_length, samples_);
       MC_NO_UNROLL
       do {
-        Sample taken[turn];
+        Sample taken[unrolled];
         MC_UNROLL
-        for (u32 i = 0; i < turn; ++i) {
+        for (u32 i = 0; i < unrolled; ++i) {
           if (i % group_of<Sampler, Real> == 0) driver_.source().fresh();
           taken[i] = draw(sampler, first_point_ + start, done_ - start + i);
           add(taken[i], i == 0 && done_ == 0);
         }
         // Apart from the draws, so that no branch comes between those.
-        if (histograms(launch_) > 0) count<turn>(taken);
-        done_ += turn;
+        if (histograms(launch_) > 0) count<unrolled>(taken);
+        done_ += unrolled;
       } while (done_ < stop);
       sums_.end_run();
     }
@@ -107,7 +107,7 @@ class Summer {
   static constexpr bool quasi = engine == EngineKind::sobol, pairs = variant.has(Variant::antithetic);
   static constexpr bool counts = variant.has(Variant::histograms);
   static constexpr int outputs = Returned::outputs, controls = variant.has(Variant::controls) ? Returned::controls : 0;
-  static constexpr u32 turn = samples_a_turn(facts_of<Sampler, Real>, variant);
+  static constexpr u32 unrolled = unrolled_samples(facts_of<Sampler, Real>, variant);
   /// The samples that are summed in Real. Under Sobol they share all of their point's nibbles but one.
   static constexpr u32 run_length = quasi ? 16 : 32;
   static constexpr u32 no_histogram = ~0U;

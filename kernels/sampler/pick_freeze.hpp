@@ -126,8 +126,12 @@ struct ColumnCells {
 /// can keep them. With 0 they are written as run-time outputs, and may be any number.
 template <class Sampler, class Real, u32 Held>
 struct PickFreeze {
-  static constexpr Hints hints{hints_of<Sampler>.lanes, true, hints_of<Sampler>.gpu_only,
-                               hints_of<Sampler>.contiguous_scratch, false};
+  static constexpr Hints hints{.lanes = hints_of<Sampler>.lanes,
+                               .long_samples = true,
+                               .gpu_only = hints_of<Sampler>.gpu_only,
+                               .contiguous_scratch = hints_of<Sampler>.contiguous_scratch,
+                               .weighted = false,
+                               .team = false};
   using Returned = typename Signature<Sampler, Real>::Returned;
   static constexpr u32 returned = Returned::outputs;
 

@@ -3,7 +3,7 @@
 //
 // A point has three sets of coordinates. The model's x lie within its bounds; y are free of those, by a logarithm or a
 // logit; and y = origin + unit (mean + factor z), where z has about the unit covariance. A step is one of three moves:
-//  - a leap to an independent point of Student's t in z, which a nearly normal posterior mostly accepts;
+//  - an independent draw of Student's t in z, which a nearly normal posterior mostly accepts;
 //  - a walk to z + size * normals;
 //  - a slide of one y alone, by a size that varies over decades. That gets into the neck of a funnel, and out again.
 #pragma once
@@ -26,18 +26,18 @@ struct alignas(16) PosteriorRules {
   const double *mean, *factor, *starts;
   int dimensions;
   u32 start_count;
-  /// A walk's median size, and the share of the steps that are leaps. Half of the others are walks.
-  double walk_size, leap_share;
+  /// A walk's median size, and the share of the steps that are independent draws. Half of the others are walks.
+  double walk_size, independent_share;
 };
 
 /// How a chain's state starts, for the pilot to read. Its z follows.
 struct PosteriorTrack {
   /// Of y, with the Jacobian; minus infinity where the model has none.
   double log_density;
-  enum Move { leap, walk };
+  enum Move { independent, walk };
   u32 tried[2], accepted[2];
   /// The steps after the warm-up that began so near a bound that x had few digits left to tell it from that.
-  u64 cramped;
+  u64 steps_near_bound;
 };
 
 /// The x that a model is given.
@@ -93,23 +93,23 @@ struct Posterior {
 
   template <class Source>
   MC_INLINE void step(State& state, Context<Source>& s) const {
-    if (!driver_of(s).around().warming && is_cramped(state.x)) ++state.track.cramped;
+    if (!driver_of(s).around().warming && is_near_bound(state.x)) ++state.track.steps_near_bound;
     const double choice = s.uniform();
-    const bool leaps = choice < rules.leap_share;
-    const bool slides = choice > (1 + rules.leap_share) / 2;
-    const int move = leaps ? PosteriorTrack::leap : PosteriorTrack::walk;
+    const bool independent = choice < rules.independent_share;
+    const bool slides = choice > (1 + rules.independent_share) / 2;
+    const int move = independent ? PosteriorTrack::independent : PosteriorTrack::walk;
     double z[room];
     if (slides) {
       slide(state.z, z, s);
     } else {
-      const double size = leaps ? mc::sqrt(degrees() / (2 * s.gamma(Real(degrees() / 2))))
-                                : rules.walk_size * mc::exp(Real(0.5) * s.normal());
+      const double size = independent ? mc::sqrt(degrees() / (2 * s.gamma(Real(degrees() / 2))))
+                                      : rules.walk_size * mc::exp(Real(0.5) * s.normal());
       MC_NO_UNROLL
-      for (int i = 0; i < dimensions(); ++i) z[i] = (leaps ? 0 : state.z[i]) + size * s.normal();
+      for (int i = 0; i < dimensions(); ++i) z[i] = (independent ? 0 : state.z[i]) + size * s.normal();
     }
     X x;
     const double there = log_density_at(z, x, s), here = state.track.log_density;
-    const double correction = leaps ? log_of_t(state.z) - log_of_t(z) : 0;
+    const double correction = independent ? log_of_t(state.z) - log_of_t(z) : 0;
     // A pilot's chain that starts where there is no density wanders until it finds some.
     const bool accepts = there - here + correction > -s.exponential() || here == -infinity;
     if (!slides) ++state.track.tried[move];
@@ -138,15 +138,15 @@ struct Posterior {
  private:
   [[nodiscard]] MC_INLINE int dimensions() const { return Dimensions > 0 ? Dimensions : rules.dimensions; }
 
-  [[nodiscard]] MC_INLINE bool is_cramped(const X& x) const {
+  [[nodiscard]] MC_INLINE bool is_near_bound(const X& x) const {
     // 16 units in the last place; and near 0, about where the numbers end.
     constexpr double share = is_single<Real> ? 0x1p-19 : 0x1p-48, least = is_single<Real> ? 1e-36 : 1e-300;
-    bool cramped = false;
+    bool near_bound = false;
     for (int i = 0; i < dimensions(); ++i) {
       const double gap = mc::min(x.item[i] - rules.coordinates[i].low, rules.coordinates[i].high - x.item[i]);
-      cramped = cramped || gap < share * mc::abs(x.item[i]) + least;
+      near_bound = near_bound || gap < share * mc::abs(x.item[i]) + least;
     }
-    return cramped;
+    return near_bound;
   }
 
   /// Four sums do not wait for each other.
@@ -173,7 +173,7 @@ struct Posterior {
     for (int i = 0; i < dimensions(); ++i) z[i] = from[i] + length * z[i];
   }
 
-  /// Of the leaps' t. It grows with the dimensions, or their radius would spread far wider than a normal's.
+  /// Of the independent draws' t. It grows with the dimensions, or their radius would spread far wider than a normal's.
   [[nodiscard]] MC_INLINE double degrees() const { return dimensions() + 3; }
 
   [[nodiscard]] MC_INLINE double log_of_t(const double* z) const {

@@ -276,9 +276,9 @@ MC_INLINE constexpr SamplerFacts gather_facts() {
 template <class Sampler, class Real>
 inline constexpr SamplerFacts facts_of = gather_facts<Sampler, Real>();
 
-/// The samples in one turn of a summing kernel's loop; the kernel takes only streams of whole turns. XORWOW's words are
+/// The samples that a summing kernel's loop unrolls; it takes only streams of a multiple of those. XORWOW's words are
 /// so cheap that the loop itself counts, where samples are short and without branches.
-MC_INLINE constexpr u32 samples_a_turn(const SamplerFacts& sampler, const Variant& variant) {
+MC_INLINE constexpr u32 unrolled_samples(const SamplerFacts& sampler, const Variant& variant) {
   const bool plain_xorwow = variant.engine == EngineKind::xorwow && variant.features == 0;
   return plain_xorwow && sampler.group == 4 && sampler.lanes && sampler.single ? 16 : sampler.group;
 }

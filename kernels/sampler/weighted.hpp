@@ -67,9 +67,12 @@ struct SameEngine<Sampler> {
 template <class Sampler, class Real, bool Steers>
 struct WeightedParts : SameEngine<Sampler> {
   static constexpr u32 fixed_draws_inside = fixed_draws_of<Sampler>;
-  static constexpr Hints hints{hints_of<Sampler>.lanes,
-                               hints_of<Sampler>.long_samples || (Steers && fixed_draws_inside == 0),
-                               hints_of<Sampler>.gpu_only, hints_of<Sampler>.contiguous_scratch, false};
+  static constexpr Hints hints{.lanes = hints_of<Sampler>.lanes,
+                               .long_samples = hints_of<Sampler>.long_samples || (Steers && fixed_draws_inside == 0),
+                               .gpu_only = hints_of<Sampler>.gpu_only,
+                               .contiguous_scratch = hints_of<Sampler>.contiguous_scratch,
+                               .weighted = false,
+                               .team = false};
   template <class V>
   using Normals = HeldNormals<V, fixed_draws_inside>;
 

@@ -95,13 +95,21 @@ struct Work {
 
   /// Steps [first_step, end_step) of so many chains.
   static Work of_chains(u64 first_chain, u64 chains, u64 first_step, u64 end_step) {
-    return {first_chain, chains, 0, first_step, end_step};
+    return {.first_stream = first_chain,
+            .streams = chains,
+            .last_samples = 0,
+            .first_step = first_step,
+            .end_step = end_step};
   }
 
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
-    const u32 last = end == streams ? last_samples : samples_per_stream;
-    return {first_stream + begin, end - begin, last, first_step, end_step, 0, first_point, probe, probe_dimensions};
+    Work piece = *this;
+    piece.first_stream += begin;
+    piece.streams = end - begin;
+    piece.last_samples = end == streams ? last_samples : samples_per_stream;
+    piece.streams_to_come = 0;
+    return piece;
   }
 
   /// How many of a chain's steps are measured.

@@ -46,7 +46,7 @@ Variant needs_of(const Job& job) {
                                       .controls = layout.controls > 0,
                                       .histograms = !job.histograms.empty(),
                                       .covariance = layout.covariance,
- .arithmetic = arithmetic_for(job)});
+                                      .arithmetic = arithmetic_for(job)});
   return trimmed(needed, *job.kernels);
 }
 
@@ -85,10 +85,10 @@ KernelChoice choose_summing_kernel(const Job& job, std::size_t shared_bytes) {
   const DeviceKernel* kernel = first_that_serves(*job.kernels, needed);
   if (kernel == nullptr)
     return recorded("the model was compiled with no summing kernel for " + describe_variant(needed));
-  const u32 turn = samples_a_turn(*job.kernels, kernel->variant);
-  if (job.streams.samples_per_stream % turn != 0)
-    return recorded(fmt::format("samples_per_stream is not a multiple of {}", turn));
-  return {kernel, turn, "the model has one for " + describe_variant(needed), {}, 0, histogram_bytes};
+  const u32 unrolled = unrolled_samples(*job.kernels, kernel->variant);
+  if (job.streams.samples_per_stream % unrolled != 0)
+    return recorded(fmt::format("samples_per_stream is not a multiple of {}", unrolled));
+  return {kernel, unrolled, "the model has one for " + describe_variant(needed), {}, 0, histogram_bytes};
 }
 
 }  // namespace

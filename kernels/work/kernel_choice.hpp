@@ -23,7 +23,7 @@ struct KernelChoice {
   /// Null if the job is recorded.
   const DeviceKernel* summing = nullptr;
   /// The summing kernel takes only streams of a multiple of this many samples.
-  u32 turn = 1;
+  u32 unrolled = 1;
   /// Why this kernel, as a phrase.
   std::string reason;
 
@@ -38,7 +38,7 @@ KernelChoice choose_kernel(const Job& job, std::size_t shared_bytes);
 /// Throws Error if the model was compiled without it.
 const DeviceKernel& recording_kernel_for(const Job& job, Generator generator);
 
-/// As "Philox, a control, histograms".
+/// As "Philox, controls, histograms".
 std::string describe_variant(const Variant& variant);
 
 }  // namespace mc::detail

@@ -48,7 +48,11 @@ std::function<BoundModel(const Setting&)> formula_binder(const ModelCompiler& co
       for (const auto& [name, text] : translation.outputs) returned.push_back(name);
       kernels = &compiler.load(translation.sampler, held_index_columns(options, translation.inputs, returned));
     }
-    BoundModel bound{{kernels, {}, {}}, parameters, "", {}, translation.traits};
+    BoundModel bound{.instance = {.kernels = kernels, .describe = {}, .prepare = {}},
+                     .parameters = parameters,
+                     .summary = "",
+                     .outputs = {},
+                     .traits = translation.traits};
     bound.draw_names = translation.draw_names;
     bound.inputs = translation.inputs;
     for (const auto& [name, text] : translation.outputs) bound.outputs.push_back({name, text});
@@ -96,14 +100,14 @@ void compile_networks(const std::vector<Network>& networks, Planner& planner) {
 FoundModel embedded_model(const EmbeddedModel& model, const Config& config) {
   if (config.single != model.make().kernels->single)
     throw InputError("run.precision", "is fixed when an embedded model is compiled; choose it by the model's Real");
-  FoundModel found{source_of(model), true, ""};
+  FoundModel found = FoundModel::compiled_beforehand(source_of(model));
   found.name = config.model;
   return found;
 }
 
 FoundModel listed_model(const NamedModel& model, bool single) {
   const auto bind = [make = model.factory, single](const Setting& given) { return bind_model(make(single), &given); };
-  return {{.name = model.name, .source = "", .bind = bind}, true, ""};
+  return FoundModel::compiled_beforehand({.name = model.name, .source = "", .bind = bind});
 }
 
 FoundModel formula_model(const Config& config, bool traced) {
@@ -117,7 +121,8 @@ FoundModel model_file(const Config& config, bool traced) {
   const auto path = resolve_path(config.source.path.parent_path(), config.model, "model");
   const LoadedModel loaded = compiler.load_file(path, config.single);
   const auto bind = [make = loaded.make](const Setting& given) { return bind_model(make(), &given); };
-  return {{.name = config.model, .source = loaded.source, .bind = bind}, false, compiler.why_cpu()};
+  return FoundModel::compiled_at_run_time({.name = config.model, .source = loaded.source, .bind = bind},
+                                          compiler.why_cpu());
 }
 
 /// Columns of one file look like rows that belong together, but each input is drawn by itself.

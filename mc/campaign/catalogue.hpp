@@ -22,7 +22,18 @@ struct FoundModel : ModelSource {
   /// Whether it was compiled with the program.
   bool precompiled = false;
   /// Set if the model cannot use the GPU that there is.
-  std::string why_cpu;
+  std::string why_cpu{};
+
+  static FoundModel compiled_beforehand(ModelSource model) {
+    FoundModel found{std::move(model)};
+    found.precompiled = true;
+    return found;
+  }
+  static FoundModel compiled_at_run_time(ModelSource model, std::string reason_for_cpu) {
+    FoundModel found{std::move(model)};
+    found.why_cpu = std::move(reason_for_cpu);
+    return found;
+  }
 };
 
 struct Catalogue {

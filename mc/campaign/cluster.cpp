@@ -22,7 +22,12 @@ Words words_of(const Work& work, std::size_t points) {
 /// A shorter message says that the run has started again. Its text follows.
 const Words starting_again{0};
 Work work_in(const Words& words) {
-  return {words.at(0), words.at(1), low_half(words.at(2)), words.at(3), words.at(4), 0, words.at(5)};
+  return {.first_stream = words.at(0),
+          .streams = words.at(1),
+          .last_samples = low_half(words.at(2)),
+          .first_step = words.at(3),
+          .end_step = words.at(4),
+          .first_point = words.at(5)};
 }
 
 std::vector<Partial> read_partials(const Job& job, std::span<const u64> words) {

@@ -15,7 +15,8 @@ Doubts add_derivatives(const Plan& plan, Differentiator& differentiator, std::si
     const std::string& key = plan.legs.varied[parameter].key;
     for (const int order : orders_of(plan.options, key)) {
       const Biased found = differentiator.derivative(element, parameter, order);
-      (order == 1 ? estimate.derivatives : estimate.second_derivatives)[key] = found.value;
+      auto& of_order = order == 1 ? estimate.derivatives : estimate.second_derivatives;
+      of_order[key] = found.value;
       if (doubts.empty()) doubts = found.doubts;
     }
   }
@@ -38,14 +39,15 @@ std::vector<Doubts> add_dependence(const PointSums& sums, const OutputInfo& info
   std::vector<Doubts> doubts;
   if (is_differentiated(options, info.name)) {
     Differentiator differentiator(sums, info);
-    for (Estimate& element : output.elements)
-      doubts.push_back(add_derivatives(sums.plan, differentiator, doubts.size(), element));
+    for (std::size_t i = 0; i < output.elements.size(); ++i)
+      doubts.push_back(add_derivatives(sums.plan, differentiator, i, output.elements[i]));
   } else if (extrapolates(options)) {
     Extrapolator extrapolator(sums, info);
-    for (Estimate& element : output.elements) doubts.push_back(take_limit(extrapolator, doubts.size(), element));
+    for (std::size_t i = 0; i < output.elements.size(); ++i)
+      doubts.push_back(take_limit(extrapolator, i, output.elements[i]));
   } else if (std::ranges::count(options.sensitivity.outputs, info.name) > 0) {
-    for (Estimate& element : output.elements)
-      doubts.push_back(add_indices(sums, low_half(info.first + doubts.size()), element));
+    for (std::size_t i = 0; i < output.elements.size(); ++i)
+      doubts.push_back(add_indices(sums, low_half(info.first + i), output.elements[i]));
   }
   return doubts;
 }

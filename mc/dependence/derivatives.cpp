@@ -62,12 +62,13 @@ std::vector<int> orders_of(const Options& options, const std::string& key) {
   return orders;
 }
 
-Terms Differentiator::terms(std::size_t parameter, Width width, int order, std::size_t count, int stretch) const {
+Terms Differentiator::terms(std::size_t parameter, Width width, int order, int stretch) const {
   const Legs& legs = sums_.plan.legs;
   const Bump& bump = legs.bump(sums_.point, parameter);
   const std::vector<int> all = bump.offsets(width);
   std::vector<int> offsets{0};
   Terms formula{{0, 0}};
+  const std::size_t count = width == Width::narrow ? 2 : 4;
   for (std::size_t i = 0; i < count; ++i) {
     offsets.push_back(stretch * all[i]);
     formula.push_back({legs.first_leg(parameter, width) + (std::ranges::find(all, offsets.back()) - all.begin()), 0});
@@ -91,29 +92,31 @@ double Differentiator::rounding(std::size_t element, std::size_t parameter, cons
 Biased Differentiator::by_narrow_bump(std::size_t element, std::size_t parameter) {
   const Bump& bump = sums_.plan.legs.bump(sums_.point, parameter);
   const double step = bump.step(Width::narrow, sums_.plan.single);
-  const Terms formula = terms(parameter, Width::narrow, 1, 2, 1);
+  const Terms formula = terms(parameter, Width::narrow, 1);
   const Series series = series_.change(element, formula);
   const Batches& batches = series_.batches();
   const double slope = std::abs(series.mean);
   // A change may be lost in the rounding altogether.
   if (slope == 0 && batches.error(series) == 0) return {{0, rounding(element, parameter, formula, 0)}};
 
-  const double bend = std::abs(step * series_.change(element, terms(parameter, Width::narrow, 2, 2, 1)).mean);
+  const double bend = std::abs(step * series_.change(element, terms(parameter, Width::narrow, 2)).mean);
   const double length = 25 * bump.step(Width::wide, sums_.plan.single);
-  const double truncation = std::max(bend < slope ? bend * bend / slope : bend, slope * portable::pow(step / length, 2)) / 3;
+  const double truncation =
+      std::max(bend < slope ? bend * bend / slope : bend, slope * portable::pow(step / length, 2)) / 3;
   const double bias = portable::hypot(truncation, rounding(element, parameter, formula, slope));
   // Where an output has a kink, its slope jumps.
   const double error = widened_error(sums_, batches, series, 2 * slope);
-  return {{series.mean, portable::hypot(error, bias)}, bias, 0, examine_combination(sums_, batches, series, "derivative")};
+  return {
+      {series.mean, portable::hypot(error, bias)}, bias, 0, examine_combination(sums_, batches, series, "derivative")};
 }
 
 // The same formula at twice the step has 16 times the bias if the mean is smooth, and twice if its slope has a kink. So
 // most of the change between the two is taken for the bias, less what chance explains.
 Biased Differentiator::by_wide_bump(std::size_t element, std::size_t parameter, int order) {
   constexpr double share_of_change = 0.6;
-  const Terms formula = terms(parameter, Width::wide, order, 4, 1);
+  const Terms formula = terms(parameter, Width::wide, order);
   const Series series = series_.change(element, formula);
-  Series change = series_.change(element, terms(parameter, Width::wide, order, 4, 2));
+  Series change = series_.change(element, terms(parameter, Width::wide, order, /*stretch=*/2));
   change.add(series, -1);
   const Batches& batches = series_.batches();
   const double noise = batches.error(change);
@@ -128,7 +131,7 @@ Biased Differentiator::by_wide_bump(std::size_t element, std::size_t parameter, 
   // Where no sample has jumped yet, three could have.
   if (jumps && identical) error = std::max(error, 1.5 * weight * sums_.columns.range(column) / batches.total());
 
-  const double slope = order == 1 ? series.mean : series_.change(element, terms(parameter, Width::wide, 1, 4, 1)).mean;
+  const double slope = order == 1 ? series.mean : series_.change(element, terms(parameter, Width::wide, 1)).mean;
   const double truncation = share_of_change * std::sqrt(std::max(0.0, change.mean * change.mean - noise * noise));
   const double bias = portable::hypot(truncation, rounding(element, parameter, formula, slope));
   return {{series.mean, portable::hypot(error, bias)},

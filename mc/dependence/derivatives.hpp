@@ -26,8 +26,9 @@ class Differentiator {
   Biased derivative(std::size_t element, std::size_t parameter, int order);
 
  private:
-  /// The formula over leg 0 and the first `count` legs of a bump, or those at `stretch` times their offsets.
-  [[nodiscard]] Terms terms(std::size_t parameter, Width width, int order, std::size_t count, int stretch) const;
+  /// The formula over leg 0 and a narrow bump's two legs, or a wide one's first four; or over those at `stretch` times
+  /// their offsets.
+  [[nodiscard]] Terms terms(std::size_t parameter, Width width, int order, int stretch = 1) const;
   Biased by_narrow_bump(std::size_t element, std::size_t parameter);
   Biased by_wide_bump(std::size_t element, std::size_t parameter, int order);
   double rounding(std::size_t element, std::size_t parameter, const Terms& formula, double slope);

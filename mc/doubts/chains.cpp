@@ -126,15 +126,15 @@ Verdict untuned_posterior(const PointSums& sums) {
 
 // What rounds onto a bound is lost. For a density like x^(a - 1), that is 1 / (16^a - 1) times the share that is within
 // 16 units in the last place. So the latter is held to a tenth of the least error that a share could have.
-Verdict cramped_posterior(const PointSums& sums) {
+Verdict posterior_near_bound(const PointSums& sums) {
   if (sums.plan.dimensions == 0 || !sums.chains || sums.chains->length() == 0) return {};
-  double cramped = 0;
+  double near_bound = 0;
   for (std::size_t chain = 0; chain < sums.chains->size(); ++chain) {
     PosteriorTrack track{};
     std::memcpy(&track, sums.chains->state(chain), sizeof track);
-    cramped += static_cast<double>(track.cramped) / static_cast<double>(sums.plan.options.thin);
+    near_bound += static_cast<double>(track.steps_near_bound) / static_cast<double>(sums.plan.options.thin);
   }
-  if (cramped < 0.1 * std::sqrt(sums.batches.total())) return {};
+  if (near_bound < 0.1 * std::sqrt(sums.batches.total())) return {};
   return Warning{
       codes::rounding,
       "some of the posterior lies so near a bound that it rounds onto it, and is lost; check that the density "

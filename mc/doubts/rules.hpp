@@ -46,6 +46,6 @@ Verdict carried_by_few_excursions(const PointSums& sums, u32 column);
 /// Of all the results at a point: under tempering, and of a posterior.
 Verdict broken_ladder(const PointSums& sums);
 Verdict untuned_posterior(const PointSums& sums);
-Verdict cramped_posterior(const PointSums& sums);
+Verdict posterior_near_bound(const PointSums& sums);
 
 }  // namespace mc::detail

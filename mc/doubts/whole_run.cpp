@@ -39,7 +39,7 @@ Doubts examine_events(const PointSums& sums, Output::Kind kind) {
   note(doubts, failed_proposal(sums));
   note(doubts, broken_ladder(sums));
   note(doubts, untuned_posterior(sums));
-  note(doubts, cramped_posterior(sums));
+  note(doubts, posterior_near_bound(sums));
   if (counters.capped_walks > 0) {
     doubts.push_back(
         {codes::capped_walks,

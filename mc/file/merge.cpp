@@ -119,12 +119,12 @@ void add(Run& total, Run& more) {
   const Shape shape = shape_of(total.plan.bare_job());
   for (std::size_t point = 0; point < total.partials.size(); ++point) {
     total.partials[point].merge(more.partials[point]);
-    if (total.tails.empty() || more.tails.empty()) continue;
-    Partial both = total.tails[point].unpack(shape);
-    both.merge(more.tails[point].unpack(shape));
-    total.tails[point] = PackedPartial(both);
+    if (total.short_streams.empty() || more.short_streams.empty()) continue;
+    Partial both = total.short_streams[point].unpack(shape);
+    both.merge(more.short_streams[point].unpack(shape));
+    total.short_streams[point] = PackedPartial(both);
   }
-  if (total.tails.empty()) total.tails = std::move(more.tails);
+  if (total.short_streams.empty()) total.short_streams = std::move(more.short_streams);
   total.steps = std::max(total.steps, more.steps);
   total.seconds += more.seconds;
 }

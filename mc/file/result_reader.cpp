@@ -34,7 +34,7 @@ void read_sums(const h5::Reader& file, Run& run) {
       if (i < points) {
         run.partials.push_back(std::move(partial));
       } else {
-        run.tails.emplace_back(partial);
+        run.short_streams.emplace_back(partial);
       }
     }
   }

@@ -52,14 +52,14 @@ void write_ladder(h5::Writer& file, const Plan& plan, const Report& report, cons
 void write_sums(h5::Writer& file, const Run& run) {
   std::vector<u64> first;
   run.partials.front().write(first);
-  const std::size_t points = run.partials.size(), size = first.size() * (points + run.tails.size());
+  const std::size_t points = run.partials.size(), size = first.size() * (points + run.short_streams.size());
   const Shape shape = shape_of(run.plan.bare_job());
   std::size_t next = 0;
   file.counts("/checkpoint/sums", file.dimension("/checkpoint/word", size), [&](std::vector<u64>& words) {
     if (next < points) {
       run.partials[next].write(words);
     } else {
-      run.tails.at(next - points).unpack(shape).write(words);
+      run.short_streams.at(next - points).unpack(shape).write(words);
     }
     ++next;
   });

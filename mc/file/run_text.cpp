@@ -228,7 +228,7 @@ void members(auto& archive, PosteriorTuning& tuning) {
   archive.required("factor", tuning.factor);
   archive.required("starts", tuning.starts);
   archive.required("walk_size", tuning.walk_size);
-  archive.required("leap_share", tuning.leap_share);
+  archive.required("leap_share", tuning.independent_share);
   archive.required("evaluations", tuning.evaluations);
   archive.required("settled", tuning.settled);
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "../file/output_fields.hpp"
@@ -22,6 +23,8 @@ std::string text_cell(const std::string& text) {
 }
 
 std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+constexpr std::array coordinate_headings{"x", "y", "z", "w"};
 
 /// The columns x and y; and z and w only if some output has a third axis, and a fourth.
 std::size_t coordinate_columns(const Plan& plan) {
@@ -131,7 +134,8 @@ std::string csv_text(const Run& run, const Report& report) {
   std::string text;
   for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
   const std::size_t axes = coordinate_columns(run.plan);
-  text += "output," + std::string("x,y,z,w,").substr(0, 2 * axes);
+  text += "output,";
+  for (std::size_t axis = 0; axis < axes; ++axis) text += fmt::format("{},", coordinate_headings.at(axis));
   text += "mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
   for (const Column& column : further) text += "," + text_cell(column.heading);
   text += "\n";

@@ -91,8 +91,13 @@ void add_outside(const OutputInfo& info, const Output& tally, Json& json) {
   const std::vector<std::string> names = outside_names(info);
   for (std::size_t i = 0; i < tally.outside.size(); ++i) {
     Json& side = json["outside"][names[i % names.size()]];
-    for (const auto& [name, value] : {std::pair{"mean", tally.outside[i].mean}, {"stderr", tally.outside[i].error}})
-      (info.tempered ? side[name].emplace_back() : side[name]) = value;
+    for (const auto& [name, value] : {std::pair{"mean", tally.outside[i].mean}, {"stderr", tally.outside[i].error}}) {
+      if (info.tempered) {
+        side[name].push_back(value);
+      } else {
+        side[name] = value;
+      }
+    }
   }
 }
 
@@ -142,7 +147,8 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   for (const Field& field : fields_of(plan, info)) {
     add(field.name, field.get);
     // The interval follows the mean and its error.
-    if (json.size() == 2) add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
+    if (std::string_view(field.name) == "stderr")
+      add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
   }
   json["doubts"] = doubts_of(output);
   if (!output.axes.empty()) add("element_doubts", [](const Estimate& e) { return Json(e.doubts); });

@@ -58,7 +58,14 @@ std::string seeding_json(const SeedingOutcome& outcome) {
   SeedingOutcome own = outcome;
   SeedingReport top = own.reports[0];
   if (own.reports.size() > 1) {
-    top = {"all", top.streams, top.draws, top.backend, false, "", {}, {}};
+    top = {.subject = "all",
+           .streams = top.streams,
+           .draws = top.draws,
+           .backend = top.backend,
+           .passed = false,
+           .verdict = "",
+           .tests = {},
+           .generator_tests = {}};
     for (const SeedingReport& report : own.reports) {
       top.tests.push_back({report.subject, std::ranges::min(report.tests, {}, &SeedingTest::p_value).p_value,
                            report.passed, report.verdict});

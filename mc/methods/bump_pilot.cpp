@@ -33,10 +33,10 @@ bool loses_values(const std::vector<double>& before, const std::vector<double>& 
 
 }  // namespace
 
-BumpPilot::BumpPilot(const Plan& plan, std::size_t point, const Workshop& workshop, Executor& executor)
+BumpPilot::BumpPilot(const Plan& plan, std::size_t point, const LegPreparer& preparer, Executor& executor)
     : plan_(plan),
       point_(point),
-      workshop_(workshop),
+      preparer_(preparer),
       executor_(executor),
       values_(differentiated_values(plan)),
       // Which samples are skipped changes by jumps.
@@ -69,7 +69,7 @@ void BumpPilot::look_at_tails(u32 samples) {
 }
 
 BumpPilot::Samples BumpPilot::draw(const std::optional<Move>& move, u32 streams, u32 length) {
-  const Job job = workshop_.trial_job(workshop_.prepare(point_, move, {}));
+  const Job job = preparer_.trial_job(preparer_.prepare(point_, move, {}));
   if (streams == 0) return {};
   executor_.load(job);
   const RawSamples raw =
@@ -84,7 +84,7 @@ BumpPilot::Samples BumpPilot::draw(const std::optional<Move>& move, u32 streams,
 std::map<int, const BumpPilot::Samples*> BumpPilot::try_bump(const std::string& key, const Bump& bump) {
   // A whole number might take every wide step.
   const double nearest = bump.moved(Width::narrow, plan_.single, bump.offsets(Width::narrow).front());
-  std::ignore = workshop_.prepare(point_, Move{key, Setting::of(nearest)}, {});
+  std::ignore = preparer_.prepare(point_, Move{key, Setting::of(nearest)}, {});
 
   std::map<int, const Samples*> legs{{0, &unmoved_}};
   for (const int offset : bump.offsets(Width::wide)) {
@@ -133,7 +133,7 @@ std::optional<BumpPilot::Found> BumpPilot::search(const std::string& key, double
 Bump BumpPilot::choose(const std::string& key) {
   const bool first = std::ranges::count(plan_.options.derivatives.parameters, key) > 0;
   const std::string asker = first ? "derivatives.parameters" : "derivatives.second";
-  const double value = workshop_.value(point_, key, asker);
+  const double value = preparer_.value(point_, key, asker);
   const std::vector<double> scales = Bump::scales_for(value);
   moved_.clear();
   Refusal refusal;

@@ -9,7 +9,7 @@ namespace mc::detail {
 class BumpPilot {
  public:
   /// Its arguments must outlive it.
-  BumpPilot(const Plan& plan, std::size_t point, const Workshop& workshop, Executor& executor);
+  BumpPilot(const Plan& plan, std::size_t point, const LegPreparer& preparer, Executor& executor);
 
   /// The widest bump that the model takes, and over which its means are nearly parabolas. It is to both sides if it can
   /// be. Throws InputError if there is none.
@@ -45,7 +45,7 @@ class BumpPilot {
 
   const Plan& plan_;
   std::size_t point_;
-  const Workshop& workshop_;
+  const LegPreparer& preparer_;
   Executor& executor_;
   u32 samples_ = 0;
   u64 evaluations_ = 0;

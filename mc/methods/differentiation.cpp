@@ -14,8 +14,11 @@ void note_widths(const Plan& plan, const Bump& bump, Varied& varied) {
   for (const OutputInfo& info : plan.outputs) {
     if (!is_differentiated(plan.options, info.name)) continue;
     const std::size_t elements = info.kind == Output::Kind::value ? info.size() : 1;
-    for (std::size_t element = 0; element < elements; ++element)
-      (width_for(plan, bump, info, element) == Width::wide ? varied.wide : varied.narrow) = true;
+    for (std::size_t element = 0; element < elements; ++element) {
+      const Width width = width_for(plan, bump, info, element);
+      varied.wide = varied.wide || width == Width::wide;
+      varied.narrow = varied.narrow || width == Width::narrow;
+    }
   }
 }
 
@@ -55,12 +58,12 @@ void refine(const PointSums& sums, std::size_t parameter, Bump& bump, Varied& va
 
 class Differentiation final : public Variation {
  public:
-  [[nodiscard]] Legs choose_legs(const Plan& plan, const Workshop& workshop, Executor& executor) const override {
+  [[nodiscard]] Legs choose_legs(const Plan& plan, const LegPreparer& preparer, Executor& executor) const override {
     Legs legs;
     for (const std::string& key : moved_keys(plan.options))
       legs.varied.push_back({.key = key, .narrow = false, .wide = orders_of(plan.options, key).back() == 2});
     for (std::size_t point = 0; point < plan.sweep.size(); ++point) {
-      BumpPilot pilot(plan, point, workshop, executor);
+      BumpPilot pilot(plan, point, preparer, executor);
       for (Varied& varied : legs.varied) {
         legs.bumps.push_back(pilot.choose(varied.key));
         if (orders_of(plan.options, varied.key).front() == 1) note_widths(plan, legs.bumps.back(), varied);
@@ -72,11 +75,11 @@ class Differentiation final : public Variation {
   }
 
   [[nodiscard]] std::vector<PreparedModel> prepare_legs(Plan& plan, std::size_t point,
-                                                        const Workshop& workshop) const override {
+                                                        const LegPreparer& preparer) const override {
     std::vector<PreparedModel> models;
     models.reserve(plan.legs.size());
     for (std::size_t leg = 0; leg < plan.legs.size(); ++leg)
-      models.push_back(workshop.prepare(point, plan.legs.move(leg, point, plan.options, plan.single), {}));
+      models.push_back(preparer.prepare(point, plan.legs.move(leg, point, plan.options, plan.single), {}));
     return models;
   }
 

@@ -12,11 +12,11 @@ namespace {
 
 constexpr const char* steps_key = "extrapolate.parameter";
 
-PreparedModel prepare_level(const Plan& plan, std::size_t point, u32 level, const Workshop& workshop,
+PreparedModel prepare_level(const Plan& plan, std::size_t point, u32 level, const LegPreparer& preparer,
                             const Coupling& coupling) {
   const Move move{plan.options.extrapolate.parameter, Setting::of(plan.legs.steps(point, level))};
   try {
-    return workshop.prepare(point, move, coupling);
+    return preparer.prepare(point, move, coupling);
   } catch (const InputError& error) {
     throw InputError(steps_key, fmt::format("{} cannot be doubled to {}{}: {}", move.key, move.value.brief(),
                                             plan.sweep.at(point), error.what()));
@@ -31,7 +31,8 @@ bool needs_level(const PointSums& sums, const OutputInfo& info) {
     const double wanted = goal_for(sums.plan.options, limit.value.mean);
     const bool wrong_order = std::ranges::count(limit.doubts, codes::wrong_order, &Warning::code) > 0;
     // Once only the bias stands in the way, waiting to be sure of it would cost more than a level that was not needed.
-    const bool only_bias = portable::pow(limit.value.error, 2) - portable::pow(limit.bias, 2) < portable::pow(wanted / 2, 2);
+    const bool only_bias =
+        portable::pow(limit.value.error, 2) - portable::pow(limit.bias, 2) < portable::pow(wanted / 2, 2);
     const double bias = only_bias ? extrapolator.least_bias(element, 1) : limit.sure_bias;
     if (bias > share_for_bias * wanted || (wrong_order && limit.value.error <= wanted)) return true;
   }
@@ -40,13 +41,13 @@ bool needs_level(const PointSums& sums, const OutputInfo& info) {
 
 class Extrapolation final : public Variation {
  public:
-  [[nodiscard]] Legs choose_legs(const Plan& plan, const Workshop& workshop, Executor& /*executor*/) const override {
+  [[nodiscard]] Legs choose_legs(const Plan& plan, const LegPreparer& preparer, Executor& /*executor*/) const override {
     const Extrapolate& asked = plan.options.extrapolate;
     Legs legs;
     legs.levels = asked.levels;
     legs.spent.resize(plan.sweep.size());
     for (std::size_t point = 0; point < plan.sweep.size(); ++point) {
-      const double steps = workshop.value(point, asked.parameter, steps_key);
+      const double steps = preparer.value(point, asked.parameter, steps_key);
       if (!(steps >= 1 && steps <= 0x1p40 && steps == std::floor(steps))) {
         throw InputError(steps_key,
                          fmt::format("must name a number of steps, which is whole and at least 1; {} is {}{}",
@@ -58,10 +59,10 @@ class Extrapolation final : public Variation {
   }
 
   [[nodiscard]] std::vector<PreparedModel> prepare_legs(Plan& plan, std::size_t point,
-                                                        const Workshop& workshop) const override {
+                                                        const LegPreparer& preparer) const override {
     const u32 levels = plan.legs.levels;
-    Coupling coupling{prepare_level(plan, point, 0, workshop, {}).declared.motions, 0, levels - 1};
-    const std::vector<u32> doubled = prepare_level(plan, point, 1, workshop, {}).declared.motions;
+    Coupling coupling{prepare_level(plan, point, 0, preparer, {}).declared.motions, 0, levels - 1};
+    const std::vector<u32> doubled = prepare_level(plan, point, 1, preparer, {}).declared.motions;
     bool coupled = false;
     for (std::size_t i = 0; i < coupling.coarsest_steps.size(); ++i) {
       u32& steps = coupling.coarsest_steps[i];
@@ -76,7 +77,7 @@ class Extrapolation final : public Variation {
     }
     std::vector<PreparedModel> models;
     for (coupling.doublings = levels; coupling.doublings-- > 0;)
-      models.push_back(prepare_level(plan, point, coupling.doublings, workshop, coupling));
+      models.push_back(prepare_level(plan, point, coupling.doublings, preparer, coupling));
     return models;
   }
 

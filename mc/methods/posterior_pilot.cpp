@@ -22,13 +22,13 @@ decltype(Point::sampler) tuned_sampler(const Point& untuned, PosteriorTuning tun
 }
 
 /// What the pilot's chains did in one go.
-struct Outing {
+struct ChainTrial {
   /// Their z, as rows: every chain's first snapshot, then every chain's second, and so on.
   Matrix snapshots;
   /// At the last.
   Numbers log_densities;
   /// The shares that were accepted.
-  double walks = 0, leaps = 0;
+  double walks = 0, independent_draws = 0;
 };
 
 class PosteriorPilot {
@@ -51,12 +51,12 @@ class PosteriorPilot {
   PosteriorTuning run() && {
     constexpr int most_rounds = 60, kept_starts = 64;
     find_density();
-    tuning_.leap_share = 0.2;
+    tuning_.independent_share = 0.2;
     // A short round that agrees with the last is followed by a long one, which must agree too.
     int agreements = 0;
     for (int round = 0; round < most_rounds && agreements < 2 && !cancel_; ++round) {
       size_walks();
-      const Outing last = go(agreements == 0 ? 8 : 32, 12 + 3 * dimensions_);
+      const ChainTrial last = go(agreements == 0 ? 8 : 32, 12 + 3 * dimensions_);
       const PosteriorShape shape(last.snapshots);
       agreements = shape.is_near_unit() ? agreements + 1 : 0;
       if (agreements < 2) replace_laggards(last.log_densities);
@@ -64,31 +64,31 @@ class PosteriorPilot {
     }
     tuning_.settled = agreements == 2;
     size_walks();
-    tuning_.leap_share = std::clamp(2 * go(1, 64).leaps, 0.1, 0.8);
+    tuning_.independent_share = std::clamp(2 * go(1, 64).independent_draws, 0.1, 0.8);
     tuning_.starts = by_rows(places_.topRows(kept_starts));
     return std::move(tuning_);
   }
 
  private:
   /// Takes every chain on from its place, on new streams.
-  Outing go(Index snapshots, Index steps_between) {
+  ChainTrial go(Index snapshots, Index steps_between) {
     tuning_.starts = by_rows(places_);
     job_.points.front().sampler = tuned_sampler(untuned_, tuning_);
     executor_.load(job_);
     Streams streams = job_.streams;
-    streams.offset = chains_ * outings_++;
+    streams.offset = chains_ * trials_++;
     const u32 size = job_.chain_cells().size;
     std::vector<u64> cells(chains_ * size);
-    Outing outing{Matrix::Zero(snapshots * chains_, dimensions_), Numbers::Zero(chains_)};
+    ChainTrial trial{Matrix::Zero(snapshots * chains_, dimensions_), Numbers::Zero(chains_)};
     for (Index i = 0; i < snapshots && !cancel_; ++i) {
       executor_.inspect(0, streams, Work::of_chains(0, chains_, i * steps_between, (i + 1) * steps_between), cells,
                         cancel_);
       for (Index chain = 0; chain < chains_; ++chain) {
         const u64* z = &cells[chain * size + ChainCells::state + sizeof(PosteriorTrack) / sizeof(u64)];
-        for (Index j = 0; j < dimensions_; ++j) outing.snapshots(i * chains_ + chain, j) = bit_copy<double>(z[j]);
+        for (Index j = 0; j < dimensions_; ++j) trial.snapshots(i * chains_ + chain, j) = bit_copy<double>(z[j]);
       }
     }
-    places_ = outing.snapshots.bottomRows(chains_);
+    places_ = trial.snapshots.bottomRows(chains_);
     tuning_.evaluations += chains_ * (snapshots * steps_between + 1);
 
     double tried[2]{}, accepted[2]{};
@@ -96,16 +96,16 @@ class PosteriorPilot {
       PosteriorTrack track{};
       std::memcpy(&track, &cells[chain * size + ChainCells::state], sizeof track);
       if (track.log_density == infinity) throw InputError("the log density is infinite at some point" + where_);
-      outing.log_densities[chain] = track.log_density;
-      for (const int move : {PosteriorTrack::leap, PosteriorTrack::walk}) {
+      trial.log_densities[chain] = track.log_density;
+      for (const int move : {PosteriorTrack::independent, PosteriorTrack::walk}) {
         tried[move] += track.tried[move];
         accepted[move] += track.accepted[move];
       }
     }
     const auto share = [&](int move) { return accepted[move] / std::max(tried[move], 1.0); };
-    outing.leaps = share(PosteriorTrack::leap);
-    outing.walks = share(PosteriorTrack::walk);
-    return outing;
+    trial.independent_draws = share(PosteriorTrack::independent);
+    trial.walks = share(PosteriorTrack::walk);
+    return trial;
   }
 
   /// Leaves every chain where there is some density. If the start has none, they look ever further around it.
@@ -165,7 +165,7 @@ class PosteriorPilot {
   PosteriorTuning tuning_;
   /// Each chain's z.
   Matrix places_;
-  u64 outings_ = 0;
+  u64 trials_ = 0;
 };
 
 class PosteriorMethod final : public Method {

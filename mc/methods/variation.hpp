@@ -8,9 +8,9 @@
 namespace mc::detail {
 
 /// What the planner does for such a method.
-class Workshop {
+class LegPreparer {
  public:
-  virtual ~Workshop() = default;
+  virtual ~LegPreparer() = default;
 
   /// A parameter at a sweep point, as the model read it. Throws InputError for `asker` if it is no number.
   [[nodiscard]] virtual double value(std::size_t point, const std::string& key, const std::string& asker) const = 0;
@@ -29,11 +29,11 @@ class Variation {
   virtual ~Variation() = default;
 
   /// The legs of a new run. The executor must then load a job before it is used.
-  [[nodiscard]] virtual Legs choose_legs(const Plan& plan, const Workshop& workshop, Executor& executor) const = 0;
+  [[nodiscard]] virtual Legs choose_legs(const Plan& plan, const LegPreparer& preparer, Executor& executor) const = 0;
 
   /// The model in each of the plan's legs at a sweep point. It adds to the plan's warnings.
   [[nodiscard]] virtual std::vector<PreparedModel> prepare_legs(Plan& plan, std::size_t point,
-                                                                const Workshop& workshop) const = 0;
+                                                                const LegPreparer& preparer) const = 0;
 
   /// Other legs, if these leave a bias that keeps the run from its precision goal.
   [[nodiscard]] virtual std::optional<Legs> refined(const Run& run) const = 0;

@@ -7,7 +7,7 @@ namespace mc::detail {
 namespace {
 
 /// A few samples of so many streams, or two steps of so many chains.
-RawSamples glance(const Job& job, std::size_t point, u32 streams, Executor& executor) {
+RawSamples inspect_briefly(const Job& job, std::size_t point, u32 streams, Executor& executor) {
   const bool chain = job.rules.layout.chain;
   const u32 length = chain ? 2 : job.kernels->group;
   const Work work = chain ? Work::of_chains(0, streams, 0, length) : Work{.streams = streams, .last_samples = length};
@@ -53,7 +53,7 @@ double pilot_words(const Job& job, Executor& executor) {
   // Walks differ in length. Samples come in groups that share blocks.
   const u32 streams = job.kernels->kind == Kind::walk ? 32 : 1;
   const u32 length = job.rules.layout.chain ? 2 : job.kernels->group;
-  return 4.0 * static_cast<double>(glance(job, 0, streams, executor).blocks_used) / (streams * length);
+  return 4.0 * static_cast<double>(inspect_briefly(job, 0, streams, executor).blocks_used) / (streams * length);
 }
 
 u32 pilot_truths(const Job& job, std::size_t point, Executor& executor) {
@@ -65,10 +65,10 @@ u32 pilot_truths(const Job& job, std::size_t point, Executor& executor) {
 
 bool points_differ_in_words(const Job& job, std::size_t points, Executor& executor) {
   constexpr u32 streams = 16;
-  const u64 first = glance(job, 0, streams, executor).blocks_used;
+  const u64 first = inspect_briefly(job, 0, streams, executor).blocks_used;
   const std::size_t tried = std::min<std::size_t>(points - 1, 16);
   for (std::size_t i = 1; i <= tried; ++i) {
-    if (glance(job, i * (points - 1) / tried, streams, executor).blocks_used != first) return true;
+    if (inspect_briefly(job, i * (points - 1) / tried, streams, executor).blocks_used != first) return true;
   }
   return false;
 }

@@ -101,8 +101,9 @@ void adopt_findings(const std::vector<PlanPoint>& points, Job& job) {
   for (std::size_t point = 0; point < points.size(); ++point) {
     job.points[point].slopes = points[point].slopes;
     job.points[point].histogram_edges.clear();
-    for (const HistogramCore& core : points[point].histogram_cores) {
-      if (!std::ranges::binary_search(job.histograms, job.points[point].histogram_edges.size())) {
+    for (std::size_t value = 0; value < points[point].histogram_cores.size(); ++value) {
+      const HistogramCore& core = points[point].histogram_cores[value];
+      if (!std::ranges::binary_search(job.histograms, value)) {
         job.points[point].histogram_edges.emplace_back();
         continue;
       }
@@ -128,13 +129,14 @@ u64 PointPilot::step(u64 most_units, const std::atomic<bool>& cancel) {
   const u64 from = progress_.units, end = from < usual_units(plan_) ? usual_units(plan_) : longer_streams;
   const u64 units = std::min(most_units, end - from);
   draw(from + units, cancel);
-  if (progress_.units == end && conclude(points_[point()])) progress_ = {progress_.points_left - 1, 0, {}, {}};
+  if (progress_.units == end && conclude(points_[point()])) progress_ = {.points_left = progress_.points_left - 1};
   return units;
 }
 
 void PointPilot::draw(u64 to, const std::atomic<bool>& cancel) {
   const u64 from = progress_.units, columns = job_.rules.layout.sampled();
-  const Work work = plan_.chain() ? Work::of_chains(0, pilot_chains, from, to) : Work{from, to - from, stream_length};
+  const Work work = plan_.chain() ? Work::of_chains(0, pilot_chains, from, to)
+                                  : Work{.first_stream = from, .streams = to - from, .last_samples = stream_length};
   std::vector<u64> chains = progress_.chains;
   if (plan_.chain()) chains.resize(pilot_chains * job_.chain_cells().size);
   const RawSamples raw = executor_.inspect(point(), pilot_streams(job_, stream_length), work, chains, cancel);

@@ -26,8 +26,8 @@ struct PilotProgress {
   u64 points_left = 0;
   /// Of the point in hand: the streams or steps that are done, their values as RawSamples has them, and the chains.
   u64 units = 0;
-  std::vector<double> values;
-  std::vector<u64> chains;
+  std::vector<double> values{};
+  std::vector<u64> chains{};
 };
 
 /// From 0 to 1, over so many points.

@@ -57,7 +57,7 @@ void PosteriorTuning::set_rules(const Placer& place, SamplerBytes& sampler) cons
                              .dimensions = static_cast<int>(mean.size()),
                              .start_count = low_half(starts.size() / mean.size()),
                              .walk_size = walk_size,
-                             .leap_share = leap_share};
+                             .independent_share = independent_share};
   std::memcpy(static_cast<void*>(sampler.data()), &rules, sizeof rules);
 }
 

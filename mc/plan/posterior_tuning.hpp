@@ -11,7 +11,7 @@ namespace mc::detail {
 struct PosteriorTuning {
   /// As PosteriorRules has them. The starts are [chain][dimension].
   std::vector<double> mean{}, factor{}, starts{};
-  double walk_size = 0, leap_share = 0;
+  double walk_size = 0, independent_share = 0;
   u64 evaluations = 0;
   /// Whether the pilot's last round agreed with the one before it.
   bool settled = true;

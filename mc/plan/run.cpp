@@ -15,7 +15,7 @@ const char* program_version() { return MCSIM_VERSION; }
 u64 samples_of(const Run& run) {
   if (run.partials.empty()) return 0;
   u64 samples = std::accumulate(run.partials[0].attempts.begin(), run.partials[0].attempts.end(), u64{0});
-  for (const Span& span : run.spans) samples += run.tails.empty() ? 0 : span.short_last;
+  for (const Span& span : run.spans) samples += run.short_streams.empty() ? 0 : span.short_last;
   return samples;
 }
 

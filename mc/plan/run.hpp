@@ -42,7 +42,7 @@ struct Run {
   /// [point].
   std::vector<Partial> partials;
   /// [point], or empty: a short last stream, kept apart so that a longer run can do it again in full.
-  std::vector<PackedPartial> tails;
+  std::vector<PackedPartial> short_streams;
   /// [point][sample][Plan::kept_values()]: the first raw samples.
   std::vector<std::vector<double>> kept;
 

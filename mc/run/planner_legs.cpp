@@ -20,7 +20,7 @@ bool same_outputs(const Plan& plan, const std::vector<OutputInfo>& outputs) {
 
 }  // namespace
 
-class Planner::LegMaker final : public Workshop {
+class Planner::LegMaker final : public LegPreparer {
  public:
   explicit LegMaker(const Planner& planner) : planner_(planner), plan_(planner.plan) {}
 
@@ -69,20 +69,20 @@ class Planner::LegMaker final : public Workshop {
 
 /// Puts every leg of every sweep point in the place of the points that were added.
 void Planner::lay_out_legs(const Variation& variation, Executor& executor) {
-  const LegMaker workshop(*this);
+  const LegMaker preparer(*this);
   if (plan.legs.size() == 1) {
     // This sizes the method's pilot.
-    const Job job_of_first = workshop.trial_job(workshop.prepare(0, {}, {}));
+    const Job job_of_first = preparer.trial_job(preparer.prepare(0, {}, {}));
     executor.load(job_of_first);
     plan.words = pilot_words(job_of_first, executor);
-    plan.legs = variation.choose_legs(plan, workshop, executor);
+    plan.legs = variation.choose_legs(plan, preparer, executor);
   }
   check_memory(plan, plan.bare_job());
 
   std::vector<std::vector<PreparedModel>> by_point;
   by_point.reserve(plan.sweep.size());
   for (std::size_t point = 0; point < plan.sweep.size(); ++point)
-    by_point.push_back(variation.prepare_legs(plan, point, workshop));
+    by_point.push_back(variation.prepare_legs(plan, point, preparer));
   draws_per_sample_ = by_point.front().front().declared.draws_per_sample;
   plan.points.clear();
   job.points.clear();

@@ -29,7 +29,7 @@ struct Excerpt {
 /// For all of the excerpt's points. It leaves the job with what the pilot found in the time that it had.
 double pilot_seconds(const Plan& plan, Excerpt& excerpt, Executor& executor) {
   constexpr double most_seconds = 0.5;
-  PilotProgress progress{excerpt.points.size(), 0, {}, {}};
+  PilotProgress progress{.points_left = excerpt.points.size()};
   executor.load(excerpt.job);
   PointPilot pilot(plan, excerpt.job, excerpt.points, progress, executor, false);
   const double started = seconds_now();

@@ -119,10 +119,10 @@ class RunLoop {
     return schedule_.pace().steps_for(measured);
   }
 
-  /// A slice ends at a check, and with a turn. For a file, a short last stream has a slice to itself.
+  /// A slice ends at a check, and with a segment. For a file, a short last stream has a slice to itself.
   [[nodiscard]] u64 slice_end(u64 from, u64 size) const {
     const bool before_short = supervision_.for_file && from < schedule_.full_units();
-    return std::min({from + size, next_check(from), schedule_.turn_of(from).end,
+    return std::min({from + size, next_check(from), schedule_.segment_of(from).end,
                      before_short ? schedule_.full_units() : schedule_.units()});
   }
 
@@ -131,7 +131,7 @@ class RunLoop {
     Work piece = schedule_.work(from, to);
     const bool apart = supervision_.for_file && to > schedule_.full_units();
     assert(!apart || to == from + 1);
-    const u32 shift = schedule_.turn_of(from).shift;
+    const u32 shift = schedule_.segment_of(from).shift;
     // A slice is added in place unless an interrupt could then spoil earlier ones.
     const bool in_place = (supervision_.interrupt == nullptr || from == 0) && !apart && shift == 0;
     // The points go in groups. Until the last is done, what the others gave is kept packed.
@@ -160,7 +160,7 @@ class RunLoop {
 
     if (apart) {
       for (const Partial& partial : latest) packed.emplace_back(partial);
-      run_.tails = std::move(packed);
+      run_.short_streams = std::move(packed);
     } else {
       const auto add = [&](std::size_t first, std::span<const Partial> done) {
         rejoin(job_, std::span(run_.partials).subspan(first), schedule_.whole(), piece, done);

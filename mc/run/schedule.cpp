@@ -48,7 +48,7 @@ class StreamSchedule final : public Schedule {
     return part;
   }
 
-  [[nodiscard]] Turn turn_of(u64 /*unit*/) const override { return {}; }
+  [[nodiscard]] Segment segment_of(u64 /*unit*/) const override { return {}; }
 
   void reset(Run& run, const Job& job) const override {
     run.spans = {{.seed = span_.seed, .first = span_.first, .end = span_.first}};
@@ -60,10 +60,10 @@ class StreamSchedule final : public Schedule {
     Span& earlier = run.spans.front();
     const bool lengthened = earlier.end < span_.end || earlier.short_last < whole().last_samples;
     if (earlier.short_last == 0 || !lengthened) return;
-    assert(!run.tails.empty());
+    assert(!run.short_streams.empty());
     --earlier.end;
     earlier.short_last = 0;
-    run.tails.clear();
+    run.short_streams.clear();
   }
 
   [[nodiscard]] u64 done(const Run& run) const override { return run.spans.front().end - span_.first; }
@@ -110,7 +110,7 @@ class ChainSchedule final : public Schedule {
   ChainSchedule(const Plan& plan, const Shard& shard)
       : plan_(plan), options_(plan.options), span_(span_of(plan, shard)) {
     if (plan.chain_blocks > 0 && (plan.tally_bins > 0 || keeps_histograms(options_)))
-      turns_ = std::bit_floor(8 / options_.chains);
+      segments_ = std::bit_floor(8 / options_.chains);
   }
 
   [[nodiscard]] Work whole() const override { return Work::of_chains(span_.first, chains(), 0, units()); }
@@ -125,15 +125,15 @@ class ChainSchedule final : public Schedule {
   }
 
   /// Tallies and histograms cannot be cut into blocks afterwards, so each of few chains fills several batches in turn.
-  /// The first 256 measurements are cut into equal turns, then those up to 1024, and so on by fours. Turns so grow with
-  /// the run, and depend on nothing but the plan.
-  [[nodiscard]] Turn turn_of(u64 unit) const override {
-    if (turns_ == 1) return {};
+  /// The first 256 measurements are cut into equal segments, then those up to 1024, and so on by fours. Segments so
+  /// grow with the run, and depend on nothing but the plan.
+  [[nodiscard]] Segment segment_of(u64 unit) const override {
+    if (segments_ == 1) return {};
     const u64 measured = pace().measured_by(unit);
     u64 begin = 0, end = 256;
     for (; measured >= end; end *= 4) begin = end;
-    const u64 length = (end - begin) / turns_, turn = (measured - begin) / length;
-    return {.end = pace().steps_for(begin + (turn + 1) * length), .shift = low_half(turn * options_.chains)};
+    const u64 length = (end - begin) / segments_, segment = (measured - begin) / length;
+    return {.end = pace().steps_for(begin + (segment + 1) * length), .shift = low_half(segment * options_.chains)};
   }
 
   void reset(Run& run, const Job& job) const override {
@@ -180,7 +180,7 @@ class ChainSchedule final : public Schedule {
   const Plan& plan_;
   const Options& options_;
   Span span_;
-  u64 turns_ = 1;
+  u64 segments_ = 1;
 };
 
 }  // namespace

@@ -15,8 +15,8 @@ struct SamplePlace {
   Work up_to, through;
 };
 
-/// A stretch of units whose tallies and histograms go to batches `shift` on from those of their streams.
-struct Turn {
+/// Consecutive units whose tallies and histograms go to batches `shift` on from those of their streams.
+struct Segment {
   u64 end = ~u64{0};
   u32 shift = 0;
 };
@@ -35,8 +35,8 @@ class Schedule {
   /// What units [from, to) ask of an executor.
   [[nodiscard]] virtual Work work(u64 from, u64 to) const = 0;
 
-  /// The turn that a unit belongs to.
-  [[nodiscard]] virtual Turn turn_of(u64 unit) const = 0;
+  /// The segment that a unit belongs to.
+  [[nodiscard]] virtual Segment segment_of(u64 unit) const = 0;
 
   /// Gives the run no progress, and empty sums for this job.
   virtual void reset(Run& run, const Job& job) const = 0;

@@ -24,13 +24,13 @@ bool some_value_stuck(const Run& run, const Job& job, std::size_t point, u32 val
   const auto stuck_in = [&](const Partial& partial, u32 column) {
     return stuck(partial.low[column], partial.high[column]);
   };
-  std::optional<Partial> tail;
-  if (!run.tails.empty()) tail = run.tails[point].unpack(shape_of(job));
+  std::optional<Partial> short_stream;
+  if (!run.short_streams.empty()) short_stream = run.short_streams[point].unpack(shape_of(job));
   std::optional<ChainRecords> chains;
   if (run.plan.chain() && job.rules.pace.measured_by(run.steps) > 0) chains.emplace(run, job, point);
   for (u32 column = 0; column < values; ++column) {
     if (chains && stuck(chains->moment(0, column, Layout::low), chains->moment(0, column, Layout::high))) return true;
-    if (stuck_in(run.partials[point], column) || (tail && stuck_in(*tail, column))) return true;
+    if (stuck_in(run.partials[point], column) || (short_stream && stuck_in(*short_stream, column))) return true;
   }
   return false;
 }
@@ -69,7 +69,7 @@ void Simulation::start_again(const Plan& other) {
   planner.inherit(other);
   adopt(std::move(planner));
   run_.spans.clear();
-  run_.tails.clear();
+  run_.short_streams.clear();
   run_.kept.clear();
   run_.history.clear();
   run_.waiting_since = 0;

@@ -28,10 +28,10 @@ std::optional<Partial> combined_partial(const RunSums& all, std::size_t point,
                                         const std::optional<ChainRecords>& chains) {
   const Run& run = all.run;
   assert(run.partials.size() == run.plan.points.size());
-  if (run.tails.empty() && !chains) return {};
+  if (run.short_streams.empty() && !chains) return {};
   Partial combined(shape_of(all.job));
   combined.merge(run.partials[point]);
-  if (!run.tails.empty()) combined.merge(run.tails[point].unpack(shape_of(all.job)));
+  if (!run.short_streams.empty()) combined.merge(run.short_streams[point].unpack(shape_of(all.job)));
   if (!chains) return combined;
   chains->fold_into(combined);
   if (has_blocks(all, *chains))

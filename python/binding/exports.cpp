@@ -1,4 +1,5 @@
-// The C functions that mcsim/_library.py calls. Requests and replies are TOML, and no exception leaves here.
+// The C functions that mcsim/_library.py calls. Requests and replies are TOML. A request's exception
+// becomes its reply; only a lack of memory for a line or a reply can throw from here, and that ends the process.
 #include "../../mc/cli.hpp"
 #include "../../mc/config/toml.hpp"
 #include "../../mc/run/run_loop.hpp"

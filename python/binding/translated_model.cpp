@@ -215,7 +215,8 @@ u32 held_columns(const Setting& description, const Options& options) {
   }
   std::vector<std::string> returned;
   for (const Setting& output : part(description, "outputs").items) returned.push_back(part(output, "name").text);
-  return part(description, "kind").integer == 0 ? held_index_columns(options, inputs_at(description, 0), returned) : 0;
+  const auto kind = static_cast<Kind>(part(description, "kind").integer);
+  return kind == Kind::sample ? held_index_columns(options, inputs_at(description, 0), returned) : 0;
 }
 
 }  // namespace
@@ -232,7 +233,11 @@ FoundModel translated_model(const Setting& description, const Config& config, Mo
       const std::string bytes = SamplerPacker(setup, single).pack(description, point);
       bytes.copy(static_cast<char*>(sampler) + (posterior ? sizeof(PosteriorRules) : 0), bytes.size());
     };
-    BoundModel bound{{&kernels, {}, prepare}, parameters, "", {}, {}, true};
+    BoundModel bound{.instance = {.kernels = &kernels, .describe = {}, .prepare = prepare},
+                     .parameters = parameters,
+                     .summary = "",
+                     .outputs = {},
+                     .faults_stop = true};
     if (posterior) bound.instance.coordinates = [&description] { return coordinates_in(description); };
     bound.draw_names = read_texts(part(description, "draw_names"), "draw_names");
     bound.inputs = inputs_at(description, point);
@@ -244,9 +249,9 @@ FoundModel translated_model(const Setting& description, const Config& config, Mo
     return bound;
   };
   // The source cannot show all that a function reaches, so the plan gets a fingerprint too.
-  return {{.name = config.model, .source = part(description, "source").text, .bind = bind, .embedded = true},
-          false,
-          compiler.why_cpu()};
+  return FoundModel::compiled_at_run_time(
+      {.name = config.model, .source = part(description, "source").text, .bind = bind, .embedded = true},
+      compiler.why_cpu());
 }
 
 }  // namespace mc::detail

@@ -26,7 +26,7 @@ class Direction3(NamedTuple):
 
 
 class Draws:
-    """The type of a model's first argument. mcsim makes one only for `Model.replay`.
+    """The type of a model's first argument. mcsim makes one only for `PythonModel.replay`.
 
     A draw is a number. With a `size`, or with arrays for its parameters, it is an array that is drawn in order.
     """
