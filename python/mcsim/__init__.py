@@ -11,6 +11,7 @@ array([0.5 , 0.25])
 
 from ._draws import Draws
 from ._errors import DoubtWarning, Error, InputError, SaveError, TranslationError
+from ._fields import Fields
 from ._files import merge
 from ._files import open as open  # It is not in __all__, where it would hide Python's own.
 from ._library import about as _about
@@ -19,7 +20,7 @@ from ._model import Model
 from ._outputs import Control, Derived, Tally
 from ._posterior import posterior
 from ._results import Output, Results
-from ._seeding import test_seeding
+from ._seeding import SeedingReport, test_seeding
 from ._translated import PythonModel, chain, model, propagate, walk
 
 __version__: str = _about()["version"]
@@ -30,12 +31,14 @@ __all__ = [
     "DoubtWarning",
     "Draws",
     "Error",
+    "Fields",
     "InputError",
     "Model",
     "Output",
     "PythonModel",
     "Results",
     "SaveError",
+    "SeedingReport",
     "Tally",
     "TranslationError",
     "chain",

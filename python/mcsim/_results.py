@@ -18,11 +18,14 @@ from ._errors import DoubtWarning
 from ._fields import Fields, gather, gather_objects
 from ._library import Conversation, lent
 
+# The JSON's keys that are attributes of the results as a whole. Those of its points are attributes too.
+_OF_THE_RUN = ("model", "backend", "seed", "seeds", "seconds", "best")
+
 
 class Output(Fields):
     """One output, with the fields of the JSON: `mean`, `stderr`, `mean_ci95`, `sd`, `doubts` and what was asked for.
 
-    Each array has the sweep's dimensions and then the output's own.
+    Each array has the sweep's dimensions and then the output's own. `name` is its key in the results.
     """
 
     def __init__(self, name: str, by_point: list[dict[str, Any]], results: "Results") -> None:
@@ -52,9 +55,12 @@ class Output(Fields):
 class Results(Mapping[str, Output]):
     """All that a result file holds. It maps each output's name to its `Output`.
 
-    Its attributes are the JSON's: `warnings`, `model`, `backend`, `seed`, `seconds` and `best`; and over the sweep,
-    `parameters`, `samples`, `skipped`, `evaluations`, `stop_reason`, `covariance`, `sample_weights`, `drivers`,
+    Its attributes are the JSON's: `warnings`, `model`, `backend`, `seed`, `seeds`, `seconds` and `best`; and over the
+    sweep, `parameters`, `samples`, `skipped`, `evaluations`, `stop_reason`, `covariance`, `sample_weights`, `drivers`,
     `swap_rates` and `round_trips`. Read the warnings.
+
+    `sweep` has each swept key's values, and `shape` the dimensions that those add to every array. `notes` are what the
+    command line would have noted, such as why the run was on the CPU.
     """
 
     def __init__(self, conversation: Conversation, outline: dict[str, Any], notes: list[str]) -> None:
@@ -62,7 +68,6 @@ class Results(Mapping[str, Output]):
         self._outputs: dict[str, Output] = {}
         sweep = outline["sweep"]
         self.warnings: list[str] = [each["text"] for each in outline["warnings"]]
-        # What the command line would have noted, such as why the run was on the CPU.
         self.notes = notes
         # Each swept key's values: along its own dimension of a grid, or at each of the chosen points.
         self.sweep: dict[str, list[Any]] = dict(zip(sweep["keys"], sweep["values"], strict=True))
@@ -91,12 +96,16 @@ class Results(Mapping[str, Output]):
             return gather_objects([each[name] for each in points], self.shape)
         if points and name in points[0] and name != "results":
             return gather([each[name] for each in points], self.shape)
-        if points and name in self._json:
+        if name in _OF_THE_RUN and name in self._json:
             return Fields(self._json[name]) if name == "best" else self._json[name]
         raise AttributeError(
             f"results have no {name}"
             + (f'; for that output, write results["{name}"]' if points and name in self else "")
         )
+
+    def __dir__(self) -> list[str]:
+        of_run = [name for name in _OF_THE_RUN if name in self._json]
+        return [*super().__dir__(), *of_run, *(name for name in self._json["points"][0] if name != "results")]
 
     def save(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Writes the result file. Unless `overwrite`, an older file of that name is kept as FILE.1."""

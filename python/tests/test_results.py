@@ -76,6 +76,7 @@ def test_results_have_the_jsons_names_and_values(results):
         shown["warnings"],
         shown["best"]["point"],
     )
+    assert {"seeds", "samples", "notes"} <= set(dir(results)) and not hasattr(results, "points")
     for at, point in zip(np.ndindex(3, 2), shown["points"], strict=True):
         assert results.parameters["power"][at] == point["parameters"]["power"] and results.stop_reason[at] == "samples"
         assert_holds(results.covariance, point["covariance"], at)
