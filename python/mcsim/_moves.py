@@ -33,7 +33,7 @@ def value_at(values: Values, key: str, point: int) -> float:
     name, indices = _split(key)
     if name not in values:
         raise unknown_name("parameter", name, values)
-    value = values[name][point % len(values[name])]
+    value = at_point(values, point)[name]
     try:
         number = np.asarray(value)[indices]
         if np.ndim(number) == 0 and np.asarray(number).dtype.kind in "iuf":
@@ -55,6 +55,10 @@ def moved(parameters: Mapping[str, Any], changes: Mapping[str, float]) -> dict[s
         else:
             result[name] = value
     return result
+
+
+def point_count(values: Values) -> int:
+    return max(map(len, values.values()), default=1)
 
 
 def at_point(values: Values, point: int) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._errors import InputError
-from ._tables import coordinates_of, plainest
+from ._tables import coordinates_of, is_grid, plainest
 
 if TYPE_CHECKING:
     from ._results import Output, Results
@@ -21,7 +21,7 @@ def _literal(value: Any) -> str:
 
 
 def _sweep_axes(results: "Results") -> list[tuple[str, Any]]:
-    if len(results.shape) < len(results.sweep):
+    if not is_grid(results):
         return [("point", np.arange(results.shape[0]))]
     arrays = {key: plainest(values) for key, values in results.sweep.items()}
     return [(key, each if each.dtype.kind in "iuf" else list(map(_literal, each))) for key, each in arrays.items()]
@@ -36,19 +36,20 @@ def plot(output: "Output", results: "Results", ax: Any, style: dict[str, Any]) -
             f"{output.name} has too many dimensions for one chart; choose a part of to_xarray(), and plot that"
         )
     ax = ax or plt.gca()
+    is_one_number = not own and not results.shape
     if len(own) == 2 and not hasattr(results, "swap_rates"):
         along = output.get("edges", dict(own))
         mesh = ax.pcolormesh(*along.values(), output.mean.reshape(len(own[0][1]), -1).T, **style)
         ax.figure.colorbar(mesh, ax=ax, label=output.name)
         ax.set(xlabel=own[0][0], ylabel=own[1][0])
-    elif not own and not results.shape and "sensitivity" in output:
+    elif is_one_number and "sensitivity" in output:
         _plot_indices(output, ax, style)
-    elif not own and not results.shape and "levels" in output:
+    elif is_one_number and "levels" in output:
         _plot_levels(output, ax, style)
-    elif not own and not results.shape and "samples" in output and output.samples.ndim == 2:
+    elif is_one_number and "samples" in output and output.samples.ndim == 2:
         ax.plot(output.samples.T, **{"linewidth": 0.7} | style)
         ax.set(xlabel="measurement", ylabel=output.name)
-    elif not own and not results.shape and "histogram" in output:
+    elif is_one_number and "histogram" in output:
         edges, counts = output.histogram.edges, output.histogram.counts
         ax.stairs(counts / results.samples / np.where(np.diff(edges) > 0, np.diff(edges), 1), edges, **style)
         ax.set(xlabel=output.name, ylabel="density")

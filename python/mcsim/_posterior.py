@@ -9,6 +9,7 @@ import numpy as np
 from ._draws import Draws
 from ._errors import InputError
 from ._model import unknown_name
+from ._moves import Values
 from ._parameters import as_fixed
 from ._translate import models
 from ._translate.source import Portrait
@@ -69,7 +70,7 @@ class _Posterior(PythonModel):
             raise InputError(f"measure must take the coordinates by their names: {', '.join(start)}")
         super().__init__(log_density, {name: value for name, value in (measured | own).items() if name not in start})
 
-    def _writing(self, values: dict[str, list[Any]], portrait: Portrait) -> models.Writing:
+    def _writing(self, values: Values, portrait: Portrait) -> models.Writing:
         def with_parameters(function: Any) -> tuple[Any, dict[str, Any]]:
             return function, {name: as_fixed(values[name]) for name in parameters_of(function, 0) if name in values}
 

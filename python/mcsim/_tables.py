@@ -35,6 +35,11 @@ def plainest(values: Any) -> Any:
     return np.array(objects.tolist()) if kinds in ({str}, {float}) else objects
 
 
+def is_grid(results: "Results") -> bool:
+    """Whether each swept key has a dimension of its own. Chosen points share one."""
+    return len(results.shape) == len(results.sweep)
+
+
 def coordinates_of(output: "Output") -> dict[str, Any]:
     """Along each of its own axes. A bin is at its centre."""
     return dict(output.get("axes", {})) | {
@@ -74,10 +79,10 @@ def dataset(results: "Results") -> Any:
         array = plainest(values)
         return array if array.dtype != object else np.array(list(map(str, values)))
 
-    is_grid = len(results.shape) == len(results.sweep)
-    sweep = tuple(map(free, results.sweep)) if is_grid else (free("point"),)
+    grid = is_grid(results)
+    sweep = tuple(map(free, results.sweep)) if grid else (free("point"),)
     coordinates = {
-        free(key): (free(key) if is_grid else sweep[0], label(values)) for key, values in results.sweep.items()
+        free(key): (free(key) if grid else sweep[0], label(values)) for key, values in results.sweep.items()
     }
     variables: dict[str, Any] = {}
 
@@ -165,7 +170,7 @@ def _rows(results: "Results") -> Iterator[list[str]]:
     for name, output in results.items():
         own, doubts = coordinates_of(output), _doubts_of(output)
         for point in np.ndindex(results.shape):
-            places = point if len(point) == len(results.sweep) else point * len(results.sweep)
+            places = point if is_grid(results) else point * len(results.sweep)
             swept = [str(values[at]) for values, at in zip(results.sweep.values(), places, strict=True)]
             if "edges" in output or math.prod(map(len, own.values())) > 16:
                 size = " × ".join(str(len(each)) for each in own.values())

@@ -14,7 +14,7 @@ from ._draws import Draws
 from ._errors import InputError, TranslationError
 from ._library import Conversation, SampleError, lent, offer_compilers
 from ._model import Model, Request, changes_for, unknown_name
-from ._moves import Move, Values, at_point, moved, moves_that_work, value_at, with_moves
+from ._moves import Move, Values, at_point, moved, moves_that_work, point_count, value_at, with_moves
 from ._outputs import Tally
 from ._parameters import REQUIRED, as_count, as_fixed, at_each_point, labels_for, like_default, shown, swept_values
 from ._replay import replay_chain, replay_walk
@@ -40,8 +40,7 @@ class _Translation(Request):
     sampler: Sampler
     # What the library said of the hardware.
     target: dict[str, Any]
-    # Each parameter's value at each point, or one for all.
-    values: dict[str, list[Any]]
+    values: Values
 
     def explain_failure(self, error: SampleError) -> Exception:
         number, point, sample = (error.details.get(key) for key in ("fault", "point", "sample"))
@@ -158,7 +157,7 @@ class PythonModel(Model):
         config["parameters"] = {name: shown(value, portrait) for name, value in others.items()}
 
         values = {name: swept[name] if name in swept else [others[name]] for name in self._defaults}
-        points = max(map(len, swept.values()), default=1)
+        points = point_count(swept)
 
         def translate(values: Values, rows: int = points) -> Sampler:
             lessons = Lessons(rows, target["single"], traced=traced, tempered=bool(target["ladder"]))
@@ -181,7 +180,7 @@ class PythonModel(Model):
             ):
                 moves += [Move(point=point, key=key, value=value) for value in possible]
         if target["ladder"]:
-            sampler = translate(with_moves(values, list(range(points)), moves), points + len(moves))
+            sampler = _translate_at_moves(translate, values, points, moves)
         elif moves:
             sampler, moves = _translate_with_moves(translate, values, points, moves)
         description = sampler.description(portrait.text())
@@ -204,10 +203,17 @@ class PythonModel(Model):
         return []
 
     @abc.abstractmethod
-    def _writing(self, values: dict[str, list[Any]], portrait: Portrait) -> models.Writing: ...
+    def _writing(self, values: Values, portrait: Portrait) -> models.Writing: ...
 
     @abc.abstractmethod
     def _in_python(self, draws: Draws, values: dict[str, Any], run: dict[str, Any]) -> Any: ...
+
+
+def _translate_at_moves(
+    translate: Callable[[Values, int], Sampler], values: Values, points: int, moves: list[Move]
+) -> Sampler:
+    """At every point, and then at each move."""
+    return translate(with_moves(values, list(range(points)), moves), points + len(moves))
 
 
 def _translate_with_moves(
@@ -215,27 +221,24 @@ def _translate_with_moves(
 ) -> tuple[Sampler, list[Move]]:
     """Returns the moves that it has room for too."""
 
-    def translate_with(chosen: list[Move]) -> Sampler:
-        return translate(with_moves(values, list(range(points)), chosen), points + len(chosen))
-
     def works(part: Values) -> bool:
         try:
-            translate(part, max(map(len, part.values())))
+            translate(part, point_count(part))
         except Exception:
             return False
         return True
 
     try:
-        return translate_with(moves), moves
+        return _translate_at_moves(translate, values, points, moves), moves
     except Exception as error:
         working = moves_that_work(values, moves, works)
         if not any(move["value"] != value_at(values, move["key"], move["point"]) for move in working):
             error.add_note(f"while {', '.join(dict.fromkeys(move['key'] for move in moves))} was moved")
             raise
-    return translate_with(working), working
+    return _translate_at_moves(translate, values, points, working), working
 
 
-def _tallies_among(values: dict[str, list[Any]]) -> dict[str, Tally]:
+def _tallies_among(values: Values) -> dict[str, Tally]:
     return {name: each[0] for name, each in values.items() if isinstance(each[0], Tally) and len(each) == 1}
 
 
@@ -253,7 +256,7 @@ def parameters_of(function: Any, skipped: int) -> dict[str, Any]:
 
 
 class _Function(PythonModel):
-    def _writing(self, values: dict[str, list[Any]], portrait: Portrait) -> models.Writing:
+    def _writing(self, values: Values, portrait: Portrait) -> models.Writing:
         return models.sample_model(
             self._subject, {name: as_fixed(each) for name, each in values.items()}, _tallies_among(values)
         )
@@ -295,11 +298,9 @@ class _Steps(PythonModel):
         vars(instance).update(values)
         return instance
 
-    def _writing(self, values: dict[str, list[Any]], portrait: Portrait) -> models.Writing:
-        points = range(max(map(len, values.values()), default=1))
-        instances = [
-            self._instance({name: each[point % len(each)] for name, each in values.items()}) for point in points
-        ]
+    def _writing(self, values: Values, portrait: Portrait) -> models.Writing:
+        points = range(point_count(values))
+        instances = [self._instance(at_point(values, point)) for point in points]
         return models.stepping_model(self._kind, self._subject, Fixed(instances), _tallies_among(values))
 
     def _in_python(self, draws: Draws, values: dict[str, Any], run: dict[str, Any]) -> Any:
@@ -318,7 +319,7 @@ class _Propagation(PythonModel):
         super().__init__(function, given | {name: value for name, value in own.items() if name not in inputs})
         self._correlations = correlations
 
-    def _writing(self, values: dict[str, list[Any]], portrait: Portrait) -> models.Writing:
+    def _writing(self, values: Values, portrait: Portrait) -> models.Writing:
         random = {name: each for name, each in values.items() if any(map(is_distribution, each))}
         if not random:
             raise InputError("no input is a distribution; give one of SciPy's, such as st.norm(2, 0.1)")
