@@ -11,7 +11,7 @@
 namespace mc::detail {
 namespace {
 
-Estimate estimate_by_batches(const PointSums& sums, const Series& series, const Batches& batches) {
+Estimate estimate_by_batches(const Series& series, const Batches& batches) {
   Estimate estimate;
   set_interval(estimate, series.mean, batches.error(series), student_bound(batches.degrees()));
   return estimate;
@@ -155,12 +155,12 @@ void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally
   tally.elements.reserve(bins);
   for (std::size_t bin = 0; bin < bins; ++bin) {
     const Series series = series_of(bin);
-    tally.elements.push_back(estimate_by_batches(sums, series, sums.attempts));
+    tally.elements.push_back(estimate_by_batches(series, sums.attempts));
     if (watcher) watcher(tally.elements.back(), series);
   }
   // Under, over and NaN for each axis.
   for (std::size_t i = 0; i < 3 * info.axes.size(); ++i)
-    tally.outside.push_back(estimate_by_batches(sums, series_of(bins + i), sums.attempts));
+    tally.outside.push_back(estimate_by_batches(series_of(bins + i), sums.attempts));
   if (!covers_jumps(sums)) return;
 
   // The weight at a jump may well be above the mean one.

@@ -81,9 +81,7 @@ def dataset(results: "Results") -> Any:
 
     grid = is_grid(results)
     sweep = tuple(map(free, results.sweep)) if grid else (free("point"),)
-    coordinates = {
-        free(key): (free(key) if grid else sweep[0], label(values)) for key, values in results.sweep.items()
-    }
+    coordinates = {free(key): (free(key) if grid else sweep[0], label(values)) for key, values in results.sweep.items()}
     variables: dict[str, Any] = {}
 
     def dimension(name: str, values: Any, output: str) -> str:
