@@ -67,9 +67,12 @@ struct SameEngine<Sampler> {
 template <class Sampler, class Real, bool Steers>
 struct WeightedParts : SameEngine<Sampler> {
   static constexpr u32 fixed_draws_inside = fixed_draws_of<Sampler>;
-  static constexpr Hints hints{hints_of<Sampler>.lanes,
-                               hints_of<Sampler>.long_samples || (Steers && fixed_draws_inside == 0),
-                               hints_of<Sampler>.gpu_only, hints_of<Sampler>.contiguous_scratch, false};
+  static constexpr Hints hints{.lanes = hints_of<Sampler>.lanes,
+                               .long_samples = hints_of<Sampler>.long_samples || (Steers && fixed_draws_inside == 0),
+                               .gpu_only = hints_of<Sampler>.gpu_only,
+                               .contiguous_scratch = hints_of<Sampler>.contiguous_scratch,
+                               .weighted = false,
+                               .team = false};
   template <class V>
   using Normals = HeldNormals<V, fixed_draws_inside>;
 
@@ -165,11 +168,11 @@ struct WeightedParts : SameEngine<Sampler> {
   /// It takes a uniform, which picks the component, and then a normal for each dimension.
   template <class Source, class V>
   MC_INLINE V draw_point(Driver<Source>& outer, Normals<V>& z) const {
-    if constexpr (ReportsNormals<Source>) outer.source().be_heard(false);
+    if constexpr (ReportsDraws<Source>) outer.source().be_heard(false);
     const V u = outer.uniform();
     MC_UNROLL
     for (u32 i = 0; i < z.size(); ++i) z[i] = outer.normal();
-    if constexpr (ReportsNormals<Source>) outer.source().be_heard(true);
+    if constexpr (ReportsDraws<Source>) outer.source().be_heard(true);
     const auto move_and_weigh = [&](const auto& proposal) {
       proposal.move(u, z);
       return proposal.weight(z);

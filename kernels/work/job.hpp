@@ -12,6 +12,18 @@ namespace mc::detail {
 /// Copies bytes to the memory of a back end and returns their address there. They stay until the next job is loaded.
 using Placer = std::function<const void*(const void* data, std::size_t bytes)>;
 
+/// The address of the items' copy; null if there are none.
+template <class T>
+const T* place_all(const Placer& place, const std::vector<T>& items) {
+  return items.empty() ? nullptr : static_cast<const T*>(place(items.data(), items.size() * sizeof(T)));
+}
+
+/// The same with their number.
+template <class T>
+Array<T> place_array(const Placer& place, const std::vector<T>& items) {
+  return Array<T>(place_all(place, items), items.size());
+}
+
 /// A sampler's bytes, in units that keep it aligned.
 using SamplerBytes = std::vector<std::max_align_t>;
 
@@ -83,13 +95,21 @@ struct Work {
 
   /// Steps [first_step, end_step) of so many chains.
   static Work of_chains(u64 first_chain, u64 chains, u64 first_step, u64 end_step) {
-    return {first_chain, chains, 0, first_step, end_step};
+    return {.first_stream = first_chain,
+            .streams = chains,
+            .last_samples = 0,
+            .first_step = first_step,
+            .end_step = end_step};
   }
 
   /// Streams [begin, end) of these.
   [[nodiscard]] Work part(u64 begin, u64 end, u32 samples_per_stream) const {
-    const u32 last = end == streams ? last_samples : samples_per_stream;
-    return {first_stream + begin, end - begin, last, first_step, end_step, 0, first_point, probe, probe_dimensions};
+    Work piece = *this;
+    piece.first_stream += begin;
+    piece.streams = end - begin;
+    piece.last_samples = end == streams ? last_samples : samples_per_stream;
+    piece.streams_to_come = 0;
+    return piece;
   }
 
   /// How many of a chain's steps are measured.

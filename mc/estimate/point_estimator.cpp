@@ -130,7 +130,7 @@ Output PointEstimator::output(const OutputInfo& info) {
 void PointEstimator::fill_values(const OutputInfo& info, Output& output) {
   for (u32 i = 0; i < info.size(); ++i) {
     const u32 column = info.first + i;
-    const std::string name = info.axes.empty() ? info.name : info.name + "[" + std::to_string(i) + "]";
+    const std::string name = info.indexed_name(i);
     Estimate& element = output.elements.emplace_back(estimate_value(sums_, column));
     if (sums_.batches.total() > 0) {
       raise(name, examine_value(sums_, column, element), element);
@@ -229,12 +229,12 @@ void PointEstimator::add_differences(const OutputInfo& info, const PointSums& fi
     Series difference = own.reported(element);
     difference.add(base, -1);
     Estimate& estimate = output.elements[element];
-    estimate.difference = difference.mean;
-    estimate.difference_error = sums_.point == 0 ? batches.error(difference) : batches.full_error(difference);
+    estimate.difference.mean = difference.mean;
+    estimate.difference.error = sums_.point == 0 ? batches.error(difference) : batches.full_error(difference);
     if (sums_.point == 0 || binned(info)) continue;
     const Doubts doubts = examine_difference(batches, difference, std::abs(base.mean) + batches.error(base));
     // An output that ignores the swept parameter would keep a goal from ever being met, so it only gets the sentence.
-    const bool identical = estimate.difference == 0 && estimate.difference_error == 0;
+    const bool identical = estimate.difference.mean == 0 && estimate.difference.error == 0;
     if (!identical || !sums_.plan.has_goal()) add_codes(doubts, {&estimate, 1});
     // An output is named once, however many of its elements are doubted.
     if (!told) tell(info.name, doubts);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "../file/output_fields.hpp"
@@ -22,6 +23,8 @@ std::string text_cell(const std::string& text) {
 }
 
 std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+constexpr std::array coordinate_headings{"x", "y", "z", "w"};
 
 /// The columns x and y; and z and w only if some output has a third axis, and a fourth.
 std::size_t coordinate_columns(const Plan& plan) {
@@ -96,8 +99,8 @@ std::vector<Column> further_columns(const Plan& plan) {
     add(fmt::format("quantile_{}", options.quantiles[i]),
         [i](E e) { return e.quantiles.empty() ? not_a_number : e.quantiles[i].value; });
   if (options.differences) {
-    add("difference", [](E e) { return e.difference; });
-    add("difference_stderr", [](E e) { return e.difference_error; });
+    add("difference", [](E e) { return e.difference.mean; });
+    add("difference_stderr", [](E e) { return e.difference.error; });
   }
   if (plan.chain()) add("r_hat", [](E e) { return e.r_hat; });
   for (std::size_t i = 0; i < options.expected_shortfall.size(); ++i) {
@@ -112,10 +115,11 @@ std::vector<Column> further_columns(const Plan& plan) {
   }
   columns.push_back({"doubts", [](E e) { return doubts_text(e.doubts); }});
   if (!ranked_output(options).empty()) {
-    add("behind_best", [](E e) { return e.standing.behind; });
-    add("behind_best_stderr", [](E e) { return e.standing.error; });
-    add("may_be_best",
-        [](E e) { return std::isnan(e.standing.behind) ? not_a_number : static_cast<double>(e.standing.may_be_best); });
+    add("behind_best", [](E e) { return e.standing.behind.mean; });
+    add("behind_best_stderr", [](E e) { return e.standing.behind.error; });
+    add("may_be_best", [](E e) {
+      return std::isnan(e.standing.behind.mean) ? not_a_number : static_cast<double>(e.standing.may_be_best);
+    });
   }
   if (plan.weighted) add("effective_samples", [](E e) { return e.effective_samples; });
   add_dependence_columns(plan, columns);
@@ -130,7 +134,8 @@ std::string csv_text(const Run& run, const Report& report) {
   std::string text;
   for (const std::string& key : sweep.keys) text += text_cell(key) + ",";
   const std::size_t axes = coordinate_columns(run.plan);
-  text += "output," + std::string("x,y,z,w,").substr(0, 2 * axes);
+  text += "output,";
+  for (std::size_t axis = 0; axis < axes; ++axis) text += fmt::format("{},", coordinate_headings.at(axis));
   text += "mean,stderr,mean_ci95_low,mean_ci95_high,sd,samples";
   for (const Column& column : further) text += "," + text_cell(column.heading);
   text += "\n";

@@ -91,8 +91,13 @@ void add_outside(const OutputInfo& info, const Output& tally, Json& json) {
   const std::vector<std::string> names = outside_names(info);
   for (std::size_t i = 0; i < tally.outside.size(); ++i) {
     Json& side = json["outside"][names[i % names.size()]];
-    for (const auto& [name, value] : {std::pair{"mean", tally.outside[i].mean}, {"stderr", tally.outside[i].error}})
-      (info.tempered ? side[name].emplace_back() : side[name]) = value;
+    for (const auto& [name, value] : {std::pair{"mean", tally.outside[i].mean}, {"stderr", tally.outside[i].error}}) {
+      if (info.tempered) {
+        side[name].push_back(value);
+      } else {
+        side[name] = value;
+      }
+    }
   }
 }
 
@@ -125,7 +130,7 @@ void add_dependence(const Output& output, Json& json) {
   const auto levels_json = [](const Estimate& e) {
     Json list;
     for (const auto& [steps, value, change] : e.levels) {
-      list.push_back({{"steps", static_cast<u64>(steps)},
+      list.push_back({{"steps", steps},
                       {"mean", value.mean},
                       {"stderr", value.error},
                       {"change", change.mean},
@@ -142,7 +147,8 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   for (const Field& field : fields_of(plan, info)) {
     add(field.name, field.get);
     // The interval follows the mean and its error.
-    if (json.size() == 2) add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
+    if (std::string_view(field.name) == "stderr")
+      add("mean_ci95", [](const Estimate& e) { return Json::array({e.low, e.high}); });
   }
   json["doubts"] = doubts_of(output);
   if (!output.axes.empty()) add("element_doubts", [](const Estimate& e) { return Json(e.doubts); });
@@ -155,14 +161,14 @@ Json output_json(const Plan& plan, const OutputInfo& info, const Output& output)
   if (info.per_size) json["bin_size"] = shaped(output, [&](std::size_t i) { return output.bin_sizes[i]; });
   if (info.name == ranked_output(plan.options)) {
     const Estimate::Standing& standing = output.elements.front().standing;
-    json["behind_best"] = {{"mean", standing.behind}, {"stderr", standing.error}};
+    json["behind_best"] = {{"mean", standing.behind.mean}, {"stderr", standing.behind.error}};
     json["may_be_best"] = standing.may_be_best;
   }
   add_outside(info, output, json);
   if (plan.options.differences) {
     json["difference"] = {
-        {"mean", shaped(output, [&](std::size_t i) { return output.elements[i].difference; })},
-        {"stderr", shaped(output, [&](std::size_t i) { return output.elements[i].difference_error; })}};
+        {"mean", shaped(output, [&](std::size_t i) { return output.elements[i].difference.mean; })},
+        {"stderr", shaped(output, [&](std::size_t i) { return output.elements[i].difference.error; })}};
   }
   return json;
 }
@@ -183,7 +189,7 @@ Json point_json(const Plan& plan, const Report& report, std::size_t point) {
     json["round_trips"] = result.round_trips;
   }
   for (const Setting& item : plan.parameters.items) {
-    if (plan.model == "formula" && is_formula_section(item)) json["parameters"].erase(item.key);
+    if (is_formula(plan.model) && is_formula_section(item)) json["parameters"].erase(item.key);
   }
   for (std::size_t key = 0; key < plan.sweep.keys.size(); ++key)
     json["parameters"][plan.sweep.keys[key]] = to_json(plan.sweep.value(key, point));

@@ -31,7 +31,8 @@ void add_spread(const Estimate& e, TextRows& rows, std::size_t row) {
     if (row == 1) rows[0].push_back(heading);
     rows[row].push_back(cell);
   };
-  for (const Quantile& q : e.quantiles) add(fmt::format("{} quantile", q.p), rounded(q.value, (q.high - q.low) / 4));
+  for (const Quantile& q : e.quantiles)
+    add(fmt::format("{} quantile", q.p), rounded(q.value, error_of_interval(q.low, q.high)));
   for (const auto& [p, value, error] : e.expected_shortfall)
     add(fmt::format("{} expected shortfall", p), with_error(value, error));
   if (e.shortest_interval.p > 0) add(fmt::format("shortest {} interval", e.shortest_interval.p), shortest_text(e));
@@ -56,7 +57,7 @@ TextRows mean_rows(const Plan& plan, const Report& report) {
       const std::size_t last = shown_element(outputs[i]);
       const Estimate& estimate = outputs[i].elements[last];
       add(element_name(outputs[i], last), estimate.mean, estimate.error);
-      if (plan.options.differences) add("less the first", estimate.difference, estimate.difference_error);
+      if (plan.options.differences) add("less the first", estimate.difference.mean, estimate.difference.error);
     }
   }
   std::vector<std::string> doubts(report.points.size());
@@ -102,7 +103,7 @@ TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& 
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t point) {
     const Estimate::Standing& standing = estimate(point).standing;
-    return std::pair(!standing.may_be_best, std::isnan(standing.behind) ? infinity : standing.behind);
+    return std::pair(!standing.may_be_best, std::isnan(standing.behind.mean) ? infinity : standing.behind.mean);
   });
   order.resize(std::min(order.size(), ranking.contenders.size() + 3));
   const TextRows keys = key_rows(plan.sweep);
@@ -112,9 +113,9 @@ TitledRows ranking_table(const Plan& plan, const Report& report, const Ranking& 
     const Estimate& e = estimate(point);
     const char* verdict = e.standing.may_be_best ? "may be the best" : "ruled out";
     auto& row = rows.emplace_back(keys[point + 1]);
-    row.insert(row.end(),
-               {with_error(e.mean, e.error), e.standing.best ? "" : with_error(e.standing.behind, e.standing.error),
-                e.standing.best ? "the best mean" : verdict});
+    row.insert(row.end(), {with_error(e.mean, e.error),
+                           e.standing.best ? "" : with_error(e.standing.behind.mean, e.standing.behind.error),
+                           e.standing.best ? "the best mean" : verdict});
   }
   const std::size_t rivals = ranking.contenders.size() - 1;
   return {fmt::format("{} is {} at {}; at 95% confidence {}", name,

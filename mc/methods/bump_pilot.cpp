@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "../pilot/pilot.hpp"
+#include "../settings/fields.hpp"
 #include "profiles.hpp"
 
 namespace mc::detail {
@@ -32,10 +33,10 @@ bool loses_values(const std::vector<double>& before, const std::vector<double>& 
 
 }  // namespace
 
-BumpPilot::BumpPilot(const Plan& plan, std::size_t point, const Workshop& workshop, Executor& executor)
+BumpPilot::BumpPilot(const Plan& plan, std::size_t point, const LegPreparer& preparer, Executor& executor)
     : plan_(plan),
       point_(point),
-      workshop_(workshop),
+      preparer_(preparer),
       executor_(executor),
       values_(differentiated_values(plan)),
       // Which samples are skipped changes by jumps.
@@ -68,22 +69,22 @@ void BumpPilot::look_at_tails(u32 samples) {
 }
 
 BumpPilot::Samples BumpPilot::draw(const std::optional<Move>& move, u32 streams, u32 length) {
-  const Job job = workshop_.trial_job(workshop_.prepare(point_, move, {}));
+  const Job job = preparer_.trial_job(preparer_.prepare(point_, move, {}));
   if (streams == 0) return {};
   executor_.load(job);
   const RawSamples raw =
       executor_.inspect(0, pilot_streams(job, length), {.streams = streams, .last_samples = length}, {}, never);
   evaluations_ += u64{streams} * length;
   Samples values;
-  for (auto row = raw.values.begin(); row != raw.values.end(); row += job.rules.layout.sampled())
-    values.insert(values.end(), row, row + plan_.values);
+  for (std::size_t sample = 0; sample < raw.rows(); ++sample)
+    std::ranges::copy(raw.row(sample).first(plan_.values), std::back_inserter(values));
   return values;
 }
 
 std::map<int, const BumpPilot::Samples*> BumpPilot::try_bump(const std::string& key, const Bump& bump) {
   // A whole number might take every wide step.
   const double nearest = bump.moved(Width::narrow, plan_.single, bump.offsets(Width::narrow).front());
-  std::ignore = workshop_.prepare(point_, Move{key, Setting::of(nearest)}, {});
+  std::ignore = preparer_.prepare(point_, Move{key, Setting::of(nearest)}, {});
 
   std::map<int, const Samples*> legs{{0, &unmoved_}};
   for (const int offset : bump.offsets(Width::wide)) {
@@ -109,7 +110,7 @@ BumpPilot::Found BumpPilot::judge(Bump bump, const std::map<int, const Samples*>
 }
 
 std::optional<BumpPilot::Found> BumpPilot::search(const std::string& key, double value, double scale,
-                                                  std::string& refusal) {
+                                                  Refusal& refusal) {
   // The chance of a rare event changes steeply, and these plain samples would not show that.
   const u32 least = steers_draws(plan_.options) ? 2 : 0, most = Bump::most_halvings(plan_.single);
   for (const int side : {0, 1, -1}) {
@@ -120,7 +121,8 @@ std::optional<BumpPilot::Found> BumpPilot::search(const std::string& key, double
         Found found = judge(bump, try_bump(key, bump));
         if (found.bump.bending.empty() || bump.halvings == most) return found;
       } catch (const InputError& error) {
-        if (refusal.empty()) refusal = error.what();
+        if (refusal.text.empty())
+          refusal = {.text = error.what(), .needs_whole_number = dynamic_cast<const FractionError*>(&error) != nullptr};
         if (bump.halvings >= most_to_fit) break;
       }
     }
@@ -131,16 +133,16 @@ std::optional<BumpPilot::Found> BumpPilot::search(const std::string& key, double
 Bump BumpPilot::choose(const std::string& key) {
   const bool first = std::ranges::count(plan_.options.derivatives.parameters, key) > 0;
   const std::string asker = first ? "derivatives.parameters" : "derivatives.second";
-  const double value = workshop_.value(point_, key, asker);
+  const double value = preparer_.value(point_, key, asker);
   const std::vector<double> scales = Bump::scales_for(value);
   moved_.clear();
-  std::string refusal;
+  Refusal refusal;
   const std::optional<Found> found = search(key, value, scales.front(), refusal);
-  if (!found && refusal.find("must be a whole number") != std::string::npos)
+  if (!found && refusal.needs_whole_number)
     throw InputError(asker, key + " is a whole number, which has no derivative; use a [sweep] with differences");
   if (!found) {
     throw InputError(asker, fmt::format("{} cannot be moved a little either way from {}{}: {}", key, value,
-                                        plan_.sweep.at(point_), refusal));
+                                        plan_.sweep.at(point_), refusal.text));
   }
   // A small value that moves nothing may be a 0 that was rounded. Plain samples cannot tell that of a rare event.
   if (found->moves || scales.size() == 1 || plan_.chain() || steers_draws(plan_.options)) return found->bump;

@@ -9,7 +9,7 @@ namespace mc::detail {
 class BumpPilot {
  public:
   /// Its arguments must outlive it.
-  BumpPilot(const Plan& plan, std::size_t point, const Workshop& workshop, Executor& executor);
+  BumpPilot(const Plan& plan, std::size_t point, const LegPreparer& preparer, Executor& executor);
 
   /// The widest bump that the model takes, and over which its means are nearly parabolas. It is to both sides if it can
   /// be. Throws InputError if there is none.
@@ -29,17 +29,23 @@ class BumpPilot {
     bool moves = false;
   };
 
+  /// Why the model refused the first bump that it did.
+  struct Refusal {
+    std::string text;
+    bool needs_whole_number = false;
+  };
+
   Samples draw(const std::optional<Move>& move, u32 streams, u32 length);
   void look_at_tails(u32 samples);
   /// Nothing if the model takes no bump on this scale; `refusal` then says why.
-  std::optional<Found> search(const std::string& key, double value, double scale, std::string& refusal);
+  std::optional<Found> search(const std::string& key, double value, double scale, Refusal& refusal);
   [[nodiscard]] Found judge(Bump bump, const std::map<int, const Samples*>& legs) const;
   /// At each of a wide bump's offsets, and at 0. Throws InputError if the model fails at any of its legs.
   std::map<int, const Samples*> try_bump(const std::string& key, const Bump& bump);
 
   const Plan& plan_;
   std::size_t point_;
-  const Workshop& workshop_;
+  const LegPreparer& preparer_;
   Executor& executor_;
   u32 samples_ = 0;
   u64 evaluations_ = 0;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 
+#include "../stats/batches.hpp"
 #include "../stats/regression.hpp"
 #include "pilot.hpp"
 #include "supports.hpp"
@@ -29,7 +30,8 @@ HistogramCore linear_core(const std::vector<double>& values) {
   const double spread = at(0.75) > at(0.25) ? 8 * (at(0.75) - at(0.25)) : infinity;
   const double low = std::max(values.front(), at(0.5) - spread), high = std::min(values.back(), at(0.5) + spread);
   const double least = std::max(std::max(std::abs(low), std::abs(high)) * 0x1p-50, 1e-280);
-  const double width = portable::exp2(std::ceil(portable::log2(std::clamp(1.25 * (high - low) / histogram_core, least, 1e280))));
+  const double width =
+      portable::exp2(std::ceil(portable::log2(std::clamp(1.25 * (high - low) / histogram_core, least, 1e280))));
   return {(std::round((low / 2 + high / 2) / (32 * width)) * 32 - 0.5 * histogram_core) * width, width};
 }
 
@@ -48,8 +50,7 @@ HistogramCore choose_core(std::vector<double> values) {
 /// The least-squares slopes of each output on the controls, [output][control], from values as [column][sample].
 std::vector<double> fit_slopes(const Layout& layout, std::vector<std::vector<double>> columns) {
   for (auto& column : columns) {
-    double mean = 0;
-    for (const double x : column) mean += x / static_cast<double>(column.size());
+    const double mean = mean_of(column);
     for (double& x : column) x -= mean;
   }
   const auto product = [&](u32 a, u32 b) {
@@ -100,8 +101,9 @@ void adopt_findings(const std::vector<PlanPoint>& points, Job& job) {
   for (std::size_t point = 0; point < points.size(); ++point) {
     job.points[point].slopes = points[point].slopes;
     job.points[point].histogram_edges.clear();
-    for (const HistogramCore& core : points[point].histogram_cores) {
-      if (!std::ranges::binary_search(job.histograms, job.points[point].histogram_edges.size())) {
+    for (std::size_t value = 0; value < points[point].histogram_cores.size(); ++value) {
+      const HistogramCore& core = points[point].histogram_cores[value];
+      if (!std::ranges::binary_search(job.histograms, value)) {
         job.points[point].histogram_edges.emplace_back();
         continue;
       }
@@ -127,13 +129,14 @@ u64 PointPilot::step(u64 most_units, const std::atomic<bool>& cancel) {
   const u64 from = progress_.units, end = from < usual_units(plan_) ? usual_units(plan_) : longer_streams;
   const u64 units = std::min(most_units, end - from);
   draw(from + units, cancel);
-  if (progress_.units == end && conclude(points_[point()])) progress_ = {progress_.points_left - 1, 0, {}, {}};
+  if (progress_.units == end && conclude(points_[point()])) progress_ = {.points_left = progress_.points_left - 1};
   return units;
 }
 
 void PointPilot::draw(u64 to, const std::atomic<bool>& cancel) {
   const u64 from = progress_.units, columns = job_.rules.layout.sampled();
-  const Work work = plan_.chain() ? Work::of_chains(0, pilot_chains, from, to) : Work{from, to - from, stream_length};
+  const Work work = plan_.chain() ? Work::of_chains(0, pilot_chains, from, to)
+                                  : Work{.first_stream = from, .streams = to - from, .last_samples = stream_length};
   std::vector<u64> chains = progress_.chains;
   if (plan_.chain()) chains.resize(pilot_chains * job_.chain_cells().size);
   const RawSamples raw = executor_.inspect(point(), pilot_streams(job_, stream_length), work, chains, cancel);

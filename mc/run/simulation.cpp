@@ -24,13 +24,13 @@ bool some_value_stuck(const Run& run, const Job& job, std::size_t point, u32 val
   const auto stuck_in = [&](const Partial& partial, u32 column) {
     return stuck(partial.low[column], partial.high[column]);
   };
-  std::optional<Partial> tail;
-  if (!run.tails.empty()) tail = run.tails[point].unpack(shape_of(job));
+  std::optional<Partial> short_stream;
+  if (!run.short_streams.empty()) short_stream = run.short_streams[point].unpack(shape_of(job));
   std::optional<ChainRecords> chains;
   if (run.plan.chain() && job.rules.pace.measured_by(run.steps) > 0) chains.emplace(run, job, point);
   for (u32 column = 0; column < values; ++column) {
     if (chains && stuck(chains->moment(0, column, Layout::low), chains->moment(0, column, Layout::high))) return true;
-    if (stuck_in(run.partials[point], column) || (tail && stuck_in(*tail, column))) return true;
+    if (stuck_in(run.partials[point], column) || (short_stream && stuck_in(*short_stream, column))) return true;
   }
   return false;
 }
@@ -69,7 +69,7 @@ void Simulation::start_again(const Plan& other) {
   planner.inherit(other);
   adopt(std::move(planner));
   run_.spans.clear();
-  run_.tails.clear();
+  run_.short_streams.clear();
   run_.kept.clear();
   run_.history.clear();
   run_.waiting_since = 0;
@@ -228,7 +228,6 @@ std::string Simulation::nonfinite_values(const NonfiniteSample& error) {
 
 /// The run's first samples are drawn apart from its sums, so that no kernel has to keep them.
 void Simulation::keep_samples(const std::atomic<bool>& cancel) {
-  const Layout& layout = job_.rules.layout;
   const u64 wanted = std::min(run_.plan.options.keep_samples, schedule_->most_kept());
   const Plan& plan = run_.plan;
   if (!run_.kept.empty() && run_.kept.front().size() == wanted * plan.kept_chains() * plan.kept_values()) return;
@@ -240,8 +239,9 @@ void Simulation::keep_samples(const std::atomic<bool>& cancel) {
     const RawSamples raw =
         executor_->inspect(point, job_.streams_of(point), unweighted(schedule_->first_samples(wanted)), {}, cancel);
     if (cancel) return;
-    for (auto row = raw.values.begin(); row != raw.values.end(); row += layout.sampled()) {
-      kept[point].insert(kept[point].end(), row, row + plan.values);
+    for (std::size_t sample = 0; sample < raw.rows(); ++sample) {
+      const std::span<const double> row = raw.row(sample);
+      std::ranges::copy(row.first(plan.values), std::back_inserter(kept[point]));
       if (plan.weighted) kept[point].push_back(row[WeightedColumns{plan.values}.weight()]);
     }
   }

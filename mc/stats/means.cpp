@@ -11,9 +11,9 @@
 namespace mc::detail {
 namespace {
 
-Estimate estimate_by_batches(const PointSums& sums, const Series& series, const Batches& batches) {
+Estimate estimate_by_batches(const Series& series, const Batches& batches) {
   Estimate estimate;
-  set_interval(estimate, series.mean, batches.error(series), sums.bound(batches.degrees()));
+  set_interval(estimate, series.mean, batches.error(series), student_bound(batches.degrees()));
   return estimate;
 }
 
@@ -115,7 +115,7 @@ Estimate estimate_value(const PointSums& sums, u32 column) {
     if (covers_jumps(sums)) error = covering_error(sums, value_series(sums, column), error, value_leap(sums, column));
     error = std::max(error, spacing_at(mean));
   }
-  set_interval(estimate, mean, error, sums.bound(degrees));
+  set_interval(estimate, mean, error, student_bound(degrees));
   estimate.variance = sums.plan.weighted ? weighted_variance(sums, column) : plain_covariance(sums, column, column);
   mend_interval_of_indicator(sums, column, estimate);
   return estimate;
@@ -155,12 +155,12 @@ void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally
   tally.elements.reserve(bins);
   for (std::size_t bin = 0; bin < bins; ++bin) {
     const Series series = series_of(bin);
-    tally.elements.push_back(estimate_by_batches(sums, series, sums.attempts));
+    tally.elements.push_back(estimate_by_batches(series, sums.attempts));
     if (watcher) watcher(tally.elements.back(), series);
   }
   // Under, over and NaN for each axis.
   for (std::size_t i = 0; i < 3 * info.axes.size(); ++i)
-    tally.outside.push_back(estimate_by_batches(sums, series_of(bins + i), sums.attempts));
+    tally.outside.push_back(estimate_by_batches(series_of(bins + i), sums.attempts));
   if (!covers_jumps(sums)) return;
 
   // The weight at a jump may well be above the mean one.
@@ -169,7 +169,7 @@ void estimate_tally(const PointSums& sums, const OutputInfo& info, Output& tally
     Estimate& estimate = tally.elements[bin];
     if (estimate.mean == 0) continue;
     const double error = covering_error(sums, series_of(bin), estimate.error, leap, static_cast<double>(bins));
-    set_interval(estimate, estimate.mean, error, sums.bound(sums.attempts.degrees()));
+    set_interval(estimate, estimate.mean, error, student_bound(sums.attempts.degrees()));
   }
 }
 

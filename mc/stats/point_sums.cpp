@@ -28,10 +28,10 @@ std::optional<Partial> combined_partial(const RunSums& all, std::size_t point,
                                         const std::optional<ChainRecords>& chains) {
   const Run& run = all.run;
   assert(run.partials.size() == run.plan.points.size());
-  if (run.tails.empty() && !chains) return {};
+  if (run.short_streams.empty() && !chains) return {};
   Partial combined(shape_of(all.job));
   combined.merge(run.partials[point]);
-  if (!run.tails.empty()) combined.merge(run.tails[point].unpack(shape_of(all.job)));
+  if (!run.short_streams.empty()) combined.merge(run.short_streams[point].unpack(shape_of(all.job)));
   if (!chains) return combined;
   chains->fold_into(combined);
   if (has_blocks(all, *chains))
@@ -82,14 +82,6 @@ const PointSums& PointSums::leg(std::size_t number) const {
 
 double PointSums::scatter(u32 a, u32 b) const {
   return independent() ? columns.product(a, b) : batches.product(columns.series(a), columns.series(b));
-}
-
-double PointSums::bound(double degrees) const {
-  if (degrees != last_degrees_) {
-    last_degrees_ = degrees;
-    last_bound_ = student_bound(degrees);
-  }
-  return last_bound_;
 }
 
 }  // namespace mc::detail
