@@ -76,8 +76,10 @@ struct Barrier : BlackScholes {
               "watched after one step");
     const double crossing_rate = continuous ? -2 / std::max(shock(steps) * shock(steps), 1e-30) : 0;
     const bool in = kind == BarrierKind::down_and_in || kind == BarrierKind::up_and_in;
-    return {payoff<Real>(), setup.brownian<Real>(steps),           Real(drift(steps)), Real(shock(steps)),
-            Real(side),     Real(side * detail::portable::log(barrier / spot)), Real(in ? 1 : 0),   Real(crossing_rate)};
+    return {payoff<Real>(),     setup.brownian<Real>(steps),
+            Real(drift(steps)), Real(shock(steps)),
+            Real(side),         Real(side * detail::portable::log(barrier / spot)),
+            Real(in ? 1 : 0),   Real(crossing_rate)};
   }
 };
 

@@ -94,7 +94,8 @@ __global__ void summarise_few_chains_kernel(const __grid_constant__ Launch launc
 }  // namespace
 
 template <>
-void summarise_streams<compiled_arithmetic>(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream) {
+void summarise_streams<compiled_arithmetic>(const Launch& launch, u32 points, bool single, u64 chains,
+                                            const CudaStream& stream) {
   // About the blocks that a large GPU holds at once, and the shared memory that any block may have.
   constexpr u32 few_chains = 1024, most_bytes = 48 << 10;
   const Layout& layout = launch.rules.layout;

@@ -59,8 +59,12 @@ struct Variant {
   }
 
   /// As one number, for a template's argument.
-  [[nodiscard]] constexpr u32 code() const { return features << 4 | static_cast<u32>(arithmetic) << 3 | static_cast<u32>(engine); }
-  static MC_INLINE constexpr Variant from(u32 code) { return {static_cast<EngineKind>(code & 7), code >> 4, static_cast<Arithmetic>(code >> 3 & 1)}; }
+  [[nodiscard]] constexpr u32 code() const {
+    return features << 4 | static_cast<u32>(arithmetic) << 3 | static_cast<u32>(engine);
+  }
+  static MC_INLINE constexpr Variant from(u32 code) {
+    return {static_cast<EngineKind>(code & 7), code >> 4, static_cast<Arithmetic>(code >> 3 & 1)};
+  }
 };
 
 }  // namespace mc::detail

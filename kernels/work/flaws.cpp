@@ -8,8 +8,8 @@ namespace mc::detail {
 namespace {
 
 void refuse(const char* back_end, const char* does, const char* remedy) {
-  throw InputError("run.arithmetic", fmt::format(R"(cannot be "portable": the model's code for the {} {}; {})", back_end,
-                                                 does, remedy));
+  throw InputError("run.arithmetic",
+                   fmt::format(R"(cannot be "portable": the model's code for the {} {}; {})", back_end, does, remedy));
 }
 
 const char* what_it_does(Flaw flaw) {

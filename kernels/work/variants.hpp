@@ -80,6 +80,11 @@ constexpr VariantList portable_variants(const SamplerFacts& sampler, bool wrappe
     add(EngineKind::philox, Variant::histograms);
     add(EngineKind::philox, Variant::histograms | Variant::controls);
   }
+  // Recording costs long samples little.
+  if (!wrapped && sampler.group > 1) {
+    add(EngineKind::philox, Variant::histograms | Variant::antithetic);
+    add(EngineKind::philox, Variant::histograms | Variant::antithetic | Variant::controls);
+  }
   for (const EngineKind engine : {EngineKind::keyed_philox, EngineKind::sobol}) add(engine, Variant::recording);
   if (wrapped && sampler.kind != Kind::chain) return list;
   for (const EngineKind engine : {EngineKind::xorwow, EngineKind::mrg32k3a}) add(engine, Variant::recording);

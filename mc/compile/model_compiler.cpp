@@ -221,7 +221,8 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   static auto& all = *new std::map<std::string, Loaded>;
   static std::mutex lock;
   const std::lock_guard guard(lock);
-  const std::string target = fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_, variant_.arithmetic), " "));
+  const std::string target =
+      fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_, variant_.arithmetic), " "));
   const auto [type, facts, place] = wrapper_for(sampler.facts, wrapping);
   const std::string key = target + kernel_source(sampler, variant_, wrapping);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
@@ -232,8 +233,9 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   cubins.reserve(variants.size);
   for (u32 i = 0; i < variants.size; ++i) {
     cubins.push_back(std::async(std::launch::async, [&, source = kernel_source(sampler, variants.item[i], wrapping)] {
-      return make_cached(target + source,
-                         [&](const fs::path& headers) { return nvrtc_->compile(source, headers, architecture_, variant_.arithmetic); });
+      return make_cached(target + source, [&](const fs::path& headers) {
+        return nvrtc_->compile(source, headers, architecture_, variant_.arithmetic);
+      });
     }));
   }
   Loaded& loaded = all[key];

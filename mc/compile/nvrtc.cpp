@@ -54,12 +54,13 @@ int nearest_architecture(const std::vector<int>& known, int architecture) {
 std::vector<std::string> Nvrtc::flags(int architecture, Arithmetic arithmetic) const {
   const int nearest = nearest_architecture(architectures_, architecture);
   std::vector<std::string> words{"-std=c++20", "-default-device", "-DMC_STANDALONE",
-          fmt::format("-arch={}_{}", nearest == architecture ? "sm" : "compute", nearest)};
+                                 fmt::format("-arch={}_{}", nearest == architecture ? "sm" : "compute", nearest)};
   if (arithmetic == Arithmetic::portable) words.insert(words.end(), {"-DMC_PORTABLE", "--fmad=false"});
   return words;
 }
 
-std::string Nvrtc::compile(const std::string& source, const std::filesystem::path& headers, int architecture, Arithmetic arithmetic) const {
+std::string Nvrtc::compile(const std::string& source, const std::filesystem::path& headers, int architecture,
+                           Arithmetic arithmetic) const {
   const auto need = [&](const char* function, auto... arguments) {
     if (const int status = call(function, arguments...); status != 0)
       throw Error(fmt::format("{} failed with NVRTC's status {}", function, status));

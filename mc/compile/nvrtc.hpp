@@ -28,8 +28,8 @@ class Nvrtc {
 
   /// The machine code of one kernel, named mcsim_kernel, for an architecture such as 90; or PTX, if that is newer
   /// than this NVRTC. It needs no GPU. A compile error is an InputError.
-  [[nodiscard]] std::string compile(const std::string& source, const std::filesystem::path& headers,
-                                    int architecture, Arithmetic arithmetic) const;
+  [[nodiscard]] std::string compile(const std::string& source, const std::filesystem::path& headers, int architecture,
+                                    Arithmetic arithmetic) const;
 
  private:
   template <class... Arguments>

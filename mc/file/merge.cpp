@@ -34,6 +34,34 @@ bool overlap(const Plan& plan, const Span& a, const Span& b) {
   return ahead < a.end - a.first || behind < b.end - b.first;
 }
 
+/// What a pilot found at one point, as lists of numbers that are of one kind each.
+using Findings = std::vector<std::vector<double>>;
+
+Findings proposal_of(const PlanPoint& point) {
+  const Proposal& proposal = point.training.proposal;
+  return {proposal.shares, proposal.means, proposal.factors};
+}
+
+Findings tuning_of(const PlanPoint& point) {
+  const PosteriorTuning& tuning = point.tuning;
+  return {tuning.mean, tuning.factor, tuning.starts, {tuning.walk_size}, {tuning.independent_share}};
+}
+
+Findings centrings_of(const PlanPoint& point) {
+  Findings findings;
+  for (const Centring& centring : point.centrings) findings.push_back({centring.centre, 1 / centring.scale});
+  return findings;
+}
+
+Findings bins_of(const PlanPoint& point) {
+  Findings findings;
+  for (const HistogramCore& core : point.histogram_cores)
+    findings.insert(findings.end(), {{core.low}, {core.logarithmic ? -core.width : core.width}});
+  for (const WeightedAxis& axis : point.weighted_axes)
+    findings.insert(findings.end(), {axis.edges, {axis.low}, {axis.width}});
+  return findings;
+}
+
 void check_alike(const Run& first, const Run& other, const std::string& names) {
   const auto refuse_if = [&](bool wrong, const std::string& why) {
     if (wrong) throw InputError(fmt::format("{} cannot be merged: {}", names, why));
@@ -45,16 +73,21 @@ void check_alike(const Run& first, const Run& other, const std::string& names) {
   refuse_if(first.draw_layout != other.draw_layout, "they use their random words differently");
   refuse_if(!first.plan.legs.same_as(other.plan.legs),
             "they have different bumps or levels; run them on the same back end, and without a precision goal");
-  const auto same = [&](const auto& part) {
-    return std::ranges::equal(first.plan.points, other.plan.points, {}, part, part);
+  // Releases may round a pilot otherwise, which does no harm unless the bits were promised.
+  const double rounding = first.plan.portable() ? 0 : 1e-9;
+  const auto same = [&](Findings (*findings)(const PlanPoint&)) {
+    const auto near = [&](const std::vector<double>& a, const std::vector<double>& b) {
+      double size = 0;
+      for (const double number : a) size = std::max(size, std::isfinite(number) ? std::abs(number) : 0);
+      return std::ranges::equal(a, b, [&](double x, double y) { return x == y || std::abs(x - y) <= rounding * size; });
+    };
+    const auto all_near = [&](const Findings& a, const Findings& b) { return std::ranges::equal(a, b, near); };
+    return std::ranges::equal(first.plan.points, other.plan.points, all_near, findings, findings);
   };
-  refuse_if(!same([](const PlanPoint& point) -> const Proposal& { return point.training.proposal; }),
-            "their pilots found different proposals; use shards of one seed, on the same back end");
-  refuse_if(!same(&PlanPoint::tuning), "their pilots tuned the proposal differently; run them on the same back end");
-  refuse_if(!same(&PlanPoint::centrings),
-            "their pilots centred the outputs differently; run them on the same back end");
-  refuse_if(!same(&PlanPoint::histogram_cores) || !same(&PlanPoint::weighted_axes),
-            "their histograms have different bins; run them on the same back end");
+  refuse_if(!same(proposal_of), "their pilots found different proposals; use shards of one seed, on the same back end");
+  refuse_if(!same(tuning_of), "their pilots tuned the proposal differently; run them on the same back end");
+  refuse_if(!same(centrings_of), "their pilots centred the outputs differently; run them on the same back end");
+  refuse_if(!same(bins_of), "their histograms have different bins; run them on the same back end");
   if (first.steps != other.steps && first.steps > 0 && other.steps > 0) {
     throw RemediableError(names + " cannot be merged: their chains have different lengths; finish the shorter",
                           Remedy::resume);

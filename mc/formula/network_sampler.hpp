@@ -83,9 +83,9 @@ struct NetworkSampler {
   }
 };
 
-/// a / b. As a shortcut, the reciprocal of a constant then leaves the loop, and a count of 0 takes no slow path. The last
-/// step makes an exact quotient come out exactly, which 1 - X / K needs at X = K. Whatever is out of range gives NaN
-/// here, and is divided again in full.
+/// a / b. As a shortcut, the reciprocal of a constant then leaves the loop, and a count of 0 takes no slow path. The
+/// last step makes an exact quotient come out exactly, which 1 - X / K needs at X = K. Whatever is out of range gives
+/// NaN here, and is divided again in full.
 template <class V>
 MC_INLINE V quick_quotient(const V& a, const V& b) {
 #ifdef MC_GPU_SHORTCUTS

@@ -42,7 +42,7 @@ class Declarations final : public Declarer {
   }
   const void* place(const void* data, std::size_t bytes) override;
   void clear_padding(void* items, std::size_t count, std::size_t item_bytes,
- const std::vector<unsigned char>& member_bits) override;
+                     const std::vector<unsigned char>& member_bits) override;
   AxisView place_edges(const Axis& axis) override;
   u32 reserve(std::size_t size, std::size_t item_bytes, std::size_t alignment, ScratchUse use) override;
   u32 add_output(OutputInfo output) override;

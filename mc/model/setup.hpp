@@ -189,11 +189,11 @@ class Setup {
     return made;
   }
 
-  /// A list in braces is always of dates. Without this, {2} would be taken for two steps.
-  template <class Real, int Factors = 1>
-  Brownian<Real, Factors> brownian(std::initializer_list<double> dates,
-                                   const std::vector<std::vector<double>>& correlations = {}) {
-    return brownian<Real, Factors>(std::vector<double>(dates), correlations);
+  /// So that {0.5} is one date. A whole number in braces, as {2}, is a number of steps.
+  template <class Real, int Factors = 1, class Date>
+  requires std::is_floating_point_v<Date> Brownian<Real, Factors> brownian(
+      std::initializer_list<Date> dates, const std::vector<std::vector<double>>& correlations = {}) {
+    return brownian<Real, Factors>(std::vector<double>(dates.begin(), dates.end()), correlations);
   }
 
   /// For s.fail(). The reason ends the sentence "some failed because ...".

@@ -23,7 +23,8 @@ void declare_coordinates(std::size_t count, const std::vector<OutputInfo>& named
 
 }  // namespace
 
-SamplerBytes prepare_sampler(const Instance& instance, const std::vector<OutputInfo>& named, Declarations& declarations) {
+SamplerBytes prepare_sampler(const Instance& instance, const std::vector<OutputInfo>& named,
+                             Declarations& declarations) {
   const KernelTable& kernels = *instance.kernels;
   if (!named.empty() && named.size() != kernels.outputs && !instance.shows_coordinates) {
     throw InputError(fmt::format("the model names {} outputs but returns {}", named.size(), kernels.outputs));

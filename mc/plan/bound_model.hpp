@@ -40,7 +40,8 @@ struct PreparedModel {
 };
 
 /// Runs its prepare() once, after declaring the outputs that the sampler returns.
-SamplerBytes prepare_sampler(const Instance& instance, const std::vector<OutputInfo>& named, Declarations& declarations);
+SamplerBytes prepare_sampler(const Instance& instance, const std::vector<OutputInfo>& named,
+                             Declarations& declarations);
 
 /// The same for any back end. `quasi` is for Sobol points.
 PreparedModel prepare_model(const BoundModel& model, bool quasi, const Coupling& coupling = {}, Rung rung = {});

@@ -35,7 +35,6 @@ u32 held_index_columns(const Options& options, const std::vector<DrawnInput>& in
 /// What a pilot found of one output value at one sweep point, as ChosenValue has it.
 struct Centring {
   double centre = 0, scale = 1;
-  bool operator==(const Centring&) const = default;
 };
 
 }  // namespace mc::detail

@@ -21,7 +21,6 @@ struct PosteriorTuning {
   [[nodiscard]] bool fits(u32 dimensions) const;
   /// Puts it in a posterior's sampler.
   void set_rules(const Placer& place, SamplerBytes& sampler) const;
-  bool operator==(const PosteriorTuning&) const = default;
 };
 
 /// Checks the coordinates, and fills in all the rules of a sampler that has just been prepared.

@@ -22,7 +22,6 @@ struct Proposal {
     for (const double share : shares) rest -= share;
     return rest;
   }
-  bool operator==(const Proposal&) const = default;
 };
 
 /// How much one draw has to do with the output that a proposal was trained for. See Result::Driver.
@@ -61,7 +60,6 @@ struct WeightedAxis {
     all.resize(WeightedBins::bins + 1, infinity);
     return all;
   }
-  bool operator==(const WeightedAxis&) const = default;
 };
 
 }  // namespace mc::detail

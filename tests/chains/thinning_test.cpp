@@ -104,6 +104,10 @@ TEST(ChainFixtures, OfFormatFourMergeAndResume) {
     std::filesystem::copy(fixtures / "v4_posterior.hpp", folder / "v4_posterior.hpp");
     const Json expected = Json::parse(read(fixtures / fmt::format("v4_{}.json", method)))["points"];
     expect_alike(json_of(folder, "mcsim merge _0.h5 _1.h5 -o both.h5")["points"], expected, {1e-9}, method);
+    const std::string mixed =
+        "mcsim show both.h5 --config > a.toml; mcsim run a.toml --shard 1/2 -o new.h5 --quiet --set run.backend=cpu; "
+        "mcsim merge _0.h5 new.h5 -o mixed.h5";
+    expect_alike(json_of(folder, mixed)["points"], expected, {1e-9}, method);
     const std::string longer = "mcsim show both.h5 --config > a.toml; mcsim run a.toml --set run.samples=4800";
     const Json afresh = json_of(folder, longer)["points"];
     expect_alike(json_of(folder, longer + " -o both.h5 --resume")["points"], afresh, {1e-6}, method);

@@ -83,7 +83,8 @@ TEST(NetworkCommand, NvccCompilesWhatIsGeneratedToo) {
   const Folder folder;
   if (folder.shell("nvcc --version").status != 0) GTEST_SKIP() << "needs nvcc";
   const mc::detail::Network decay{{"X"}, {10}, {{{1}, {-1}, 0, "X^k / k"}}, {{"k", 1}}, {1}};
-  folder.write("a.cu", kernel_source(translate_network(decay, false, mc::Arithmetic::fast).sampler, mc::detail::Variant().recorded()));
+  folder.write("a.cu", kernel_source(translate_network(decay, false, mc::Arithmetic::fast).sampler,
+                                     mc::detail::Variant().recorded()));
   EXPECT_TRUE(ends(folder.shell("nvcc -std=c++20 -arch=sm_75 -ptx a.cu -I'" + source_folder().string() + "'"), 0));
 }
 
@@ -96,7 +97,8 @@ TEST(Nvrtc, CompilesTheDeviceHeadersWithoutAGpu) {
   }
   const auto expect_compiles = [&](const detail::GeneratedSampler& sampler, const detail::Variant& variant,
                                    detail::Wrapping wrapping = {}) {
-    const std::string cubin = nvrtc->compile(kernel_source(sampler, variant, wrapping), source_folder(), 90, variant.arithmetic);
+    const std::string cubin =
+        nvrtc->compile(kernel_source(sampler, variant, wrapping), source_folder(), 90, variant.arithmetic);
     EXPECT_THAT(cubin, testing::StartsWith("\177ELF"));
     EXPECT_TRUE(cubin.find("mcsim_kernel") != std::string::npos);
   };
@@ -116,14 +118,16 @@ controls.x = 2)",
     expect_compiles(formula, {single ? detail::EngineKind::philox : detail::EngineKind::sobol, all});
     expect_compiles(formula,
                     {single ? detail::EngineKind::xorwow : detail::EngineKind::mrg32k3a, detail::Variant::recording});
-    expect_compiles(formula, {single ? detail::EngineKind::sobol : detail::EngineKind::philox, all, mc::Arithmetic::portable});
+    expect_compiles(formula,
+                    {single ? detail::EngineKind::sobol : detail::EngineKind::philox, all, mc::Arithmetic::portable});
     expect_compiles(formula, single ? detail::Variant() : detail::Variant().recorded(), {detail::build_steered});
     expect_compiles(formula, single ? detail::Variant().recorded() : detail::Variant(),
                     {detail::build_pick_freeze, single ? 0U : 6U});
     expect_compiles(translate_network(decay, single, mc::Arithmetic::fast).sampler, detail::Variant().recorded());
   }
-  EXPECT_THAT(nvrtc->compile("extern \"C\" __global__ void mcsim_kernel() {}", source_folder(), 990, mc::Arithmetic::fast),
-              HasSubstr(".entry mcsim_kernel"))
+  EXPECT_THAT(
+      nvrtc->compile("extern \"C\" __global__ void mcsim_kernel() {}", source_folder(), 990, mc::Arithmetic::fast),
+      HasSubstr(".entry mcsim_kernel"))
       << "a GPU from the future gets PTX";
   EXPECT_EQ(detail::nearest_architecture(nvrtc->architectures(), 20), 0);
   try {

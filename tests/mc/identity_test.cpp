@@ -39,7 +39,8 @@ const Settings indexed{"sensitivity={ outputs = 'price', groups.a = 0 }"};
 const std::vector<Classed> classed_keys{
     {"run.samples", "512", Effect::picks_work},
     {"run.backend", "auto", Effect::picks_work},
-    {"run.arithmetic", "portable", Effect::changes_sums, "model = 'formula'\ninputs.x.distribution = 'normal'\nformulas.f = 'erfc(x)'"},
+    {"run.arithmetic", "portable", Effect::changes_sums,
+     "model = 'formula'\ninputs.x.distribution = 'normal'\nformulas.f = 'erfc(x)'"},
     {"run.rel_error", "1e-9", Effect::none},
     {"run.abs_error", "1e-9", Effect::none},
     {"run.watch", "price", Effect::none, "european", {"run.rel_error=1e-9"}},

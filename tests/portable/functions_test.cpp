@@ -67,9 +67,9 @@ void expect_within(const char* name, double ulp, const auto& ours, long double (
   expect_special_cases<float>(name, ours, exact);
 }
 
-#define EXPECT_WITHIN(ULP, NAME, ...)                                                  \
-  expect_within(                                                                       \
-      #NAME, ULP, [](auto x, auto /*y*/) { return library::NAME(x); },                 \
+#define EXPECT_WITHIN(ULP, NAME, ...)                                  \
+  expect_within(                                                       \
+      #NAME, ULP, [](auto x, auto /*y*/) { return library::NAME(x); }, \
       [](long double x, long double /*y*/) { return std::NAME(x); }, {__VA_ARGS__})
 
 TEST(PortableFunctions, AreWithinTheirStatedErrors) {
@@ -101,7 +101,8 @@ TEST(PortableFunctions, TheHostsExponentialsAreWithinOneUlp) {
   const auto exp = [](double x, double /*y*/) { return portable::exp(x); };
   const auto exp2 = [](double x, double /*y*/) { return portable::exp2(x); };
   EXPECT_LE(worst_ulp<double>(exp, [](long double x, long double /*y*/) { return expl(x); }, {-750, 750}, {0, 1}), 1);
-  EXPECT_LE(worst_ulp<double>(exp2, [](long double x, long double /*y*/) { return exp2l(x); }, {-1100, 1100}, {0, 1}), 1);
+  EXPECT_LE(worst_ulp<double>(exp2, [](long double x, long double /*y*/) { return exp2l(x); }, {-1100, 1100}, {0, 1}),
+            1);
   for (int power = -1074; power < 1024; ++power) {
     EXPECT_EQ(portable::exp2(power), std::ldexp(1.0, power));
     EXPECT_EQ(portable::log2(std::ldexp(1.0, power)), power);

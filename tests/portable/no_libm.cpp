@@ -21,10 +21,10 @@ void* function_for(const void* caller, const char* name) {
 }  // namespace
 
 // A second argument that a function lacks is passed on, and ignored.
-#define FORBID_ONE(NAME, TYPE)                                                                                \
-  extern "C" TYPE forbidden_##NAME(TYPE x, TYPE y) asm(#NAME);                                                \
-  TYPE forbidden_##NAME(TYPE x, TYPE y) {                                                                     \
-    return reinterpret_cast<TYPE (*)(TYPE, TYPE)>(function_for(__builtin_return_address(0), #NAME))(x, y);    \
+#define FORBID_ONE(NAME, TYPE)                                                                             \
+  extern "C" TYPE forbidden_##NAME(TYPE x, TYPE y) asm(#NAME);                                             \
+  TYPE forbidden_##NAME(TYPE x, TYPE y) {                                                                  \
+    return reinterpret_cast<TYPE (*)(TYPE, TYPE)>(function_for(__builtin_return_address(0), #NAME))(x, y); \
   }
 #define FORBID(NAME) FORBID_ONE(NAME, double) FORBID_ONE(NAME##f, float) FORBID_ONE(NAME##l, long double)
 
@@ -33,4 +33,4 @@ FORBID(exp) FORBID(exp2) FORBID(exp10) FORBID(expm1) FORBID(log) FORBID(log2) FO
 FORBID(sin) FORBID(cos) FORBID(sincos) FORBID(tan) FORBID(asin) FORBID(acos) FORBID(atan) FORBID(atan2) FORBID(hypot)
 FORBID(sinh) FORBID(cosh) FORBID(tanh) FORBID(asinh) FORBID(acosh) FORBID(atanh) FORBID(erf) FORBID(erfc) FORBID(cbrt)
 FORBID(lgamma) FORBID(tgamma)
-// clang-format on
+    // clang-format on

@@ -32,7 +32,8 @@ TEST_P(PortableRuns, JoinWhatAGpuBegan) {
 
   // A replay, which is always on the CPU, gives a sample that the GPU kept.
   const Json kept = Json::parse(read(fixtures / "v5_walk.json"))["points"][0]["results"]["absorbance"]["samples"];
-  EXPECT_THAT(folder.shell("mcsim replay v5_walk.toml --sample 2").out, testing::HasSubstr("absorbance      " + kept[2].dump()));
+  EXPECT_THAT(folder.shell("mcsim replay v5_walk.toml --sample 2").out,
+              testing::HasSubstr("absorbance      " + kept[2].dump()));
 }
 
 TEST_P(PortableRuns, DoNotJoinFastOnes) {

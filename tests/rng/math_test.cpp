@@ -13,7 +13,8 @@ class Math : public OnBackend {
     const auto count = static_cast<double>(arguments.size());
     return simulate("draws", {"parameters.what=" + function, set("parameters.list", arguments),
                               set("run.samples", count), set("output.keep_samples", count), "run.on_nonfinite=skip",
-                              on_gpu() ? "run.arithmetic=fast" : "run.arithmetic=portable", single ? "run.precision=single" : "run.precision=double"})["x"]
+                              on_gpu() ? "run.arithmetic=fast" : "run.arithmetic=portable",
+                              single ? "run.precision=single" : "run.precision=double"})["x"]
         .samples;
   }
 
