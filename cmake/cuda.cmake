@@ -38,12 +38,12 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 # A driver older than the toolkit cannot compile its PTX. So a build for no GPU in particular has machine code too, made
-# from that same PTX. Code for x.0 runs on any x.y.
+# from that same PTX. Code for x.0 runs on any x.y. Tests that are built without a GPU skip it, and are spared that time.
 set(MCSIM_CUDA_FALLBACK "")
 if(CMAKE_CUDA_ARCHITECTURES MATCHES "^(7[05])-virtual$")
   set(base ${CMAKE_MATCH_1})
   foreach(number 70 75 80 90 100 120)
-    if(number IN_LIST known AND number GREATER_EQUAL base AND (MCSIM_COMMON_GPUS OR number EQUAL 90))
+    if(number IN_LIST known AND number GREATER_EQUAL base AND (MCSIM_COMMON_GPUS OR (number EQUAL 90 AND NOT MCSIM_TESTS)))
       list(APPEND MCSIM_CUDA_FALLBACK --generate-code=arch=compute_${base},code=sm_${number})
     endif()
   endforeach()

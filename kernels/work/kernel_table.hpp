@@ -16,7 +16,8 @@ struct DeviceKernel {
   const void* address = nullptr;
 };
 
-inline constexpr u32 most_device_kernels = 24;
+/// In each arithmetic.
+inline constexpr u32 most_device_kernels = 20;
 
 struct KernelTable : SamplerFacts {
   /// Another may round differently.
@@ -39,7 +40,7 @@ struct KernelTable : SamplerFacts {
 
   const CudaRuntime* runtime = nullptr;
   /// The leanest first. The unused ones have no address.
-  DeviceKernel device[most_device_kernels]{};
+  DeviceKernel device[2 * most_device_kernels]{};
 
   /// The same for Weighted samplers that wrap this one, or null: with the model's own weights, and with a proposal too.
   /// A sampler that weighs has no code but theirs.
@@ -49,7 +50,8 @@ struct KernelTable : SamplerFacts {
 
   [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
   [[nodiscard]] bool has_gpu_code(Arithmetic arithmetic) const {
-    for (const DeviceKernel& kernel : device) {
+    for (const DeviceKernel& kernel :
+         device) {  // NOLINT(readability-use-anyofallof): generated code has no <algorithm>
       if (kernel.address != nullptr && kernel.variant.arithmetic == arithmetic) return true;
     }
     return false;

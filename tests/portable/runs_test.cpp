@@ -1,6 +1,7 @@
 // Portable runs in files: what joins with what, and what is refused.
 #include <fmt/format.h>
 
+#include "../../mc/file/hdf5.hpp"
 #include "../support/command.hpp"
 
 namespace test {
@@ -41,9 +42,10 @@ TEST_P(PortableRuns, DoNotJoinFastOnes) {
   folder.write("a.toml", "model = 'european'\nrun.samples = 1e4");
   ASSERT_TRUE(ends(folder.shell("mcsim run a.toml -o fast.h5 --set rng.seed=2"), 0));
   ASSERT_TRUE(ends(folder.shell("mcsim run a.toml" + portable_on(GetParam())), 0));
-  EXPECT_THAT(folder.shell("h5dump -a /arithmetic -a /format_version a.h5").out,
-              testing::AllOf(testing::HasSubstr("\"portable\""), testing::HasSubstr("(0): 5")));
-  EXPECT_THAT(folder.shell("h5dump -a /arithmetic fast.h5").out, testing::HasSubstr("\"fast\""));
+  const mc::detail::h5::Reader portable(read(folder / "a.h5")), fast(read(folder / "fast.h5"));
+  EXPECT_EQ(portable.text_attribute("arithmetic"), "portable");
+  EXPECT_EQ(portable.integer_attribute("format_version"), 5);
+  EXPECT_EQ(fast.text_attribute("arithmetic"), "fast");
   const std::string why = R"(run.arithmetic was "portable" and is now "fast")";
   EXPECT_TRUE(ends(folder.shell("mcsim merge a.h5 fast.h5 -o both.h5"), 2, why));
   EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --resume"), 2, why));
