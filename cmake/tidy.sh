@@ -21,7 +21,7 @@ each() {
 
 grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v build/lint/carried_headers.cpp | each -p build/lint
 printf '%s\n' configs/*.hpp tests/modelling/*.hpp tests/importance/{tilted,every_draw}.hpp tests/consumer/*.cpp \
-  tests/chains/{densities,items,spin_glass}.hpp | each -- -xc++ "${flags[@]}" -include mc/mc.hpp
+  tests/chains/{densities,items,spin_glass}.hpp tests/portable/everything.hpp | each -- -xc++ "${flags[@]}" -include mc/mc.hpp
 
 nvcc=$(command -v nvcc /usr/local/cuda/bin/nvcc | head -1) || true
 if [[ -z $nvcc || ${tidy[0]} != clang-tidy-22 ]]; then

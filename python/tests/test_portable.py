@@ -5,9 +5,9 @@ import os
 
 import numpy as np
 import pytest
-from support import run
 
 import mcsim as mc
+from support import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::mcsim.DoubtWarning")
 

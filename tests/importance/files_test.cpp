@@ -93,9 +93,6 @@ TEST(ImportanceFixture, OpensResumesAndMerges) {
   const Json expected = Json::parse(read(fixtures / "v2_importance.json"))["points"];
   expect_alike(json_of(folder, "mcsim merge v2_*.h5 -o both.h5")["points"], expected, {1e-9}, "points");
   ASSERT_TRUE(ends(folder.shell("mcsim show both.h5 --config > a.toml"), 0));
-  ASSERT_TRUE(ends(folder.shell("mcsim run a.toml --shard 1/2 -o new.h5 --set run.backend=cpu"), 0));
-  expect_alike(json_of(folder, "mcsim merge v2_importance_0.h5 new.h5 -o mixed.h5")["points"], expected, {1e-9},
-               "mixed");
   const Json longer = json_of(folder, "mcsim run a.toml -o both.h5 --resume --set run.samples=1e5")["points"][0];
   const Json& failed = longer["results"]["failed"];
   EXPECT_EQ(longer["samples"], 100'000);

@@ -191,7 +191,7 @@ TEST(StoredPlans, OfAModelFileMayHoldTheBuiltInHeadersThatItIncluded) {
   detail::Plan now = detail::read_run(released_text("v1_sample.h5")).plan;
   now.source = "#include <models/option.hpp>\n";
   detail::Plan released = now;
-  released.source += "// option.hpp\n" + read(source_folder() / "models/option.hpp");
+  released.source += "// option.hpp\n" + read(source_folder() / "tests/fixtures/v1_option_header.txt");
   EXPECT_EQ(plan_difference(released, now), "");
   released.source += "// own.hpp\n";
   EXPECT_THAT(plan_difference(released, now), HasSubstr("source has changed"));
