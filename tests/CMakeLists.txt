@@ -45,6 +45,7 @@ if(NOT MCSIM_SANITIZE)
     set_source_files_properties(honesty/run.cpp PROPERTIES LANGUAGE CUDA)
   endif()
   add_test(NAME Honesty COMMAND honesty 100 cpu)
+  set_tests_properties(Honesty PROPERTIES COST 300)  # the longest tests start first
   add_dependencies(mcsim_tests honesty)
 endif()
 
@@ -78,6 +79,7 @@ if(NOT MCSIM_SANITIZE)
   endforeach()
   add_test(NAME Manual COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py ${PROJECT_BINARY_DIR} ${nvcc}
            COMMAND_EXPAND_LISTS)
+  set_tests_properties(Manual Consumer.installed GpuBits.cpu PROPERTIES COST 100)
   add_test(NAME ForgottenCases COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/forgotten_cases_test.py
                                        ${nvcc} COMMAND_EXPAND_LISTS)
 endif()

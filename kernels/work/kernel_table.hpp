@@ -50,8 +50,8 @@ struct KernelTable : SamplerFacts {
 
   [[nodiscard]] bool has_gpu_code() const { return runtime != nullptr; }
   [[nodiscard]] bool has_gpu_code(Arithmetic arithmetic) const {
-    for (const DeviceKernel& kernel :
-         device) {  // NOLINT(readability-use-anyofallof): generated code has no <algorithm>
+    // NOLINTNEXTLINE(readability-use-anyofallof): generated code has no <algorithm>
+    for (const DeviceKernel& kernel : device) {
       if (kernel.address != nullptr && kernel.variant.arithmetic == arithmetic) return true;
     }
     return false;

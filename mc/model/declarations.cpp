@@ -204,6 +204,7 @@ std::vector<u64> Declarations::discrete_ends(const std::vector<double>& weights)
   // In units of the largest, so that their total cannot overflow.
   const int power = exponent_of(std::ranges::max(weights));
   std::vector<Wide> sums;
+  sums.reserve(weights.size());
   Wide total;
   for (const double weight : weights) sums.push_back(total = total + Wide{scaled(weight, -power)});
   std::vector<u64> ends;

@@ -42,7 +42,7 @@ std::string in_quotes(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') result += '\\';
-    const bool control = (c >= 0 && c < ' ') || c == 0x7f;
+    const bool control = static_cast<unsigned char>(c) < ' ' || c == 0x7f;
     result += control ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
   }
   return result + '"';
