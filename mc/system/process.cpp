@@ -79,6 +79,8 @@ pid_t spawn(const std::vector<std::string>& arguments, const fs::path& folder, p
   for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = const_cast<char*>(arguments[i].c_str());
   pid_t child = 0;
   need(posix_spawn(&child, pointers[0], &actions, &attributes, pointers.data(), environ));
+  // Under an emulator the child may not have got that far yet. Where it has, this fails and no harm is done.
+  setpgid(child, group);
   return child;
 }
 

@@ -75,7 +75,7 @@ bool is_utf8(std::string_view bytes) { return decoded(std::string(bytes), "UTF-8
 std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path,
                                    const std::string& key) {
   if (path.empty()) throw InputError(key, "is empty; give a file's name");
-  if (std::ranges::any_of(path, [](char c) { return c >= 0 && c < ' '; })) {
+  if (std::ranges::any_of(path, [](char c) { return static_cast<unsigned char>(c) < ' '; })) {
     throw InputError(key,
                      in_quotes(path) + " has a control character, as TOML reads \\t or \\n; write / between folders");
   }
