@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <utility>
 
 #include "../../rng/base/error.hpp"
@@ -13,8 +14,12 @@
 namespace mc::detail::h5 {
 namespace {
 
-/// HDF5 looks on the disk for a file in memory too, and can find none here.
-constexpr const char* no_path = "/dev/null/mcsim";
+/// HDF5 looks on the disk for a file in memory too, and can find none here. It takes two that are open under one name
+/// for the same, so each gets its own.
+std::string no_path() {
+  static std::atomic<u64> opened = 0;
+  return "/dev/null/mcsim" + std::to_string(++opened);
+}
 
 void check(i64 status, const std::string& what) {
   if (status < 0) throw Error("HDF5 failed on " + what);
@@ -45,14 +50,14 @@ hid_t create_in(std::string& image) {
   callbacks.udata_free = [](void* /*to*/) -> herr_t { return 0; };
   callbacks.udata = &image;
   check(H5Pset_file_image_callbacks(access, &callbacks), "a property list");
-  return H5Fcreate(no_path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  return H5Fcreate(no_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
 }
 
 hid_t open_image(std::string bytes) {
   const Id access = in_memory();
   if (bytes.empty()) return -1;
   check(H5Pset_file_image(access, bytes.data(), bytes.size()), "the file's bytes");
-  return H5Fopen(no_path, H5F_ACC_RDONLY, access);
+  return H5Fopen(no_path().c_str(), H5F_ACC_RDONLY, access);
 }
 
 /// Fixed lengths, because HDF5 does not checksum strings of variable length.
