@@ -5,9 +5,19 @@ headers() { git ls-files --cached --others --exclude-standard "$@"; }
 each() { xargs -P "$(nproc)" -I{} "$@"; }
 
 # Debian keeps HDF5's and Eigen's headers in folders of their own.
-host=(g++ -std=c++20 -fsyntax-only -Wno-psabi -isystem /usr/include/hdf5/serial -isystem /usr/include/eigen3
-  -include {} -xc++ /dev/null)
-headers '*.hpp' | grep -E '^(rng|kernels|mc|models)/' | grep -vE '^(kernels/cuda/|mc/curand.hpp)' | each "${host[@]}"
+compiler=(g++ -std=c++20 -Wno-psabi -isystem /usr/include/hdf5/serial -isystem /usr/include/eigen3)
+host=("${compiler[@]}" -fsyntax-only -include {} -xc++ /dev/null)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+headers '*.hpp' | grep -E '^(rng|kernels|mc|models)/' | grep -vE '^(kernels/cuda/|mc/curand.hpp)' >"$work/all"
+
+# Most of the time would go on the plan's header, so those that include it anyway get it precompiled.
+echo "#include \"$PWD/mc/plan/plan.hpp\"" >"$work/plan.hpp"
+"${compiler[@]}" -xc++-header "$work/plan.hpp"
+each "${compiler[@]}" -MM -MT {} -xc++ {} <"$work/all" | sed -z 's/\\\n//g' |
+  awk -F: '$2 ~ /\/plan\.hpp/ && $1 != "mc/plan/plan.hpp" {print $1}' >"$work/with_plan"
+each "${compiler[@]}" -fsyntax-only -include "$work/plan.hpp" -include {} -xc++ /dev/null <"$work/with_plan"
+grep -vxFf "$work/with_plan" "$work/all" | each "${host[@]}"
 
 nvcc=$(command -v nvcc /usr/local/cuda/bin/nvcc | head -1) || true
 if [[ -z $nvcc ]]; then

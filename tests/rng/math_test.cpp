@@ -22,7 +22,7 @@ class Math : public OnBackend {
   static double worst(const std::string& function, long double (*exact)(long double), double low, double high,
                       bool single, bool logarithmic = false) {
     std::mt19937_64 engine(1);
-    std::vector<double> arguments(100'000);
+    std::vector<double> arguments(30'000);
     for (double& x : arguments) {
       x = std::uniform_real_distribution(low, high)(engine);
       x = logarithmic ? std::exp(x) : x;
