@@ -55,7 +55,7 @@ void Invocation::check_storage(const Storage& storage) const {
   const Options& options = config_.options;
   if (storage.shards > 0 && has_goal(options)) {
     throw InputError(options.rel_error > 0 ? "run.rel_error" : "run.abs_error",
-                     "a shard cannot know the whole run's error; give samples alone");
+                     "a shard cannot know the whole run's error; set this to 0, and give samples alone");
   }
   if (storage.shards > 0 && config_.random_seed)
     throw InputError("rng.seed", "shards must share a seed; give a number");

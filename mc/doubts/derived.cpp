@@ -61,7 +61,8 @@ void DerivedExaminer::add_input(const DerivedFormula::Input& input) {
     case DerivedFormula::Input::Kind::sum:
       if (const char* code = judge_weight(sums_, tally_sum(sums_, output)))
         shared_.push_back(
-            {code, fmt::format("few scores make up the sum of {}, so the error bar may be too small", output.name)});
+            {code,
+             fmt::format("few scores or batches carry the sum of {}, so the error bar may be too small", output.name)});
       return;
     case DerivedFormula::Input::Kind::quantile:
       add_quantile(output, input.p);

@@ -70,6 +70,7 @@ ExampleConfig example_config(const Catalogue& catalogue, const std::string& name
 [run]
 samples = {:<22}# with rel_error or abs_error, the most to spend
 precision = "double"            # or "single"
+# arithmetic = "portable"       # for the same bits on any GPU or CPU
 backend = "auto"                # the GPU if there is one; or "cuda", "cpu"
 
 [rng]

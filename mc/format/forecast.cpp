@@ -8,7 +8,8 @@ namespace mc::detail {
 Facts forecast(Simulation& simulation) {
   const Plan& plan = simulation.plan();
   const std::string points = plan.sweep.size() > 1 ? fmt::format(" at each of {} points", plan.sweep.size()) : "";
-  Facts facts{{"model", plan.model + (plan.single ? ", single precision" : ", double precision")},
+  Facts facts{{"model", plan.model + (plan.single ? ", single precision" : ", double precision") +
+                            (plan.portable() ? ", portable arithmetic" : "")},
               {"samples", with_commas(plan.options.samples) + points}};
   if (has_legs(plan.options) || finds_indices(plan.options))
     facts.emplace_back("evaluations", fmt::format("{} for each sample", plan.evaluations_a_sample()));

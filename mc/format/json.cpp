@@ -211,8 +211,13 @@ std::string facts_json(const Facts& facts) {
 }
 
 std::string json_text(const Run& run, const Report& report) {
-  Json json{{"model", run.plan.model},       {"backend", run.backend}, {"seconds", run.seconds},
-            {"seed", run.plan.options.seed}, {"seeds", Json::array()}, {"warnings", texts_of(report.warnings)},
+  Json json{{"model", run.plan.model},
+            {"backend", run.backend},
+            {"arithmetic", run.plan.portable() ? "portable" : "fast"},
+            {"seconds", run.seconds},
+            {"seed", run.plan.options.seed},
+            {"seeds", Json::array()},
+            {"warnings", texts_of(report.warnings)},
             {"points", Json::array()}};
   for (const Span& span : run.spans) {
     if (json["seeds"].empty() || json["seeds"].back() != span.seed) json["seeds"].push_back(span.seed);

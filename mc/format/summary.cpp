@@ -153,12 +153,13 @@ const char* ending_text(StopReason reason) {
 std::string headline(const Run& run) {
   const Plan& plan = run.plan;
   return fmt::format(
-      "{}: {} {}{}{}{} in {} on {}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
+      "{}: {} {}{}{}{} in {} on {}{}{}{}", plan.model.substr(plan.model.rfind('/') + 1), with_commas(samples_of(run)),
       plan.options.antithetic ? "antithetic pairs" : "samples",
       plan.chain() ? fmt::format(" over {} chains", run.partials[0].chains.size() / plan.bare_job().chain_cells().size)
                    : "",
       plan.sweep.keys.empty() ? "" : fmt::format(" at each of {} points", with_commas(plan.sweep.size())),
       training_text(plan), duration_text(run.seconds), run.facts.empty() ? run.backend : run.facts.front().second,
+      plan.portable() ? ", in portable arithmetic" : "",
       run.shard.count > 1 ? fmt::format(", as shard {} of {}", run.shard.index, run.shard.count) : "",
       ending_text(run.stop_reason));
 }

@@ -155,6 +155,9 @@ std::string provenance(const Run& run, const std::string& file) {
   return element("h2", "To run it again") +
          element("pre", fmt::format("mcsim show {} --config > again.toml\nmcsim run again.toml{}",
                                     shell_word(file.starts_with('-') ? "./" + file : file), shard)) +
+         (run.plan.fingerprint.empty()
+              ? ""
+              : element("p", "A Python or embedded model takes these options from its own program instead.")) +
          element("pre", rerun_config(run)) +
          (run.plan.source.empty() ? "" : element("h2", "The model's source") + element("pre", run.plan.source)) +
          element("h2", "Where it ran") + table(facts);

@@ -19,7 +19,7 @@ from ._fields import Fields, gather, gather_objects
 from ._library import Conversation, lent
 
 # The JSON's keys that are attributes of the results as a whole. Those of its points are attributes too.
-_OF_THE_RUN = ("model", "backend", "seed", "seeds", "seconds", "best")
+_OF_THE_RUN = ("model", "backend", "arithmetic", "seed", "seeds", "seconds", "best")
 
 
 class Output(Fields):

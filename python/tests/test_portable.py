@@ -25,6 +25,7 @@ def mixed(s, power=1.7):
 def test_shards_from_both_back_ends_merge_into_the_bits_of_one_run(precision):
     options = {"arithmetic": "portable", "precision": precision, "samples": 20_000, "quantiles": [0.9]}
     whole = run(mixed, backend="cpu", **options)
+    assert whole.arithmetic == "portable"
     run(mixed, shard=(0, 2), file="first.h5", **options)
     run(mixed, shard=(1, 2), file="second.h5", backend="cpu", **options)
     assert mc.merge(["first.h5", "second.h5"]).to_pandas().equals(whole.to_pandas())

@@ -46,6 +46,8 @@ TEST_P(PortableRuns, DoNotJoinFastOnes) {
   EXPECT_EQ(portable.text_attribute("arithmetic"), "portable");
   EXPECT_EQ(portable.integer_attribute("format_version"), 5);
   EXPECT_EQ(fast.text_attribute("arithmetic"), "fast");
+  EXPECT_EQ(json_of(folder, "mcsim show a.h5")["arithmetic"], "portable");
+  EXPECT_THAT(folder.shell("mcsim show a.h5").out, testing::HasSubstr("in portable arithmetic"));
   const std::string why = R"(run.arithmetic was "portable" and is now "fast")";
   EXPECT_TRUE(ends(folder.shell("mcsim merge a.h5 fast.h5 -o both.h5"), 2, why));
   EXPECT_TRUE(ends(folder.shell("mcsim run a.toml --resume"), 2, why));
