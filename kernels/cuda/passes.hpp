@@ -14,9 +14,11 @@ namespace mc::detail {
 template <Arithmetic>
 void summarise_streams(const Launch& launch, u32 points, bool single, u64 chains, const CudaStream& stream);
 template <>
-void summarise_streams<Arithmetic::fast>(const Launch&, u32, bool, u64, const CudaStream&);
+void summarise_streams<Arithmetic::fast>(const Launch& launch, u32 points, bool single, u64 chains,
+                                         const CudaStream& stream);
 template <>
-void summarise_streams<Arithmetic::portable>(const Launch&, u32, bool, u64, const CudaStream&);
+void summarise_streams<Arithmetic::portable>(const Launch& launch, u32 points, bool single, u64 chains,
+                                             const CudaStream& stream);
 
 /// Copies chains between the host's order, [chain][cell], and the launch's, [cell][slot].
 void transpose_chains(const Launch& launch, u64* by_chain, bool to_slots, const CudaStream& stream);

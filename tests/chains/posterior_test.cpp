@@ -169,7 +169,7 @@ struct TwoCamps {
   static constexpr int dimensions = 2;
   double apart = 0;
 
-  void describe(mc::Description& d) {
+  static void describe(mc::Description& d) {
     d.output("mixed");
     d.output("split");
   }

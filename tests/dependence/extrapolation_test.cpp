@@ -35,7 +35,7 @@ TEST_P(Extrapolation, LevelsAreCoupledWithEveryGenerator) {
     for (const auto& [steps, value, change] : price.levels) {
       EXPECT_TRUE(agrees(value, geometric_price(steps))) << way;
       if (steps == 5) continue;
-      EXPECT_TRUE(agrees(change, geometric_price(steps) - geometric_price(steps / 2))) << way;
+      EXPECT_TRUE(agrees(change, geometric_price(steps) - geometric_price(steps / 2.0))) << way;
       // Independent levels would give 0.033.
       EXPECT_LT(change.error, 0.005) << way;
     }

@@ -144,7 +144,7 @@ TEST(PortableFunctions, ReduceTheDoubleThatIsNearestToAMultipleOfHalfPi) {
 
 TEST(PortableFunctions, AFastSamplerKeepsThePlatformsOwn) {
   const mc::detail::Sampling sampling(mc::Arithmetic::fast);
-  for (double x = 0.01; x < 3; x += 0.01) EXPECT_EQ(mc::erfc(x), std::erfc(x));
+  for (int i = 1; i < 300; ++i) EXPECT_EQ(mc::erfc(i / 100.0), std::erfc(i / 100.0));
 }
 
 }  // namespace
