@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t most_instructions = 20'000;
 /// After this many, a long function is called where it would be inlined, so that compiling stays quick.
 constexpr std::size_t most_inlined = 8;
+/// A whole power up to this is written as products.
+constexpr double largest_whole_power = 64;
 
 Operand literal(double value) {
   if (std::isfinite(value)) return {"V(Real(" + Setting::of(value).to_string() + "))", value};
@@ -20,6 +22,7 @@ Operand literal(double value) {
   return {value > 0 ? "V(Real(infinity))" : "V(-Real(infinity))", value};
 }
 
+/// Whether its code is long: the functions from exp to erfc in the order of Operation, and three of two operands.
 bool is_long(Operation operation) {
   using enum Operation;
   return (operation >= exp && operation <= erfc) || operation == power || operation == atan2 || operation == hypot;
@@ -73,7 +76,7 @@ Operand CodeWriter::operate(Operation operation, const std::vector<Operand>& ope
   const bool shortens = operation == Operation::power && !plain_powers_;
   const double power = shortens ? operands[1].known.value_or(0) : 0;
   if (power == 0.5) return operate(Operation::sqrt, {operands[0]});
-  if (power != 0 && power == std::floor(power) && std::abs(power) <= 64) {
+  if (power != 0 && power == std::floor(power) && std::abs(power) <= largest_whole_power) {
     return {assign(fmt::format("whole_power<{}>({})", static_cast<int>(power), operands[0].code))};
   }
   if (shortens && operands[1].constant) return {assign(fmt::format("hill_power({})", arguments))};

@@ -52,6 +52,7 @@ class CodeWriter {
   std::string fresh_name();
 
   [[nodiscard]] const std::string& statements() const { return statements_; }
+  /// How many values have been named. Other lines do not count.
   [[nodiscard]] std::size_t lines() const { return lines_; }
 
  private:

@@ -52,6 +52,7 @@ InputDistribution normal(InputReader& in) {
   return with_sd(sd, {Draw::normal, "{a} + {b} * {x}", {mean, sd}});
 }
 
+/// exp(mu + sigma z) has the mean exp(mu + sigma^2 / 2), and (sd / mean)^2 = exp(sigma^2) - 1.
 InputDistribution lognormal(InputReader& in) {
   const auto of_logarithm = [](double mu, double sigma) {
     const double sd = portable::exp(mu + sigma * sigma / 2) * std::sqrt(portable::expm1(sigma * sigma));
@@ -69,10 +70,12 @@ InputDistribution lognormal(InputReader& in) {
 InputDistribution loguniform(InputReader& in) {
   const double low = in.number("low", positive), high = in.number("high", {.low = low});
   const double width = portable::log(high) - portable::log(low), mean = (high - low) / width;
+  // The mean of x^2 is mean (high + low) / 2. The variance cancels when the ends are close, and is then a uniform's.
   const double sd = width > 1e-4 ? std::sqrt(mean * ((high + low) / 2 - mean)) : (high - low) / std::sqrt(12);
   return bounded(with_sd(sd, {Draw::uniform, "{a} * mc::exp({b} * {x})", {low, width}}));
 }
 
+/// P(X > x) = (scale / x)^shape, so log(X / scale) is exponential with the rate `shape`.
 InputDistribution pareto(InputReader& in) {
   const double shape = in.number("shape", positive), scale = in.number("scale", positive, 1);
   return with_sd(shape > 2 ? scale / (shape - 1) * std::sqrt(shape / (shape - 2)) : infinity,
@@ -113,6 +116,7 @@ InputDistribution pert(InputReader& in) {
   return bounded(tabulate(low, high - low, BetaDistribution(1 + 4 * share, 5 - 4 * share), 0, 1));
 }
 
+/// Its variance is ((high - low)^2 + (mode - low)^2 + (high - mode)^2) / 36.
 InputDistribution triangle(InputReader& in) {
   const auto [low, high] = in.ends(0, 1);
   const double mode = in.number("mode", between(low, high), (low + high) / 2);
@@ -134,6 +138,7 @@ InputDistribution student_t(InputReader& in) {
                  tabulate(mean, scale, StudentDistribution(freedom), -infinity, infinity));
 }
 
+/// P(X > x) = exp(-(x / scale)^shape), so X / scale is an exponential to the power 1 / shape.
 InputDistribution weibull(InputReader& in) {
   const double power = 1 / in.number("shape", positive), scale = in.number("scale", positive, 1);
   return with_sd(scale * sd_of_exponential_power(power),

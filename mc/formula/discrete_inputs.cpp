@@ -18,7 +18,9 @@ InputDistribution counts_about(InputReader& in, double mode, const Ratio& ratio)
   std::vector<double> values{mode}, weights{1};
   for (const double step : {-1.0, 1.0}) {
     double k = mode + step, weight = 1;
-    while (k >= 0 && (weight *= step > 0 ? ratio(k) : 1 / ratio(k + 1)) > 1e-20) {
+    while (k >= 0) {
+      weight *= step > 0 ? ratio(k) : 1 / ratio(k + 1);
+      if (!(weight > 1e-20)) break;
       if (values.size() == most_values)
         throw InputError(in.fields().path_of("distribution"),
                          "is spread over more than 2,000,000 values at these parameters");
@@ -54,12 +56,12 @@ InputDistribution poisson(InputReader& in) {
 
 InputDistribution bernoulli(InputReader& in) {
   const double p = in.number("p", between(0, 1));
-  InputDistribution input{
-      InputDistribution::Draw::normal, "mc::select({x} > {a}, Real(1), Real(0))", {normal_at({1 - p, p})}};
-  input.indicator = true;
-  input.usual_count = 1;
-  input.sd = std::sqrt(p * (1 - p));
-  return input;
+  return {.draw = InputDistribution::Draw::normal,
+          .code = "mc::select({x} > {a}, Real(1), Real(0))",
+          .numbers = {normal_at({.below = 1 - p, .above = p})},
+          .indicator = true,
+          .usual_count = 1,
+          .sd = std::sqrt(p * (1 - p))};
 }
 
 InputDistribution binomial(InputReader& in) {
@@ -75,6 +77,7 @@ InputDistribution negative_binomial(InputReader& in) {
   if (in.by_moments("n", "p")) {
     const double mean = in.number("mean", positive);
     const double sd = in.number("sd", {.low = std::sqrt(mean), .excludes_low = true});
+    // The mean is n (1 - p) / p, and the variance is the mean over p.
     p = mean / (sd * sd);
     n = mean * p / (1 - p);
   } else {

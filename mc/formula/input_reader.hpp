@@ -17,6 +17,7 @@ class InputReader {
       : fields_(&table, key), parameters_(parameters) {}
 
   Fields& fields() { return fields_; }
+  /// The key then counts as read.
   bool has(const std::string& name) { return fields_.take(name) != nullptr; }
 
   /// Whether the distribution is given by its mean and sd, in place of these keys.
@@ -30,11 +31,13 @@ class InputReader {
   /// Whether the input is drawn anew for each term of a sum.
   bool repeated = false;
 
+  /// The key must be given, unless it has a `usual` value.
   double number(const std::string& name, const Range& range, std::optional<double> usual = {}) {
     const Setting* given = usual ? fields_.take(name) : &fields_.need(name, "a number");
     return given != nullptr ? read_constant(*given, fields_.path_of(name), parameters_, range) : *usual;
   }
 
+  /// The keys `low` and `high`, in order. The arguments are their usual values, and whether they may be infinite.
   std::pair<double, double> ends(std::optional<double> low, std::optional<double> high, bool infinite = false) {
     const double first = number("low", {.infinite = infinite}, low);
     return {first, number("high", {.low = first, .infinite = infinite}, high)};

@@ -46,6 +46,7 @@ InputDistribution tabulated_input(double offset, double scale, const std::functi
   static const NormalKnots knots;
   std::vector<double> values;
   for (int knot = 0; knot < table_knots; ++knot) {
+    // Values and slopes must fit in a float. dx/dz is the normal's density over the input's, here for one knot's step.
     const double x = std::clamp(quantile(knots.tails[knot]), -1e36, 1e36);
     const double slope = knots.densities[knot] / density(x) / knots_a_unit;
     input.table.insert(input.table.end(), {x, slope < 1e36 ? slope : 0});
@@ -58,6 +59,7 @@ InputDistribution stepped_input(const std::vector<double>& values, const std::ve
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return values[i]; });
+  // The weight of each value and all above it is summed from the top, so that the upper tail keeps its digits.
   std::vector<double> above(values.size() + 1);
   for (std::size_t i = values.size(); i-- > 0;) above[i] = above[i + 1] + weights[order[i]];
   InputDistribution input{InputDistribution::Draw::normal, "look_up({t}, {x})"};
@@ -72,7 +74,7 @@ InputDistribution stepped_input(const std::vector<double>& values, const std::ve
 
 InputDistribution equal_rows(const std::vector<double>& values) {
   return with_sd(sd_of(values, std::vector<double>(values.size(), 1)),
-                 {InputDistribution::Draw::row, "at_row({t}, {x})", {}, values});
+                 {.draw = InputDistribution::Draw::row, .code = "at_row({t}, {x})", .table = values});
 }
 
 }  // namespace mc::detail

@@ -18,11 +18,12 @@ constexpr std::size_t fewest_in_a_loop = 8;
 std::shared_ptr<const InputDistribution> cached_input(const Setting& input, const NamedNumbers& parameters,
                                                       InputCache& cache) {
   std::string text = input.to_string();
-  const auto is_formula = [](const Setting& item) {
+  const auto holds_formula = [](const Setting& item) {
     return item.type == Setting::Type::text && item.key != "distribution" && item.key != "row";
   };
-  const bool uses_parameters = std::ranges::any_of(input.items, is_formula);
-  for (const auto& [name, value] : parameters) text += uses_parameters ? fmt::format(" {}", value) : "";
+  if (std::ranges::any_of(input.items, holds_formula)) {
+    for (const auto& [name, value] : parameters) text += fmt::format(" {}", value);
+  }
   auto& found = cache[text];
   if (found == nullptr)
     found = std::make_shared<InputDistribution>(read_input(input, "inputs." + input.key, parameters));
@@ -59,6 +60,10 @@ InputWriter::InputWriter(const Setting& inputs, const Setting& correlations, con
   check_rows();
 }
 
+bool InputWriter::is_correlated(std::size_t input) const {
+  return std::ranges::count((inputs_[input]->repeated ? repeated_ : once_).members, input) > 0;
+}
+
 void InputWriter::check_rows() const {
   std::map<std::string, std::size_t> first_of_row;
   for (std::size_t i = 0; i < size(); ++i) {
@@ -72,8 +77,7 @@ void InputWriter::check_rows() const {
     }
     if (input.repeated != inputs_[first]->repeated)
       throw InputError(key, fmt::format("shares its row with {}, so both must be repeated or neither", names_[first]));
-    if (std::ranges::count((input.repeated ? repeated_ : once_).members, i) > 0)
-      throw InputError(key, "takes its ties from its row, so it cannot be in [correlations] too");
+    if (is_correlated(i)) throw InputError(key, "takes its ties from its row, so it cannot be in [correlations] too");
   }
 }
 
@@ -97,13 +101,12 @@ std::string InputWriter::draw_in_bulk(const Copula& copula) {
 
 /// Draws `first` and the wanted inputs after it, up to one that is a row or correlated, and returns each one's draw.
 /// If those are too few for a loop, it draws none.
-std::map<std::size_t, std::string> InputWriter::draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted,
-                                                             const Copula& copula) {
+std::map<std::size_t, std::string> InputWriter::draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted) {
   std::vector<std::size_t> looped;
   std::string kinds;
   for (auto input = wanted.find(first); input != wanted.end(); ++input) {
     const auto kind = inputs_[*input]->draw;
-    if (kind == InputDistribution::Draw::row || std::ranges::count(copula.members, *input) > 0) break;
+    if (kind == InputDistribution::Draw::row || is_correlated(*input)) break;
     looped.push_back(*input);
     kinds += kind == InputDistribution::Draw::normal ? 'n' : kind == InputDistribution::Draw::uniform ? 'u' : 'e';
   }
@@ -166,8 +169,7 @@ void InputWriter::name_draws(const std::set<std::size_t>& wanted, bool in_bulk) 
     draw_names_.resize(divide_up<std::size_t>(draw_names_.size(), band_rows) * band_rows, "(unused)");
   }
   for (const std::size_t input : wanted) {
-    const bool correlated = std::ranges::count(once_.members, input) > 0;
-    if (correlated ? !in_bulk : inputs_[input]->draw != InputDistribution::Draw::row)
+    if (is_correlated(input) ? !in_bulk : inputs_[input]->draw != InputDistribution::Draw::row)
       draw_names_.push_back(names_[input]);
   }
 }
@@ -179,8 +181,7 @@ std::vector<DrawnInput> InputWriter::drawn() const {
   u32 draws = 0;
   for (std::size_t i = 0; i < size(); ++i) {
     const InputDistribution& input = *inputs_[i];
-    const bool correlated = std::ranges::count((input.repeated ? repeated_ : once_).members, i) > 0;
-    all.push_back({names_[i], {}, input.repeated, correlated, input.sd});
+    all.push_back({.name = names_[i], .repeated = input.repeated, .correlated = is_correlated(i), .sd = input.sd});
     if (!used_.contains(i) || input.repeated) continue;
     const u32 draw = input.row.empty() ? draws : rows.try_emplace(input.row, draws).first->second;
     all.back().draw = draw;
@@ -207,7 +208,7 @@ std::map<std::size_t, std::string> InputWriter::draw(std::set<std::size_t> wante
   for (const std::size_t input : wanted) {
     const std::size_t member = std::ranges::find(copula.members, input) - copula.members.begin();
     if (member == copula.members.size()) {
-      if (wanted.size() > most_written_out && !looped.contains(input)) looped = draw_in_loop(input, wanted, copula);
+      if (wanted.size() > most_written_out && !looped.contains(input)) looped = draw_in_loop(input, wanted);
       values[input] = value_at(input, looped.contains(input) ? looped[input] : independent_draw(input, rows));
       continue;
     }

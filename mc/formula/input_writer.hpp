@@ -35,12 +35,12 @@ class InputWriter {
   [[nodiscard]] std::vector<DrawnInput> drawn() const;
 
  private:
+  [[nodiscard]] bool is_correlated(std::size_t input) const;
   void check_rows() const;
   void name_draws(const std::set<std::size_t>& wanted, bool in_bulk);
   std::string table_of(std::size_t input);
   std::string draw_in_bulk(const Copula& copula);
-  std::map<std::size_t, std::string> draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted,
-                                                  const Copula& copula);
+  std::map<std::size_t, std::string> draw_in_loop(std::size_t first, const std::set<std::size_t>& wanted);
   std::string independent_draw(std::size_t input, std::map<std::string, std::string>& rows);
   std::string draw_from_normal(std::size_t input, const std::string& z);
   std::string value_at(std::size_t input, const std::string& draw);
@@ -49,6 +49,7 @@ class InputWriter {
   std::vector<std::shared_ptr<const InputDistribution>> inputs_;
   std::vector<std::string> names_, draw_names_;
   std::set<std::size_t> used_;
+  /// Of the inputs that are drawn once in a sample, and of those that are drawn for each term.
   Copula once_, repeated_;
   /// The code that reads each input's table, once it has been kept.
   std::map<std::size_t, std::string> tables_;

@@ -61,6 +61,7 @@ MC_INLINE void draw_each(Distributions<Source>& s, const char* kinds, V (&draws)
   }
 }
 
+/// P(Z <= z) for a standard normal, which is erfc(-z / sqrt(2)) / 2.
 template <class V>
 MC_INLINE V normal_probability(const V& z) {
   return mc::erfc(z * RealOf<V>(-0.7071067811865476)) / 2;
@@ -78,6 +79,7 @@ template <class Real, class V>
 MC_INLINE V interpolate(const Array<Real>& table, const V& normal) {
   return each_lane(
       [&](Real z) {
+        // 8.6 is just within table_reach, so there is always a next knot.
         const Real scaled = mc::min(mc::max(z, Real(-8.6)), Real(8.6)) * knots_a_unit, whole = std::floor(scaled),
                    t = scaled - whole;
         const Real* knot = &table[2 * (static_cast<int>(whole) + table_knots / 2)];
@@ -133,6 +135,7 @@ MC_INLINE void correlate(const Array<Real>& factor, V (&z)[Size]) {
   // Later rows need the earlier normals as they were, so those go first.
   MC_NO_UNROLL
   for (int first = Size - together; first >= 0; first -= together) {
+    // Band b has b + 1 squares of band_rows by band_rows, so b (b + 1) / 2 of those come before it.
     const int band = first / band_rows;
     const Real* column = factor.begin() + band * (band + 1) / 2 * band_rows * band_rows + first % band_rows;
     V sum[together]{};
@@ -170,6 +173,8 @@ struct TermSum {
   }
 };
 
+/// The quantile at u. Below the mode u = (x - low)^2 / ((mode - low) (high - low)), and above it 1 - u is the mirror
+/// image of that.
 template <class V>
 MC_INLINE V triangular(const V& u, RealOf<V> low, RealOf<V> mode, RealOf<V> high) {
   const auto rising = u * (high - low) < mode - low;
@@ -183,6 +188,7 @@ MC_OUTLINE MC_FLATTEN V apply_apart(V a, V b = 0) {
   return apply<O, V>(a, b);
 }
 
+/// By repeated squaring. `Power` is not 0.
 template <int Power, class V>
 MC_INLINE V whole_power(const V& x) {
   if constexpr (Power < 0) {

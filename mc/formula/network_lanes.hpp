@@ -35,6 +35,7 @@ class NetworkLanes {
       V change[species];
       find_changes(chosen, change);
 
+      // A lane is due if a propensity is unsound, or it has passed its next time or is cut off; but not once finished.
       const auto due = (!(total < infinity) || !(time_ <= until_) || last_step_ == step) && last_step_ >= step;
       for (int lane = 0, lanes = MC_RARELY(any(due)) ? Width : 0; lane < lanes; ++lane) {
         if (due.bits.v[lane] == 0) continue;
@@ -54,6 +55,7 @@ class NetworkLanes {
 
   static V widen(const Draw& draw) { return {typename V::Raw{}, __builtin_convertvector(draw.v, typename V::Vector)}; }
 
+  /// What each lane's chosen reaction adds to each count: by selects if reactions are few, and else lane by lane.
   void find_changes(const V& chosen, V (&change)[species]) const {
     if constexpr (reactions <= Width) {
       MC_ALWAYS_UNROLL
@@ -71,6 +73,7 @@ class NetworkLanes {
     }
   }
 
+  /// Notes the first reaction whose running total is not finite. Faults are numbered from 1.
   void blame_reaction(int lane, const V (&up_to)[reactions]) const {
     u32 sound = 0;
     MC_ALWAYS_UNROLL

@@ -40,7 +40,7 @@ struct NetworkSampler {
   };
 
   MC_HD State start(auto& /*s*/) const {
-    State state{{}, 0, times[0], 0};
+    State state{/*count=*/{}, /*time=*/0, /*until=*/times[0], /*next=*/0};
     MC_UNROLL
     for (int i = 0; i < species; ++i) state.count[i] = initial[i];
     return state;

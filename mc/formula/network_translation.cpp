@@ -39,7 +39,7 @@ template <class Real>
 using Generated = {}<Real, Kinetics>;
 }})",
                        network_.timed() ? "timed_network_sampler" : "network_sampler", network_.species.size(),
-                       network_.reactions.size(), numbers.size(), totals(false),
+                       network_.reactions.size(), numbers.size(), totals(/*over_span=*/false),
                        network_.timed() ? timed_members() : "",
                        network_.timed() ? "TimedNetworkSampler" : "NetworkSampler");
   }
@@ -60,7 +60,7 @@ using Generated = {}<Real, Kinetics>;
 {}  }}
 )",
                        network_.counted_species(), network_.events.size(), network_.varies, network_.watches_time,
-                       !network_.stop_when.empty(), totals(true), conditions(), firing());
+                       !network_.stop_when.empty(), totals(/*over_span=*/true), conditions(), firing());
   }
 
   /// Sets the running totals; or over a span of time, returns a bound on the last.
@@ -82,7 +82,8 @@ using Generated = {}<Real, Kinetics>;
     writer.add_line("Truths truths;");
     for (std::size_t i = 0; i <= network_.events.size(); ++i) {
       const std::string& text = i < network_.events.size() ? network_.events[i].when : network_.stop_when;
-      if (!text.empty()) writer.add_line(fmt::format("truths.set({}, {});", i, formula(text, true, writer).code));
+      if (!text.empty())
+        writer.add_line(fmt::format("truths.set({}, {});", i, formula(text, /*over_span=*/true, writer).code));
     }
     writer.add_line("return truths;");
     return writer.statements();
@@ -94,8 +95,9 @@ using Generated = {}<Real, Kinetics>;
       writer.add_line(fmt::format("if (event == {}) {{", i));
       std::string assignments;
       for (const auto& [target, text] : network_.events[i].set) {
-        const std::string value = writer.assign(fmt::format("value_to_set({}, {})", formula(text, false, writer).code,
-                                                            target < network_.counted_species()));
+        const std::string value =
+            writer.assign(fmt::format("value_to_set({}, {})", formula(text, /*over_span=*/false, writer).code,
+                                      target < network_.counted_species()));
         writer.add_line(fmt::format("if (!(mc::abs({}) < infinity)) return false;", value));
         assignments += fmt::format("x[{}] = {}; ", target, value);
       }
@@ -174,11 +176,11 @@ NetworkTranslation translate_network(const Network& network, bool single, Arithm
     std::memcpy(at, numbers.data(), numbers.size() * sizeof(double));
     return sampler;
   };
-  const SamplerFacts facts{
-      .kind = Kind::walk,
-      .single = single,
-      .sampler_bytes = low_half(size),
-      .state_bytes = low_half(species * sizeof(double) + (network.timed() ? sizeof(NetworkClock) : 24))};
+  const SamplerFacts facts{.kind = Kind::walk,
+                           .single = single,
+                           .sampler_bytes = low_half(size),
+                           .state_bytes = low_half(species * sizeof(double) +
+                                                   (network.timed() ? sizeof(NetworkClock) : 3 * sizeof(double)))};
   return {{kinetics.code(), facts}, bytes};
 }
 

@@ -27,6 +27,7 @@ bool keeps_continuity(Operation operation, Parts parts) {
   return std::ranges::count(smooth, operation) > 0;
 }
 
+/// Whether it is `input < constant` or `input > constant`, on a side where the input keeps all the bits of its draw.
 bool tests_fine_tail(Operation operation, Parts parts) {
   using enum Operation;
   if (operation < less || operation > greater_equal) return false;
@@ -49,7 +50,7 @@ PartTraits traits_of_operation(Operation operation, Parts parts) {
 }  // namespace
 
 PartTraits PartTraits::of_constant(double number) {
-  return {{.indicator = number == 0 || number == 1, .continuous = true}, number};
+  return {.value = {.indicator = number == 0 || number == 1, .continuous = true}, .constant = number};
 }
 
 PartTraits PartTraits::of_input(const InputDistribution& input) {

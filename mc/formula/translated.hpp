@@ -55,7 +55,8 @@ MC_INLINE V real_quotient(const V& dividend, const V& divisor) {
       dividend, divisor);
 }
 
-// These keep the low 64 bits of the result, and set `overflow` if that is not all of it.
+// These keep the low 64 bits of the result, and set `overflow` if that is not all of it. A sum has overflowed if its
+// sign differs from those of both terms, and a product if its upper 64 bits are not all copies of its sign.
 
 MC_INLINE i64 checked_sum(i64 a, i64 b, bool& overflow) {
   const auto sum = static_cast<i64>(static_cast<u64>(a) + static_cast<u64>(b));

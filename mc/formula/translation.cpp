@@ -14,6 +14,11 @@
 namespace mc::detail {
 namespace {
 
+constexpr std::size_t most_inputs = 500, most_formulas = 200, most_helpers = 1000;
+constexpr std::size_t most_formula_controls = 16, most_formula_tallies = 32;
+/// A row for each input, and the keys `matrix` and `inputs`.
+constexpr std::size_t most_correlation_entries = most_inputs + 2;
+
 /// `bins` is a list of edges, or a number of bins between `low` and `high`.
 Axis read_bins(Fields& fields, const std::string& name, const NamedNumbers& parameters) {
   const Setting& bins = fields.need("bins", "a list of edges, or a number of bins with low and high");
@@ -45,8 +50,8 @@ class Translator {
 
   Translation translate(bool single, InputCache& cache) {
     define_parameters();
-    InputWriter inputs(section("inputs", most_inputs), section("correlations", most_inputs + 2), parameters_, cache,
-                       writer_);
+    InputWriter inputs(section("inputs", most_inputs), section("correlations", most_correlation_entries), parameters_,
+                       cache, writer_);
     define_inputs(inputs);
     const std::size_t first_output = define_formulas();
     const std::vector<const Expression*> controls = read_controls(), scores = read_tallies();
@@ -106,7 +111,8 @@ class Translator {
   std::size_t define_formulas() {
     const auto define = [&](const Setting& formula, const std::string& table) {
       const std::string key = table + "." + formula.key;
-      definitions_.add(formula.key, table, {Definition::Kind::formula, {key, read_text(formula, key)}});
+      definitions_.add(formula.key, table,
+                       {.kind = Definition::Kind::formula, .expression = {key, read_text(formula, key)}});
     };
     for (const Setting& helper : section("helpers", most_helpers).items) define(helper, "helpers");
     const std::size_t first_output = definitions_.size();
@@ -120,9 +126,10 @@ class Translator {
 
   std::vector<const Expression*> read_controls() {
     std::vector<const Expression*> controls;
-    for (const Setting& control : section("controls", 16).items) {
+    for (const Setting& control : section("controls", most_formula_controls).items) {
       const std::string key = "controls." + control.key;
       require_identifier(control.key, key);
+      // A control is `name = mean`, of something that has that name, or a table with a formula and a mean.
       const bool named = control.type != Setting::Type::table;
       Fields fields(named ? nullptr : &control, key);
       controls.push_back(&definitions_.add_unnamed(
@@ -137,7 +144,7 @@ class Translator {
   /// Returns the value and the weight of each.
   std::vector<const Expression*> read_tallies() {
     std::vector<const Expression*> scores;
-    for (const Setting& table : section("tallies", 32).items) {
+    for (const Setting& table : section("tallies", most_formula_tallies).items) {
       const std::string key = "tallies." + table.key;
       require_identifier(table.key, key);
       Fields fields(&table, key);
@@ -164,6 +171,7 @@ class Translator {
     result_.numbers = writer_.numbers;
     result_.draws = std::max(formulas.draws, 1.0);
     const std::size_t tallies = result_.tallies.size();
+    // This decides which draws a sample gets, so it must never change.
     const bool long_samples = formulas.has_sums || result_.draws > 8 || writer_.lines() > 200;
     // The streams in SIMD lanes must take their draws together, and have no tally of their own.
     const bool lanes = !formulas.has_random_count && tallies == 0;
@@ -187,7 +195,7 @@ struct Generated {{
                                        tallies > 0 ? fmt::format("Tally<1> h[{}];", tallies) : "",
                                        result_.numbers.size(), writer_.statements());
     const std::size_t bytes = result_.tables.size() * sizeof(Array<double>) + tallies * sizeof(Tally<1>) +
-                              result_.numbers.size() * (single ? 4 : 8);
+                              result_.numbers.size() * (single ? sizeof(float) : sizeof(double));
     result_.sampler.facts = {.single = single,
                              .lanes = lanes,
                              .outputs = low_half(result_.outputs.size()),

@@ -7,8 +7,6 @@
 
 namespace mc::detail {
 
-inline constexpr std::size_t most_inputs = 500, most_formulas = 200, most_helpers = 1000;
-
 struct FormulaTally {
   std::string name, help;
   Axis axis;

@@ -11,8 +11,8 @@ namespace mc::detail::input_kinds {
 namespace {
 
 /// A normal between ends that are a tiny `width` of its sd apart, with their middle `middle` sds from its mean.
-/// Differences of its probabilities would cancel. At t from 0 to 1 its density is exp(-rate t), to a part in width^2
-/// / 8.
+/// Differences of its probabilities would cancel. At t from 0 to 1 its density is in proportion to exp(-rate t), with
+/// a relative error of width^2 / 8.
 InputDistribution narrow_normal(double low, double high, double middle, double width) {
   const double rate = std::copysign(std::max(std::abs(middle * width), 1e-30), middle), mass = -portable::expm1(-rate);
   const auto quantile_of = [&](Tails tails) { return -portable::log1p(-tails.below * mass) / rate; };
@@ -27,7 +27,7 @@ InputDistribution narrow_normal(double low, double high, double middle, double w
 InputDistribution far_normal(double near_end, double sd, double side, double near, double width) {
   // Mills' ratio, of the probability beyond x to the density at x, by its asymptotic series.
   const auto mills = [](double x) { return polynomial(1 / (x * x), 1, -1, 3, -15, 105, -945) / x; };
-  // Less the log of the share of the tail that lies more than t past its start. Its slope is 1 / mills(near + t).
+  // Minus the log of the share of the tail that lies more than t past its start. Its slope is 1 / mills(near + t).
   const auto decay = [&](double t) { return t * (near + t / 2) - portable::log(mills(near + t) / mills(near)); };
   const double cut = width < infinity ? decay(width) : infinity, mass = -portable::expm1(-cut);
   const auto quantile_of = [&](Tails tails) {
@@ -48,7 +48,7 @@ InputDistribution far_normal(double near_end, double sd, double side, double nea
 
 InputDistribution truncated_normal(InputReader& in) {
   const double mean = in.number("mean", {}, 0), sd = in.number("sd", non_negative, 1);
-  const auto [low, high] = in.ends(-infinity, infinity, true);
+  const auto [low, high] = in.ends(-infinity, infinity, /*infinite=*/true);
   if (low == infinity || high == -infinity)
     throw InputError(in.fields().path_of("low"), "there is no number between low and high");
   if (sd == 0 || low == high) return narrow_normal(std::clamp(mean, low, high), std::clamp(mean, low, high), 0, 0);

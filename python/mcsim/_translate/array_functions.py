@@ -19,9 +19,7 @@ from .arrays import (
 from .functions import OF_ELEMENTS, Function, extreme
 from .known import compute, constant, is_known, per_point
 from .numbers import binary, negation, select
-from .reductions import (
-    REDUCTIONS,
-)
+from .reductions import REDUCTIONS
 from .sequences import (
     enumerate_of,
     fold,
@@ -49,7 +47,8 @@ def _array(w: Writer, value: Value, dtype: Value = None, *, copy: bool = True) -
         source, copy = copy_of(w, source), False
     if kind is None or (kind == source.store.kind and not copy):
         return copy_of(w, source) if copy and (isinstance(value, Array) or source.store.known is not None) else source
-    copy_items(w, result := allocate(w, source.shape, kind, item_type_for(np.dtype(dtype))), source)
+    result = allocate(w, source.shape, kind, item_type_for(np.dtype(dtype)))
+    copy_items(w, result, source)
     return result
 
 
@@ -136,7 +135,7 @@ def _search_sorted(w: Writer, a: Value, v: Value, side: Value = "left") -> Value
 
 def _length(w: Writer, value: Value) -> Value:
     if kind_of(value) is not None:
-        whole_array(w, value)
+        whole_array(w, value)  # It refuses a number.
     return sequence_of(w, value).length
 
 
@@ -182,7 +181,7 @@ OF_ARRAYS: dict[str, Function] = REDUCTIONS | {
     "numpy.full_like": _full_like,
     "builtins.len": _length,
     "builtins.tuple": lambda w, items: tuple(unpack(w, items)),
-    "builtins.list": lambda w, items: w.new_record(list, dict(enumerate(unpack(w, items)))),
+    "builtins.list": lambda w, items: w.new_list(unpack(w, items)),
 }
 
 # These are never left to Python, so that a loop over them knows what they are made of.

@@ -23,10 +23,13 @@ from .values import (
     Store,
     Value,
     describe,
+    example_of,
     examples,
     kind_of,
+    point_values,
+    random_truth,
 )
-from .writer import Writer
+from .writer import Writer, type_for
 
 # An array of up to so many items is a local variable, if its length is constant, and its loops are written out.
 # Any other lies in scratch memory.
@@ -38,11 +41,12 @@ ONLY_NUMBERS = (
 
 Shape = tuple[Value, ...]
 _KINDS = {"b": Kind.BOOL, "i": Kind.INT, "u": Kind.INT, "f": Kind.FLOAT}
+# Each of these types holds from -n to n - 1.
 _NARROW = {"signed char": 2**7, "short": 2**15, "int": 2**31}
 
 
 def is_array(value: Value) -> bool:
-    example = next(iter(examples(value)), None)
+    example = example_of(value)
     return isinstance(value, Array) or (isinstance(example, np.ndarray) and example.ndim > 0)
 
 
@@ -65,19 +69,24 @@ def same_size(w: Writer, first: Value, second: Value) -> bool:
     return all(examples(compute(w, operator.eq, first, second)))
 
 
-def _whole_array(store: Store, shape: Shape) -> Array:
+def strides_in_order(shape: Shape) -> Shape:
+    """Those of an array of one or two dimensions whose items follow each other, the last index running fastest."""
+    return (*shape[1:], 1)
+
+
+def _all_of(store: Store, shape: Shape) -> Array:
     if not 1 <= len(shape) <= 2:
         raise Refusal(f"an array that meets the draws may have one or two dimensions, not {len(shape)}")
-    return Array(store, shape, (*shape[1:], 1))
+    return Array(store, shape, strides_in_order(shape))
 
 
-def _room(*shape: int) -> int:
+def room_for(*shape: int) -> int:
     """A bad index counts as 0, so even an empty array has room for that."""
     return math.prod(max(size, 1) for size in shape)
 
 
 def _scratch_table(item_bytes: int, *shape: int) -> dict[str, Any]:
-    return {"kind": "scratch", "size": _room(*shape), "item_bytes": item_bytes}
+    return {"kind": "scratch", "size": room_for(*shape), "item_bytes": item_bytes}
 
 
 def allocate(
@@ -88,9 +97,7 @@ def allocate(
     lanes = w.sampler.lanes
     if kind == Kind.INT or (kind == Kind.BOOL and not is_small(shape)):
         w.needs_scalars("it makes an array of whole numbers or truths")
-    item_type = item_type or {Kind.BOOL: "Truth" if lanes else "bool", Kind.INT: "i64"}.get(
-        kind, "V" if lanes else "Real"
-    )
+    item_type = item_type or ("i64" if kind == Kind.INT else type_for(kind, lanes))
     store = Store(kind, item_type, in_scratch=not is_small(shape))
     if store.in_scratch:
         stored = "Real" if item_type == "V" else item_type
@@ -101,12 +108,12 @@ def allocate(
         store.code = ".".join(in_state)
     else:
         store.code = w.name("a")
-        w.arrays.items.append(f"{item_type} {store.code}[{_room(*shape)}]{{}};")
-    return _whole_array(store, shape)
+        w.arrays.items.append(f"{item_type} {store.code}[{room_for(*shape)}]{{}};")
+    return _all_of(store, shape)
 
 
 def item_type_for(dtype: np.dtype[Any]) -> str:
-    """Narrow whole numbers stay so, which matters to a lattice."""
+    """Narrow whole numbers stay so, which matters to a lattice. Unsigned ones get a signed type of twice the size."""
     if dtype.kind not in "iu":
         return ""
     return {1: "signed char", 2: "short", 4: "int"}.get(dtype.itemsize * (1 if dtype.kind == "i" else 2), "i64")
@@ -148,7 +155,7 @@ def as_array(w: Writer, value: Value) -> Array:
     kind = max(kind_of_dtype(each.dtype) for each in arrays)
     shape = compute(w, np.shape, known)
     sizes = tuple(compute(w, operator.getitem, shape, axis) for axis in range(arrays[0].ndim))
-    return _whole_array(Store(kind, "", known=known), sizes)
+    return _all_of(Store(kind, "", known=known), sizes)
 
 
 def offset_of(w: Writer, array: Array, indices: Shape) -> Value:
@@ -176,10 +183,14 @@ def _flat_item(array: np.ndarray[Any, Any], offset: int) -> Any:
     return array.item(offset)
 
 
+def array_table(array: np.ndarray[Any, Any], dtype: np.dtype[Any]) -> dict[str, Any]:
+    """What the binding makes an mc::Array of."""
+    items = np.ascontiguousarray(array, dtype)
+    return {"kind": "array", "data": items.data.cast("B"), "item_bytes": dtype.itemsize}
+
+
 def _from_table(w: Writer, store: Store, offset: Random) -> Random:
-    arrays = [
-        each if isinstance(each, np.ndarray) else np.zeros(1) for each in getattr(store.known, "values", [store.known])
-    ]
+    arrays = [each if isinstance(each, np.ndarray) else np.zeros(1) for each in point_values(store.known)]
     magnitude = math.inf
     if store.kind != Kind.FLOAT:
         magnitude = max(max(-int(each.min(initial=0)), int(each.max(initial=0))) for each in arrays)
@@ -189,8 +200,7 @@ def _from_table(w: Writer, store: Store, offset: Random) -> Random:
     def table(array: np.ndarray[Any, Any]) -> dict[str, Any]:
         if array.size > INT_RANGE[1] or (store.kind == Kind.INT and magnitude > GREATEST):
             raise Refusal("an array may have 2**31 items, and its whole numbers 63 bits")
-        items = np.ascontiguousarray(array, dtype) if array.size else np.zeros(_room(*array.shape), dtype)
-        return {"kind": "array", "data": items.data.cast("B"), "item_bytes": dtype.itemsize}
+        return array_table(array if array.size else np.zeros(room_for(*array.shape)), dtype)
 
     handle = w.handle(store.known, f"Array<{type}>", lambda: [table(each) for each in arrays])
     low, high = {"bool": (0, 1), "int": INT_RANGE}.get(type, (LEAST, GREATEST))
@@ -209,8 +219,9 @@ def get(w: Writer, array: Array, indices: Shape) -> Value:
     if store.kind == Kind.INT:
         end = _NARROW.get(store.item_type, -LEAST)
         return whole(w, code, -end, end - 1)
-    bounds = (0, 1, 1) if store.kind == Kind.BOOL else ()
-    return w.let(Random(code, store.kind, store.item_type, *bounds))
+    if store.kind == Kind.BOOL:
+        return w.let(random_truth(code, store.item_type))
+    return w.let(Random(code, Kind.FLOAT, store.item_type))
 
 
 def put(w: Writer, array: Array, indices: Shape, value: Value, mask: Random | None = None) -> None:
@@ -236,20 +247,21 @@ def counter(w: Writer, name: str, count: Value) -> Random:
 def each_index(w: Writer, shape: Shape, body: Callable[[Shape], None], taken: Shape = ()) -> None:
     """The last index runs fastest. The body may not assign a variable."""
     if len(taken) == len(shape):
-        return body(taken)
+        body(taken)
+        return
     size = shape[len(taken)]
     if is_small(shape):
         for index in range(size):
             each_index(w, shape, body, (*taken, index))
-        return None
+        return
     name, end, draws, loops = w.name("k"), w.lift_whole(size, "a size"), w.draws, w.drawing_loops
     with w.within(block := w.block.add_block(f"for (int {name} = 0; {name} < {end.code}; ++{name})")):
         each_index(w, shape, body, (*taken, counter(w, name, size)))
     if w.draws > draws:
+        # As in flow.py, this decides which draws a sample gets, so it must never change.
         if w.drawing_loops == loops:
             block.opening, block.closing = f"s.repeat({end.code}, [&](int {name})", "});"
         w.drawing_loops += 1
-    return None
 
 
 def copy_items(w: Writer, target: Array, source: Array, mask: Random | None = None) -> None:

@@ -23,7 +23,7 @@ from .numbers import binary, negation, select
 from .objects import is_library
 from .operators import Operators, is_generated
 from .plain_calls import FROZEN, guarded, is_draw
-from .reductions import reduce_by
+from .reductions import NO_EXTREME, reduce_by
 from .sequences import GROWS, enumerate_of, fold, get_item, set_item, unpack
 from .sharing import note_write
 from .values import (
@@ -51,7 +51,7 @@ _GROWING = "append appendleft extend insert pop popleft remove clear add update 
 _TAKE_RECORDS = ("copy.copy", "builtins.min", "builtins.max")
 
 
-def name_of(function: Any) -> str:
+def _name_of(function: Any) -> str:
     """As the tables of functions have it: "math.exp", "numpy.maximum.reduce"."""
     owner, name = getattr(function, "__self__", None), getattr(function, "__name__", type(function).__name__)
     if isinstance(function, np.ufunc):
@@ -146,19 +146,20 @@ class Caller(Operators):
                     return compute(w, operator.call, callee, *given, through=guarded(None, tuple(keywords)))
                 return compute(w, callee, *given, through=guarded(callee, tuple(keywords)))
             except NotForPython:
-                if name_of(functions[0]) in ("numpy.fill", "numpy.sort"):
+                if _name_of(functions[0]) in ("numpy.fill", "numpy.sort"):
                     make_changeable(w, compute(w, getattr, callee, "__self__"))
-                if is_library(functions[0]) and name_of(functions[0]) not in (*_TAKE_RECORDS, *OF_ARRAYS):
+                if is_library(functions[0]) and _name_of(functions[0]) not in (*_TAKE_RECORDS, *OF_ARRAYS):
                     raise
         return self._call_with_draws(callee, arguments, keywords)
 
     def _make(self, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> tuple[Value] | None:
-        """What is made here even of known values, since it may come to hold random ones."""
+        """What is made here even of known values, since it may come to hold random ones. It comes in a tuple, and
+        None leaves the call to the usual ways."""
         w = self.w
         if isinstance(callee, type) and hasattr(callee, "_fields"):
             return (callee(*arguments, **keywords),)
-        if name_of(callee) in SEQUENCES:
-            return (SEQUENCES[name_of(callee)](w, *arguments, **keywords),)
+        if _name_of(callee) in SEQUENCES:
+            return (SEQUENCES[_name_of(callee)](w, *arguments, **keywords),)
         if callee is dataclasses.replace and isinstance(arguments[0], Record):
             return self._make(arguments[0].type, [], w.items_of(arguments[0]) | keywords)
         if callee is iter or callee is next:
@@ -203,7 +204,7 @@ class Caller(Operators):
         function = getattr(function, "py_func", None) or getattr(function, "pyfunc", function)
         if isinstance(function, types.FunctionType) and not is_library(function):
             return self.inline(function, arguments, keywords)
-        return self._call_by_name(name_of(function), arguments, keywords)
+        return self._call_by_name(_name_of(function), arguments, keywords)
 
     def _call_by_name(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         w, stem = self.w, name.removesuffix(".reduce")
@@ -247,7 +248,7 @@ class Caller(Operators):
 
         seen, _, best = fold(w, tuple(items) if len(items) > 1 else items[0], (False, False, default), step)
         if default is NOTHING and seen is not True:
-            w.check(negation(w, seen), ValueError, "an empty sequence has no least or greatest item")
+            w.check(negation(w, seen), ValueError, NO_EXTREME)
         return best
 
     def _index_in(self, items: Value, value: Value) -> Value:
@@ -277,10 +278,8 @@ class Caller(Operators):
         if isinstance(owner, Random) or is_array(owner):
             return self._call_by_name(f"numpy.{name}", [owner, *arguments], keywords)
         own_type, items = opened(w, owner) or (object, {})
-        if isinstance(member := getattr(own_type, name, None), types.FunctionType) and name not in (
-            "_replace",
-            "_asdict",
-        ):
+        member = getattr(own_type, name, None)
+        if isinstance(member, types.FunctionType) and name not in ("_replace", "_asdict"):
             return self.inline(member, [owner, *arguments], keywords)
         if name == "_replace":
             return remake_tuple(own_type, list(owner._replace(**keywords)))
@@ -289,10 +288,13 @@ class Caller(Operators):
         if own_type is dict and name in ("keys", "values", "items"):
             view = (operator.methodcaller(name), (owner,))
             # As in Python, it shows later changes.
-            return Sequence(len(items), lambda i: list(getattr(w.items_of(owner), name)())[i], True, view)
+            return Sequence(
+                len(items), lambda i: list(getattr(w.items_of(owner), name)())[i], unrolled=True, recipe=view
+            )
         if own_type is dict and name == "get" and not isinstance(arguments[0], Random):
+            default = arguments[1] if len(arguments) > 1 else None
             is_there = compute(w, operator.contains, tuple(items), arguments[0])
-            return branch(w, is_there, lambda: get_item(w, owner, arguments[0]), lambda: (*arguments, None)[1])
+            return branch(w, is_there, lambda: get_item(w, owner, arguments[0]), lambda: default)
         if name == "_asdict":
             return w.new_record(dict, owner._asdict())
         if is_known(w, owner, *arguments) and isinstance(own_type, type) and hasattr(own_type, name):

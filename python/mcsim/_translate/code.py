@@ -1,4 +1,4 @@
-"""C++ statements as a tree, to which earlier places can still be added. Nothing that the user typed is in them."""
+"""C++ statements as a tree, whose earlier places can still take lines. Nothing that the user typed is in them."""
 
 import re
 from collections.abc import Iterator

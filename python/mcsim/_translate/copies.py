@@ -11,7 +11,7 @@ from .values import (
     Record,
     Refusal,
     Value,
-    examples,
+    example_of,
     kind_of,
     kind_of_plain,
     remake_tuple,
@@ -23,7 +23,7 @@ def changeable(w: Writer, value: Value, site: Any = None, made: dict[int, Value]
     """A known array or container as one of the sampler's, with all that it holds; or with a site, all that was made
     there. What it holds twice is made once."""
     made = {} if made is None else made
-    example = next(iter(examples(value)), None)
+    example = example_of(value)
     is_container = (
         is_array(value) or isinstance(example, list | tuple | dict) or dataclasses.is_dataclass(type(example))
     )

@@ -18,18 +18,35 @@ from .known import compute, constant, is_known, per_point
 from .numbers import binary, whole
 from .reductions import REDUCTIONS
 from .sequences import get_item, to_array
-from .values import GREATEST, Array, Kind, NeedsScalar, Random, Refusal, Sequence, Value, describe, examples, kind_of
+from .values import (
+    GREATEST,
+    Array,
+    Kind,
+    NeedsScalar,
+    Random,
+    Refusal,
+    Sequence,
+    Value,
+    describe,
+    example_of,
+    examples,
+    kind_of,
+)
 from .views import broadcast_shape, item_at
 from .whole_arrays import elementwise
 from .writer import Writer, type_for
 
+_TOO_FEW = "s.integer needs an n of at least 1"
+_BAD_WEIGHTS = "the weights of s.discrete must be a list of finite numbers, not negative, and not all zero"
+
 
 def heard(w: Writer, code: str) -> str:
+    """The C++ of a draw, made so that a replay hears of its value."""
     return f"variate(s, {code})" if w.lessons.traced else code
 
 
 def take(w: Writer, code: str, kind: Kind = Kind.FLOAT, *bounds: int) -> Random:
-    """Makes one draw."""
+    """Makes one draw. Any `bounds` are its low, its high and its magnitude, as `Random` has them."""
     if w.path.mask is not None:
         raise NeedsScalar("whether a draw is made depends on other draws")
     w.draws += 1
@@ -87,9 +104,6 @@ def _integer(w: Writer, n: Value) -> Random:
     return replace(drawn, below=None if isinstance(n, Random) else n)
 
 
-_TOO_FEW = "s.integer needs an n of at least 1"
-
-
 def _at_least_one(n: int) -> None:
     if n < 1:
         raise ValueError(_TOO_FEW)
@@ -100,9 +114,6 @@ def _weights_table(weights: Any) -> dict[str, Any]:
     if given.ndim != 1 or not (0 < given.sum() < np.inf and given.min() >= 0):
         raise ValueError(_BAD_WEIGHTS)
     return {"kind": "discrete", "weights": given.data}
-
-
-_BAD_WEIGHTS = "the weights of s.discrete must be a list of finite numbers, not negative, and not all zero"
 
 
 def _by_drawn_weights(w: Writer, weights: Array, size: Value) -> Value:
@@ -135,14 +146,17 @@ def _discrete(w: Writer, weights: Value, size: Value) -> Value:
 
 def _direction(like: Any, name: str, w: Writer) -> Value:
     drawn = take(w, f"s.{name}()")
-    w.counts_all_draws &= name != "sphere"
+    if name == "sphere":
+        w.counts_all_draws = False
+    # The declaration that was just written is of a direction, and not of a number.
     w.block.items[-1].type = f"{like.__name__}<V>"  # type: ignore[union-attr]
     return like(*(w.real(heard(w, f"{drawn.code}.{axis}"), drawn) for axis in like._fields))
 
 
 def _whole(name: str, high: int, w: Writer) -> Random:
     w.needs_scalars(f"s.{name} gives a whole number")
-    w.draws += name == "word"
+    if name == "word":
+        w.draws += 1
     return whole(w, heard(w, f"i64(s.{name}())"), 0, high)
 
 
@@ -186,7 +200,7 @@ def _path(w: Writer, steps: Value, factors: Value, correlations: Value) -> Seque
 
 def name_tally(w: Writer, value: Value, name: str) -> None:
     """If the value is a tally that has no name yet, it gets this one."""
-    example = next(iter(examples(value)), None)
+    example = example_of(value)
     if isinstance(example, Tally):
         w.tally_names.setdefault(example, example.name or name)
 
@@ -198,7 +212,7 @@ def _tally_table(tally: Tally, name: str) -> dict[str, Any]:
 
 def declare_tally(w: Writer, tally: Value) -> tuple[str, int]:
     """Its handle, and how many axes it has."""
-    example = next(iter(examples(tally)), None)
+    example = example_of(tally)
     if not isinstance(example, Tally):
         raise Refusal(f"s.score needs an mc.Tally first, and has {describe(tally)}")
     if not (name := w.tally_names.get(example, example.name)):

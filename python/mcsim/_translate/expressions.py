@@ -35,6 +35,7 @@ from .values import (
     Value,
     examples,
     kind_of,
+    point_values,
 )
 from .writer import Writer
 
@@ -101,7 +102,7 @@ class Expressions(Caller):
             case ast.Tuple():
                 return tuple(self._evaluate_all(node.elts))
             case ast.List():
-                return w.new_record(list, dict(enumerate(self._evaluate_all(node.elts))))
+                return w.new_list(self._evaluate_all(node.elts))
             case ast.Dict():
                 return w.new_record(dict, self._evaluate_pairs(list(zip(node.keys, node.values, strict=True))))
             case ast.UnaryOp(op=ast.Not()):
@@ -169,7 +170,7 @@ class Expressions(Caller):
         if isinstance(assigned, Random):
             w.check(negation(w, assigned), UnboundLocalError, str(error))
         else:
-            w.fail_at(tuple(not each for each in getattr(assigned, "values", [assigned])), error)
+            w.fail_at(tuple(not each for each in point_values(assigned)), error)
         return value.value if isinstance(value, Maybe) and value.value is not NOTHING else Fixed([Failed(error)])
 
     def _evaluate_all(self, nodes: list[ast.expr]) -> list[Value]:
@@ -237,7 +238,8 @@ class Expressions(Caller):
         return closure if known is None else known[0]
 
     def in_python(self, node: ast.expr | ast.FunctionDef) -> tuple[Value] | None:
-        """Has Python evaluate a part of the function, unless that depends on the draws."""
+        """Has Python evaluate a part of the function, or gives None if that depends on the draws. The value comes in a
+        tuple, since it may itself be None."""
         w = self.w
         own = names_written(node) | {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
         first = names_read(node.generators[0].iter) if isinstance(node, Comprehension) else frozenset()
@@ -311,4 +313,4 @@ class Expressions(Caller):
                 if max(examples(items.length)) > MOST_LOCAL_ITEMS:
                     raise
                 take_back()
-        return w.new_record(list, dict(enumerate(unpack(w, self._generator(node, node.elt, items)))))
+        return w.new_list(unpack(w, self._generator(node, node.elt, items)))

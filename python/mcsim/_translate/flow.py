@@ -13,7 +13,7 @@ from .arrays import counter
 from .code import Block
 from .numbers import negation, truth_of
 from .sharing import copies_among, note_copies, note_next_turn
-from .values import NOTHING, UNASSIGNED, Failed, Fixed, Kind, NeedsScalar, Random, Record, Refusal, Value
+from .values import NOTHING, UNASSIGNED, Failed, Fixed, NeedsScalar, Random, Record, Refusal, Value, random_truth
 from .variables import Example, Pair, Variables
 from .writer import Path, Writer, both
 
@@ -22,10 +22,12 @@ Keep = tuple[Any, frozenset[str]] | None
 
 # A loop with up to so many draws in a turn is worth unrolling on the GPU.
 _MOST_DRAWS_A_TURN = 16
+# A loop is refused if what it carries does not fit after it has been written so many times.
+_MOST_REWRITES = 100
 
 
 @dataclass
-class Arrival:
+class _Arrival:
     path: Path
     # Where its assignments go.
     block: Block
@@ -40,7 +42,7 @@ class Join:
 
     def __init__(self, w: Writer, keep: Keep, is_loop: bool = False) -> None:
         self.w, self.keep, self.entry, self.is_loop = w, keep, w.path.fork(), is_loop
-        self.arrivals: list[Arrival] = []
+        self.arrivals: list[_Arrival] = []
         # Whether a path jumped past this place; and whether only some lanes did.
         self.passed = self.passed_by_some = False
         self.label, self.is_jumped_to = f"done{w.labels}", False
@@ -55,10 +57,11 @@ class Join:
         w = self.w
         if w.reachable:
             w.path.slots[self, "value"] = value
-            self.arrivals.append(Arrival(w.path.fork(), w.block.add_block()))
+            self.arrivals.append(_Arrival(w.path.fork(), w.block.add_block()))
             w.reachable = False
 
     def jump(self, value: Value = None) -> None:
+        """The path in hand comes here from within, by a goto. If only some lanes take it, it needs none."""
         w = self.w
         in_part = w.path.mask is not self.entry.mask
         for inner in w.joins[w.joins.index(self) + 1 :]:
@@ -127,7 +130,7 @@ class Join:
     def _merge_masks(self) -> Random:
         w = self.w
         with w.within(self.declarations):
-            mask = w.let(Random("false", Kind.BOOL, "Truth", 0, 1, 1), constant=False)
+            mask = w.let(random_truth("false", "Truth"), constant=False)
         for arrival in self.arrivals:
             own = arrival.path.mask
             arrival.block.items.append(f"{mask.code} = {f'{mask.code} || {own.code}' if own else 'true'};")
@@ -188,7 +191,7 @@ def loop(w: Writer, count: Value, turn: Callable[[Value], None], keep: Keep, ope
     if isinstance(count, Random) and count.varies:
         raise NeedsScalar("the length of a loop depends on the draws")
     seen: dict[tuple[Any, Any], list[Example]] = {}
-    for _ in range(100):
+    for _ in range(_MOST_REWRITES):
         take_back = w.checkpoint()
         misfits = _write_loop(w, count, turn, keep, opening, seen)
         if not misfits:
@@ -237,7 +240,8 @@ def _write_loop(
         # This decides which draws a sample gets, so it must never change.
         if 0 < w.draws - draws <= _MOST_DRAWS_A_TURN and w.drawing_loops == drawing_loops:
             block.opening, block.closing = f"s.repeat({end.code}, [&](int {name})", "});"
-    w.drawing_loops += w.draws > draws
+    if w.draws > draws:
+        w.drawing_loops += 1
     w.path, w.reachable = head.fork(chance=next(w.clock) if barrier.passed else entry.chance), end is not None
     return misfits
 

@@ -17,7 +17,7 @@ def _real(pattern: str) -> Function:
     """`pattern` is C++, with a place for each operand."""
 
     def call(w: Writer, *values: Value) -> Random:
-        if len(values) != 1 + ("{1}" in pattern):
+        if len(values) != (2 if "{1}" in pattern else 1):
             raise TypeError("wrong number of arguments")
         operands = alike(w, values, Kind.FLOAT)
         type = type_for(Kind.FLOAT, any(each.varies for each in operands))
@@ -45,7 +45,7 @@ def _rounding(function: Function, gives_whole: bool) -> Function:
 
 def _numpy_round(w: Writer, value: Value, decimals: Value = 0) -> Value:
     if constant(decimals, "the number of decimals") == 0:
-        return _rounding(_rint, False)(w, value)
+        return _rounding(_rint, gives_whole=False)(w, value)
     scale = 10.0 ** constant(decimals, "the number of decimals")
     return binary(w, operator.truediv, _rint(w, binary(w, operator.mul, value, scale)), scale)
 
@@ -134,11 +134,11 @@ def to_float(w: Writer, x: Value) -> Value:
     return compute(w, float, x) if is_known(w, x) else w.lift(x, Kind.FLOAT)
 
 
-def to_int(w: Writer, x: Value) -> Value:
-    return compute(w, int, x) if is_known(w, x) else _rounding(lambda _, real: real, True)(w, x)
+def _to_int(w: Writer, x: Value) -> Value:
+    return compute(w, int, x) if is_known(w, x) else _rounding(lambda _, real: real, gives_whole=True)(w, x)
 
 
-CONVERSIONS: dict[Kind, Function] = {Kind.BOOL: truth_of, Kind.INT: to_int, Kind.FLOAT: to_float}
+CONVERSIONS: dict[Kind, Function] = {Kind.BOOL: truth_of, Kind.INT: _to_int, Kind.FLOAT: to_float}
 
 _natural_log, _fabs, _rint = _real("mc::log({0})"), _real("mc::abs({0})"), _from_library("rint")
 _ROUNDING = {"floor": _real("mc::floor({0})"), "ceil": _real("mc::ceil({0})"), "trunc": _from_library("trunc")}
@@ -174,14 +174,14 @@ _OPERATORS = {
 # These take numbers only.
 OF_NUMBERS: dict[str, Function] = {
     **{f"math.{name}": function for name, function in (_SHARED | _INVERSES).items()},
-    **{f"math.{name}": _rounding(function, True) for name, function in _ROUNDING.items()},
+    **{f"math.{name}": _rounding(function, gives_whole=True) for name, function in _ROUNDING.items()},
     "math.log": _log,
     "math.fmod": _from_library("fmod", 2),
     "math.pow": lambda w, x, y: binary(w, operator.pow, to_float(w, x), y),
     "builtins.pow": lambda w, x, y: binary(w, operator.pow, x, y),
     "builtins.divmod": lambda w, x, y: (binary(w, operator.floordiv, x, y), binary(w, operator.mod, x, y)),
-    "builtins.round": _rounding(_rint, True),
-    "builtins.int": to_int,
+    "builtins.round": _rounding(_rint, gives_whole=True),
+    "builtins.int": _to_int,
     "builtins.float": to_float,
 }
 
@@ -189,10 +189,10 @@ OF_NUMBERS: dict[str, Function] = {
 OF_ELEMENTS: dict[str, Function] = {
     **{f"numpy.{name}": function for name, function in _SHARED.items()},
     **{f"numpy.arc{name[1:]}": function for name, function in _INVERSES.items()},
-    **{f"numpy.{name}": _rounding(function, False) for name, function in _ROUNDING.items()},
+    **{f"numpy.{name}": _rounding(function, gives_whole=False) for name, function in _ROUNDING.items()},
     **{f"numpy.{name}": _operator(function) for name, function in _OPERATORS.items()},
     **{f"numpy.{name}": to_float for name in ("float32", "float64")},
-    **{f"numpy.{name}": to_int for name in ("int32", "int64")},
+    **{f"numpy.{name}": _to_int for name in ("int32", "int64")},
     "numpy.bool": truth_of,
     "numpy.log": _natural_log,
     "numpy.rint": _rint,

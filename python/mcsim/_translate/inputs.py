@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .arrays import array_table
 from .draws import heard, take
 from .values import Fixed, Kind, Random, Value
 from .writer import Writer
@@ -63,6 +64,7 @@ def _quantile_table(distribution: Any) -> Transform:
         raise InputError("its quantiles are not finite; check its parameters")
     # Far out, SciPy gives up on some distributions. They then stay at their last value.
     x = np.maximum.accumulate(np.interp(_KNOTS, _KNOTS[sound], x[sound]))
+    # dx/dz is the normal's density over the input's. The table has it for a step of one knot.
     slope = np.exp(-(_KNOTS**2) / 2) / np.sqrt(2 * np.pi) / distribution.pdf(x) / _KNOTS_A_UNIT
     middle = float(x[len(x) // 2])
     # Single precision would lose the spread of a narrow distribution far from 0, and the digits of one that reaches it.
@@ -153,9 +155,9 @@ def cholesky_factor(names: list[str], correlations: Any) -> Any:
         raise InputError("correlations must be positive definite; where two inputs are one, give only one") from None
 
 
-def _table_of(w: Writer, transform: Transform) -> dict[str, Any]:
-    items = np.ascontiguousarray(transform.table, w.sampler.dtype("Real"))
-    return {"kind": "array", "data": items.data.cast("B"), "item_bytes": items.itemsize}
+def _table_handle(w: Writer, transforms: list[Transform]) -> str:
+    tables = [array_table(each.table, w.sampler.dtype("Real")) for each in transforms]
+    return w.handle(None, "Array<Real>", lambda: tables)
 
 
 def draw_inputs(w: Writer, inputs: dict[str, list[Transform]], factor: Any) -> dict[str, Value]:
@@ -179,9 +181,7 @@ def draw_inputs(w: Writer, inputs: dict[str, list[Transform]], factor: Any) -> d
                     " + ".join(f"{member([factor[row, i]]).code} * {each.code}" for i, each in enumerate(normals)), z
                 )
             shape = member([each.shape for each in transforms]).code if "{shape}" in form else ""
-            table = ""
-            if "{table}" in form:
-                table = w.handle(None, "Array<Real>", [_table_of(w, each) for each in transforms].copy)
+            table = _table_handle(w, transforms) if "{table}" in form else ""
             x = w.real(form.format(z=z.code, shape=shape, table=table), z)
         offset, scale = member([each.offset for each in transforms]), member([each.scale for each in transforms])
         values[name] = w.real(heard(w, f"{offset.code} + {scale.code} * {x.code}"), x)

@@ -25,15 +25,19 @@ from .values import (
     Sequence,
     Value,
     describe,
+    example_of,
     examples,
+    point_values,
     remake_tuple,
 )
 from .writer import Writer
 
-MOST_ITEMS = 10_000_000
+_MOST_ITEMS = 10_000_000
+_ARITHMETIC = (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow, operator.neg)
 
 
 def leaves(w: Writer, value: Value) -> Iterator[Value]:
+    """All that it is made of, looking within records, tuples, slices and the recipes of sequences."""
     if isinstance(value, Record):
         value = tuple(w.items_of(value).values())
     elif isinstance(value, Sequence) and value.recipe is not None:
@@ -103,15 +107,17 @@ def settled(result: Any) -> Any:
     """An iterator could be read only once."""
     if not isinstance(result, Iterator):
         return result
-    items = tuple(itertools.islice(result, MOST_ITEMS + 1))
-    if len(items) > MOST_ITEMS:
-        raise Refusal(f"this gives over {MOST_ITEMS:,} items; use range() or a while loop")
+    items = tuple(itertools.islice(result, _MOST_ITEMS + 1))
+    if len(items) > _MOST_ITEMS:
+        raise Refusal(f"this gives over {_MOST_ITEMS:,} items; use range() or a while loop")
     return items
 
 
 def _is_loose(function: Callable[..., Any], operands: tuple[Value, ...], fixed: list[Fixed], result: Any) -> bool:
+    """Whether the result is `Fixed.loose`. `fixed` has those within the operands."""
+
     def holds(value: Fixed, types: Any) -> bool:
-        return isinstance(next(iter(examples(value)), None), types)
+        return isinstance(example_of(value), types)
 
     if isinstance(result, np.ndarray | list):
         keeps_shape = isinstance(result, np.ndarray) and (isinstance(function, np.ufunc) or function in _ARITHMETIC)
@@ -120,9 +126,6 @@ def _is_loose(function: Callable[..., Any], operands: tuple[Value, ...], fixed: 
         return False
     measures = function in (len, np.shape, np.size) or (function is getattr and operands[1] in ("shape", "size"))
     return any(each.loose or not (measures or holds(each, int | tuple | range)) for each in fixed)
-
-
-_ARITHMETIC = (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow, operator.neg)
 
 
 def _note_what_is_made(w: Writer, function: Callable[..., Any], arguments: Any, result: Any) -> None:
@@ -207,10 +210,7 @@ def constant(value: Value, what: str) -> Any:
 def per_point(w: Writer, function: Callable[..., dict[str, Any]], spare: dict[str, Any], *operands: Value) -> list[Any]:
     """The tables of a handle. A point that fails to make one never reaches it, and gets the spare."""
     tables = compute(w, function, *operands)
-    return [
-        spare if isinstance(each, Failed) else each
-        for each in (tables.values if isinstance(tables, Fixed) else [tables])
-    ]
+    return [spare if isinstance(each, Failed) else each for each in point_values(tables)]
 
 
 def opened(w: Writer, value: Value) -> tuple[type, dict[Any, Value]] | None:
@@ -219,7 +219,7 @@ def opened(w: Writer, value: Value) -> tuple[type, dict[Any, Value]] | None:
         return value.type, w.items_of(value)
     if isinstance(value, tuple):
         return type(value), dict(enumerate(value))
-    example = next(iter(examples(value)), None)
+    example = example_of(value)
     if isinstance(example, tuple | list):
         count = constant(compute(w, len, value), f"the length of {describe(value)}")
         return type(example), {i: compute(w, operator.getitem, value, i) for i in range(count)}
@@ -234,7 +234,7 @@ def opened(w: Writer, value: Value) -> tuple[type, dict[Any, Value]] | None:
 def make_changeable(w: Writer, value: Value) -> None:
     """The model is about to change a known object. If it made that, the next pass makes it in the sampler."""
     sites = site_of(w, value)
-    example = next(iter(examples(value)), None)
+    example = example_of(value)
     if not (is_library(example) or dataclasses.is_dataclass(example)):
         raise Refusal(
             f"{describe(value)} cannot be changed in a sampler. What changes belongs in variables, in a dataclass "

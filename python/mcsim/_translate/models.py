@@ -13,7 +13,7 @@ import numpy as np
 
 from .._errors import TranslationError
 from .._outputs import Tally
-from .arrays import build, offset_of
+from .arrays import build, offset_of, strides_in_order
 from .code import render
 from .draws import declare_tally, name_tally
 from .inputs import Transform, draw_inputs
@@ -91,7 +91,9 @@ def _call(w: Writer, function: types.FunctionType, arguments: list[Value], keywo
 
 
 def _end_method(w: Writer, heading: str, result: str = "") -> None:
-    lines = ["using V = Value<decltype(s)>;", *["using Truth = TruthOf<V>;"] * w.sampler.lanes]
+    lines = ["using V = Value<decltype(s)>;"]
+    if w.sampler.lanes:
+        lines.append("using Truth = TruthOf<V>;")
     if w.checks:
         lines.append("V failed = 0;")
         w.line("raise_fault(s, failed);")
@@ -149,7 +151,7 @@ def posterior_model(
 
         values, first = {}, 0
         for name, shape in shapes.items():
-            layout = Array(Store(Kind.FLOAT, ""), shape, (*shape[1:], 1)[: len(shape)])
+            layout = Array(Store(Kind.FLOAT, ""), shape, strides_in_order(shape) if shape else ())
             values[name] = build(w, shape, functools.partial(read, first), Kind.FLOAT) if shape else read(first, ())
             first += math.prod(shape)
         return values
@@ -197,7 +199,9 @@ class _Steps:
                 raise Refusal("a walk's step returns its next state, and whether it goes on: `return state, alive`")
             goes_on = w.let(w.lift(Frame(w, self.cls.step, frozenset(), None).truth(value[1]), Kind.BOOL))
             self._keep(value[0])
-            self._end("bool step(State& state, auto& s)", goes_on.code + " && failed == 0" * bool(w.checks))
+            self._end(
+                "bool step(State& state, auto& s)", f"{goes_on.code} && failed == 0" if w.checks else goes_on.code
+            )
 
         value = self._call_with_state("measure")
         self._end("auto measure(State& state, auto& s)", write_outputs(w, value))
@@ -235,6 +239,7 @@ class _Steps:
             raise Restart
 
     def _keep(self, value: Value, variables: Variables | None = None, target: Value = NOTHING) -> None:
+        """Assigns the value to the state; or to a `target` that `variables` declared, for s.push."""
         w, variables = self.w, variables or self.variables
         pairs = variables.pairs(self.state if target is NOTHING else target, value)
         if pairs is None:

@@ -57,6 +57,7 @@ def alike(w: Writer, values: tuple[Value, ...], least: Kind = Kind.BOOL, varies:
 
 
 def whole(w: Writer, code: str, low: int, high: int, magnitude: float = math.inf, varies: bool = False) -> Random:
+    """Names a whole number that lies from `low` to `high`, in the narrowest type that holds those."""
     low, high = max(low, LEAST), min(high, GREATEST)
     if LEAST < low and high < GREATEST:
         magnitude = min(magnitude, max(-low, high))
@@ -166,6 +167,7 @@ def binary(w: Writer, function: Operator, first: Value, second: Value, of_array:
 
 
 def _checked(w: Writer, name: str, a: Random, b: Random, natural: bool) -> Random:
+    """Calls one of translated.hpp's checked operations. `natural` says that its result is not negative."""
     overflow = w.let(Random("false", Kind.BOOL, "bool"), constant=False)
     call = whole(w, f"{name}({a.code}, {b.code}, {overflow.code})", LEAST, GREATEST)
     w.check(overflow, OverflowError, "a whole number needs over 64 bits; use a float, or take a remainder sooner")
@@ -177,7 +179,9 @@ def _whole_arithmetic(w: Writer, function: Operator, a: Random, b: Random) -> Ra
     low, high = min(ends), max(ends)
     symbol = _ARITHMETIC[function]
     if a.varies:
-        return whole(w, f"{a.code} {symbol} {b.code}", *_opened(low, high), _lane_magnitude(w, function, a, b), True)
+        return whole(
+            w, f"{a.code} {symbol} {b.code}", *_opened(low, high), _lane_magnitude(w, function, a, b), varies=True
+        )
     # No run lasts long enough for steps of 32 bits to add up to 64.
     steps = function is not operator.mul and any(max(-x.low, x.high) < 2**32 for x in (a, b))
     if not steps and (low < LEAST or high > GREATEST):
@@ -205,7 +209,8 @@ def _lane_magnitude(w: Writer, function: Operator, a: Random, b: Random) -> floa
     elif larger == math.inf and smaller < math.inf and function is not operator.mul:
         grow_reach(w, smaller and smaller * math.prod(turns or 1 for _, turns in w.loops))
         return math.inf
-    magnitude = smaller and smaller * larger if function is operator.mul else smaller + larger
+    # `smaller and` keeps 0 times infinity from being NaN, here and above.
+    magnitude = (smaller and smaller * larger) if function is operator.mul else smaller + larger
     w.check_magnitude(magnitude)
     return magnitude
 
@@ -218,7 +223,7 @@ def _divide(w: Writer, function: Operator, a: Random, b: Random, divisor: Value)
         if isinstance(divisor, Random):
             w.check(w.truth(f"{b.code} == 0"), ZeroDivisionError, zero)
         else:
-            compute(w, function, 1, divisor)
+            compute(w, function, 1, divisor)  # For Python's own error, at a point where it is 0.
         b = whole(w, f"{b.code} == 0 ? 1 : {b.code}", b.low if b.low < 0 else 1, max(b.high, 1), max(b.magnitude, 1))
     type = whole_type(min(a.low, b.low), max(a.high, b.high))
     natural = a.low >= 0 and b.low > 0

@@ -117,7 +117,7 @@ class Operators(abc.ABC):
                 "compare them item by item" if function in COMPARISONS else "for arithmetic, use numbers or np.array"
             )
             raise Refusal(f"this operator cannot take {describe(first)} and {describe(second)}; {advice}")
-        return w.new_record(list, dict(enumerate(joined))) if own_type is list else tuple(joined)
+        return w.new_list(joined) if own_type is list else tuple(joined)
 
     def operate_in_place(self, function: Callable[..., Any], target: Value, operand: Value) -> Value:
         """What `target += operand` assigns."""

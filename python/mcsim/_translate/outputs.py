@@ -15,7 +15,7 @@ from .values import NOTHING, Kind, Random, Refusal, Value, describe, kind_of
 from .writer import Writer
 
 
-def named_outputs(type: type, items: dict[Any, Any]) -> dict[str, Any]:
+def _named_outputs(type: type, items: dict[Any, Any]) -> dict[str, Any]:
     """Of a tuple, a named tuple, a dataclass or a dict."""
     names = getattr(type, "_fields", None) or [f"value{key}" if issubclass(type, tuple) else key for key in items]
     return dict(zip(names, items.values(), strict=True))
@@ -25,7 +25,13 @@ def _control_table(name: str, mean: Any) -> dict[str, Any]:
     return {"kind": "control", "name": name, "mean": float(mean)}
 
 
+def _declare(w: Writer, tables: list[dict[str, Any]]) -> None:
+    """Tells the library of something for which the sampler has no member."""
+    w.handle(None, "", lambda: tables)
+
+
 def _add_array(w: Writer, name: str, value: Value, spoil: str) -> None:
+    """`spoil` is C++ with a place for an item, which makes that NaN if the sample has failed."""
     array = to_array(w, value)
     sizes = [constant(size, f"the shape of {name}") for size in array.shape]
     if 0 in sizes:
@@ -48,7 +54,7 @@ def write_outputs(w: Writer, returned: Value) -> str:
     """Returns the C++ of the method's value. A sample that has failed gives NaN, which tells its number."""
     found = None if is_array(returned) else opened(w, returned)
     if found is not None and found[0] is not list:
-        outputs = named_outputs(*found)
+        outputs = _named_outputs(*found)
     else:
         outputs = {} if returned is None or returned is NOTHING else {"value": returned}
     spoil = "mc::select(failed == 0, {}, Real(not_a_number))" if w.checks else "{}"
@@ -62,7 +68,7 @@ def write_outputs(w: Writer, returned: Value) -> str:
         if type is Control:
             if not is_known(w, parts["mean"]) or kind_of(parts["mean"]) is None:
                 raise Refusal(f"the mean of the control {name} must be a number that depends on no draw")
-            w.handle(None, "", per_point(w, _control_table, {}, name, parts["mean"]).copy)
+            _declare(w, per_point(w, _control_table, {}, name, parts["mean"]))
             controls.append(w.lift(parts["value"], Kind.FLOAT))
         elif type is Derived:
             derived.append({"kind": "derived", "name": name, "formula": constant(parts["formula"], "a formula")})
@@ -74,7 +80,7 @@ def write_outputs(w: Writer, returned: Value) -> str:
         else:
             raise Refusal(f"the output {name} is {describe(value)}; return numbers, or arrays of them")
     for table in derived:
-        w.handle(None, "", [table].copy)
+        _declare(w, [table])
     if not values and not any(each.type.startswith(("Tally", "Outputs")) for each in w.sampler.handles):
         raise Refusal("the model has no output; return a number or a dict of them, or score a tally")
     code = f"mc::values({', '.join(f'V({spoil.format(each.code)})' for each in values)})"

@@ -19,10 +19,7 @@ from .arrays import (
 from .functions import OF_ELEMENTS, Function, extreme, maximum, minimum, to_float
 from .known import compute, constant
 from .numbers import binary, negation, select, truth_of
-from .sequences import (
-    enumerate_of,
-    fold,
-)
+from .sequences import enumerate_of, fold
 from .values import Array, Generator, Kind, Random, Refusal, Sequence, Value, kind_of
 from .views import view
 from .whole_arrays import elementwise, reshaped, transposed, whole_array
@@ -30,6 +27,7 @@ from .writer import Writer
 
 # A product of arrays with up to so many terms is written out.
 _MOST_TERMS = 256
+NO_EXTREME = "an empty sequence has no least or greatest item"
 
 
 def _items(w: Writer, array: Array, unrolled: bool = True) -> Sequence:
@@ -98,7 +96,7 @@ def _count_nonzero(w: Writer, items: Sequence) -> Value:
 
 
 def _best(better: Function, w: Writer, items: Value) -> Value:
-    """Of one or more items, or of their numbers and values."""
+    """better(w, a, b) gives the better of two items. With no item at all, this fails as Python's min does."""
 
     def step(so_far: Value, item: Value) -> Value:
         seen, best = so_far
@@ -106,9 +104,9 @@ def _best(better: Function, w: Writer, items: Value) -> Value:
 
     seen, best = fold(w, items, (False, False), step)
     if isinstance(seen, Random):
-        w.check(negation(w, seen), ValueError, "an empty sequence has no least or greatest item")
+        w.check(negation(w, seen), ValueError, NO_EXTREME)
     elif seen is not True:
-        compute(w, min, ())
+        compute(w, min, ())  # For Python's own error.
     return best
 
 
@@ -219,13 +217,13 @@ REDUCTIONS: dict[str, Function] = {
     "numpy.min": _reduction(partial(_best, minimum)),
     "numpy.argmax": _place_of(operator.ge),
     "numpy.argmin": _place_of(operator.le),
-    "numpy.any": _reduction(_quantifier(True)),
-    "numpy.all": _reduction(_quantifier(False)),
+    "numpy.any": _reduction(_quantifier(stops_at=True)),
+    "numpy.all": _reduction(_quantifier(stops_at=False)),
     "numpy.count_nonzero": _reduction(_count_nonzero),
     "numpy.cumsum": _running(lambda w, a, b: binary(w, operator.add, a, b)),
     "numpy.cumprod": _running(lambda w, a, b: binary(w, operator.mul, a, b)),
-    "numpy.maximum.accumulate": _running(maximum, 0),
-    "numpy.minimum.accumulate": _running(minimum, 0),
+    "numpy.maximum.accumulate": _running(maximum, usual_axis=0),
+    "numpy.minimum.accumulate": _running(minimum, usual_axis=0),
     "numpy.dot": _dot,
     "numpy.matmul": matrix_product,
     "numpy.norm": lambda w, x, *, axis=None: _reduction(_norm)(w, x, axis),
@@ -233,7 +231,7 @@ REDUCTIONS: dict[str, Function] = {
     "builtins.sum": total,
     "builtins.min": partial(_python_extreme, "min"),
     "builtins.max": partial(_python_extreme, "max"),
-    "builtins.any": _quantifier(True),
-    "builtins.all": _quantifier(False),
+    "builtins.any": _quantifier(stops_at=True),
+    "builtins.all": _quantifier(stops_at=False),
 }
 REDUCTIONS |= {"numpy.amax": REDUCTIONS["numpy.max"], "numpy.amin": REDUCTIONS["numpy.min"]}

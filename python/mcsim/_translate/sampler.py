@@ -1,4 +1,4 @@
-"""A sampler's members and their values at each sweep point. binding/translated_model.cpp lays them out."""
+"""A sampler's members and their values at each sweep point. python/binding/translated_model.cpp lays them out."""
 
 import re
 from dataclasses import dataclass, field
@@ -71,7 +71,8 @@ class Sampler:
                 # GCC keeps a struct of one float in an integer register as well, which slows a short step by a tenth.
                 return "  using State = Real;\n", methods.replace(f".{name}", "")
         members = "".join(f"    {type} {name}{f'[{length}]' if length else ''};\n" for type, name, length in self.state)
-        return f"  struct State {{\n{members}  }};\n" if self.kind != "sample" and not self.coordinates else "", methods
+        has_own_state = self.kind != "sample" and not self.coordinates
+        return (f"  struct State {{\n{members}  }};\n" if has_own_state else ""), methods
 
     def code(self) -> str:
         state, methods = self._state_and_methods()
@@ -97,7 +98,7 @@ class Sampler:
     def description(self, source: str) -> dict[str, Any]:
         numbers = self._numbers()
         layout = np.dtype([(f"p{i}", self.dtype(each.type)) for i, each in enumerate(numbers)], align=True)
-        row_bytes = -(-layout.itemsize // 8) * 8
+        row_bytes = (layout.itemsize + 7) // 8 * 8
         padded = np.dtype(
             {"names": layout.names, "formats": [layout[i] for i in range(len(numbers))], "itemsize": row_bytes},
             align=True,

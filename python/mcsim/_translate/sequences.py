@@ -24,6 +24,7 @@ from .values import (
     Sequence,
     Value,
     describe,
+    example_of,
     examples,
     kind_of,
     kind_of_plain,
@@ -92,7 +93,7 @@ def get_item(w: Writer, container: Value, index: Value, then: Then = itself) -> 
     if isinstance(index, slice):
         ends = (constant(each, "a slice of a tuple or a list") for each in (index.start, index.stop, index.step))
         chosen = list(items.values())[slice(*ends)]
-        return then(w.new_record(list, dict(enumerate(chosen))) if type is list else tuple(chosen))
+        return then(w.new_list(chosen) if type is list else tuple(chosen))
     if not items:
         raise Refusal("this is empty, and has no items")
     key = _checked_key(w, type, items, index)
@@ -126,7 +127,7 @@ def set_item(w: Writer, container: Value, index: Value, value: Value) -> None:
     items = w.items_of(container)
     is_new_key = container.type is dict and is_known(w, index) and not set(examples(index)) <= items.keys()
     if is_new_key or isinstance(index, slice):
-        raise Refusal(GROWS + "; write a dict with all its keys at once" * is_new_key)
+        raise Refusal(f"{GROWS}; write a dict with all its keys at once" if is_new_key else GROWS)
     key = _checked_key(w, container.type, items, index)
     note_write(w, container)
     if not isinstance(key, Fixed | Random):
@@ -176,7 +177,7 @@ def _pick_row(w: Writer, arrays: tuple[Array, ...], at: tuple[Value, ...]) -> Va
 def sequence_of(w: Writer, value: Value) -> Sequence:
     if isinstance(value, Sequence):
         return value
-    example = next(iter(examples(value)), None)
+    example = example_of(value)
     if isinstance(example, range):
         ends = [compute(w, getattr, value, name) for name in ("start", "step")]
         return _progression(w, ends[0], ends[1], compute(w, len, value))
@@ -217,6 +218,7 @@ def range_of(w: Writer, *ends: Value) -> Sequence:
     else:
         for each in ends:
             w.lift_whole(each, "an end of a range")
+        # ceil((stop - start) / step) is -floor((start - stop) / step).
         span = binary(w, operator.sub, start, stop)
         length = extreme(w, "max", binary(w, operator.sub, 0, binary(w, operator.floordiv, span, step)), 0)
         length = stop if len(ends) == 1 else length
@@ -240,7 +242,11 @@ def zip_of(w: Writer, *parts: Value, strict: Value = False) -> Sequence:
     if len(openings) > 1:
         raise Refusal("two paths cannot be zipped; give s.path several factors")
     return Sequence(
-        length, lambda i: tuple(each.item(i) for each in sequences), unrolled, (zip, parts), "".join(openings)
+        length,
+        lambda i: tuple(each.item(i) for each in sequences),
+        unrolled,
+        recipe=(zip, parts),
+        opening="".join(openings),
     )
 
 
@@ -317,7 +323,7 @@ def fold(
     until: Callable[[Value], Value] | None = None,
 ) -> Value:
     """step(step(first, item), item) and so on. It stops early once until(that) holds."""
-    total = w.new_record(list, {0: first})
+    total = w.new_list([first])
     end = Join(w, None)
 
     def turn(item: Value) -> None:

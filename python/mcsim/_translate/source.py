@@ -175,7 +175,8 @@ class Portrait:
             self.of(type(value))
             return [(f"{key}=", item) for key, item in attributes_of(value).items()]
         # A library's object, such as a spline, has caches and helpers that say nothing of its value.
-        return [("", repr(value))] * (" at 0x" not in repr(value)) + self._arrays_in(value)
+        shown: list[tuple[str, object]] = [] if " at 0x" in repr(value) else [("", repr(value))]
+        return shown + self._arrays_in(value)
 
     def _arrays_in(self, value: object, depth: int = 0) -> list[tuple[str, object]]:
         found: list[tuple[str, object]] = []

@@ -146,7 +146,7 @@ class Frame(Expressions):
                 items, count = unpack(w, value), len(target.elts)
                 for i, each in enumerate(target.elts):
                     if isinstance(each, ast.Starred) and (rest := len(items) - count + 1) >= 0:
-                        items[i : i + rest] = [w.new_record(list, dict(enumerate(items[i : i + rest])))]
+                        items[i : i + rest] = [w.new_list(items[i : i + rest])]
                 if len(items) != count:
                     raise Refusal(f"{len(items)} values cannot be unpacked into {count}")
                 for each, item in zip(target.elts, items, strict=True):
@@ -178,7 +178,8 @@ class Frame(Expressions):
             case ast.For() | ast.While():
                 self._loop(node)
             case ast.Break() | ast.Continue():
-                self.exits[-1][isinstance(node, ast.Continue)].jump()
+                after, following = self.exits[-1]
+                (after if isinstance(node, ast.Break) else following).jump()
             case ast.Return():
                 self.end.jump(node.value and self.evaluate(node.value))
             case ast.Assert():

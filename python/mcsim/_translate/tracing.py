@@ -32,7 +32,7 @@ class Traced:
         self._caller, self._value = caller, value
 
     def _do(self, function: Callable[..., Value], *operands: Any) -> Any:
-        return wrap(self._caller, function(*(unwrap(self._caller, each) for each in operands)))
+        return _wrap(self._caller, function(*(_unwrap(self._caller, each) for each in operands)))
 
     def _constant(self, value: Value) -> Any:
         if not is_known(self._caller.w, value):
@@ -60,7 +60,7 @@ class Traced:
         self._do(lambda *all: set_item(self._caller.w, *all), self, index, value)
 
     def __iter__(self) -> Iterator[Any]:
-        return (wrap(self._caller, item) for item in unpack(self._caller.w, self._value))
+        return (_wrap(self._caller, item) for item in unpack(self._caller.w, self._value))
 
     def __len__(self) -> int:
         return int(self._constant(self._caller.call(len, [self._value], {})))
@@ -95,31 +95,31 @@ def _add_operators() -> None:
 _add_operators()
 
 
-def wrap(caller: Caller, value: Value) -> Any:
+def _wrap(caller: Caller, value: Value) -> Any:
     if isinstance(value, tuple):
-        return remake_tuple(type(value), [wrap(caller, item) for item in value])
+        return remake_tuple(type(value), [_wrap(caller, item) for item in value])
     is_ours = isinstance(value, Random | Fixed | Array | Record | Sequence | Method | Marker)
     return Traced(caller, value) if is_ours else value
 
 
-def unwrap(caller: Caller, value: Any) -> Value:
+def _unwrap(caller: Caller, value: Any) -> Value:
     if isinstance(value, Traced):
         return value._value
     if isinstance(value, tuple):
-        return remake_tuple(type(value), [unwrap(caller, item) for item in value])
+        return remake_tuple(type(value), [_unwrap(caller, item) for item in value])
     if isinstance(value, slice):
-        return slice(*unwrap(caller, (value.start, value.stop, value.step)))
+        return slice(*_unwrap(caller, (value.start, value.stop, value.step)))
     if isinstance(value, list | dict) or hasattr(type(value), "__dataclass_fields__"):
         items = (
             enumerate(value) if isinstance(value, list) else (value if isinstance(value, dict) else vars(value)).items()
         )
-        return caller.w.new_record(type(value), {key: unwrap(caller, item) for key, item in items})
+        return caller.w.new_record(type(value), {key: _unwrap(caller, item) for key, item in items})
     return value
 
 
 def _call(caller: Caller, function: Value, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    given = {name: unwrap(caller, value) for name, value in keywords.items()}
-    return wrap(caller, caller.call(function, [unwrap(caller, each) for each in arguments], given))
+    given = {name: _unwrap(caller, value) for name, value in keywords.items()}
+    return _wrap(caller, caller.call(function, [_unwrap(caller, each) for each in arguments], given))
 
 
 def _diverted(caller: Caller, thing: Any) -> Any:
@@ -151,7 +151,11 @@ def trace(caller: Caller, function: types.FunctionType, arguments: list[Value], 
         raise Refusal(f"a number from NumPy, SciPy or random {FROZEN}")
     names = {name: getattr(builtins, name) for name in _BUILT_INS} | outer
     scope = function.__globals__ | {name: _diverted(caller, value) for name, value in names.items()}
-    twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, function.__closure__)
-    twin.__kwdefaults__ = function.__kwdefaults__
-    result = twin(*wrap(caller, tuple(arguments)), **{name: wrap(caller, value) for name, value in keywords.items()})
-    return unwrap(caller, result)
+    diverted = types.FunctionType(
+        function.__code__, scope, function.__name__, function.__defaults__, function.__closure__
+    )
+    diverted.__kwdefaults__ = function.__kwdefaults__
+    result = diverted(
+        *_wrap(caller, tuple(arguments)), **{name: _wrap(caller, value) for name, value in keywords.items()}
+    )
+    return _unwrap(caller, result)

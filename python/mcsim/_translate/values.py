@@ -16,11 +16,12 @@ Value = Any
 
 # The ends of a 64-bit integer. As a bound, either means that nothing better is known.
 LEAST, GREATEST = -(2**63), 2**63 - 1
+# What a C++ int is used for. The least int is left out, so that any of these can be negated.
 INT_RANGE = (-(2**31) + 1, 2**31 - 1)
 
 
 class Refusal(Exception):
-    """The model is outside the subset. The message says what to write instead; its place is added later."""
+    """The model does what a sampler cannot. The message says what to write instead; its place is added later."""
 
 
 class NotForPython(Refusal):
@@ -83,6 +84,11 @@ class Random:
     @property
     def varies(self) -> bool:
         return self.type in ("V", "Truth")
+
+
+def random_truth(code: str, type: str) -> Random:
+    """With the bounds that it has when it is used as a whole number."""
+    return Random(code, Kind.BOOL, type, low=0, high=1, magnitude=1)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -202,9 +208,19 @@ def examples(value: Value) -> list[Any]:
     return [each for each in value.values if not isinstance(each, Failed)] if isinstance(value, Fixed) else [value]
 
 
+def example_of(value: Value) -> Any:
+    """The first of its examples, or None if it has failed at every point."""
+    return next(iter(examples(value)), None)
+
+
+def point_values(value: Value) -> list[Any]:
+    """What a known value is at each point, or one for all. Unlike its examples, these include the failures."""
+    return value.values if isinstance(value, Fixed) else [value]
+
+
 def type_of(value: Value) -> type:
     """Of a record or a known value, the type that it has in Python."""
-    return value.type if isinstance(value, Record) else type(next(iter(examples(value)), None))
+    return value.type if isinstance(value, Record) else type(example_of(value))
 
 
 def changed_part(value: Value) -> Any:
@@ -235,7 +251,7 @@ def describe(value: Value) -> str:
     elif isinstance(value, Marker):
         return value.value
     else:
-        example = next(iter(examples(value)), None)
+        example = example_of(value)
         if example is None:
             return "None"
         name = "array" if isinstance(example, np.ndarray) else type(example).__name__

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import allocate, as_array, copy_items, copy_of, is_array, item_bytes_of, item_type_of, same_size
+from .arrays import allocate, as_array, copy_items, copy_of, is_array, item_bytes_of, item_type_of, room_for, same_size
 from .known import at_point, is_known, opened
 from .numbers import grow_reach, select, widest
 from .values import (
@@ -67,10 +67,12 @@ class Variables:
         self.members: list[tuple[str, str, int | None]] = []
         # The items of the records that were declared.
         self.slots: dict[tuple[Any, Any], Value] = {}
+        # What was declared, by its id; and the one variable for each set of objects, by theirs.
         self._declared: dict[int, Value] = {}
         self._shared: dict[tuple[int, ...], Value] = {}
 
     def declare(self, given: list[Example]) -> Value:
+        """What can stand for any of them: the value itself if they are all the same, and otherwise a new variable."""
         if any(value is UNASSIGNED or isinstance(value, Maybe) for value, _ in given):
             inner, assigned = (self.declare([(_parts(*each)[i], each[1]) for each in given]) for i in (0, 1))
             return inner if assigned is True else Maybe(inner, assigned)
@@ -186,7 +188,7 @@ class Variables:
             place = (self.state, f"m{len(self.members)}") if self.state else None
             array = replace(allocate(w, first.shape, kind, item_type, place), is_list=first.is_list)
             if self.state and not array.store.in_scratch:
-                self._add_member(array.store.item_type, math.prod(max(size, 1) for size in array.shape))
+                self._add_member(array.store.item_type, room_for(*array.shape))
         self._declared[id(array)] = array
         return array
 

@@ -14,6 +14,7 @@ from .values import (
     NeedsScalar,
     Refusal,
     Value,
+    example_of,
     examples,
     kind_of,
     type_of,
@@ -30,7 +31,7 @@ def _known_index(index: int, size: int) -> int:
 def checked_index(w: Writer, index: Value, size: Value) -> Value:
     """From 0 to size - 1. One that is out of range fails the sample, and counts as 0."""
     if is_known(w, index):
-        w.lift_whole(next(iter(examples(index)), 0) or 0, "an index")
+        w.lift_whole(example_of(index) or 0, "an index")
         return compute(w, _known_index, index, size)
     at = w.lift_whole(index, "an index")
     if at.varies:
@@ -51,6 +52,7 @@ def checked_index(w: Writer, index: Value, size: Value) -> Value:
 
 
 def _sliced(size: int, part: slice, what: int) -> int:
+    """The start, the step or the length of the part, as `what` is 0, 1 or 2."""
     chosen = range(size)[part]
     return (chosen.start if chosen else 0, chosen.step, len(chosen))[what]
 
@@ -93,7 +95,7 @@ def view(w: Writer, array: Array, index: Value) -> Array:
     if len(axes) > 2:
         raise Refusal("an array that meets the draws may have one or two dimensions")
     shape, strides = tuple(size for size, _ in axes), tuple(stride for _, stride in axes)
-    return Array(array.store, shape, strides, offset_of(w, array, tuple(starts)), True, array.is_list)
+    return Array(array.store, shape, strides, offset_of(w, array, tuple(starts)), is_view=True, is_list=array.is_list)
 
 
 def picked(w: Writer, array: Array, parts: list[Value]) -> tuple[Shape, Callable[[Shape], Array]]:

@@ -5,11 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import build, copy_of, same_size, shape_from
+from .arrays import build, copy_of, same_size, shape_from, strides_in_order
 from .known import compute, is_known
-from .sequences import (
-    to_array,
-)
+from .sequences import to_array
 from .values import Array, Refusal, Value, kind_of
 from .views import broadcast_shape, item_at
 from .writer import Writer
@@ -39,13 +37,13 @@ def transposed(array: Array) -> Array:
 
 def reshaped(w: Writer, a: Value, *shape: Value) -> Array:
     array = whole_array(w, a)
-    in_order = (*array.shape[1:], 1)
+    in_order = strides_in_order(array.shape)
     if not all(same_size(w, own, wanted) for own, wanted in zip(array.strides, in_order, strict=True)):
         array = copy_of(w, array)
     if not is_known(w, shape):
         raise Refusal("an array's shape cannot depend on the draws")
     exact = shape_from(w, compute(w, _exact_shape, array.shape, shape[0] if len(shape) == 1 else shape))
-    return Array(array.store, exact, (*exact[1:], 1), array.offset, True)
+    return Array(array.store, exact, strides_in_order(exact), array.offset, is_view=True)
 
 
 def _exact_shape(old: tuple[int, ...], new: tuple[int, ...]) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,9 +26,14 @@ from .values import (
     examples,
     kind_of,
     kind_of_plain,
+    random_truth,
 )
 
-MOST_LINES = 20_000
+_MOST_LINES = 20_000
+SHARED = (
+    "whether two names mean one array or object depends on the path taken, and it is changed in place through one of "
+    "them; assign a copy, or change each where it is, as in particles[i].x += 1"
+)
 
 
 @dataclass
@@ -68,7 +73,8 @@ class Lessons:
     traced: bool = False
     # Whether a chain is to run on a ladder, and so needs its log_weight.
     tempered: bool = False
-    # What Python worked out, with the operands, so that it does so once.
+    # What Python worked out, with the operands, so that it does so once. Each function's Liveness is here too, and
+    # each part of a function that was compiled for Python to evaluate.
     computed: dict[Any, tuple[Value, Any]] = field(default_factory=dict)
     # Where each known array or list was made, by its id; and the places whose arrays the model goes on to change.
     made_at: dict[int, Any] = field(default_factory=dict)
@@ -80,6 +86,7 @@ class Lessons:
 
 
 def both(first: tuple[bool, ...], second: tuple[bool, ...]) -> tuple[bool, ...]:
+    """`and`, point by point. Each has a truth for each sweep point, or one for all."""
     size = max(len(first), len(second))
     return tuple(a and b for a, b in zip(first * (size // len(first)), second * (size // len(second)), strict=True))
 
@@ -101,7 +108,9 @@ class Writer:
         # The line in hand; and the expressions in hand, through all calls.
         self.place = place
         self.site: tuple[Any, ...] = ()
+        # Its ticks put in order the reads and writes of what is mutable, and the starts of branches and loops.
         self.clock = itertools.count(1)
+        # How many of each have been written. `checks` counts those of the method in hand.
         self.names = self.labels = 0
         self.draws = self.drawing_loops = self.checks = 0
         # False if some draw is made of more than one of the generator's.
@@ -134,8 +143,8 @@ class Writer:
 
     def name(self, letter: str = "v") -> str:
         self.names += 1
-        if self.names > MOST_LINES:
-            raise Refusal(f"the model has over {MOST_LINES:,} operations when written out; put some of it in a loop")
+        if self.names > _MOST_LINES:
+            raise Refusal(f"the model has over {_MOST_LINES:,} operations when written out; put some of it in a loop")
         return f"{letter}{self.names}"
 
     def line(self, text: str) -> None:
@@ -151,7 +160,7 @@ class Writer:
         return self.let(Random(code, Kind.FLOAT, type_for(Kind.FLOAT, any(each.varies for each in operands))))
 
     def truth(self, code: str, *operands: Random) -> Random:
-        return self.let(Random(code, Kind.BOOL, type_for(Kind.BOOL, any(each.varies for each in operands)), 0, 1, 1))
+        return self.let(random_truth(code, type_for(Kind.BOOL, any(each.varies for each in operands))))
 
     @contextlib.contextmanager
     def within(self, block: Block, path: Path | None = None) -> Iterator[None]:
@@ -245,6 +254,7 @@ class Writer:
         return self.lift(value, Kind.INT)
 
     def widen(self, value: Random, kind: Kind, varies: bool = False) -> Random:
+        """As an operand of that kind; and with `varies`, as one that has a value in each lane."""
         type = type_for(kind, varies or value.varies, value.low, value.high)
         if kind == value.kind and value.varies == (varies or value.varies):
             return value
@@ -270,9 +280,7 @@ class Writer:
             self.sampler.faults.append(fault)
         self.checks += 1
         terms = [
-            f"{self.widen(each, Kind.BOOL, self.sampler.lanes).code}"
-            for each in (self.lift(bad), self.path.mask)
-            if each
+            self.widen(each, Kind.BOOL, self.sampler.lanes).code for each in (self.lift(bad), self.path.mask) if each
         ]
         number = self.sampler.faults.index(fault) + 1
         self.line(f"failed = mc::select({' && '.join(terms)} && failed == 0, Real({number}), failed);")
@@ -295,6 +303,9 @@ class Writer:
         self.path.slots.update({(record, key): item for key, item in items.items()})
         return record
 
+    def new_list(self, items: Iterable[Value]) -> Record:
+        return self.new_record(list, dict(enumerate(items)))
+
     def items_of(self, record: Record) -> dict[Any, Value]:
         self.note_read(record)
         return {key: self.path.slots[record, key] for key in record.keys}
@@ -303,12 +314,6 @@ class Writer:
         if thing in self.path.stale:
             raise Refusal(SHARED)
         thing.last_read = next(self.clock)
-
-
-SHARED = (
-    "whether two names mean one array or object depends on the path taken, and it is changed in place through one of "
-    "them; assign a copy, or change each where it is, as in particles[i].x += 1"
-)
 
 
 def _real(number: float) -> str:
