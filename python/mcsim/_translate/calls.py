@@ -128,6 +128,9 @@ class Caller(Operators):
             return self.inline(callee, arguments, keywords)
         if not is_known(w, callee):
             return self._call_method(callee, "__call__", arguments, keywords)
+        if callee is np.empty or callee is np.empty_like:
+            # Whatever lay in its memory would be written into the code, which would then differ from run to run.
+            callee = np.zeros if callee is np.empty else np.zeros_like
         functions = examples(callee)
         if not functions:
             return callee
