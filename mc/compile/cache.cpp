@@ -70,8 +70,8 @@ void sweep_up(const fs::path& cache) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(cache, ignored)) {
     const std::string name = entry.path().filename();
-    const bool ours =
-        name.starts_with("mcsim-") && name.size() == 12 && fs::exists(entry.path() / headers_folder, ignored);
+    const bool ours = name.starts_with("mcsim-") && name.size() == std::string_view("mcsim-XXXXXX").size() &&
+                      fs::exists(entry.path() / headers_folder, ignored);
     if (ours && entry.last_write_time(ignored) < fs::file_time_type::clock::now() - std::chrono::hours(24))
       fs::remove_all(entry.path(), ignored);
   }
@@ -151,22 +151,21 @@ Compiled compile(const Compilation& compilation, const fs::path& entry) {
   const Finished finished = run_program(command, folder);
   if (!finished.succeeded) throw_compile_error(finished.output);
 
-  Compiled compiled{{}, inputs_of(read_file(folder.path() / "model.d", 1 << 24), folder.path())};
-  const auto library = library_for(entry, compiled.inputs);
+  const std::vector<fs::path> inputs = inputs_of(read_file(folder.path() / "model.d", 1 << 24), folder.path());
+  const auto library = library_for(entry, inputs);
   const auto changed = [&](const fs::path& input) {
     if (input.is_relative()) return false;
     const auto written = fs::last_write_time(input);
+    // A date in the future comes from another machine's clock, and says nothing.
     return written > started && written <= fs::file_time_type::clock::now();
   };
-  if (!library || std::ranges::any_of(compiled.inputs, changed))
+  if (!library || std::ranges::any_of(inputs, changed))
     throw Error("the model's files changed while it was being compiled; run it again");
-  compiled.library = *library;
   std::string list;
-  for (const fs::path& input : compiled.inputs) list += input.string() + "\n";
-  fs::rename(folder.write("model.so", sealed(read_file(folder.path() / "model.so", most_file_bytes))),
-             compiled.library);
+  for (const fs::path& input : inputs) list += input.string() + "\n";
+  fs::rename(folder.write("model.so", sealed(read_file(folder.path() / "model.so", most_file_bytes))), *library);
   fs::rename(folder.write("inputs", list), entry.string() + ".inputs");
-  return compiled;
+  return {.library = *library, .inputs = inputs};
 }
 
 /// Holds an entry of the cache. Without a lock the work is done more than once, and renaming still keeps every file

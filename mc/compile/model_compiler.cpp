@@ -39,7 +39,7 @@ fs::path find_compiler(const char* variable, const std::vector<std::string>& usu
   return found;
 }
 
-/// Those that it can compile for.
+/// The architectures that this nvcc can compile for, as 90 for 9.0.
 std::vector<int> architectures_of(const fs::path& nvcc) {
   const Finished listed = run_program({nvcc, "--list-gpu-arch"}, TemporaryFolder(cache_folder()));
   if (!listed.succeeded) throw Error(fmt::format("{} does not run: {}", nvcc.string(), listed.output));
@@ -180,8 +180,11 @@ void ModelCompiler::choose_cpu_compiler(Source source, bool traced) {
       break;
     case Isa::avx512:
       build_ = build_avx512;
-      if (with_zig) command_.emplace_back("-mcpu=x86_64_v4");
-      if (!with_zig) command_.insert(command_.end(), {"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"});
+      if (with_zig) {
+        command_.emplace_back("-mcpu=x86_64_v4");
+      } else {
+        command_.insert(command_.end(), {"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"});
+      }
       break;
   }
   if (traced) build_ |= build_traced;
@@ -223,12 +226,12 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   const std::lock_guard guard(lock);
   const std::string target =
       fmt::format("{} {}\n", nvrtc_->name(), fmt::join(nvrtc_->flags(architecture_, variant_.arithmetic), " "));
-  const auto [type, facts, place] = wrapper_for(sampler.facts, wrapping);
+  const Wrapper wrapper = wrapper_for(sampler.facts, wrapping);
   const std::string key = target + kernel_source(sampler, variant_, wrapping);
   if (const auto found = all.find(key); found != all.end() && found->second.table.has_gpu_code())
     return found->second.own;
 
-  const VariantList variants = job_variants(facts, variant_);
+  const VariantList variants = job_variants(wrapper.facts, variant_);
   std::vector<std::future<std::string>> cubins;
   cubins.reserve(variants.size);
   for (u32 i = 0; i < variants.size; ++i) {
@@ -242,11 +245,11 @@ const KernelTable& ModelCompiler::load_with_nvrtc(const GeneratedSampler& sample
   loaded.compiler = nvrtc_->name();
   loaded.cubins.clear();
   for (auto& cubin : cubins) loaded.cubins.push_back(cubin.get());
-  KernelTable table{facts, loaded.compiler.c_str()};
+  KernelTable table{wrapper.facts, loaded.compiler.c_str()};
   for (u32 i = 0; i < variants.size; ++i) load_cubin(device_, loaded.cubins[i], variants.item[i], table);
   loaded.table = table;
-  loaded.own = place != nullptr ? KernelTable{sampler.facts} : table;
-  if (place != nullptr) loaded.own.*place = &loaded.table;
+  loaded.own = wrapper.place != nullptr ? KernelTable{sampler.facts} : table;
+  if (wrapper.place != nullptr) loaded.own.*wrapper.place = &loaded.table;
   return loaded.own;
 }
 

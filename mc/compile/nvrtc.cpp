@@ -47,7 +47,9 @@ Nvrtc::Nvrtc(void* library) : library_(library) {
 
 int nearest_architecture(const std::vector<int>& known, int architecture) {
   int nearest = 0;
-  for (const int one : known) nearest = one <= architecture ? std::max(nearest, one) : nearest;
+  for (const int one : known) {
+    if (one <= architecture) nearest = std::max(nearest, one);
+  }
   return nearest;
 }
 

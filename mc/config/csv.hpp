@@ -33,7 +33,7 @@ struct CsvMatrix {
   std::vector<double> rows, columns;
   /// Otherwise any text that stands over the columns.
   std::vector<std::string> headings;
-  /// A sentence on its size, and on what was not data.
+  /// A sentence on its size, and on what was not data; empty if all of it was data.
   std::string note;
 };
 

@@ -33,7 +33,7 @@ std::vector<std::string> likely_headings(const std::string& text, const CsvReque
   for (const char separator : separators_for(request)) {
     for (const Row& row : first_rows(text, separator)) {
       if (row.comment != comments || row.cells.size() <= widest.size()) continue;
-      if (std::ranges::any_of(row.cells, is_number, &Cell::text)) continue;
+      if (has_number(row)) continue;
       widest.clear();
       for (const Cell& cell : row.cells) widest.push_back(cell.text);
     }
@@ -59,7 +59,11 @@ std::optional<TableLayout> search_heading(const std::string& text, const std::st
       if (row.comment != comments || !place || (best && row.cells.size() <= best->width)) continue;
       if (std::ranges::count(row.cells, row.at(*place), &Cell::text) > 1)
         refuse(name, row.line, "two columns are headed " + in_quotes(request.heading));
-      best = {separator, row.line, *place, row.cells.size(), comments};
+      best = TableLayout{.separator = separator,
+                         .heading_line = row.line,
+                         .place = *place,
+                         .width = row.cells.size(),
+                         .commented = comments};
     }
   }
   return best;
@@ -99,7 +103,10 @@ void allow_for_row_names(const std::string& text, TableLayout& layout) {
         has_point = has_point || (!cell.quoted && cell.text.find('.') != std::string::npos);
     }
     if (!named || (separator == ',' && !numbered && !has_point && layout.width > 1)) continue;
-    layout = {separator, layout.heading_line, layout.place + 1, layout.width + 1, layout.commented, true};
+    layout.separator = separator;
+    layout.row_names = true;
+    ++layout.place;
+    ++layout.width;
     return;
   }
 }
@@ -136,9 +143,9 @@ char separator_showing(const std::string& text, const CsvRequest& request) {
 
 /// The rows before the first that has a value are titles, and the last of them is the heading.
 TableLayout layout_by_number(const std::string& text, const std::string& name, const CsvRequest& request) {
-  TableLayout layout{request.separator};
+  TableLayout layout{.separator = request.separator};
   if (request.number > 0) {
-    layout = {separator_showing(text, request), 0, request.number - 1};
+    layout = {.separator = separator_showing(text, request), .place = request.number - 1};
   } else if (const auto headings = likely_headings(text, request, false); headings.size() > 1) {
     refuse(name, 0,
            "it has several columns; name one, as column = " + in_quotes(headings.back()) +
@@ -147,7 +154,7 @@ TableLayout layout_by_number(const std::string& text, const std::string& name, c
   Row row;
   for (RowReader reader(text, layout.separator); reader.next(row);) {
     if (row.comment) continue;
-    if (meant_as_value(row.at(layout.place)) || std::ranges::any_of(row.cells, is_number, &Cell::text)) break;
+    if (meant_as_value(row.at(layout.place)) || has_number(row)) break;
     layout.heading_line = row.line;
     layout.width = row.cells.size();
   }

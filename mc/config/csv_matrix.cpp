@@ -11,8 +11,6 @@ namespace mc::detail {
 namespace csv {
 namespace {
 
-bool has_number(const Row& row) { return std::ranges::any_of(row.cells, is_number, &Cell::text); }
-
 /// The first that cuts the last row into several cells and ends it with a number; or none, for a single column.
 char matrix_separator(const std::string& text, const CsvRequest& request) {
   if (request.separator != 0) return request.separator;
@@ -58,10 +56,12 @@ class MatrixReader {
       if (grid) matrix.rows.push_back(*at);
       matrix.values.emplace_back(at + (grid ? 1 : 0), at + width);
     }
-    const std::vector<Cell>& headings = heading_.cells;
-    for (std::size_t i = headings.size() - std::min(headings.size(), width_ - skipped);
-         !numbered && i < headings.size(); ++i)
-      matrix.headings.push_back(headings[i].text);
+    if (!numbered) {
+      // A heading over the rows' names is left out.
+      const std::vector<Cell>& headings = heading_.cells;
+      const std::size_t first = headings.size() - std::min(headings.size(), width_ - skipped);
+      for (std::size_t i = first; i < headings.size(); ++i) matrix.headings.push_back(headings[i].text);
+    }
     matrix.note = note(matrix, skipped > 0);
     return matrix;
   }

@@ -16,6 +16,7 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 
 std::string trimmed(std::string cell) {
   if (cell.size() < 1000) {
+    // The no-break space, and the narrow one.
     for (const char* space : {"\xc2\xa0", "\xe2\x80\xaf"}) replace_all(cell, space, " ");
   }
   cell.erase(cell.find_last_not_of(" \t") + 1);
@@ -82,9 +83,9 @@ Cell RowReader::cell(Row& row) {
     if (inside) content += peek();
     if (inside && peek() == '\n') ++line_;
   }
-  const std::size_t in_quotes = content.size();
+  const std::size_t quoted_size = content.size();
   for (; peek() != '\n' && !separates(peek()); ++at_) content += peek();
-  const bool text_follows = content.find_first_not_of(" \t", in_quotes) != std::string::npos;
+  const bool text_follows = content.find_first_not_of(" \t", quoted_size) != std::string::npos;
   if (content.find('\n') != std::string::npos) {
     const char first = content[content.find_first_not_of(' ')];
     row.stray_quote = row.stray_quote || text_follows || first == '\n' || separates(first);
@@ -96,8 +97,8 @@ Cell RowReader::cell(Row& row) {
 
 std::optional<double> read_number(std::string cell, char decimal) {
   if (cell.size() > 100) return {};
-  replace_all(cell, "\xe2\x88\x92", "-");
-  replace_all(cell, "\xe2\x80\x99", "'");
+  replace_all(cell, "\xe2\x88\x92", "-");  // the minus sign
+  replace_all(cell, "\xe2\x80\x99", "'");  // the typographic apostrophe
   const bool percent = cell.ends_with('%');
   if (percent) cell = trimmed(cell.substr(0, cell.size() - 1));
   if (cell.starts_with('+')) cell.erase(0, 1);
@@ -105,6 +106,7 @@ std::optional<double> read_number(std::string cell, char decimal) {
   const std::string marks = decimal == '.' ? ", '" : ". '";
   std::size_t end = std::min(cell.find_first_not_of("0123456789" + marks, first), cell.size());
   if (cell.find_first_of(marks) < end) {
+    // The marks go from the right, each before three digits. What leads must be at most three, without a 0 first.
     for (; end > first + 4 && marks.find(cell[end - 4]) != std::string::npos; end -= 4) cell.erase(end - 4, 1);
     if (end > first + 3 || cell[first] == '0') return {};
   }
@@ -117,6 +119,8 @@ std::optional<double> read_number(std::string cell, char decimal) {
 }
 
 bool is_number(const std::string& cell) { return read_number(cell, '.') || read_number(cell, ','); }
+
+bool has_number(const Row& row) { return std::ranges::any_of(row.cells, is_number, &Cell::text); }
 
 bool meant_as_value(const std::string& cell) {
   constexpr std::string_view missing[] = {"na", "n/a", "nan", "null", "none", "inf"};

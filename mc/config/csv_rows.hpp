@@ -13,7 +13,7 @@ struct Cell {
   std::string text;
   /// Whether all of it was in quotes.
   bool quoted = false;
-  /// Whether it was written with a plain space inside.
+  /// Whether its first plain space comes just before a digit, as in 1 234.
   bool spaced = false;
 };
 
@@ -54,6 +54,7 @@ class RowReader {
 std::optional<double> read_number(std::string cell, char decimal);
 /// With either mark.
 bool is_number(const std::string& cell);
+bool has_number(const Row& row);
 
 /// Whether a cell was meant as a value, even a bad or a missing one, and so is no title or heading.
 bool meant_as_value(const std::string& cell);

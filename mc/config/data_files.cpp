@@ -32,7 +32,7 @@ DataRequest read_data_request(const Setting& table, const std::string& key, Fiel
   }
   description.parameter("matrix", request.matrix, "");
   description.parameter("columns", request.columns, "");
-  enum class Choice { automatic } decimal{}, separator{};
+  std::size_t decimal = 0, separator = 0;
   description.choice("decimal", decimal, "", {"auto", ".", ","});
   description.choice("separator", separator, "", {"auto", " ", ",", ";", "\t", "|"});
   description.parameter("total_is_data", request.csv.total_is_data, "");
@@ -41,8 +41,8 @@ DataRequest read_data_request(const Setting& table, const std::string& key, Fiel
     throw InputError(key + ".column", "gives a list; leave it out for a matrix");
   if (request.columns.size() > 100)
     throw InputError(key + ".columns", "may name 100 at most; matrix = true reads a whole file");
-  request.csv.decimal = std::array{'\0', '.', ','}.at(static_cast<std::size_t>(decimal));
-  request.csv.separator = std::array{'\0', ' ', ',', ';', '\t', '|'}.at(static_cast<std::size_t>(separator));
+  request.csv.decimal = std::array{'\0', '.', ','}.at(decimal);
+  request.csv.separator = std::array{'\0', ' ', ',', ';', '\t', '|'}.at(separator);
   return request;
 }
 

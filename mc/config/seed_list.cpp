@@ -44,6 +44,7 @@ std::vector<std::uint64_t> read_seed_list(const std::string& text, const std::st
     ++number;
     split(rest.substr(0, rest.find_first_of("#\n")), words);
     if (words.empty()) continue;
+    // Text before the first seed is a title or a heading.
     if (seeds.empty() && words[0].find_first_of("0123456789-") != 0) {
       const auto found = std::ranges::find_if(
           words, [](std::string_view word) { return lower_case(std::string(word)).starts_with("seed"); });
@@ -51,6 +52,7 @@ std::vector<std::uint64_t> read_seed_list(const std::string& text, const std::st
       column = columns > 1 ? found - words.begin() : 0;
       continue;
     }
+    // A first line of another width than the heading must hold all the seeds.
     const bool all = seeds.empty() && words.size() != columns;
     if (one_line || (!all && words.size() != columns)) refuse(R"(give one seed a line, or head their column "seed")");
     one_line = all;

@@ -1,6 +1,6 @@
-// Bounds on a formula's value while one of its variables runs over a stretch: interval arithmetic.
+// Bounds on a formula's value while one of its variables runs over a range: interval arithmetic.
 //
-// The bounds hold to rounding, and close in on the value as the stretch shrinks. Of a stretch without width they are
+// The bounds hold to rounding, and close in on the value as the range shrinks. Of a range without width they are
 // the value itself.
 #pragma once
 
@@ -125,7 +125,7 @@ MC_INLINE Bounds bounds_with(Operation operation, const Bounds& a, const Bounds&
   return operands == 1 ? unary_bounds(operation, a, at) : binary_bounds(operation, a, b, at);
 }
 
-/// The interpreter's, as a call.
+/// apply_any as a call, so that its code is not repeated at each use.
 MC_OUTLINE inline double apply_any_apart(Operation operation, double a, double b, double c) {
   return apply_any(operation, a, b, c);
 }

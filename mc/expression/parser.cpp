@@ -145,7 +145,7 @@ class Parser {
       const auto [end, error] = std::from_chars(&text_[at_], text_.data() + text_.size(), value);
       if (error != std::errc())
         fail(error == std::errc::result_out_of_range ? "this number is out of range" : "expected a number");
-      emit({constant, 0, value});
+      emit({.operation = constant, .constant = value});
       at_ = end - text_.data();
     } else if (in_name(next())) {
       name();
@@ -164,8 +164,10 @@ class Parser {
     const auto as_constant = std::ranges::find(constants_, word, &NamedNumbers::value_type::first);
     if (as_variable != variables_.end()) {
       emit({variable, static_cast<u32>(as_variable - variables_.begin())});
-    } else if (as_constant != constants_.end() || word == "pi") {
-      emit({constant, 0, as_constant != constants_.end() ? as_constant->second : std::numbers::pi});
+    } else if (as_constant != constants_.end()) {
+      emit({.operation = constant, .constant = as_constant->second});
+    } else if (word == "pi") {
+      emit({.operation = constant, .constant = std::numbers::pi});
     } else {
       std::vector<std::string> known = variables_;
       for (const auto& named : constants_) known.push_back(named.first);

@@ -20,7 +20,7 @@ struct Search {
   double off_surface = infinity;
   bool moving = true;
 
-  /// From the score at the point, and a small distance along each axis.
+  /// `scores` are those at the point, and then at `distance` from it along each axis.
   void step(const Numbers& scores, double distance) {
     constexpr double longest_move = 10;
     const Vector gradient = (scores.tail(point.size()) - scores[0]) / distance;
@@ -32,6 +32,7 @@ struct Search {
     if (last_move.size() > 0 && move.dot(last_move) < 0) damping /= 2;
     // The first move also sheds all of the start that does not matter, which in many dimensions is long.
     point += (last_move.size() > 0 ? std::min(damping, longest_move / move.norm()) : 1) * move;
+    // A normal's tail beyond 40 is less than any double, so such a search has strayed.
     if (point.norm() > 40) point *= longest_move / point.norm();
     last_move = move;
     moving = move.norm() > 0.05;
@@ -59,7 +60,10 @@ void follow(Prober& prober, std::vector<Search>& searches, const std::vector<Vec
     for (Index i = 0; i < std::ssize(moving); ++i) {
       Search& search = searches[moving[i]];
       search.step(scores.segment(i * (size + 1), size + 1), distance);
-      if (near_any(known, search.point, same_place / 3)) search = {search.point, {}, 1, infinity, false};
+      if (near_any(known, search.point, same_place / 3)) {
+        search.moving = false;
+        search.off_surface = infinity;  // so that it adds no point
+      }
     }
   }
 }

@@ -52,6 +52,7 @@ void set_total_share(Mixture& mixture, double total, double least) {
   for (Gaussian& part : mixture) part.share *= scale;
 }
 
+// log(share) - log det L + (|z|^2 - |L^-1 (z - mean)|^2) / 2.
 Matrix log_ratios(const Mixture& mixture, const Matrix& points) {
   Numbers lengths = Numbers::Zero(points.rows()), whitened(points.rows()), distances(points.rows());
   for (Index row = 0; row < points.cols(); ++row) lengths += points.col(row).array().square();
@@ -73,6 +74,7 @@ Matrix log_ratios(const Mixture& mixture, const Matrix& points) {
   return ratios;
 }
 
+// 1 / (the plain share + the sum of the components' ratios).
 Numbers weights_under(const Mixture& mixture, const Matrix& points) {
   Matrix ratios = log_ratios(mixture, points);
   exponentiate(ratios.data(), ratios.size());

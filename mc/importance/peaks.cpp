@@ -62,7 +62,11 @@ class Tempering {
     double low = std::max(power, 1e-4), high = 1;
     for (int halving = 0; halving < 7; ++halving) {
       const double middle = std::sqrt(low * high);
-      (effective_size(weights(middle)) >= wanted ? low : high) = middle;
+      if (effective_size(weights(middle)) >= wanted) {
+        low = middle;
+      } else {
+        high = middle;
+      }
     }
     return low;
   }
@@ -87,7 +91,8 @@ class PeakSearch {
     train(round_, round_ / 2);
     train(2 * round_, 2 * round_);
     const Batch unseen = prober_.sample(for_exploring(mixture_), 2 * round_);
-    if (unseen.hits() == 0 || latest_.hits() == 0) return {mixture_, for_sampling(mixture_), true, true};
+    if (unseen.hits() == 0 || latest_.hits() == 0)
+      return {.fitted = mixture_, .proposal = for_sampling(mixture_), .any_hit = true, .doubted = true};
     mixture_ = simplest(mixture_, target_, unseen, for_sampling, 1.01);
 
     latest_.add_hits(unseen);
@@ -97,11 +102,12 @@ class PeakSearch {
     const double answer = estimate_of(latest_);
     const Numbers ratios = all.values / answer * weights_under(proposal, all.points);
     const bool no_spike = std::max(scouts.values.maxCoeff(), all.values.maxCoeff()) < 100 * answer;
-    if (no_spike && plain_does_as_well(plain, (ratios * all.weights).sum())) return {{}, {}, true, false};
+    if (no_spike && plain_does_as_well(plain, (ratios * all.weights).sum())) return {.any_hit = true};
 
     const double worst = (scouts.values / answer * weights_under(proposal, scouts.points)).maxCoeff();
     // A few hits can easily miss a whole region.
-    return {mixture_, proposal, true, !tempered || plain.size() < 30 || worst > unseen_ratio};
+    const bool doubted = !tempered || plain.size() < 30 || worst > unseen_ratio;
+    return {.fitted = mixture_, .proposal = proposal, .any_hit = true, .doubted = doubted};
   }
 
  private:
@@ -178,10 +184,9 @@ class PeakSearch {
         distances.row(left[i]).minCoeff(&nearest[i]);
         distances(left[i], nearest[i]) = infinity;
       }
-      const Numbers stepped = prober_
-                                  .evaluate(0.99 * plain.points(left, Eigen::indexing::all) +
-                                            0.01 * means(Eigen::indexing::all, nearest).transpose())
-                                  .values;
+      Matrix nearer =
+          0.99 * plain.points(left, Eigen::indexing::all) + 0.01 * means(Eigen::indexing::all, nearest).transpose();
+      const Numbers stepped = prober_.evaluate(std::move(nearer)).values;
       Index place = 0;
       std::erase_if(left, [&](Index i) { return stepped[place++] >= plain.values[i]; });
     }
@@ -214,7 +219,6 @@ class PeakSearch {
     for (Index i = 0; std::ssize(starts) < count; ++i) starts.push_back(i);
     Scouts scouts = send_scouts(prober_, plain.rows(starts), std::min<Index>(4 * round_ / count, 400));
     scouts.ends.values *= beyond_a_valley(scouts.ends);
-    // No scout gets two.
     Numbers sizes = scouts.ends.values / answer_;
     while (mixture_.size() < most_peaks) {
       const Numbers ratios = sizes * weights_under(for_exploring(mixture_), scouts.ends.points);
@@ -222,7 +226,7 @@ class PeakSearch {
       if (!(ratios.maxCoeff(&worst) > uncovered_ratio)) break;
       const double sd = std::min(scouts.steps[worst] * std::sqrt(static_cast<double>(prober_.dimensions())), 1.0);
       mixture_.push_back(Gaussian::round(scouts.ends.points.row(worst), sd, 0.05));
-      sizes[worst] = 0;
+      sizes[worst] = 0;  // no scout gets two components
     }
     return scouts.ends;
   }
@@ -234,6 +238,7 @@ class PeakSearch {
   }
 
   Prober& prober_;
+  /// The evaluations in one round of sampling, which is the unit that the budget is shared out in.
   Index round_;
   Mixture mixture_;
   /// The last batch that was trained on, its target, and its estimate.

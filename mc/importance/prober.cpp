@@ -68,6 +68,7 @@ Matrix Prober::normals(Index count) {
   return points;
 }
 
+/// Half the sum of two squared normals is a standard exponential.
 Numbers Prober::exponentials(Index count) {
   Matrix pairs(count, 2);
   fill_with_normals(pairs.data(), pairs.size());
@@ -113,7 +114,7 @@ Batch Prober::sample(const Mixture& mixture, Index count) {
   Batch batch = evaluate(std::move(points));
   batch.weights = weights_under(mixture, batch.points);
   batch.drawn = static_cast<double>(count);
-  // A few may be so by rounding.
+  // Rounding may leave a few hits with a score above 0.
   const Index stray = (batch.values > 0 && batch.scores > 0).count();
   if (stray > 2 + batch.hits() / 100) {
     throw InputError("importance.score",
@@ -130,8 +131,10 @@ void Prober::compare_outputs(const double* row) {
     if (row[value] == 0 && trained == 0) continue;
     Ratios& ratios = ratios_[value];
     const double ratio = std::abs(row[value] / trained);
-    ratios = {std::max(ratios.greatest, ratio), ratios.sum + ratio, ratios.count + 1,
-              ratios.always_equal && row[value] == trained};
+    ratios.greatest = std::max(ratios.greatest, ratio);
+    ratios.sum += ratio;
+    ratios.count += 1;
+    ratios.always_equal = ratios.always_equal && row[value] == trained;
   }
 }
 

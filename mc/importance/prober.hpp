@@ -7,7 +7,8 @@
 
 namespace mc::detail {
 
-/// The model at some points. Where it gave NaN or infinity, the value is 0 and the score is infinite.
+/// The model at some points, which have nothing to do with a batch of streams. Where it gave NaN or infinity, the value
+/// is 0 and the score is infinite. A hit is a point whose value is not 0.
 struct Batch {
   Matrix points;
   /// The size of the trained output times the model's own weight; and the score, or 0 if there is none.

@@ -2,7 +2,7 @@
 // follows the score down level by level, and is then fitted to the output. A population that was found without it says
 // whether it covers the event, and where it does not.
 #include <algorithm>
-#include <numeric>
+#include <optional>
 
 #include "fitting.hpp"
 #include "searches.hpp"
@@ -49,7 +49,10 @@ double next_target_level(const Batch& batch, double last, double wanted) {
     if (i + 1 < order.size() && batch.scores[order[i + 1]] <= level) continue;
     const double size = sum * sum / squares;
     if (size >= wanted) return level;
-    if (size > best_size) std::tie(best, best_size) = std::pair(level, size);
+    if (size > best_size) {
+      best = level;
+      best_size = size;
+    }
   }
   return best;
 }
@@ -69,7 +72,7 @@ class RareEventSearch {
       std::ranges::copy(follow_levels(plain), std::back_inserter(mixture_));
       latest_ = sample(mixture_);
     }
-    if (!any_hit_) return {{}, {}, false, true, lowest_score_};
+    if (!any_hit_) return {.any_hit = false, .doubted = true, .lowest_score = lowest_score_};
 
     for (int repairs = 0;; ++repairs) {
       settle();
@@ -83,8 +86,10 @@ class RareEventSearch {
       };
       constexpr double negligible = 0.005, thin_ratio = unseen_ratio / 5;
       const bool may_repair = repairs < 2 && prober_.affords(4 * round_ + static_cast<Index>(prober_.spent() - before));
-      if (!(share_over(thin_ratio) > negligible) || !may_repair)
-        return {mixture_, proposal, true, !(share_over(unseen_ratio) <= negligible)};
+      if (!(share_over(thin_ratio) > negligible) || !may_repair) {
+        const bool doubted = !(share_over(unseen_ratio) <= negligible);  // also if there is no population
+        return {.fitted = mixture_, .proposal = proposal, .any_hit = true, .doubted = doubted};
+      }
       cover(population, (ratios <= thin_ratio).select(0, population.values), share_over(thin_ratio));
       latest_ = sample(mixture_);
     }
@@ -105,7 +110,8 @@ class RareEventSearch {
     }
     for (Gaussian& part : mixture) {
       if (std::optional<Gaussian> twin = widened(part)) {
-        twin->share = part.share /= 2;
+        part.share /= 2;
+        twin->share = part.share;
         all.push_back(*twin);
       }
       all.push_back(part);
@@ -158,8 +164,13 @@ class RareEventSearch {
   /// width.
   void cover(const Batch& population, const Numbers& weights, double share) {
     Mixture more{Gaussian::round(Vector::Zero(prober_.dimensions()), 1, 1)};
+    const Target target = target_of(population, weights, 200);
     // In many dimensions, too few of them are independent to show several clusters.
-    (prober_.dimensions() <= most_correlated ? adapt : refit)(more, target_of(population, weights, 200));
+    if (prober_.dimensions() <= most_correlated) {
+      adapt(more, target);
+    } else {
+      refit(more, target);
+    }
     share = std::clamp(share, 0.2, 0.8);
     restore_correlations();
     set_total_share(mixture_, 1 - share);

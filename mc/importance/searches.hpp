@@ -8,9 +8,10 @@ namespace mc::detail {
 struct Found {
   /// Where the output counts; and the same with wider components, to draw from. Both are empty if plain sampling does
   /// as well.
-  Mixture fitted, proposal;
+  Mixture fitted{}, proposal{};
   /// Whether the output was ever other than 0, and whether the proposal failed its check.
   bool any_hit = false, doubted = false;
+  /// Of a rare event that was never hit: the lowest score that was seen.
   double lowest_score = 0;
 };
 

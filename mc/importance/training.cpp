@@ -57,8 +57,9 @@ std::optional<Training> train(const TrainingTask& task) {
   try {
     const Found found = task.score ? find_rare_event(prober) : find_peaks(prober);
     if (!found.any_hit) refuse_empty(task, found, prober.spent());
-    Training training{as_proposal(found.proposal, task.dimensions), 0, found.doubted,
-                      influences_of(found.fitted, task.dimensions)};
+    Training training{.proposal = as_proposal(found.proposal, task.dimensions),
+                      .doubted = found.doubted,
+                      .influences = influences_of(found.fitted, task.dimensions)};
     for (const Gaussian& part : found.fitted) {
       if (part.share > 0.01)
         training.highest_shift = std::max(training.highest_shift, prober.highest_uniform_at(part.mean));

@@ -13,7 +13,7 @@ namespace mc::detail {
 namespace {
 
 using enum Chart::Style;
-constexpr std::size_t most_curves = 12, most_quantiles = 7, most_cells_a_side = 100, most_slices = 6;
+constexpr std::size_t most_curves = 12, most_ticks = 12, most_quantiles = 7, most_cells_a_side = 100, most_slices = 6;
 
 std::string plain(const Setting& value) { return value.type == Setting::Type::text ? value.text : value.brief(); }
 
@@ -47,22 +47,22 @@ Chart sweep_chart(const Sweep& sweep, const std::string& name, const At& at) {
     chart.curves.push_back(curve);
   }
   const auto& rows = chart.curves[0].rows;
+  // The axis is logarithmic if the values span two decades, and most of them crowd at the low end.
   chart.log_x =
       numbers && rows[0][0] > 0 && rows.back()[0] >= 100 * rows[0][0] && rows[rows.size() / 2][0] < rows.back()[0] / 4;
-  for (std::size_t i = 0; !numbers && chart.x_label != "point" && xs.size() <= 12 && i < xs.size(); ++i)
-    chart.ticks.push_back(fmt::format("{:.30}", plain(xs[i])));
+  if (!numbers && chart.x_label != "point" && xs.size() <= most_ticks) {
+    for (const Setting& x : xs) chart.ticks.push_back(fmt::format("{:.30}", plain(x)));
+  }
   return chart;
 }
 
-/// Their places in the list, by rising probability.
+/// Their places in the list, by rising probability. Of many, it gives some from end to end.
 std::vector<std::size_t> rising(const std::vector<Quantile>& quantiles) {
   std::vector<std::size_t> order(quantiles.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) { return quantiles[i].p; });
-  // Of many, some from end to end.
-  std::vector<std::size_t> chosen(std::min(order.size(), most_quantiles));
-  for (std::size_t i = 0; i < chosen.size(); ++i)
-    chosen[i] = order[i * (order.size() - 1) / std::max<std::size_t>(chosen.size() - 1, 1)];
+  std::vector<std::size_t> chosen = end_to_end(order.size(), most_quantiles);
+  for (std::size_t& place : chosen) place = order[place];
   return chosen;
 }
 
@@ -113,16 +113,17 @@ Chart along_axis(const Output& output) {
     curve.rows.push_back({tally ? (xs[i] + xs[i + 1]) / 2 : xs[i], e.mean, e.low, e.high});
     if (tally) curve.rows.back().insert(curve.rows.back().end(), {xs[i], xs[i + 1]});
   }
-  return {tally && xs.size() <= 200 ? boxes : band,
-          tally ? tally_title(output) : output.name,
-          output.axes[0].name,
-          output.kind == Output::Kind::tally && output.bin_sizes.empty() ? "weight a sample" : output.name,
-          {curve}};
+  return {.style = tally && xs.size() <= 200 ? boxes : band,
+          .title = tally ? tally_title(output) : output.name,
+          .x_label = output.axes[0].name,
+          .y_label = output.kind == Output::Kind::tally && output.bin_sizes.empty() ? "weight a sample" : output.name,
+          .curves = {curve}};
 }
 
 /// Of the first two axes, at one bin of any third. Past a hundred bins a side, a cell shows the mean of several.
 Chart heat_chart(const Output& tally, std::size_t slice) {
-  const std::vector<double>&xs = tally.axes[0].values, &ys = tally.axes[1].values;
+  const std::vector<double>& xs = tally.axes[0].values;
+  const std::vector<double>& ys = tally.axes[1].values;
   const std::size_t rows = xs.size() - 1, columns = ys.size() - 1, slices = tally.elements.size() / rows / columns;
   const std::size_t across = divide_up(rows, most_cells_a_side), up = divide_up(columns, most_cells_a_side);
   Curve curve;
@@ -145,9 +146,7 @@ Chart heat_chart(const Output& tally, std::size_t slice) {
 /// With three axes, some slices across the third, from end to end.
 void add_heat_charts(const Output& tally, std::vector<Chart>& charts) {
   const std::size_t slices = tally.axes.size() < 3 ? 1 : tally.axes[2].values.size() - 1;
-  const std::size_t shown = std::min(slices, most_slices);
-  for (std::size_t i = 0; i < shown; ++i)
-    charts.push_back(heat_chart(tally, i * (slices - 1) / std::max<std::size_t>(shown - 1, 1)));
+  for (const std::size_t slice : end_to_end(slices, most_slices)) charts.push_back(heat_chart(tally, slice));
 }
 
 /// An array whose coordinates are 0, 1, ..., with each in the middle of a bin.
@@ -178,15 +177,22 @@ Chart histogram_chart(const std::string& name, const Histogram& histogram) {
                           histogram.edges[i], histogram.edges[i + 1]});
   }
   const u64 outside = histogram.below + histogram.above;
-  return {boxes,
-          "the spread of " + name + (outside > 0 ? fmt::format(" ({} samples lie outside)", with_commas(outside)) : ""),
-          name,
-          "samples",
-          {curve},
-          is_logarithmic(histogram)};
+  const std::string left_out = outside > 0 ? fmt::format(" ({} samples lie outside)", with_commas(outside)) : "";
+  return {.style = boxes,
+          .title = "the spread of " + name + left_out,
+          .x_label = name,
+          .y_label = "samples",
+          .curves = {curve},
+          .log_x = is_logarithmic(histogram)};
 }
 
 }  // namespace
+
+std::vector<std::size_t> end_to_end(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> places(std::min(count, most));
+  for (std::size_t i = 1; i < places.size(); ++i) places[i] = i * (count - 1) / (places.size() - 1);
+  return places;
+}
 
 std::vector<double> row_at(double x, const Estimate::Value& value) {
   return {x, value.mean, value.mean - rounded_normal_bound * value.error,
@@ -249,8 +255,11 @@ std::vector<Chart> convergence_charts(const Run& run, const Result& result) {
     for (const HistoryEntry& entry : run.history) {
       if (entry.samples > 0 && entry.samples < result.samples) add(entry.samples, entry.means[i], entry.errors[i]);
     }
-    add(result.samples, result[followed[i]->name].mean, result[followed[i]->name].error);
-    if (curve.rows.size() > 1) charts.push_back({band, followed[i]->name, "samples", followed[i]->name, {curve}, true});
+    const std::string& name = followed[i]->name;
+    add(result.samples, result[name].mean, result[name].error);
+    if (curve.rows.size() < 2) continue;
+    charts.push_back(
+        {.style = band, .title = name, .x_label = "samples", .y_label = name, .curves = {curve}, .log_x = true});
   }
   return charts;
 }

@@ -6,6 +6,9 @@
 
 namespace mc::detail {
 
+/// At most `most` of the places from 0 to count - 1, spread evenly from the first to the last.
+std::vector<std::size_t> end_to_end(std::size_t count, std::size_t most);
+
 /// A curve's row for a value and its 95% interval.
 std::vector<double> row_at(double x, const Estimate::Value& value);
 

@@ -10,11 +10,11 @@ constexpr std::size_t most_bars = 12;
 
 /// Of many inputs, those with the greatest totals.
 Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices) {
-  Chart chart{Chart::Style::boxes,
-              "sensitivity indices of " + name,
-              "",
-              "share of the variance",
-              {{"first order", {}}, {"total", {}}}};
+  Chart chart{.style = Chart::Style::boxes,
+              .title = "sensitivity indices of " + name,
+              .x_label = "",
+              .y_label = "share of the variance",
+              .curves = {{"first order", {}}, {"total", {}}}};
   if (indices.size() > most_bars) {
     indices = by_total(std::move(indices));
     indices.resize(most_bars);
@@ -35,12 +35,12 @@ Chart index_bars(const std::string& name, std::vector<Estimate::Indices> indices
 }
 
 Chart level_chart(const Plan& plan, const std::string& name, const Estimate& e) {
-  Chart chart{Chart::Style::band,
-              name + " by level",
-              plan.options.extrapolate.parameter,
-              name,
-              {{"at each level", {}}, {"the limit", {}}},
-              true};
+  Chart chart{.style = Chart::Style::band,
+              .title = name + " by level",
+              .x_label = plan.options.extrapolate.parameter,
+              .y_label = name,
+              .curves = {{"at each level", {}}, {"the limit", {}}},
+              .log_x = true};
   for (const Estimate::Level& level : e.levels) {
     const auto steps = static_cast<double>(level.steps);
     chart.curves[0].rows.push_back(row_at(steps, level.value));
@@ -63,8 +63,8 @@ std::vector<Chart> dependence_charts(const Plan& plan, const Result& result) {
   std::vector<Chart> charts;
   for (const Output& output : result.outputs) {
     const Estimate& last = output.elements.back();
-    for (const auto& [key, value] : last.derivatives) {
-      if (output.axes.size() == 1) charts.push_back(derivative_along_axis(output, key));
+    if (output.axes.size() == 1) {
+      for (const auto& [key, value] : last.derivatives) charts.push_back(derivative_along_axis(output, key));
     }
     if (binned(output)) continue;
     const std::string name = element_name(output, output.elements.size() - 1);

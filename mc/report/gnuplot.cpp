@@ -50,13 +50,16 @@ class StandIns {
 std::string data_of(const Curve& curve) {
   std::string lines;
   for (std::vector<double> row : curve.rows) {
-    for (std::size_t i = 2; row.size() != 5 && i < 4; ++i) row[i] = std::isfinite(row[i]) ? row[i] : row[1];
+    const bool has_interval = row.size() != 5;  // only a heat map's rows have five numbers
+    if (has_interval && !std::isfinite(row[2])) row[2] = row[1];
+    if (has_interval && !std::isfinite(row[3])) row[3] = row[1];
     if (std::ranges::all_of(row, [](double x) { return std::abs(x) < 1e300; }))
       lines += fmt::format("{}\n", fmt::join(row, " "));
   }
   return lines;
 }
 
+/// A format, which takes the number of the data block, the colour and the title.
 const char* plot_form(Chart::Style style) {
   switch (style) {
     case Chart::Style::band:

@@ -142,7 +142,9 @@ std::string point_sections(const Plan& plan, const Report& report, std::optional
   const std::size_t all = sweep.size();
   const std::size_t shown =
       wanted ? 1 : std::min({all, most_points, std::max<std::size_t>(most_bytes_of_points / html.size(), 1)});
-  for (std::size_t i = 1; i < shown; ++i) html += point_section(i * (all - 1) / (shown - 1), false);
+  for (const std::size_t point : end_to_end(all, shown)) {
+    if (point > 0) html += point_section(point, false);
+  }
   if (shown < all)
     html += element("p", fmt::format("`mcsim report --point P` shows any other, from 0 to {}.", all - 1));
   return element("h2", "At single points") + html;
@@ -186,10 +188,12 @@ std::string run_page(const Run& run, const std::string& file, std::optional<std:
 std::string seeding_page(const SeedingOutcome& outcome) {
   std::string body = element("p", outcome.verdict(), outcome.passed() ? "" : "warning");
   for (const TextRows& rows : seeding_tables(outcome)) body += table(rows);
-  for (const SeedingReport& report : outcome.reports) {
-    if (outcome.reports.size() == 1) break;
-    body += element("h2", report.subject);
-    for (const TextRows& rows : seeding_tables({{report}, {}, ""})) body += table(rows);
+  if (outcome.reports.size() > 1) {
+    for (const SeedingReport& report : outcome.reports) {
+      body += element("h2", report.subject);
+      for (const TextRows& rows : seeding_tables({.reports = {report}, .effects = {}, .command = ""}))
+        body += table(rows);
+    }
   }
   return page("Seeding tests", body + element("h2", "To run it again") + element("pre", outcome.command));
 }

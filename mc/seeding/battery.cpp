@@ -9,6 +9,7 @@ namespace mc {
 namespace detail {
 namespace {
 
+/// A head is a stream's first three words. The search for overlaps holds so many at once, and takes passes for more.
 constexpr u64 most_heads = 1 << 22;
 
 class Battery {
@@ -37,7 +38,11 @@ class Battery {
     const Overlaps overlapping = options_.draws >= 3 ? overlaps() : Overlaps();
     families.push_back(judge_overlaps(overlapping, streams_.count, options_.draws));
     if (!options_.seeds.empty()) families.push_back(judge_seeds(options_.seeds));
-    SeedingReport report{subject_of(options_), streams_.count, options_.draws, backend_, true, "", {}, {}};
+    SeedingReport report;
+    report.subject = subject_of(options_);
+    report.streams = streams_.count;
+    report.draws = options_.draws;
+    report.backend = backend_;
     for (const Family& family : families) report.tests.push_back(family.result(families.size()));
     const std::size_t across = report.tests.size();
     const std::vector<Family> along_families = judge_along(along, overlapping.count == 0);
@@ -74,6 +79,7 @@ class Battery {
     census_->take(words, first, size);
   }
 
+  /// Judges the counts across streams, and leaves those along them in `along`.
   std::vector<Family> count(std::vector<AlongCounts>& along) {
     std::vector<DrawCounts> counts(options_.draws);
     std::vector<double> pairs(DrawCounts::lag_count);
@@ -115,6 +121,7 @@ class Battery {
   const SeedingOptions& options_;
   SchemeStreams streams_;
   u32 chunk_ = 0;
+  /// The first stream of the chunk that the census holds; at first there is none.
   u64 loaded_ = ~u64{0};
   std::unique_ptr<Census> census_;
   std::string backend_;

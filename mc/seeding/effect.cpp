@@ -48,6 +48,7 @@ Replicates replicate(Planner planner, const SeedingOptions& seeding, u64 replica
   return all;
 }
 
+/// The mean and the variance of the replicates' means, and the mean of their squared errors.
 struct Moments {
   double mean = 0, variance = 0, squared_error = 0;
 
@@ -65,24 +66,26 @@ Behaviour behaviour_of(const std::vector<Estimate>& estimates, double truth) {
   const Moments moments(estimates);
   const auto held =
       std::ranges::count_if(estimates, [&](const Estimate& e) { return e.low <= truth && truth <= e.high; });
-  return {moments.mean, std::sqrt(moments.variance / moments.squared_error),
-          static_cast<double>(held) / static_cast<double>(estimates.size())};
+  return {.mean = moments.mean,
+          .scatter = std::sqrt(moments.variance / moments.squared_error),
+          .coverage = static_cast<double>(held) / static_cast<double>(estimates.size())};
 }
 
 Effect compare(const std::string& name, const std::vector<Estimate>& suspect, const std::vector<Estimate>& reference) {
   const Moments ours(suspect), theirs(reference);
   const double degrees = static_cast<double>(suspect.size()) - 1;
-  Effect effect{name,
-                behaviour_of(suspect, theirs.mean),
-                behaviour_of(reference, theirs.mean),
-                ours.mean - theirs.mean,
-                std::sqrt((ours.variance + theirs.variance) / (degrees + 1)),
-                std::sqrt(ours.squared_error)};
+  Effect effect{.output = name,
+                .suspect = behaviour_of(suspect, theirs.mean),
+                .reference = behaviour_of(reference, theirs.mean),
+                .bias = ours.mean - theirs.mean,
+                .bias_error = std::sqrt((ours.variance + theirs.variance) / (degrees + 1)),
+                .error = std::sqrt(ours.squared_error)};
   if (!(theirs.variance > 0 && theirs.squared_error > 0 && ours.squared_error > 0)) return effect;
   // If the model's error bars are off under good streams too, only the difference from that is the seeding's doing.
   const double ratio = std::pow(effect.suspect.scatter, 2), usual = std::pow(effect.reference.scatter, 2);
   const double scatter_p = chi_square_p(usual * degrees, degrees) > 0.01 ? chi_square_p(ratio * degrees, degrees)
                                                                          : variance_ratio_p(ratio / usual, degrees);
+  // Bonferroni's correction for two tests: of the scatter, and of the bias.
   effect.p_value = 2 * std::min(scatter_p, student_p(effect.bias / effect.bias_error, degrees));
   return effect;
 }

@@ -41,6 +41,7 @@ void test_bit(Family& family, const u32* bytes, u32 bit, std::size_t draw, const
 }
 
 void test_correlations(Family& family, const DrawCounts& counts, std::size_t draw, std::span<const double> pairs) {
+  // That of centred(word), which is uniform on the odd numbers from -65535 to 65535.
   constexpr double variance = (65536.0 * 65536 - 1) / 3;
   for (int i = 0; i < DrawCounts::lag_count && pairs[i] >= 16; ++i) {
     const double r = static_cast<double>(counts.products[i]) / pairs[i] / variance;
@@ -55,9 +56,10 @@ void test_uniformity(Family& high, Family& low, const DrawCounts& counts, std::s
   const u32* bytes = counts.cells + DrawCounts::bytes;
   for (u32 bit = 0; bit < 32; ++bit)
     test_bit(bit < 16 ? low : high, bytes, bit, draw, "bit {} is set in {:.3g}% of streams");
+  const u32* top_byte = bytes + std::size_t{3} * 256;
   for (const u32 bits : {2, 4, 8}) {
     test_cells(
-        high, bytes + 768, 256, 1U << bits, [&](u32 cell) { return cell >> (8 - bits); },
+        high, top_byte, 256, 1U << bits, [&](u32 cell) { return cell >> (8 - bits); },
         fmt::format("at draw {}, the top {} bits", draw, bits));
     test_cells(
         low, bytes, 256, 1U << bits, [&](u32 cell) { return cell % (1U << bits); },
@@ -72,8 +74,10 @@ void test_tuples(Family& family, const Count* cells, u32 members, const std::str
   for (u32 bits = 1; bits <= width; ++bits) {
     const auto coarse = [&](u32 cell) {
       u32 merged = 0;
-      for (u32 i = 0; i < members; ++i)
-        merged = merged << bits | (cell >> (width * i)) % (1U << width) >> (width - bits);
+      for (u32 i = 0; i < members; ++i) {
+        const u32 member = (cell >> (width * i)) % (1U << width);
+        merged = (merged << bits) | (member >> (width - bits));
+      }
       return merged;
     };
     test_cells(family, cells, 4096, 1U << (bits * members), coarse,

@@ -21,41 +21,44 @@ double repeats_in(Iterator first, Iterator last) {
   return repeats;
 }
 
-struct Tally {
+struct Repeats {
   double seen = 0, expected = 0;
 };
 
 /// Marsaglia's test: n birthdays in a year of 2^32 days have n^3 / 2^34 repeated spacings on average.
-Tally repeated_spacings(std::vector<u32> words) {
+Repeats repeated_spacings(std::vector<u32> words) {
   const auto group = std::min<std::ptrdiff_t>(std::ssize(words), 2048);
-  Tally tally;
+  Repeats repeats;
   for (auto first = words.begin(); words.end() - first >= group; first += group) {
     std::sort(first, first + group);
+    // Each birthday becomes the spacing to the next, and the last wraps round the year.
     const u32 earliest = *first;
     for (auto day = first; day != first + group; ++day) *day = (day + 1 != first + group ? day[1] : earliest) - *day;
-    tally = {tally.seen + repeats_in(first, first + group), tally.expected + std::pow(group, 3) / 0x1p34};
+    repeats.seen += repeats_in(first, first + group);
+    repeats.expected += std::pow(group, 3) / 0x1p34;
   }
-  return tally;
+  return repeats;
 }
 
-Tally collisions(std::vector<u32> words) {
+/// Of n words among m = 2^32, n (n - 1) / 2m (1 - (n - 2) / 3m) repeat on average, to second order in 1 / m.
+Repeats collisions(std::vector<u32> words) {
   const auto count = static_cast<double>(words.size());
   return {repeats_in(words.begin(), words.end()), count * (count - 1) / 0x1p33 * (1 - (count - 2) / 3 / 0x1p32)};
 }
 
-void judge(Family& family, const Tally& tally, std::size_t draw, const char* what) {
+void judge(Family& family, const Repeats& repeats, std::size_t draw, const char* what) {
   const double p =
-      2 * std::min(poisson_at_least(tally.seen, tally.expected), poisson_at_most(tally.seen, tally.expected));
-  family.add(p, tally.seen, [&] {
-    return fmt::format("at draw {}, {:.0f} {} repeat, where {:.3g} are expected", draw, tally.seen, what,
-                       tally.expected);
+      2 * std::min(poisson_at_least(repeats.seen, repeats.expected), poisson_at_most(repeats.seen, repeats.expected));
+  family.add(p, repeats.seen, [&] {
+    return fmt::format("at draw {}, {:.0f} {} repeat, where {:.3g} are expected", draw, repeats.seen, what,
+                       repeats.expected);
   });
 }
 
 }  // namespace
 
 std::vector<Family> judge_repeats(Census& census, u32 draws) {
-  std::vector<Tally> words(draws), spacings(draws);
+  std::vector<Repeats> words(draws), spacings(draws);
   std::mutex lock;
   parallel_for(draws, std::min(usable_cores(), 16), [&](std::size_t draw) {
     std::unique_lock guard(lock);
@@ -75,13 +78,13 @@ std::vector<Family> judge_repeats(Census& census, u32 draws) {
 Family judge_overlaps(const Overlaps& found, u64 streams, u32 draws) {
   Family family{"overlap"};
   if (draws < 3) return family;
+  // Each of a stream's draws - 2 runs of three words matches the start of another with probability 2^-96.
   const double expected = std::pow(streams, 2) * (draws - 2) / 0x1p96;
   family.add(poisson_at_least(static_cast<double>(found.count), expected), 0, [&] {
     if (found.count == 0) return std::string("no stream runs into another");
-    const u64 draw = found.first & 255;
+    const u64 stream = found.first >> 36, other = (found.first >> 8) & 0xfffffff, draw = found.first & 255;
     return fmt::format("streams repeat each other at {} places: from draw {}{}, stream {} gives the words of stream {}",
-                       found.count, draw, draw == 255 ? " or later" : "", found.first >> 36,
-                       found.first >> 8 & 0xfffffff);
+                       found.count, draw, draw == 255 ? " or later" : "", stream, other);
   });
   return family;
 }

@@ -21,6 +21,7 @@ class Fields final : public Describer {
   const Setting* take_all();
   /// As take, but refuses its absence.
   const Setting& need(const std::string& name, const std::string& what);
+  /// Keeps the value that a name came to, for finish(). `first_choice` marks it as unused if it was added later.
   void record(const std::string& name, Setting value, const std::string& help, bool first_choice = false);
   /// Refuses any key that was not taken, and returns the values recorded.
   Setting finish();

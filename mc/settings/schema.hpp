@@ -14,7 +14,7 @@ bool binned(const AnyOutput& output) {
   return output.kind != Output::Kind::value && output.axes.size() > (output.tempered ? 1 : 0);
 }
 
-/// Whether one of its axes has the edges of those. A ladder never has.
+/// Whether the values of this axis are the edges of bins. Those of a ladder never are.
 template <class AnyOutput>
 bool has_edges(const AnyOutput& output, std::size_t axis) {
   return binned(output) && !(output.tempered && axis == 0);

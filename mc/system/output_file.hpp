@@ -7,6 +7,7 @@
 
 namespace mc::detail {
 
+/// Owns a file descriptor.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -40,11 +41,12 @@ class OutputFile {
  private:
   void lock();
   void back_up();
-  /// The first that is free.
+  /// The first of NAME.1, NAME.2 and so on that is free.
   [[nodiscard]] std::filesystem::path backup_name() const;
   /// A hidden file beside this one.
   [[nodiscard]] std::filesystem::path companion(const std::string& suffix) const;
 
+  /// `shown_` is the path as it was given, and `path_` is absolute, with its links followed.
   std::filesystem::path shown_, path_, backup_;
   bool keep_backup_;
   Descriptor lock_;

@@ -126,7 +126,7 @@ Finished run_program(const std::vector<std::string>& arguments, const TemporaryF
   while (waitpid(child, &status, 0) < 0) require(errno == EINTR ? 0 : errno, arguments.front());
   if (WIFSIGNALED(status))
     output += fmt::format("\nit died due to signal {} ({})\n", WTERMSIG(status), strsignal(WTERMSIG(status)));
-  return {WIFEXITED(status) && WEXITSTATUS(status) == 0, output};
+  return {.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0, .output = output};
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

@@ -1,4 +1,4 @@
-// Running another program, whose arguments no shell reads.
+// Running another program, whose arguments no shell reads; and the environment and the temporary files that it needs.
 #pragma once
 
 #include <filesystem>

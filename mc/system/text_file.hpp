@@ -15,7 +15,8 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t limit)
 
 bool is_utf8(std::string_view bytes);
 
-/// `path` beside `folder`, unless it is absolute. Refuses control characters, which a backslash in TOML leaves.
+/// `path` beside `folder`, unless it is absolute. Refuses control characters, which a backslash in TOML leaves. If no
+/// file has that very name, backslashes are taken to separate folders.
 std::filesystem::path resolve_path(const std::filesystem::path& folder, const std::string& path,
                                    const std::string& key);
 
