@@ -27,15 +27,18 @@ Mixture with_twins(Mixture mixture, double twins_share, double least_share) {
 Mixture for_exploring(Mixture mixture) { return with_twins(std::move(mixture), 7.0 / 32, 0.3); }
 Mixture for_sampling(Mixture mixture) { return with_twins(std::move(mixture), 3.0 / 32, 0.02); }
 
+/// P(Z < z). normal_tail takes no negative argument.
+double uniform_of_normal(double z) { return z > 0 ? 1 - normal_tail(z) : normal_tail(-z); }
+
 /// Each point's least squared distance to a component, in that one's own standard deviations. With `as_uniforms`, it is
 /// measured in the uniforms that the normals stand for, which is how a peak under a uniform prior falls off.
 Numbers least_distances(const Mixture& mixture, Matrix points, bool as_uniforms) {
-  if (as_uniforms) points = points.unaryExpr([](double z) { return normal_tail(-z); });
+  if (as_uniforms) points = points.unaryExpr(&uniform_of_normal);
   Numbers least = Numbers::Constant(points.rows(), infinity);
   for (const Gaussian& part : mixture) {
     Vector centre = part.mean, scales = Vector::Ones(centre.size());
     if (as_uniforms) {
-      centre = part.mean.unaryExpr([](double z) { return normal_tail(-z); });
+      centre = part.mean.unaryExpr(&uniform_of_normal);
       scales = exp_of(part.mean.array().square() / 2);
     }
     const Matrix apart = (points.rowwise() - centre.transpose()) * scales.asDiagonal(), inverse = part.inverse();
