@@ -43,6 +43,7 @@ RawSamples Inspector::run(u32 point, const Streams& streams, const Work& work, s
     launcher_.prepare(launch, piece, 1, Purpose::inspect);
     launch.notes = notes_.reserve<StreamNotes>(piece.streams);
     const CudaStream& stream = launcher_.stream();
+    stream.zero(launch.notes, sizeof(StreamNotes) * piece.streams);  // their padding is copied back with them
     if (chain) {
       const std::size_t cells = std::size_t{launch.slots.size()} * launch.cells.size;
       launch.last_samples = measurements;
