@@ -72,6 +72,10 @@ struct Posterior {
   using AnyContext = ContextOf<Density, Real>;
   /// Without a measure(), the coordinates are the first run-time outputs.
   static constexpr bool measures = HasMeasure<Density, X> || HasMeasure<Density, X, AnyContext>;
+  static constexpr Hints hints{.lanes = false,
+                               .long_samples = false,
+                               .gpu_only = hints_of<Density>.gpu_only,
+                               .contiguous_scratch = hints_of<Density>.contiguous_scratch};
 
   struct State {
     PosteriorTrack track;

@@ -48,6 +48,14 @@ struct Resample {
   MC_HD float operator()(auto& s) const { return data[s.integer(data.size())]; }
 };
 
+/// A normal of unit variance about a mean that only the GPU can read.
+struct AboutDeviceData {
+  static constexpr mc::Hints hints{.lanes = false, .long_samples = false, .gpu_only = true};
+  static constexpr int dimensions = 1;
+  const float* mean;
+  MC_HD double log_density(const auto& x) const { return -0.5 * (x[0] - *mean) * (x[0] - *mean); }
+};
+
 __global__ void fill_late(float* data, float value) {
   for (const long long start = clock64(); clock64() - start < 50'000'000;) continue;
   data[threadIdx.x] = value;
@@ -246,6 +254,18 @@ TEST_F(EmbeddedCuda, ASessionFollowsTheCallersStreamAndWaitsForNoOther) {
   cudaFree(data);
   cudaStreamDestroy(other);
   cudaStreamDestroy(stream);
+}
+
+TEST_F(EmbeddedCuda, APosteriorMayReadDeviceMemory) {
+  float* mean = nullptr;
+  ASSERT_EQ(cudaMalloc(&mean, sizeof(float)), cudaSuccess);
+  fill_late<<<1, 1>>>(mean, 3);
+  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  const mc::Result result = mc::run(AboutDeviceData{mean}, options_on(mc::Backend::automatic));
+  EXPECT_NEAR(result.mean(), 3, 4 * result.error());
+  EXPECT_LT(result.error(), 0.01);
+  EXPECT_THROW(mc::run(AboutDeviceData{mean}, options_on(mc::Backend::cpu)), mc::InputError);
+  cudaFree(mean);
 }
 
 TEST_F(EmbeddedCuda, TheHostsStaleErrorIsNotOurs) {
