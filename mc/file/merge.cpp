@@ -49,7 +49,10 @@ Findings tuning_of(const PlanPoint& point) {
 
 Findings centrings_of(const PlanPoint& point) {
   Findings findings;
-  for (const Centring& centring : point.centrings) findings.push_back({centring.centre, 1 / centring.scale});
+  // A centre near 0 is judged beside the spread, 1 / scale. The scale is also judged alone, or a huge centre would hide
+  // it.
+  for (const Centring& centring : point.centrings)
+    findings.insert(findings.end(), {{centring.centre, 1 / centring.scale}, {centring.scale}});
   return findings;
 }
 

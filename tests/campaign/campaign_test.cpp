@@ -104,6 +104,26 @@ TEST_F(Campaigns, KeepTheWarningOfAShardThatBeganOnAnotherBuild) {
   EXPECT_THAT(mc::merge({second, first}).warnings, warns_of_builds);
 }
 
+TEST_F(Campaigns, MergePilotsThatDifferByRoundingButNoMore) {
+  const std::filesystem::path first = folder / "first.h5", second = folder / "second.h5";
+  const mc::Campaign indices = mc::Campaign::from_text(R"(model = "formula"
+      run.samples = 2e4
+      inputs = { a.distribution = "normal", b.distribution = "normal" }
+      formulas.y = "1e12 + a + b"
+      sensitivity.outputs = "y")");
+  indices.run({.file = first, .shard = 0, .shards = 2});
+  indices.run({.file = second, .shard = 1, .shards = 2});
+  const auto rescale_first = [&](double factor) {
+    mc::detail::Run shard = mc::detail::read_result(first);
+    shard.plan.points.at(0).centrings.at(0).scale *= factor;
+    mc::detail::OutputFile(first, false).write(mc::detail::encode(shard, mc::detail::estimate(shard)));
+  };
+  rescale_first(1 + 1e-14);
+  EXPECT_EQ(mc::merge({first, second})[0].samples, 20'000);
+  rescale_first(2);
+  EXPECT_THAT(refusal_of([&] { mc::merge({first, second}); }), HasSubstr("centred the outputs differently"));
+}
+
 TEST_F(Campaigns, RefuseToResumeAnEmbeddedModelThatHasChanged) {
   with_samples(1000).run(resumed);
   const std::string before = read(resumed.file);
