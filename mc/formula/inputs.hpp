@@ -165,7 +165,8 @@ struct TermSum {
   MC_INLINE void add(const V& term) {
     if constexpr (is_single<V>) {
       const V due = term - excess, next = total + due;
-      excess = (next - total) - due;
+      // An infinite total would make this NaN, and so the next total too.
+      excess = mc::select(mc::abs(next) < RealOf<V>(infinity), (next - total) - due, V(0));
       total = next;
     } else {
       total += term;

@@ -34,6 +34,14 @@ TEST_P(FormulaParts, SumsWithOneCountShareTheirTerms) {
   EXPECT_TRUE(agrees(outcome["nested"], 4 * 1.5 * 3));
 }
 
+TEST_P(FormulaParts, AnInfiniteTermMakesItsSumInfinite) {
+  const std::string config = R"toml(model = "formula"
+      inputs.works = { distribution = "bernoulli", p = 0.5, repeated = true }
+      formulas.all_work = "exp(sum_of(3, log(works)))")toml";
+  for (const char* precision : {"run.precision=single", "run.precision=double"})
+    EXPECT_TRUE(agrees(simulate(config, {precision, "run.samples=1e5"})["all_work"], 0.125)) << precision;
+}
+
 TEST_P(FormulaParts, ABootstrapDrawsWholeRows) {
   const std::string bootstrap = R"toml(model = "formula"
       run.precision = "single"
