@@ -74,6 +74,21 @@ def test_a_changed_parameter_compiles_nothing(tmp_path, monkeypatch):
     assert compiled() == before != set()
 
 
+def test_an_empty_array_brings_no_stray_memory_into_the_code():
+    def code_with(make):
+        @mc.model
+        def first_item(s):
+            items = make(4)
+            items[0] = s.uniform()
+            return items[0]
+
+        for _ in range(20):
+            np.full(4, 1234.5)  # NumPy hands this memory out again
+        return first_item.explain(backend="cpu")
+
+    assert code_with(np.empty) == code_with(np.zeros)
+
+
 def test_a_parameter_keeps_its_meaning():
     @mc.model
     def given(s, rates=None, age=1, start=100, steps=2):

@@ -21,6 +21,7 @@ from .known import compute, constant, is_known, per_point
 from .numbers import binary, negation, select
 from .reductions import REDUCTIONS
 from .sequences import (
+    count_of,
     enumerate_of,
     fold,
     get_item,
@@ -136,7 +137,7 @@ def _search_sorted(w: Writer, a: Value, v: Value, side: Value = "left") -> Value
 def _length(w: Writer, value: Value) -> Value:
     if kind_of(value) is not None:
         whole_array(w, value)  # It refuses a number.
-    return sequence_of(w, value).length
+    return count_of(w, sequence_of(w, value))
 
 
 def attribute_of_array(w: Writer, array: Array | Random, name: str) -> Value:

@@ -44,9 +44,12 @@ def _rounding(function: Function, gives_whole: bool) -> Function:
 
 
 def _numpy_round(w: Writer, value: Value, decimals: Value = 0) -> Value:
-    if constant(decimals, "the number of decimals") == 0:
+    places = constant(decimals, "the number of decimals")
+    if places == 0:
         return _rounding(_rint, gives_whole=False)(w, value)
-    scale = 10.0 ** constant(decimals, "the number of decimals")
+    scale = 10.0 ** abs(places)  # which is exact, where 10**-n is not
+    if places < 0:
+        return binary(w, operator.mul, _rint(w, binary(w, operator.truediv, value, scale)), scale)
     return binary(w, operator.truediv, _rint(w, binary(w, operator.mul, value, scale)), scale)
 
 

@@ -108,7 +108,8 @@ class Operators(abc.ABC):
         elif function is operator.add and left and right:
             own_type, joined = left[0], unpack(w, first) + unpack(w, second)
         elif function in (operator.eq, operator.ne) and left and right:
-            equal: Value = left[1].keys() == right[1].keys()
+            are_alike = left[0] is right[0] or (issubclass(left[0], tuple) and issubclass(right[0], tuple))
+            equal: Value = are_alike and left[1].keys() == right[1].keys()
             for key in left[1] if equal else ():
                 equal = binary(w, operator.and_, equal, self.operate(operator.eq, left[1][key], right[1][key]))
             return equal if function is operator.eq else negation(w, equal)

@@ -19,7 +19,7 @@ from .arrays import (
 from .functions import OF_ELEMENTS, Function, extreme, maximum, minimum, to_float
 from .known import compute, constant
 from .numbers import binary, negation, select, truth_of
-from .sequences import enumerate_of, fold
+from .sequences import count_of, enumerate_of, fold
 from .values import Array, Generator, Kind, Random, Refusal, Sequence, Value, kind_of
 from .views import view
 from .whole_arrays import elementwise, reshaped, transposed, whole_array
@@ -73,7 +73,7 @@ def _product(w: Writer, items: Value, start: Value = 1) -> Value:
 
 
 def _mean(w: Writer, items: Sequence) -> Value:
-    return binary(w, operator.truediv, total(w, items), items.length)
+    return binary(w, operator.truediv, total(w, items), count_of(w, items))
 
 
 def _variance(w: Writer, a: Value, axis: Value = None, ddof: Value = 0) -> Value:
@@ -82,7 +82,7 @@ def _variance(w: Writer, a: Value, axis: Value = None, ddof: Value = 0) -> Value
         squares = replace(
             items, item=lambda i: binary(w, operator.pow, binary(w, operator.sub, items.item(i), mean), 2)
         )
-        return binary(w, operator.truediv, total(w, squares), binary(w, operator.sub, items.length, ddof))
+        return binary(w, operator.truediv, total(w, squares), binary(w, operator.sub, count_of(w, items), ddof))
 
     return _reduction(along_line)(w, a, axis)
 

@@ -225,6 +225,12 @@ def range_of(w: Writer, *ends: Value) -> Sequence:
     return replace(_progression(w, start, step, length), recipe=(range, ends))
 
 
+def count_of(w: Writer, sequence: Sequence) -> Value:
+    """How many items it has. The `length` of range(n) is n even where that is negative, which does a loop no harm."""
+    length = sequence.length
+    return extreme(w, "max", length, 0) if isinstance(length, Random) and length.low < 0 else length
+
+
 def zip_of(w: Writer, *parts: Value, strict: Value = False) -> Sequence:
     sequences = [sequence_of(w, each) for each in parts]
     length = reduce(partial(extreme, w, "min"), [each.length for each in sequences])

@@ -167,10 +167,12 @@ class Writer:
         """Writes there for a while; and with a path, as if on that."""
         outer_block, outer_path = self.block, self.path
         self.block, self.path = block, path or self.path
-        yield
-        self.block = outer_block
-        if path is not None:
-            self.path = outer_path
+        try:
+            yield
+        finally:
+            self.block = outer_block
+            if path is not None:
+                self.path = outer_path
 
     def checkpoint(self) -> Callable[[], None]:
         """Returns a function that takes back all that is written from now on."""

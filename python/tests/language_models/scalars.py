@@ -45,6 +45,9 @@ def whole_operators(s, divisor=-7):
         "rounding": round(a / 2) + 10 * int(a / 3) + 100 * math.floor(a / 3) + 1000 * math.ceil(a / 3),
         "table": PRIMES[a % 10] + PRIMES[-abs(b)] + {1: 0.5, 2: 4}[1 + a % 2],
         "range": sum(k for k in range(a, 25, abs(b))) + len(range(b, a, -2)),
+        "empty_range": len(range(a)),
+        "hundreds": (np.round(1e4 * b + 1e5 * a, -5) == 1e5 * a) + 2 * np.round(37.0 * a, -2),
+        "unlike_types": ((a,) == [a]) + 2 * ([a] != {0: a}) + 4 * ([a, b] == [a, b]),
         "index": s.index(),
     }
 
