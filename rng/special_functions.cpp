@@ -86,6 +86,8 @@ Tails normal_tails(double z) {
   return from_one_tail(portable::erfc(std::abs(z) * (std::numbers::sqrt2 / 2)) / 2, z < 0);
 }
 
+double uniform_of_normal(double z) { return z > 0 ? 1 - normal_tail(z) : normal_tail(-z); }
+
 double normal_density(double z) { return portable::exp(-z * z / 2) * 0.3989422804014327; }
 
 GammaDistribution::GammaDistribution(double shape)

@@ -19,6 +19,8 @@ struct Tails {
 double log_factorial(double x);
 
 Tails normal_tails(double z);
+/// The same as normal_tails(z).below to 3e-12 of that, and quicker.
+double uniform_of_normal(double z);
 double normal_density(double z);
 /// The standard normal's quantile. It is infinite if a tail is 0.
 double normal_at(Tails tails);

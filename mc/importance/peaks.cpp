@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "../../rng/special_functions.hpp"
 #include "fitting.hpp"
 #include "searches.hpp"
 
@@ -26,9 +27,6 @@ Mixture with_twins(Mixture mixture, double twins_share, double least_share) {
 /// While training, more is spent on looking around, and on small components.
 Mixture for_exploring(Mixture mixture) { return with_twins(std::move(mixture), 7.0 / 32, 0.3); }
 Mixture for_sampling(Mixture mixture) { return with_twins(std::move(mixture), 3.0 / 32, 0.02); }
-
-/// P(Z < z). normal_tail takes no negative argument.
-double uniform_of_normal(double z) { return z > 0 ? 1 - normal_tail(z) : normal_tail(-z); }
 
 /// Each point's least squared distance to a component, in that one's own standard deviations. With `as_uniforms`, it is
 /// measured in the uniforms that the normals stand for, which is how a peak under a uniform prior falls off.

@@ -4,6 +4,7 @@
 #include <boost/math/distributions/poisson.hpp>
 
 #include "../../rng/probabilities.hpp"
+#include "../../rng/special_functions.hpp"
 #include "cases.hpp"
 
 namespace test {
@@ -19,6 +20,13 @@ TEST(NormalTail, KeepsItsDigitsFarOut) {
     const auto single = static_cast<float>(z);
     if (z > 12) continue;
     EXPECT_NEAR(mc::detail::normal_tail(single) / normal_above(single), 1, 1e-7 * (4 + z * z)) << z;
+  }
+}
+
+TEST(NormalTail, GivesTheUniformOfANormalOnBothSides) {
+  for (int step = -900; step <= 900; ++step) {
+    const double z = step / 100.0;
+    EXPECT_NEAR(mc::detail::uniform_of_normal(z) / normal_above(-z), 1, 3e-12) << z;
   }
 }
 
