@@ -114,7 +114,7 @@ std::string encode(const Run& run, const Report& report) {
   write_header(file, "run", run.version, least_format_version(plan));
   file.attribute("/", "model", plan.model);
   file.attribute("/", "backend", run.backend);
-  file.attribute("/", "arithmetic", plan.portable() ? "portable" : "fast");
+  file.attribute("/", "arithmetic", name_of(plan.options.arithmetic));
   file.attribute("/", "stop_reason", name_of(run.stop_reason));
   file.attribute("/", "seconds", run.seconds);
   file.attribute("/", "draw_layout_version", run.draw_layout);

@@ -213,7 +213,7 @@ std::string facts_json(const Facts& facts) {
 std::string json_text(const Run& run, const Report& report) {
   Json json{{"model", run.plan.model},
             {"backend", run.backend},
-            {"arithmetic", run.plan.portable() ? "portable" : "fast"},
+            {"arithmetic", name_of(run.plan.options.arithmetic)},
             {"seconds", run.seconds},
             {"seed", run.plan.options.seed},
             {"seeds", Json::array()},

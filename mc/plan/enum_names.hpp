@@ -39,6 +39,16 @@ constexpr const char* name_of(Backend backend) {
   return nullptr;
 }
 
+constexpr const char* name_of(Arithmetic arithmetic) {
+  switch (arithmetic) {
+    case Arithmetic::fast:
+      return "fast";
+    case Arithmetic::portable:
+      return "portable";
+  }
+  return nullptr;
+}
+
 constexpr const char* name_of(Kind kind) {
   switch (kind) {
     case Kind::sample:

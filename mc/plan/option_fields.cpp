@@ -80,7 +80,7 @@ void describe_run(Options& options, Fields& fields) {
   Description d(fields);
   d.parameter("samples", options.samples, "with a precision goal, the most to spend", between(1, most_samples));
   d.choice("backend", options.backend, "where to run", names_of<Backend>());
-  d.choice("arithmetic", options.arithmetic, "portable gives the same bits on any GPU or CPU", {"fast", "portable"});
+  d.choice("arithmetic", options.arithmetic, "portable gives the same bits on any GPU or CPU", names_of<Arithmetic>());
   d.parameter("rel_error", options.rel_error, "stop at this standard error over the mean", non_negative);
   d.parameter("abs_error", options.abs_error, "stop at this standard error", non_negative);
   describe_list("watch", options.watch, "the outputs that must meet the goal", fields, read_text);

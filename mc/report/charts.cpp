@@ -15,6 +15,12 @@ namespace {
 using enum Chart::Style;
 constexpr std::size_t most_curves = 12, most_ticks = 12, most_quantiles = 7, most_cells_a_side = 100, most_slices = 6;
 
+/// The mean, and the ends of its 95% interval.
+std::vector<double> with_interval(const auto& value) {
+  const double reach = rounded_normal_bound * value.error;
+  return {value.mean, value.mean - reach, value.mean + reach};
+}
+
 std::string plain(const Setting& value) { return value.type == Setting::Type::text ? value.text : value.brief(); }
 
 /// As ", at a = 1": the first values of a grid's keys from this one on.
@@ -214,15 +220,12 @@ std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
     if (!outputs[i].elements.back().quantiles.empty()) charts.push_back(sweep_fan(sweep, report, i, name));
     for (const auto& each : outputs[i].elements.back().derivatives) {
       charts.push_back(sweep_chart(sweep, name + " by " + each.first, [&](std::size_t point) {
-        const auto [mean, error] = report.points[point].outputs[i].elements.back().derivatives.at(each.first);
-        return std::vector{mean, mean - rounded_normal_bound * error, mean + rounded_normal_bound * error};
+        return with_interval(report.points[point].outputs[i].elements.back().derivatives.at(each.first));
       }));
     }
     if (!plan.options.differences) continue;
     charts.push_back(sweep_chart(sweep, name + " less the first", [&](std::size_t point) {
-      const Estimate& e = report.points[point].outputs[i].elements[shown];
-      return std::vector{e.difference.mean, e.difference.mean - 2 * e.difference.error,
-                         e.difference.mean + 2 * e.difference.error};
+      return with_interval(report.points[point].outputs[i].elements[shown].difference);
     }));
   }
   return charts;

@@ -20,6 +20,8 @@ class Battery {
                  options.seeds.empty() ? options.streams : options.seeds.size(),
                  options.seeds.empty() ? nullptr : options.seeds.data()} {
     if (name_of(options.generator) == nullptr) throw InputError("generator", "is none of its choices");
+    if (static_cast<std::size_t>(options.scheme) >= scheme_names().size())
+      throw InputError("scheme", "is none of its choices");
     if (options.generator == Generator::sobol) throw InputError("generator", "Sobol points are not random streams");
     if (streams_.count < 32 || streams_.count > 1 << 28) {
       throw InputError("streams", "the tests need from 32 to 2^28, not " + std::to_string(streams_.count));

@@ -40,7 +40,6 @@ MC_BY_POLICY(log) MC_BY_POLICY(log2) MC_BY_POLICY(log10) MC_BY_POLICY(log1p) MC_
 MC_BY_POLICY(sin) MC_BY_POLICY(cos) MC_BY_POLICY(tan) MC_BY_POLICY(asin) MC_BY_POLICY(acos) MC_BY_POLICY(atan)
 MC_BY_POLICY(atan2) MC_BY_POLICY(hypot) MC_BY_POLICY(sinh) MC_BY_POLICY(cosh) MC_BY_POLICY(tanh) MC_BY_POLICY(erf)
 MC_BY_POLICY(erfc)
-// clang-format on
 #undef MC_BY_POLICY
 
 // Every library gives these exactly.
@@ -49,7 +48,8 @@ MC_BY_POLICY(erfc)
   MC_INLINE V NAME(const V& x) {                              \
     return each_lane([](auto a) { return std::NAME(a); }, x); \
   }
-                MC_EXACT(floor) MC_EXACT(ceil) MC_EXACT(round)
+MC_EXACT(floor) MC_EXACT(ceil) MC_EXACT(round)
 #undef MC_EXACT
+// clang-format on
 
 }  // namespace mc::detail::library

@@ -106,6 +106,12 @@ TEST(SeedingCuda, CountsAreThoseOfTheCpu) {
   }
 }
 
+TEST(SeedingBattery, RefusesASchemeThatDoesNotExist) {
+  mc::SeedingOptions options;
+  options.scheme = static_cast<mc::Scheme>(99);
+  EXPECT_THROW(mc::test_seeding(options), mc::InputError);
+}
+
 TEST(SeedingBattery, EachTestCatchesItsPlantedDefect) {
   using Word = std::uint32_t;
   constexpr std::size_t streams = 1 << 16, draws = 8;
