@@ -44,11 +44,11 @@ class Planner::LegMaker final : public LegPreparer {
   }
 
   [[nodiscard]] Job trial_job(const PreparedModel& model) const override {
-    Plan plan = plan_of_one_point();
-    plan.scratch_cells = std::max(plan.scratch_cells, 2 * divide_up(model.declared.scratch_cells, 2U));
-    Job job = detail::trial_job(plan, planner_.job.kernels, model.point);
-    wrap_job(plan, *planner_.model_, {}, job);
-    return job;
+    Plan small = plan_of_one_point();
+    small.scratch_cells = std::max(small.scratch_cells, 2 * divide_up(model.declared.scratch_cells, 2U));
+    Job trial = detail::trial_job(small, planner_.job.kernels, model.point);
+    wrap_job(small, *planner_.model_, {}, trial);
+    return trial;
   }
 
  private:
