@@ -67,8 +67,8 @@ void check_derived(const Plan& plan) {
 
 void check_weights(const Plan& plan) {
   const Options& options = plan.options;
-  for (const auto& [key, name] :
-       {std::pair{"importance.output", options.importance.output}, {"importance.score", options.importance.score}}) {
+  for (const auto& [key, name] : {std::pair<std::string, std::string>{"importance.output", options.importance.output},
+                                  {"importance.score", options.importance.score}}) {
     if (name.empty()) continue;
     const OutputInfo& output = named_output(plan, name, key);
     refuse_if(output.kind != Output::Kind::value || !output.axes.empty(), key,
