@@ -54,7 +54,7 @@ TEST_P(DependenceFiles, GiveTheSameBitsHoweverTheyAreSplit) {
     ASSERT_TRUE(ends(folder.shell("set -e; for i in 0 1; do " + run + " --shard $i/2 -o s$i.h5; done"), 0));
     EXPECT_EQ(bits_of(folder, "mcsim merge s1.h5 s0.h5 -o merged.h5"), expected);
     if (has_mpi()) {
-      EXPECT_EQ(bits_of(folder, mpirun(2) + " " + run + " -o ranks.h5"), expected);
+      EXPECT_EQ(bits_of_two_ranks(folder, run), expected);
     }
     EXPECT_TRUE(ends(folder.shell("sed -i '$d' a.toml; " + run + " -o whole.h5 --resume"), 2,
                      "cannot resume whole.h5: " + method));
@@ -76,7 +76,7 @@ TEST_P(DependenceFiles, ARunThatAddsLevelsHasTheSameBitsToo) {
   ASSERT_TRUE(ends(folder.shell(resume + " --set run.samples=32768"), 3));
   EXPECT_EQ(bits_of(folder, resume), whole.dump());
   if (has_mpi()) {
-    EXPECT_EQ(bits_of(folder, mpirun(2) + " " + run + " -o ranks.h5"), whole.dump());
+    EXPECT_EQ(bits_of_two_ranks(folder, run), whole.dump());
   }
   ASSERT_TRUE(ends(folder.shell(run + " -o few.h5 --set rng.seed=2 --set run.abs_error=1"), 0));
   EXPECT_TRUE(ends(folder.shell("mcsim merge whole.h5 few.h5 -o m.h5"), 2, "different bumps or levels"));

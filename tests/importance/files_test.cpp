@@ -39,7 +39,7 @@ TEST_P(ImportanceFiles, GiveTheSameBitsHoweverTheyAreSplit) {
   ASSERT_TRUE(ends(folder.shell("set -e; for i in 0 1 2; do " + run + " --shard $i/3 -o s$i.h5; done"), 0));
   EXPECT_EQ(bits_of(folder, "mcsim merge s2.h5 s0.h5 s1.h5 -o merged.h5"), expected);
   if (has_mpi()) {
-    EXPECT_EQ(bits_of(folder, mpirun(2) + " " + run + " -o ranks.h5"), expected);
+    EXPECT_EQ(bits_of_two_ranks(folder, run), expected);
   }
 }
 

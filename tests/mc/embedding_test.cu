@@ -281,7 +281,7 @@ TEST_F(EmbeddedCuda, AThreadWithoutAContextIsLeftWithoutOne) {
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);
   const auto current_context = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
   mc::Options options = options_on(mc::Backend::cuda);
-  options.devices = {0};
+  options.devices.push_back(0);
   void* context = &context;
   std::thread([&] {
     mc::run(Greedy{2}, options);

@@ -41,6 +41,12 @@ inline std::string mpirun(int ranks) {
          std::to_string(ranks);
 }
 
+/// It reads the result file, since Open MPI 5.0 can move part of a long line from standard output to standard error.
+inline std::string bits_of_two_ranks(const Folder& folder, const std::string& line) {
+  EXPECT_TRUE(ends(folder.shell(mpirun(2) + " " + line + " -o ranks.h5"), 0)) << line;
+  return bits_of(folder, "mcsim show ranks.h5");
+}
+
 inline Json points_of(const Outcome& outcome) { return Json::parse("{" + outcome.bits).at("points"); }
 
 inline void expect_near(double found, double expected, double rounding, const std::string& where) {
