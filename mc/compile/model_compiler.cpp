@@ -77,7 +77,8 @@ unsigned method_of(const Options& options) {
 std::string source_of_model(const fs::path& model, const std::vector<fs::path>& inputs, const fs::path& compiler) {
   const fs::path toolkit = fs::canonical(compiler).parent_path().parent_path();
   const auto installed = [&](const fs::path& input) {
-    const bool likely = input.string().starts_with("/usr/") || input.string().find("/include/") != std::string::npos;
+    const bool likely = input.string().starts_with("/usr/") || input.string().find("/include/") != std::string::npos ||
+                        input.string().find("/include-fixed/") != std::string::npos;
     return likely && (inside(input, "/usr") || inside(input, toolkit));
   };
   const auto copy_of_ours = [](const fs::path& input) {

@@ -81,6 +81,17 @@ std::string without_built_ins(std::string source) {
   return source;
 }
 
+/// Older files that a g++ outside /usr compiled for also hold its limits.h and syslimits.h, one after the other.
+std::string without_compilers_limits(std::string source) {
+  constexpr std::string_view last_line = "#undef _GCC_NEXT_LIMITS_H\n";
+  const std::size_t first = source.find("// limits.h\n/* Copyright");
+  const std::size_t last = source.find(last_line, source.find("// syslimits.h\n", first));
+  if (last != std::string::npos) source.erase(first, last + last_line.size() - first);
+  return source;
+}
+
+std::string users_source(const Plan& plan) { return without_compilers_limits(without_built_ins(plan.source)); }
+
 }  // namespace
 
 std::string plan_difference(const Plan& was, const Plan& is) {
@@ -97,7 +108,7 @@ std::string plan_difference(const Plan& was, const Plan& is) {
     const auto part = [&](const Setting& root) { return root.find(key) != nullptr ? *root.find(key) : Setting{}; };
     if (std::string found = first_difference(part(before), part(after), key); !found.empty()) return found;
   }
-  if (without_built_ins(was.source) != without_built_ins(is.source)) return "the model's source has changed";
+  if (users_source(was) != users_source(is)) return "the model's source has changed";
   const auto outputs = [](const Plan& plan) {
     return std::tie(plan.kind, plan.outputs, plan.controls, plan.weighted, plan.dimensions);
   };

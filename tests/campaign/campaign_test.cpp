@@ -104,6 +104,21 @@ TEST_F(Campaigns, KeepTheWarningOfAShardThatBeganOnAnotherBuild) {
   EXPECT_THAT(mc::merge({second, first}).warnings, warns_of_builds);
 }
 
+TEST_F(Campaigns, MergeWithAFileThatStoredItsCompilersHeaders) {
+  const std::filesystem::path first = folder / "first.h5", second = folder / "second.h5";
+  std::filesystem::copy(source_folder() / "tests/fixtures/v4_posterior_0.h5", first);
+  std::filesystem::copy(source_folder() / "tests/fixtures/v4_posterior_1.h5", second);
+  const auto add_to_source = [&](const std::string& text) {
+    mc::detail::Run shard = mc::detail::read_result(first);
+    shard.plan.source.insert(0, text);
+    mc::detail::OutputFile(first, false).write(mc::detail::encode(shard, mc::detail::estimate(shard)));
+  };
+  add_to_source("// limits.h\n/* Copyright */\n// syslimits.h\n#undef _GCC_NEXT_LIMITS_H\n");
+  EXPECT_EQ(mc::merge({first, second})[0].samples, 2400);
+  add_to_source("// limits.h\nconstexpr double speed_limit = 30;\n");
+  EXPECT_THAT(refusal_of([&] { mc::merge({first, second}); }), HasSubstr("source has changed"));
+}
+
 TEST_F(Campaigns, MergePilotsThatDifferByRoundingButNoMore) {
   const std::filesystem::path first = folder / "first.h5", second = folder / "second.h5";
   const mc::Campaign indices = mc::Campaign::from_text(R"(model = "formula"
