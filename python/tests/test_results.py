@@ -237,6 +237,15 @@ def test_a_failed_write_keeps_the_results():
     assert_near(next(iter(caught.value.results.values())), math.pi)
 
 
+@pytest.fixture
+def _hears_ctrl_c():
+    """A shell's background job starts with SIGINT ignored, and these runs would then never end."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_hears_ctrl_c")
 def test_ctrl_c_keeps_what_was_done_and_other_threads_run_meanwhile(capsys):
     model, said = mc.model(lambda s: s.uniform()), []
 
@@ -254,6 +263,7 @@ def test_ctrl_c_keeps_what_was_done_and_other_threads_run_meanwhile(capsys):
     assert mc.open("long.h5").samples == results.samples
 
 
+@pytest.mark.usefixtures("_hears_ctrl_c")
 def test_ctrl_c_gets_out_of_a_model_that_never_ends():
     Path("stuck.py").write_text("""
 import mcsim as mc, os, signal, threading
