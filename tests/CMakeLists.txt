@@ -45,8 +45,8 @@ if(NOT MCSIM_SANITIZE)
     set_source_files_properties(honesty/run.cpp PROPERTIES LANGUAGE CUDA)
   endif()
   add_test(NAME Honesty COMMAND honesty 100 cpu)
-  set_tests_properties(Honesty PROPERTIES COST 300)  # the longest tests start first
-  add_dependencies(mcsim_tests honesty)
+  # The longest tests start first. `./dev test` leaves those with the label "long" for `./dev test -L long`.
+  set_tests_properties(Honesty PROPERTIES COST 300 LABELS long)
 endif()
 
 add_dependencies(mcsim_tests mcsim_program released_client)
@@ -59,7 +59,7 @@ add_test(NAME Architectures COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_D
 set(MCSIM_XARRAY_PYTHON "" CACHE FILEPATH "A Python with xarray, netCDF4, h5netcdf and h5py, for the test Xarray")
 if(MCSIM_XARRAY_PYTHON)
   add_test(NAME Xarray COMMAND ${MCSIM_XARRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/xarray_test.py $<TARGET_FILE:mcsim_program>)
-  set_tests_properties(Xarray PROPERTIES ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  set_tests_properties(Xarray PROPERTIES ENVIRONMENT MCSIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache LABELS long)
 endif()
 
 # These install the build, compile against it or preload a library, which a sanitized one is not fit for.
@@ -79,7 +79,7 @@ if(NOT MCSIM_SANITIZE)
   endforeach()
   add_test(NAME Manual COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py ${PROJECT_BINARY_DIR} ${nvcc}
            COMMAND_EXPAND_LISTS)
-  set_tests_properties(Manual Consumer.installed GpuBits.cpu PROPERTIES COST 100)
+  set_tests_properties(Manual Consumer.installed Consumer.fetched GpuBits.cpu GpuBits.cuda PROPERTIES COST 100 LABELS long)
   add_test(NAME ForgottenCases COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/forgotten_cases_test.py
                                        ${nvcc} COMMAND_EXPAND_LISTS)
 endif()
