@@ -30,6 +30,8 @@ if [[ -z $nvcc || ${tidy[0]} != clang-tidy-22 ]]; then
 fi
 cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
 printf '%s\n' kernels/cuda/*.cpp | each -- "${flags[@]}" -isystem "$cuda/include"
-printf '%s\n' kernels/*/*.cu bench/gpu/*.cu tests/mc/*.cu |
-  each -- -xcuda --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version \
-    -isystem "$cuda/include/cccl" -DTEXTBOOK=textbook_fast "${flags[@]}"
+flags+=(-xcuda --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -isystem "$cuda/include/cccl")
+printf '%s\n' kernels/*/*.cu | each -- "${flags[@]}"
+# The path analyser takes up to three minutes on one of these, so they get only the other checks.
+tidy=(clang-tidy-22 --checks="-*$checks,-clang-analyzer-*")
+printf '%s\n' bench/gpu/*.cu tests/mc/*.cu | each -- "${flags[@]}" -DTEXTBOOK=textbook_fast
