@@ -16,7 +16,7 @@ using enum Chart::Style;
 constexpr std::size_t most_curves = 12, most_ticks = 12, most_quantiles = 7, most_cells_a_side = 100, most_slices = 6;
 
 /// The mean, and the ends of its 95% interval.
-std::vector<double> with_interval(const auto& value) {
+std::vector<double> with_interval(const Estimate::Value& value) {
   const double reach = rounded_normal_bound * value.error;
   return {value.mean, value.mean - reach, value.mean + reach};
 }
@@ -201,8 +201,9 @@ std::vector<std::size_t> end_to_end(std::size_t count, std::size_t most) {
 }
 
 std::vector<double> row_at(double x, const Estimate::Value& value) {
-  return {x, value.mean, value.mean - rounded_normal_bound * value.error,
-          value.mean + rounded_normal_bound * value.error};
+  std::vector<double> row = with_interval(value);
+  row.insert(row.begin(), x);
+  return row;
 }
 
 std::vector<Chart> sweep_charts(const Plan& plan, const Report& report) {
